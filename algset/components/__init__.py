@@ -1,0 +1,1 @@
+"""Many sets: propose, score, split, merge and assign."""

@@ -1,0 +1,1 @@
+"""One algebraic set from weighted points."""

@@ -1,0 +1,1 @@
+"""Floating-point polynomial systems in a centred, scaled frame."""
