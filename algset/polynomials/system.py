@@ -1,0 +1,132 @@
+"""A zero set in floating point: an affine frame, and polynomials inside it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Floats
+from .descent import descend
+from .monomials import Monomials, monomials
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An affine subspace, with coordinates in which the data is of size one.
+
+    ``axes`` is (columns, span) with orthonormal columns, and ``scales`` is the unit of length along each.
+    Expanded coefficients lose their digits far from the origin, so all computing happens in a frame.
+    """
+
+    origin: Floats
+    axes: Floats
+    scales: Floats
+
+    @property
+    def span(self) -> int:
+        """The dimension of the subspace."""
+        return self.axes.shape[1]
+
+    def coordinates(self, points: Floats) -> Floats:
+        """The (points, span) coordinates of each point's projection onto the subspace."""
+        return (points - self.origin) @ (self.axes / self.scales)
+
+    def leading(self, span: int) -> "Frame":
+        """The subspace of the first ``span`` axes."""
+        return Frame(self.origin, self.axes[:, :span], self.scales[:span])
+
+
+class Projection(NamedTuple):
+    """For each point its foot on a set, its distance, and the Frobenius norm of the Jacobian at the foot."""
+
+    feet: Floats
+    distances: Floats
+    slopes: Floats
+
+    def take(self, rows: np.ndarray) -> "Projection":
+        """The projection of some of the points."""
+        return Projection(self.feet[rows], self.distances[rows], self.slopes[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """The points of ``frame`` at which some polynomials in its coordinates vanish.
+
+    ``coefficients`` is (monomials, equations), ``degrees`` has one ascending entry for each equation, and ``rank``
+    is the rank of their Jacobian on the set. The linear equations of the frame are implied; with no others the
+    set is the frame itself.
+    """
+
+    frame: Frame
+    coefficients: Floats
+    degrees: tuple[int, ...]
+    rank: int
+
+    @classmethod
+    def flat(cls, frame: Frame) -> "System":
+        """The affine subspace itself."""
+        return cls(frame, np.empty((frame.span + 1, 0)), (), 0)
+
+    @property
+    def dimension(self) -> int:
+        return self.frame.span - self.rank
+
+    @property
+    def codimension(self) -> int:
+        return len(self.frame.origin) - self.dimension
+
+    @property
+    def degree(self) -> int:
+        """The highest degree of an equation."""
+        return max(self.degrees, default=1)
+
+    @property
+    def monomials(self) -> Monomials:
+        return monomials(self.frame.span, self.degree)
+
+    @cached_property
+    def _derivatives(self) -> Floats:
+        return np.ascontiguousarray(self.monomials.derivatives(self.coefficients) / self.frame.scales[:, None])
+
+    def values(self, points: Floats) -> Floats:
+        """The (points, equations) values."""
+        return self.monomials(self.frame.coordinates(points)) @ self.coefficients
+
+    def jacobians(self, points: Floats) -> Floats:
+        """The (points, equations, span) derivatives along the frame's axes, per unit of true length."""
+        lower = monomials(self.frame.span, self.degree - 1)(self.frame.coordinates(points))
+        slopes = lower @ self._derivatives.reshape(-1, lower.shape[1]).T
+        return slopes.reshape(len(points), len(self.degrees), self.frame.span)
+
+    def descend(
+        self, points: Floats, starts: Floats | None = None, tolerance: float = 0.02, cutoff: float = np.inf
+    ) -> Projection:
+        """Project by local descent from ``starts``, by default the points themselves.
+
+        That finds the nearest zero of a point near the set; ``nearest.project`` is safe everywhere. Distances above
+        ``cutoff`` are first-order only, and a point that reaches no zero is infinitely far.
+        """
+        frame = self.frame
+        centred = points - frame.origin
+        inside = centred @ frame.axes
+        squares, slopes = np.zeros(len(points)), np.ones(len(points))
+        if frame.span < points.shape[1]:
+            outside = centred - inside @ frame.axes.T
+            squares = np.einsum("pv,pv->p", outside, outside)
+        if self.rank:
+            inside, distances, slopes = descend(
+                inside,
+                inside if starts is None else (starts - frame.origin) @ frame.axes,
+                np.ascontiguousarray(frame.scales),
+                self.monomials.parents,
+                self.monomials.factors,
+                np.ascontiguousarray(self.coefficients.T),
+                self._derivatives,
+                self.rank,
+                tolerance,
+                float(cutoff),
+            )
+            with np.errstate(over="ignore"):
+                squares = squares + distances**2
+        return Projection(inside @ frame.axes.T + frame.origin, np.sqrt(squares), slopes)
