@@ -1,0 +1,184 @@
+"""Real algebraic sets, given exactly."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
+
+import sympy as sp
+
+from .budget import DEFAULT_SECONDS, as_seconds, limit
+from .equations import Equations, common_ideal
+from .ideal import Ideal
+from .symbolic import Variables, as_point
+from .tangents import passes_through, singular_parts, tangent_basis
+from .verdict import Analysis, Field, Verdict
+
+
+class AlgebraicSet:
+    """The common real zeros of polynomials, with one coordinate for each of the ``variables``. It is immutable.
+
+    Coefficients are rational, or real algebraic: roots of rationals such as ``sqrt(2)``, and ``CRootOf`` numbers.
+    ``|``, ``&``, ``<=``, ``==`` and ``in`` speak of real points. ``budget`` is as for :class:`Ideal`.
+
+    >>> from sympy.abc import x, y
+    >>> lines = AlgebraicSet([x**2 - 2 * y**2])
+    >>> [line.generators for line in lines.components()]
+    [(x - sqrt(2)*y,), (x + sqrt(2)*y,)]
+    >>> AlgebraicSet([x**2 + y**2]) == AlgebraicSet([x, y]) <= lines
+    True
+    """
+
+    def __init__(
+        self,
+        generators: Iterable[Any],
+        variables: Iterable[sp.Symbol] | None = None,
+        *,
+        budget: float = DEFAULT_SECONDS,
+    ) -> None:
+        self._analysis = Analysis(Equations.read(generators, variables))
+        self._budget = as_seconds(budget)
+
+    @property
+    def variables(self) -> Variables:
+        return self._equations.variables
+
+    @property
+    def generators(self) -> tuple[sp.Expr, ...]:
+        """The generators as they were given, expanded and without zeros."""
+        return self._generators
+
+    @cached_property
+    def _generators(self) -> tuple[sp.Expr, ...]:
+        return tuple(map(self._equations.expression, self._equations.ideal.generators))
+
+    @property
+    def equations(self) -> tuple[sp.Poly, ...]:
+        """The generators as Polys, like those of a fitted set."""
+        return tuple(sp.Poly(generator, *self.variables) for generator in self.generators)
+
+    @property
+    def ideal(self) -> Ideal:
+        """The ideal of the generators. More polynomials than these may vanish on the real points."""
+        if self._equations.constants:
+            raise ValueError("The generators have irrational coefficients, and an Ideal is over Q. See .generators.")
+        return Ideal._of(self._equations.ideal, self.variables, self._budget)
+
+    @property
+    def dimension(self) -> int:
+        """The real dimension, and −1 for the empty set."""
+        with self._limit():
+            return max(self._analysis.dimensions, default=-1)
+
+    def irreducibility(self, field: Field = "real", *, budget: float | None = None) -> Verdict:
+        """Whether the set is no union of two smaller algebraic sets. A spent budget gives "undecided".
+
+        The fields "complex" and "rational" ask instead about the complex zeros of the generators, and allow the
+        smaller sets equations over C or over Q.
+
+        >>> from sympy.abc import x, y
+        >>> zeros = AlgebraicSet([x**3 - 2 * y**3])
+        >>> [zeros.irreducibility(field).status for field in ("rational", "real", "complex")]
+        ['irreducible', 'irreducible', 'reducible']
+        """
+        with self._limit(budget):
+            return self._analysis.verdict(field)
+
+    def components(self, *, budget: float | None = None) -> tuple["AlgebraicSet", ...]:
+        """The irreducible components over R, by falling dimension. Their generators generate all that vanishes there.
+
+        >>> from sympy.abc import x, y
+        >>> [part.generators for part in AlgebraicSet([(x**2 + y**2) * (x - 1)]).components()]
+        [(x - 1,), (y, x)]
+        """
+        with self._limit(budget):
+            return tuple(self._like(component) for component in self._analysis.components)
+
+    def tangent_space(self, point: Any, *, budget: float | None = None) -> sp.Matrix:
+        """Columns that span the directions in which all polynomials that vanish on the set are stationary.
+
+        The point must be rational, and on the set.
+
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([(y - x**2) ** 2]).tangent_space((1, 1)).T
+        Matrix([[1/2, 1]])
+        """
+        if point not in self:
+            raise ValueError(f"The point {tuple(point)} is not on the set.")
+        with self._limit(budget):
+            return tangent_basis(self._analysis.components, as_point(point, len(self.variables)))
+
+    def rank(self, point: Any, *, budget: float | None = None) -> int:
+        """The rank, at a rational point of the set, of the Jacobian of all polynomials that vanish on the set.
+
+        >>> from sympy.abc import x, y
+        >>> cusp = AlgebraicSet([y**2 - x**3])
+        >>> cusp.rank((1, 1)), cusp.rank((0, 0))
+        (1, 0)
+        """
+        return len(self.variables) - self.tangent_space(point, budget=budget).cols
+
+    def singular_locus(self, *, budget: float | None = None) -> "AlgebraicSet":
+        """The points that lie on two components, or at which the rank of a component is below its codimension.
+
+        >>> from sympy.abc import x, y, z
+        >>> AlgebraicSet([x**2 - y**2 * z]).singular_locus() == AlgebraicSet([x, y], (x, y, z))
+        True
+        """
+        with self._limit(budget):
+            parts = singular_parts(self._analysis.components, self._analysis.dimensions)
+            return self._like(common_ideal(parts).reduced() if parts else Equations.read([1], self.variables))
+
+    def __contains__(self, point: Any) -> bool:
+        with self._limit():
+            return passes_through(self._equations, as_point(point, len(self.variables)))
+
+    def __le__(self, other: "AlgebraicSet") -> bool:
+        equations = self._operand(other)
+        with self._limit():
+            return all(component.implies(equations) for component in self._analysis.components)
+
+    def __lt__(self, other: "AlgebraicSet") -> bool:
+        with self._limit():
+            return self <= other and not other <= self
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, AlgebraicSet):
+            return NotImplemented
+        with self._limit():
+            return self is other or (self.variables == other.variables and self <= other <= self)
+
+    def __hash__(self) -> int:
+        # Any finer invariant of the real points would cost a decomposition.
+        return hash(self.variables)
+
+    def __or__(self, other: "AlgebraicSet") -> "AlgebraicSet":
+        return self._like(self._equations | self._operand(other))
+
+    def __and__(self, other: "AlgebraicSet") -> "AlgebraicSet":
+        return self._like(self._equations & self._operand(other))
+
+    def __repr__(self) -> str:
+        return f"AlgebraicSet({list(self.generators)}, variables={self.variables})"
+
+    @property
+    def _equations(self) -> Equations:
+        return self._analysis.equations
+
+    def _limit(self, budget: float | None = None) -> AbstractContextManager[None]:
+        return limit(budget, self._budget)
+
+    def _like(self, equations: Equations) -> "AlgebraicSet":
+        made = AlgebraicSet([], self.variables, budget=self._budget)
+        made._analysis = Analysis(equations)
+        return made
+
+    def _operand(self, other: "AlgebraicSet") -> Equations:
+        if not isinstance(other, AlgebraicSet):
+            raise TypeError(f"Expected an AlgebraicSet, not a {type(other).__name__}. A fitted set has exact().")
+        if other.variables != self.variables:
+            raise ValueError(
+                f"The sets have different variables, {self.variables} and {other.variables}. "
+                "Pass the same variables= to both."
+            )
+        return other._equations

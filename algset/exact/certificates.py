@@ -1,0 +1,149 @@
+"""Proofs as plain sympy data: how they are written, and how they are checked without trusting their author."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import sympy as sp
+
+from . import graphs
+from .absolute import Splitting, is_splitting
+from .arithmetic import Polynomial, evaluated, ring, univariate
+from .cells import open_cells
+from .equations import Equations
+from .flint_ideal import FlintIdeal
+from .primes import covers, is_prime
+from .projection import Model
+from .roots import real_roots
+from .strata import Stratum, factor_at, leftover, sign_changes
+from .symbolic import Variables, as_expression, as_point, as_variables, fresh, to_flint, to_rational, to_sympy
+
+
+@dataclass(frozen=True)
+class Graph:
+    """The set is the image of ``coordinates``: polynomials in those variables that stand for themselves."""
+
+    coordinates: tuple[sp.Expr, ...]
+
+
+class SignChange(NamedTuple):
+    """With the real root number ``conjugate``, from the left, for a, the factor has these signs at the two points."""
+
+    conjugate: int
+    negative: tuple[sp.Rational, ...]
+    positive: tuple[sp.Rational, ...]
+
+
+@dataclass(frozen=True)
+class Prime:
+    """A prime ideal over Q, and what a verdict needs to know of it.
+
+    The map to (``free``, t = ``form``) is birational onto the irreducible hypersurface ``equation``. Over C that is
+    the product of ``factor`` over the roots a of ``minimal_polynomial``. Each of the ``sign_changes`` shows a factor
+    with a smooth real point. All other real points lie on the primes ``below``.
+    """
+
+    generators: tuple[sp.Expr, ...]
+    free: Variables
+    form: sp.Expr
+    equation: sp.Expr
+    minimal_polynomial: sp.Expr | None = None
+    factor: sp.Expr | None = None
+    sign_changes: tuple[SignChange, ...] = ()
+    below: tuple["Prime", ...] = ()
+
+
+@dataclass(frozen=True)
+class Components:
+    """The complex zeros are the union of those of the ``primes``."""
+
+    primes: tuple[Prime, ...]
+
+
+class Refuted(ValueError):
+    """A certificate does not prove what it says."""
+
+
+def write_model(model: Model, symbols: Variables, splitting: Splitting | None = None) -> Prime:
+    free = tuple(symbols[variable] for variable in model.free)
+    t, a = fresh("t", symbols), fresh("a", symbols)
+    generators = tuple(to_sympy(f, symbols) for f in model.prime.generators)
+    prime = Prime(generators, free, to_sympy(model.form, symbols), to_sympy(model.equation, (*free, t)))
+    if splitting is None:
+        return prime
+    field = to_sympy(evaluated(splitting.field, ring(1).gen(0)), [a])
+    return replace(prime, minimal_polynomial=field, factor=to_sympy(splitting.factor, (*free, t, a)))
+
+
+def write_stratum(stratum: Stratum, symbols: Variables) -> Prime:
+    changes = tuple(
+        SignChange(root.index, *(tuple(map(to_rational, point)) for point in points))
+        for root, points in stratum.sign_changes.items()
+    )
+    below = tuple(write_stratum(lower, symbols) for lower in stratum.below)
+    return replace(write_model(stratum.model, symbols, stratum.splitting), sign_changes=changes, below=below)
+
+
+def check_graph(graph: Graph, equations: Equations) -> list[Polynomial]:
+    """The image lies in the set; and with the parameters given, the equations leave the other coordinates no choice."""
+    ideal = equations.ideal
+    coordinates = _read(graph.coordinates, equations.symbols)
+    _require(len(coordinates) == ideal.count and all(f.compose(*coordinates).is_zero() for f in ideal.generators))
+    _require(graphs.solve(ideal, [*graphs.parameters(coordinates), *equations.positions]) == coordinates)
+    return coordinates
+
+
+def check_primes(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> list[Model]:
+    """They are the minimal primes: each is prime, none contains another, and their zeros are the ideal's."""
+    models = [_check_model(prime, symbols) for prime in primes]
+    _require(all(ideal <= model.prime for model in models))
+    _require(not any(a.prime <= b.prime for a in models for b in models if a is not b))
+    _require(covers([model.prime for model in models], ideal))
+    return models
+
+
+def check_splitting(prime: Prime, model: Model, symbols: Variables) -> Splitting:
+    t, a = fresh("t", symbols), fresh("a", symbols)
+    (field,), (factor,) = _read([prime.minimal_polynomial], [a]), _read([prime.factor], (*prime.free, t, a))
+    splitting = Splitting(univariate(field), factor)
+    _require(is_splitting(splitting, model.equation))
+    return splitting
+
+
+def check_strata(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> tuple[Stratum, ...]:
+    models = check_primes(primes, ideal, symbols)
+    return tuple(_check_stratum(prime, model, symbols) for prime, model in zip(primes, models, strict=True))
+
+
+def _check_stratum(prime: Prime, model: Model, symbols: Variables) -> Stratum:
+    """That a factor keeps its sign has no short witness, so the cylindrical decomposition is built again."""
+    splitting = check_splitting(prime, model, symbols)
+    roots, size = dict(enumerate(real_roots(splitting.field))), len(model.free) + 1
+    changes = {}
+    for conjugate, negative, positive in prime.sign_changes:
+        _require(conjugate in roots)
+        root = roots.pop(conjugate)
+        changes[root] = as_point(negative, size), as_point(positive, size)
+        _require([root.sign_of(factor_at(splitting, point)) for point in changes[root]] == [-1, 1])
+    _require(not sign_changes(splitting, list(roots.values()), open_cells(model.equation)))
+    below = check_strata(prime.below, leftover(model, splitting, len(changes)), symbols)
+    return Stratum(model, splitting, changes, below)
+
+
+def _check_model(prime: Prime, symbols: Variables) -> Model:
+    _require(isinstance(prime, Prime))
+    free = tuple(map(symbols.index, prime.free))
+    (equation,) = _read([prime.equation], as_variables((*prime.free, fresh("t", symbols))))
+    *generators, form = _read([*prime.generators, prime.form], symbols)
+    model = Model(FlintIdeal(generators, len(symbols)), free, form, equation)
+    _require(is_prime(model))
+    return model
+
+
+def _read(expressions: Sequence[sp.Expr | None], symbols: Sequence[sp.Symbol]) -> list[Polynomial]:
+    return to_flint(map(as_expression, expressions), symbols)
+
+
+def _require(fact: bool) -> None:
+    if not fact:
+        raise Refuted

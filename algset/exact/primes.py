@@ -1,0 +1,93 @@
+"""Minimal primes over Q: split an ideal until each part is birational to an irreducible hypersurface."""
+
+from collections.abc import Sequence
+
+from .arithmetic import Polynomial, degrees, factors
+from .flint_ideal import FlintIdeal, intersection
+from .monomials import hitting_sets
+from .projection import Model, Projection, pulled_back
+
+# An ideal, and a dimension below which its components do not matter, as other parts contain them.
+_Part = tuple[FlintIdeal, int]
+
+
+def minimal_primes(ideal: FlintIdeal) -> list[Model]:
+    """The minimal primes, by falling dimension.
+
+    The part of highest dimension is always split first. So a new prime is minimal unless it contains an earlier one.
+    """
+    found: list[Model] = []
+    # By Krull's theorem, each equation lowers the dimension by at most one.
+    parts = [(part, max(part.count - len(part.generators), 0)) for part in factored(ideal)]
+    while parts:
+        parts.sort(key=lambda part: part[0].dimension)
+        part, least = parts.pop()
+        if part.dimension < least or any(model.prime <= part for model in found):
+            continue
+        outcome = _split(part, least)
+        if isinstance(outcome, Model):
+            found.append(outcome)
+        else:
+            parts += outcome
+    return found
+
+
+def factored(ideal: FlintIdeal) -> list[FlintIdeal]:
+    """Ideals with irreducible generators whose zeros together are the ideal's. It needs no Gröbner basis."""
+    known: dict[str, tuple[int, Polynomial]] = {}
+    choices = [
+        frozenset(known.setdefault(str(factor), (len(known), factor))[0] for factor in factors(f))
+        for f in ideal.generators
+    ]
+    polynomials = [factor for _, factor in known.values()]
+    chosen = list(hitting_sets(choices))
+    return [
+        FlintIdeal((polynomials[index] for index in sorted(choice)), ideal.count)
+        for choice in chosen
+        if not any(other < choice for other in chosen)
+    ]
+
+
+def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
+    """Prove a proper ideal prime, or cover its zeros with those of larger ideals."""
+    for f in ideal.nonlinear:
+        if _is_composite(f, pieces := factors(f)):
+            return [(ideal.plus(piece), least) for piece in pieces]
+
+    projection = Projection(ideal)
+    for denominator in projection.denominators:
+        if not (saturated := ideal.saturation(denominator)) <= ideal:
+            return [(saturated, least), (ideal.plus(denominator), least)]
+
+    # Now all components are dominant. Once each variable's eliminant is squarefree the ideal is radical (Seidenberg
+    # 1974), and then a generic form separates the fibre, so the loop ends.
+    forms = projection.forms()
+    while True:
+        equation = projection.eliminant(form := next(forms))
+        if _is_composite(equation, pieces := factors(equation)):
+            return [(ideal.plus(pulled_back(f, projection.free, form, ideal)), ideal.dimension) for f in pieces]
+        if degrees(equation)[-1] == projection.degree:
+            return Model(ideal.reduced(), projection.free, form, equation)
+
+
+def _is_composite(f: Polynomial, its_factors: Sequence[Polynomial]) -> bool:
+    return its_factors[0].total_degree() < f.total_degree()
+
+
+def is_prime(model: Model) -> bool:
+    """Check a model. Over Q(u), the form generates a field as large as the whole quotient ring."""
+    prime, equation = model.prime, model.equation
+    projection = Projection(prime, model.free)
+    return (
+        degrees(equation)[-1] == projection.degree > 0
+        and not _is_composite(equation, factors(equation))
+        and pulled_back(equation, model.free, model.form, prime).is_zero()
+        and projection.contraction() <= prime
+    )
+
+
+def covers(ideals: Sequence[FlintIdeal], target: FlintIdeal) -> bool:
+    """Whether each complex zero of ``target`` is a zero of one of the ideals. It uses no decomposition."""
+    doubtful = [part for part in factored(target) if not any(ideal <= part for ideal in ideals)]
+    common = intersection(ideals, target.count).generators if doubtful else []
+    return all(part.has_power_of(f) for part in doubtful for f in common)

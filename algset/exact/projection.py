@@ -1,0 +1,122 @@
+"""An ideal seen over the field Q(u) of its free variables, where it has finitely many zeros."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from flint import fmpq, fmpq_mat
+
+from .arithmetic import (
+    Polynomial,
+    coefficients,
+    degrees,
+    distinct,
+    evaluated,
+    factors,
+    moved,
+    primitive,
+    ring,
+    support,
+)
+from .budget import checkpoint
+from .flint_ideal import FlintIdeal
+from .groebner import groebner
+from .matrices import first_dependency
+from .monomials import hilbert_series, hitting_sets, minimal, staircase, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A prime ideal with a birational map x ↦ (x[free], form(x)) from its zeros onto the hypersurface ``equation``."""
+
+    prime: FlintIdeal
+    free: tuple[int, ...]
+    form: Polynomial
+    equation: Polynomial
+
+
+class Projection:
+    """The projection of an ideal's zeros onto the ``free`` coordinates (Gianni, Trager, Zacharias 1988).
+
+    ``degree`` counts the points of a generic fibre, with multiplicity. It is 0 when that fibre is empty or infinite.
+    """
+
+    def __init__(self, ideal: FlintIdeal, free: tuple[int, ...] | None = None) -> None:
+        self.ideal = ideal
+        self.free = free_variables(ideal) if free is None else free
+        self._bound = tuple(variable for variable in range(ideal.count) if variable not in self.free)
+        # When no leading monomial has a free variable, the quotient ring is a free module, and the basis will do.
+        self._is_finite = not any(lead[variable] for lead in ideal.basis.leads for variable in self.free)
+        self._basis = ideal.basis if self._is_finite else groebner(ideal.polynomials, (self._bound, self.free))
+        self._leads = [tuple(lead[variable] for variable in self._bound) for lead in self._basis.leads]
+        fibre = hilbert_series(self._leads, len(self._bound))
+        self.degree = fibre.degree if fibre.dimension == 0 else 0
+
+    @cached_property
+    def denominators(self) -> list[Polynomial]:
+        """Irreducible polynomials in the free variables. A component that is not dominant lies on one of them."""
+        if self._is_finite:
+            return []
+        elements = ((lead, self._basis.polynomials[self._leads.index(lead)]) for lead in minimal(self._leads))
+        leading = distinct(coefficients(f, self._bound)[lead] for lead, f in elements)
+        return sorted(distinct(h for f in leading for h in factors(f)), key=lambda h: (h.total_degree(), len(h)))
+
+    def contraction(self) -> FlintIdeal:
+        """The ideal of the components that project dominantly."""
+        ideal = self.ideal
+        for denominator in self.denominators:
+            ideal = ideal.saturation(denominator)
+        return ideal
+
+    def forms(self) -> Iterator[Polynomial]:
+        """Linear forms: first each variable needed to generate the fibre, then ever more generic combinations."""
+        variables = ring(self.ideal.count).gens()
+        needed = [variables[v] for i, v in enumerate(self._bound) if unit(i, len(self._bound)) not in self._leads]
+        # A fibre of one point needs no variable, and any form separates it.
+        yield from reversed(needed or [variables[0] * 0])
+        rng = random.Random(0)
+        for size in count(1):
+            yield sum((rng.choice((-1, 1)) * rng.randint(1, size**2) * x for x in needed), start=variables[0] * 0)
+
+    def eliminant(self, form: Polynomial) -> Polynomial:
+        """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""
+        if not self.free:
+            return self._minimal_polynomial(form)
+        wider = self.ideal.count + 1
+        graph = [moved(f, wider) for f in self.ideal.polynomials] + [ring(wider).gen(wider - 1) - moved(form, wider)]
+        return FlintIdeal(graph, wider).eliminated((*self.free, wider - 1)).generators[0]
+
+    def _minimal_polynomial(self, form: Polynomial) -> Polynomial:
+        """With no free variable, linear algebra in the quotient ring replaces elimination."""
+        context = ring(self.ideal.count)
+        monomials = staircase(self._basis.leads, self.ideal.count)
+        products = [self._basis.normal_form(form * context.term(1, monomial)) for monomial in monomials]
+        multiplication = fmpq_mat([[product[monomial] for monomial in monomials] for product in products])
+        powers = [fmpq_mat([[fmpq(not any(monomial)) for monomial in monomials]])]
+        for _ in monomials:
+            checkpoint()
+            powers.append(powers[-1] * multiplication)
+        return primitive(evaluated(first_dependency([power.entries() for power in powers]), ring(1).gen(0)))
+
+
+def free_variables(ideal: FlintIdeal) -> tuple[int, ...]:
+    """As many variables as the dimension, with no relation among them."""
+    supports = [frozenset(variable for variable, power in enumerate(lead) if power) for lead in ideal.basis.leads]
+    if len(ideal.nonlinear) == 1:
+        # Any variable of a single equation may be solved for, and the lowest degree gives the smallest fibre.
+        (f,) = ideal.nonlinear
+        supports[-1] = frozenset([min(support(f), key=degrees(f).__getitem__)])
+    bound = next(hitting_sets(supports, ideal.count - ideal.dimension))
+    return tuple(variable for variable in range(ideal.count) if variable not in bound)
+
+
+def pulled_back(f: Polynomial, free: tuple[int, ...], form: Polynomial, ideal: FlintIdeal) -> Polynomial:
+    """The normal form of f(x[free], form(x)). Horner's rule reduces as it goes, so that no power is expanded."""
+    by_power = coefficients(f, [len(free)])
+    value = form * 0
+    for power in range(degrees(f)[-1], -1, -1):
+        coefficient = moved(by_power.get((power,), f * 0), ideal.count, free)
+        value = ideal.basis.normal_form(value * form + coefficient)
+    return value

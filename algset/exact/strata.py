@@ -1,0 +1,97 @@
+"""The real points of a prime ideal.
+
+Over the complex numbers a prime splits into conjugate components. The real points are dense in one of them exactly
+when its equation in the hypersurface model changes sign (Bochnak, Coste, Roy, Theorem 4.5.1). Every other real point
+is singular, so it lies on a prime of lower dimension, which is treated in the same way.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from flint import fmpq_poly
+
+from .absolute import Splitting, split
+from .arithmetic import Point, Polynomial, coefficients, moved, support, univariate
+from .cells import probes
+from .flint_ideal import FlintIdeal
+from .jacobians import jacobian_minors
+from .primes import minimal_primes
+from .projection import Model, pulled_back
+from .roots import RealRoot, real_roots
+
+# With more minors than this, the singular points of the model are cheaper than those of the prime itself.
+MOST_MINORS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    """A prime with its real points.
+
+    ``sign_changes`` has, for each conjugate in which they are dense, points where its equation is negative and
+    positive. The strata ``below`` hold the other real points.
+    """
+
+    model: Model
+    splitting: Splitting
+    sign_changes: dict[RealRoot, tuple[Point, Point]]
+    below: tuple["Stratum", ...]
+
+
+def stratify(models: Iterable[Model], known: list[Stratum] | None = None) -> tuple[Stratum, ...]:
+    """The strata of these primes. ``known`` spares the second visit to a prime that lies below two others."""
+    known = [] if known is None else known
+    strata = []
+    for model in models:
+        stratum = next((old for old in known if old.model.prime.generators == model.prime.generators), None)
+        if stratum is None:
+            splitting = split(model.equation)
+            changes = sign_changes(splitting, real_roots(splitting.field), probes(model.equation))
+            rest = leftover(model, splitting, len(changes))
+            known.append(stratum := Stratum(model, splitting, changes, stratify(minimal_primes(rest), known)))
+        strata.append(stratum)
+    return tuple(strata)
+
+
+def sign_changes(
+    splitting: Splitting, roots: Sequence[RealRoot], points: Iterable[Point]
+) -> dict[RealRoot, tuple[Point, Point]]:
+    """For each conjugate factor that takes both signs on the points, a negative and a positive one."""
+    seen: dict[RealRoot, dict[int, Point]] = {root: {} for root in roots}
+    undecided, stream = list(roots), iter(points)
+    while undecided and (point := next(stream, None)) is not None:
+        value = factor_at(splitting, point)
+        for root in undecided:
+            seen[root].setdefault(root.sign_of(value), point)
+        undecided = [root for root in undecided if not {-1, 1} <= seen[root].keys()]
+    return {root: (seen[root][-1], seen[root][1]) for root in roots if root not in undecided}
+
+
+def factor_at(splitting: Splitting, point: Point) -> fmpq_poly:
+    return univariate(splitting.factor.subs(dict(enumerate(point))))
+
+
+def leftover(model: Model, splitting: Splitting, dense: int) -> FlintIdeal:
+    """An ideal of lower dimension with all real points of the prime that are not on its ``dense`` real conjugates."""
+    prime, size = model.prime, len(model.free) + 1
+    if dense == splitting.count or len(support(model.equation)) == 1:
+        # The conjugates of a polynomial in one variable are disjoint, and the real ones change sign.
+        return FlintIdeal([model.form**0], prime.count)
+    if splitting.count == 2 and not real_roots(splitting.field):
+        # A real zero of p + a·q, with a not real, is a zero of p and q.
+        conditions = [moved(part, size) for part in coefficients(splitting.factor, [size]).values()]
+    elif minors := _few_minors(prime):
+        return prime.plus(*minors)
+    else:
+        conditions = [model.equation.derivative(variable) for variable in range(size)]
+    return prime.plus(*(pulled_back(f, model.free, model.form, prime) for f in conditions))
+
+
+def _few_minors(prime: FlintIdeal) -> list[Polynomial]:
+    """The minors that define the singular locus, or none when they are too many."""
+    equations = prime.nonlinear
+    variables = sorted({variable for f in equations for variable in support(f)})
+    size = prime.count - prime.dimension - (len(prime.polynomials) - len(equations))
+    if math.comb(len(equations), size) * math.comb(len(variables), size) > MOST_MINORS:
+        return []
+    return jacobian_minors(equations, variables, size, prime)

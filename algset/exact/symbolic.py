@@ -1,0 +1,152 @@
+"""The door between sympy and FLINT. Input is checked here, once."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence, Set
+from numbers import Rational, Real
+from typing import Any
+
+import sympy as sp
+from flint import fmpq, fmpq_poly
+
+from .arithmetic import Point, Polynomial, factors, ring, terms, univariate
+from .budget import checkpoint
+from .roots import RealRoot, real_roots
+
+Variables = tuple[sp.Symbol, ...]
+
+
+def as_expression(value: Any) -> sp.Expr:
+    """A polynomial as users give it. Text is never parsed."""
+    if isinstance(value, sp.Poly):
+        if value.domain.is_FiniteField:
+            raise ValueError(f"{value} has coefficients in a finite field, and not in Q.")
+        return value.as_expr()
+    if isinstance(value, sp.Equality):
+        return value.lhs - value.rhs
+    if isinstance(value, sp.Expr) and not value.is_Matrix:
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return to_rational(as_rational(value))
+    hint = " Text is not parsed: build the expression from sympy.symbols." if isinstance(value, str) else ""
+    raise TypeError(f"Expected a sympy expression or Poly, not the {type(value).__name__} {value!r}.{hint}")
+
+
+def as_system(generators: Iterable[Any], variables: Iterable[sp.Symbol] | None) -> tuple[list[sp.Expr], Variables]:
+    """Expressions with their variables: those given, or those that all Polys share, or else in sympy's order."""
+    if isinstance(generators, str | sp.Expr | sp.Poly | sp.Equality) or not isinstance(generators, Iterable):
+        raise TypeError(f"generators must be a list of sympy expressions, not one {type(generators).__name__}.")
+    given = list(generators)
+    expressions = [as_expression(generator) for generator in given]
+    if variables is None:
+        if given and all(isinstance(g, sp.Poly) and g.gens == given[0].gens for g in given):
+            variables = given[0].gens
+        else:
+            symbols = set().union(*(expression.free_symbols for expression in expressions))
+            variables = sp.Poly(sp.Add(*symbols)).gens if symbols else ()
+    return expressions, as_variables(variables)
+
+
+def as_variables(variables: Iterable[sp.Symbol]) -> Variables:
+    if isinstance(variables, Set):
+        raise TypeError("variables must be in order, as they name the coordinates: pass a list, and not a set.")
+    checked = tuple(variables) if isinstance(variables, Iterable) else (variables,)
+    if not all(isinstance(variable, sp.Symbol) for variable in checked):
+        raise TypeError(f"variables must be sympy symbols, not {variables!r}.")
+    if not checked:
+        raise ValueError("There are no variables. Name them with variables=.")
+    if len(set(checked)) < len(checked):
+        raise ValueError(f"variables must be distinct, but they are {checked}.")
+    return checked
+
+
+def as_rational(value: Any) -> fmpq:
+    if isinstance(value, Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, Real):
+        raise TypeError(
+            f"{value} is a float, and exact algebra needs rationals. Write it as a Fraction or a sympy Rational, "
+            "or call exact() on a fitted set to find rational equations."
+        )
+    raise TypeError(f"Expected an integer, a Fraction or a sympy Rational, not the {type(value).__name__} {value!r}.")
+
+
+def as_point(point: Any, count: int) -> Point:
+    if isinstance(point, str | Set | Mapping) or not (isinstance(point, Iterable) or hasattr(point, "__getitem__")):
+        raise TypeError(f"A point is a sequence of {count} rational coordinates, not {point!r}.")
+    coordinates = tuple(map(as_rational, point))
+    if len(coordinates) != count:
+        raise ValueError(f"The point has {len(coordinates)} coordinates, but there are {count} variables.")
+    return coordinates
+
+
+def to_rational(value: fmpq) -> sp.Rational:
+    return sp.Rational(int(value.p), int(value.q))
+
+
+def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[Polynomial]:
+    """Polynomials over Q in ``names``. FLINT does the expanding, which is far quicker than sympy's."""
+    context = ring(len(names))
+    known = dict(zip(names, context.gens(), strict=True))
+
+    def convert(node: sp.Expr) -> Polynomial:
+        checkpoint()
+        if node in known:
+            return known[node]
+        if node.is_Rational or node.is_Float:
+            return context.constant(as_rational(node))
+        if node.is_Add:
+            return sum(map(convert, node.args), start=context.constant(0))
+        if node.is_Mul:
+            return math.prod(map(convert, node.args), start=context.constant(1))
+        if node.is_Pow and node.exp.is_Integer and node.exp >= 0:
+            return convert(node.base) ** int(node.exp)
+        if node.is_Symbol:
+            raise ValueError(f"The symbol {node} is not among the variables {tuple(n for n in names if n.is_Symbol)}.")
+        if node.is_number:
+            raise ValueError(
+                f"The coefficient {node} is not rational. An Ideal is over Q; an AlgebraicSet also takes real roots "
+                "of rationals, such as sqrt(2), and real CRootOf numbers."
+            )
+        raise ValueError(f"{node} is not a polynomial.")
+
+    return [convert(expression) for expression in expressions]
+
+
+def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:
+    def term(monomial: tuple[int, ...], coefficient: fmpq) -> sp.Expr:
+        powers = (name**power for name, power in zip(names, monomial, strict=True) if power)
+        return sp.Mul(to_rational(coefficient), *powers)
+
+    expression = sp.Add(*(term(*pair) for pair in terms(f)))
+    return expression if all(name.is_Symbol for name in names) else sp.expand(expression)
+
+
+def fresh(name: str, taken: Iterable[sp.Symbol]) -> sp.Symbol:
+    """A symbol that prints unlike all that are taken."""
+    names = {symbol.name for symbol in taken}
+    while name in names:
+        name += "'"
+    return sp.Symbol(name)
+
+
+def algebraic_numbers(expression: sp.Expr) -> dict[sp.Expr, RealRoot]:
+    """The real roots of rationals and the real CRootOf numbers in an expression."""
+    if isinstance(expression, sp.CRootOf) and expression.is_real:
+        polynomial = fmpq_poly([as_rational(c) for c in reversed(expression.poly.all_coeffs())])
+        return {expression: real_roots(polynomial)[expression.index]}
+    if expression.is_Pow and expression.base.is_Rational and expression.base > 0 and expression.exp.is_Rational:
+        binomial = ring(1).gen(0) ** expression.exp.q - as_rational(expression.base**expression.exp.p)
+        roots = (root for f in factors(binomial) for root in real_roots(univariate(f)))
+        return {expression: next(root for root in roots if root.sign_of(fmpq_poly([0, 1])) > 0)}
+    return {node: root for argument in expression.args for node, root in algebraic_numbers(argument).items()}
+
+
+def to_number(root: RealRoot) -> sp.Expr:
+    """Radicals where they are short, or else a CRootOf."""
+    constant, *middle, top = map(sp.Integer, root.coefficients)
+    degree = len(middle) + 1
+    if degree == 2:
+        return (-middle[0] + (-1) ** (root.index + 1) * sp.sqrt(middle[0] ** 2 - 4 * top * constant)) / (2 * top)
+    if not any(middle):
+        return root.sign_of(fmpq_poly([0, 1])) * abs(constant / top) ** sp.Rational(1, degree)
+    return sp.CRootOf(sp.Poly(root.coefficients[::-1], sp.Dummy("a")), root.index)

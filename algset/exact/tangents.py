@@ -1,0 +1,49 @@
+"""Tangent spaces and singular points. Both rest on all the polynomials that vanish on a set, not on its generators."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import sympy as sp
+
+from .arithmetic import Point, coefficients, ring, support
+from .equations import Equations, common_ideal
+from .jacobians import jacobian_minors
+from .monomials import unit
+
+
+def passes_through(equations: Equations, point: Point) -> bool:
+    return all(f.subs(dict(enumerate(point))) in equations.field for f in equations.ideal.generators)
+
+
+def tangent_basis(components: Sequence[Equations], point: Point) -> sp.Matrix:
+    """Columns that span the kernel of the Jacobian, at a point of the union of the components."""
+    local = common_ideal([component for component in components if passes_through(component, point)])
+    size, at_point = len(point), dict(enumerate(point))
+    directions = ring(local.ideal.count).gens()[:size]
+    differentials = local.having(
+        sum(f.derivative(variable).subs(at_point) * x for variable, x in enumerate(directions))
+        for f in local.ideal.generators
+    )
+    # A reduced basis of linear forms is an echelon form: it writes each coordinate in terms of the free ones.
+    rows = [coefficients(differentials.basis.normal_form(x), range(size)) for x in directions]
+    free = [m for variable, row in enumerate(rows) if (m := unit(variable, size)) in row]
+    return sp.Matrix(size, len(free), [local.expression(row[m]) if m in row else 0 for row in rows for m in free])
+
+
+def singular_parts(components: Sequence[Equations], dimensions: Sequence[int]) -> list[Equations]:
+    """The singular locus of each component, and the intersection of each two."""
+    own = map(_singular_locus, components, dimensions)
+    parts = [*own, *(first & second for first, second in combinations(components, 2))]
+    return [part.reduced() for part in parts if part.lifted.dimension >= 0]
+
+
+def _singular_locus(component: Equations, dimension: int) -> Equations:
+    size = len(component.variables)
+    basis = component.basis
+    # An element that is linear in its leading variable gives the Jacobian one unit of rank everywhere, and no more.
+    curved = [f for f, lead in zip(basis.polynomials, basis.leads, strict=True) if sum(lead[:size]) > 1]
+    rank = size - dimension - sum(sum(lead[:size]) == 1 for lead in basis.leads)
+    if rank == 0:
+        return component.having([ring(component.ideal.count).constant(1)])
+    variables = sorted({variable for f in curved for variable in support(f) if variable < size})
+    return component & component.having(jacobian_minors(curved, variables, rank, component.lifted))

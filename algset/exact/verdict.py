@@ -1,0 +1,180 @@
+"""Verdicts on irreducibility. The search and the check draw their conclusion from the evidence by the same rules."""
+
+import dataclasses
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Literal
+
+from . import certificates, graphs
+from .absolute import Splitting, split
+from .arithmetic import Polynomial
+from .branches import Branch, maximal_branches
+from .budget import BudgetExceeded, limit
+from .certificates import Components, Graph
+from .equations import Equations
+from .primes import minimal_primes
+from .projection import Model
+from .strata import Stratum, stratify
+from .symbolic import to_sympy
+
+Field = Literal["real", "complex", "rational"]
+Status = Literal["irreducible", "reducible", "empty", "undecided"]
+Conclusion = tuple[Status, str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """Whether a zero set is irreducible over a ``field``, with a one-sentence ``reason`` and a ``certificate``.
+
+    ``status`` is "irreducible", "reducible", "empty" or "undecided". Only the last has no certificate.
+
+    >>> from sympy.abc import x, y
+    >>> from algset import AlgebraicSet
+    >>> verdict = AlgebraicSet([y - x**2]).irreducibility()
+    >>> verdict.status, verdict.certificate, verdict.verify()
+    ('irreducible', Graph(coordinates=(x, x**2)), True)
+    """
+
+    status: Status
+    field: Field
+    reason: str
+    certificate: Graph | Components | None = dataclasses.field(repr=False)
+    _equations: Equations = dataclasses.field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        over = {"real": "R", "complex": "C", "rational": "Q"}[self.field]
+        return f"{self.status} over {over}: {self.reason}"
+
+    def __bool__(self) -> bool:
+        raise TypeError('A verdict has four outcomes, and no truth value. Test verdict.status == "irreducible".')
+
+    def verify(self, budget: float | None = None) -> bool:
+        """Whether the certificate proves the status, checked in exact arithmetic within ``budget`` seconds."""
+        with limit(budget):
+            try:
+                return self._check()[0] == self.status
+            except (TypeError, ValueError):
+                return False
+
+    def _check(self) -> Conclusion:
+        equations, certificate = self._equations, self.certificate
+        check_field(self.field, equations)
+        if isinstance(certificate, Graph):
+            return _of_graph(certificates.check_graph(certificate, equations), equations)
+        if not isinstance(certificate, Components):
+            raise certificates.Refuted
+        primes, symbols = certificate.primes, equations.symbols
+        if self.field == "real":
+            strata = certificates.check_strata(primes, equations.lifted, symbols)
+            return _of_branches(maximal_branches(strata, equations))
+        models = certificates.check_primes(primes, equations.lifted, symbols)
+        if self.field == "complex" and len(models) == 1:
+            return _of_splitting(certificates.check_splitting(primes[0], models[0], symbols), equations)
+        return _of_primes(models)
+
+
+class Analysis:
+    """What has been found out about some equations. Each step runs once, and only when it is needed."""
+
+    def __init__(self, equations: Equations) -> None:
+        self.equations = equations
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analysis, (self.equations,)
+
+    @cached_property
+    def graph(self) -> list[Polynomial] | None:
+        return graphs.solve(self.equations.ideal, self.equations.positions)
+
+    @cached_property
+    def models(self) -> list[Model]:
+        return minimal_primes(self.equations.lifted)
+
+    @cached_property
+    def strata(self) -> tuple[Stratum, ...]:
+        return stratify(self.models)
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        return maximal_branches(self.strata, self.equations)
+
+    @cached_property
+    def dimensions(self) -> list[int]:
+        """Those of the real components, falling."""
+        if self.graph is None:
+            return [branch.dimension for branch in self.branches]
+        return [_graph_dimension(self.graph, self.equations)]
+
+    @cached_property
+    def components(self) -> list[Equations]:
+        """For each real component, generators of all the polynomials that vanish on it."""
+        if self.graph is None:
+            return [branch.without_constants(len(self.equations.variables)).reduced() for branch in self.branches]
+        return [self.equations.having(f.context().gen(variable) - f for variable, f in enumerate(self.graph))]
+
+    def verdict(self, field: Field) -> Verdict:
+        check_field(field, self.equations)
+        try:
+            (status, reason), certificate = self._prove(field)
+        except BudgetExceeded as spent:
+            return Verdict("undecided", field, str(spent), None, self.equations)
+        return Verdict(status, field, reason, certificate, self.equations)
+
+    def _prove(self, field: Field) -> tuple[Conclusion, Graph | Components]:
+        equations, symbols = self.equations, self.equations.symbols
+        if self.graph is not None:
+            return _of_graph(self.graph, equations), Graph(tuple(to_sympy(f, symbols) for f in self.graph))
+        if field == "real":
+            primes = tuple(certificates.write_stratum(stratum, symbols) for stratum in self.strata)
+            return _of_branches(self.branches), Components(primes)
+        if field == "complex" and len(self.models) == 1:
+            splitting = split(self.models[0].equation)
+            prime = certificates.write_model(self.models[0], symbols, splitting)
+            return _of_splitting(splitting, equations), Components((prime,))
+        return _of_primes(self.models), Components(tuple(certificates.write_model(m, symbols) for m in self.models))
+
+
+def check_field(field: str, equations: Equations) -> None:
+    if field not in ("real", "complex", "rational"):
+        raise ValueError(f'field must be "real", "complex" or "rational", not {field!r}.')
+    if field == "rational" and equations.constants:
+        raise ValueError('The generators have irrational coefficients, so ask about field="real" or "complex".')
+
+
+def _graph_dimension(coordinates: Sequence[Polynomial], equations: Equations) -> int:
+    return len(graphs.parameters(coordinates)) - len(equations.constants)
+
+
+def _of_graph(coordinates: Sequence[Polynomial], equations: Equations) -> Conclusion:
+    dimension = _graph_dimension(coordinates, equations)
+    if dimension == 0:
+        return "irreducible", "It is a single point."
+    return "irreducible", f"It is the graph of a polynomial map on a space of dimension {dimension}."
+
+
+def _of_primes(models: Sequence[Model]) -> Conclusion:
+    if not models:
+        return "empty", "The generators have no common complex zero."
+    if len(models) > 1:
+        return "reducible", f"The ideal has {len(models)} minimal primes."
+    return "irreducible", "The ideal has one minimal prime: its zeros are birational to an irreducible hypersurface."
+
+
+def _of_splitting(splitting: Splitting, equations: Equations) -> Conclusion:
+    # The factors are shared evenly among the conjugates of the constants.
+    count = splitting.count // equations.field.series.degree
+    if count > 1:
+        return "reducible", f"Its one prime splits into {count} conjugate components."
+    return "irreducible", "It is birational to an absolutely irreducible hypersurface."
+
+
+def _of_branches(branches: Sequence[Branch]) -> Conclusion:
+    if not branches:
+        return "empty", "Neither a complex component nor any of their singular loci has a smooth real point."
+    if len(branches) > 1:
+        dimensions = ", ".join(str(branch.dimension) for branch in branches)
+        return "reducible", f"It has {len(branches)} real components, of dimensions {dimensions}."
+    return "irreducible", (
+        f"Its real points are those of one absolutely irreducible set of dimension {branches[0].dimension} "
+        "with a smooth real point."
+    )
