@@ -3,16 +3,22 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations, common_ideal
 from .ideal import Ideal
+from .jacobians import has_few_minors
 from .symbolic import Variables, as_point
-from .tangents import passes_through, singular_parts, tangent_basis
+from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .verdict import Analysis, Field, Verdict
+
+if TYPE_CHECKING:
+    from ..polynomials.arrays import Floats
+    from .floating import Patch
 
 
 class AlgebraicSet:
@@ -126,8 +132,64 @@ class AlgebraicSet:
         True
         """
         with self._limit(budget):
-            parts = singular_parts(self._analysis.components, self._analysis.dimensions)
+            parts = singular_parts(self._analysis.components)
             return self._like(common_ideal(parts).reduced() if parts else Equations.read([1], self.variables))
+
+    def distances(self, points: Any) -> "Floats":
+        """The (n,) Euclidean distances from (n, variables) points, in floating point; infinite for the empty set.
+
+        Each is the distance to a point of the set, the best of several local descents.
+
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([(x**2 + y**2 - 1) ** 2]).distances([[3, 4], [0, 0.5]]).round(9).tolist()
+        [4.0, 0.5]
+        """
+        return self._nearest(points)[1]
+
+    def project(self, points: Any) -> "Floats":
+        """The (n, variables) points of the set at which :meth:`distances` are attained."""
+        self._require_points()
+        return self._nearest(points)[0]
+
+    def sample(self, n: int, random_state: Any = 0) -> "Floats":
+        """(n, variables) points, shared equally among the components. They lie near each one's centre, not uniformly.
+
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x * y - 1]).sample(3).prod(axis=1).round(9).tolist()
+        [1.0, 1.0, 1.0]
+        """
+        from . import floating
+
+        if not isinstance(n, Integral) or n < 0:
+            raise ValueError(f"n must be an integer of at least 0, not {n!r}.")
+        self._require_points()
+        return floating.sample(self._patches, int(n), random_state)
+
+    def _require_points(self) -> None:
+        if self.dimension < 0:
+            raise ValueError("The set has no real points.")
+
+    def _nearest(self, points: Any) -> tuple["Floats", "Floats"]:
+        from . import floating
+
+        array = floating.as_points(points, self.variables)
+        return floating.project([*self._patches, *self._singular_patches], array)
+
+    @cached_property
+    def _patches(self) -> list["Patch"]:
+        # Imported late, so that exact algebra does not wait for the compiler.
+        from .floating import Patch
+
+        with self._limit():
+            return list(map(Patch.of, self._analysis.components, self._analysis.dimensions))
+
+    @cached_property
+    def _singular_patches(self) -> list["Patch"]:
+        """Descent along smooth points misses a cusp, an isolated point, or the handle of an umbrella."""
+        with self._limit():
+            curved = self._analysis.components if self._analysis.graph is None else []
+            parts = [self._like(singular_locus(c)) for c in curved if has_few_minors(c.basis, len(self.variables))]
+            return [patch for part in parts for patch in (*part._patches, *part._singular_patches)]
 
     def __contains__(self, point: Any) -> bool:
         with self._limit():

@@ -5,23 +5,19 @@ when its equation in the hypersurface model changes sign (Bochnak, Coste, Roy, T
 is singular, so it lies on a prime of lower dimension, which is treated in the same way.
 """
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq_poly
 
 from .absolute import Splitting, split
-from .arithmetic import Point, Polynomial, coefficients, moved, support, univariate
+from .arithmetic import Point, coefficients, moved, support, univariate
 from .cells import probes
 from .flint_ideal import FlintIdeal
-from .jacobians import jacobian_minors
+from .jacobians import has_few_minors, singular_minors
 from .primes import minimal_primes
 from .projection import Model, pulled_back
 from .roots import RealRoot, real_roots
-
-# With more minors than this, the singular points of the model are cheaper than those of the prime itself.
-MOST_MINORS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,18 +76,9 @@ def leftover(model: Model, splitting: Splitting, dense: int) -> FlintIdeal:
     if splitting.count == 2 and not real_roots(splitting.field):
         # A real zero of p + a·q, with a not real, is a zero of p and q.
         conditions = [moved(part, size) for part in coefficients(splitting.factor, [size]).values()]
-    elif minors := _few_minors(prime):
-        return prime.plus(*minors)
+    elif has_few_minors(prime.basis, prime.count):
+        return prime.plus(*singular_minors(prime.basis, prime.count))
     else:
+        # The singular points of the model: more points than those of the prime, but far fewer equations.
         conditions = [model.equation.derivative(variable) for variable in range(size)]
     return prime.plus(*(pulled_back(f, model.free, model.form, prime) for f in conditions))
-
-
-def _few_minors(prime: FlintIdeal) -> list[Polynomial]:
-    """The minors that define the singular locus, or none when they are too many."""
-    equations = prime.nonlinear
-    variables = sorted({variable for f in equations for variable in support(f)})
-    size = prime.count - prime.dimension - (len(prime.polynomials) - len(equations))
-    if math.comb(len(equations), size) * math.comb(len(variables), size) > MOST_MINORS:
-        return []
-    return jacobian_minors(equations, variables, size, prime)

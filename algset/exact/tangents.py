@@ -5,9 +5,9 @@ from itertools import combinations
 
 import sympy as sp
 
-from .arithmetic import Point, coefficients, ring, support
+from .arithmetic import Point, coefficients, ring
 from .equations import Equations, common_ideal
-from .jacobians import jacobian_minors
+from .jacobians import singular_minors
 from .monomials import unit
 
 
@@ -30,20 +30,11 @@ def tangent_basis(components: Sequence[Equations], point: Point) -> sp.Matrix:
     return sp.Matrix(size, len(free), [local.expression(row[m]) if m in row else 0 for row in rows for m in free])
 
 
-def singular_parts(components: Sequence[Equations], dimensions: Sequence[int]) -> list[Equations]:
-    """The singular locus of each component, and the intersection of each two."""
-    own = map(_singular_locus, components, dimensions)
-    parts = [*own, *(first & second for first, second in combinations(components, 2))]
+def singular_parts(components: Sequence[Equations]) -> list[Equations]:
+    """The singular locus of each component, and the intersection of each two, where they have complex zeros."""
+    parts = [*map(singular_locus, components), *(first & second for first, second in combinations(components, 2))]
     return [part.reduced() for part in parts if part.lifted.dimension >= 0]
 
 
-def _singular_locus(component: Equations, dimension: int) -> Equations:
-    size = len(component.variables)
-    basis = component.basis
-    # An element that is linear in its leading variable gives the Jacobian one unit of rank everywhere, and no more.
-    curved = [f for f, lead in zip(basis.polynomials, basis.leads, strict=True) if sum(lead[:size]) > 1]
-    rank = size - dimension - sum(sum(lead[:size]) == 1 for lead in basis.leads)
-    if rank == 0:
-        return component.having([ring(component.ideal.count).constant(1)])
-    variables = sorted({variable for f in curved for variable in support(f) if variable < size})
-    return component & component.having(jacobian_minors(curved, variables, rank, component.lifted))
+def singular_locus(component: Equations) -> Equations:
+    return component & component.having(singular_minors(component.basis, len(component.variables)))
