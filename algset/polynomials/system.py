@@ -82,6 +82,11 @@ class System:
         return max(self.degrees, default=1)
 
     @property
+    def kind(self) -> tuple[int, tuple[int, ...]]:
+        """The dimension, and the degrees of all the equations, the frame's included."""
+        return self.dimension, (1,) * (len(self.frame.origin) - self.frame.span) + self.degrees
+
+    @property
     def monomials(self) -> Monomials:
         return monomials(self.frame.span, self.degree)
 

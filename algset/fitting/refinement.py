@@ -1,0 +1,72 @@
+"""Improve a set without changing its kind: refit it algebraically, or descend the true squared distances."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomials
+from ..polynomials.system import Projection, System
+from .noise import median
+from .rules import Rules
+from .spectrum import Sample, complement, ideal_basis, joined, principal_frame, triangular_factor
+
+
+def refit(system: System, points: Floats, weights: Floats, rules: Rules, denoised: Floats | None = None) -> System:
+    """The best set, algebraically, with the same span and the same number of equations of each degree."""
+    weights = weights / weights.sum()
+    frame = principal_frame(points, weights).leading(system.frame.span)
+    fitted = None
+    for degree in sorted(set(system.degrees)):
+        spectrum = rules.solver(Sample(frame, points, weights, denoised), degree, fitted)
+        fitted = joined(fitted, frame, spectrum.coefficients[:, : system.degrees.count(degree)], degree, system.rank)
+    return fitted or System.flat(frame)
+
+
+def refine(
+    system: System, points: Floats, weights: Floats, steps: int, start: Projection | None = None
+) -> tuple[System, Projection]:
+    """Gauss–Newton on the weighted squared distances, within the frame; also returns the final projection.
+
+    Each step is linearised at the feet, which carry no noise across the set. That removes the bias that pulls an
+    algebraic fit of a short arc towards high curvature.
+    """
+    projection = start or system.descend(points)
+    if not system.rank:
+        return system, projection
+    cap = 10 * median(projection.distances) + 1e-300
+    loss = weights @ np.minimum(projection.distances, cap) ** 2
+    for _ in range(steps):
+        change = _gauss_newton(system, points, weights * (projection.distances < cap), projection)
+        for length in (1, 0.3):
+            moved = replace(system, coefficients=system.coefficients + length * change)
+            landed = moved.descend(points)
+            if (lower := weights @ np.minimum(landed.distances, cap) ** 2) < loss:
+                break
+        else:
+            break
+        system, projection, loss, gain = moved, landed, lower, 1 - lower / loss
+        if gain < 0.5 / len(points):
+            break
+    return system, projection
+
+
+def inverse_slopes(system: System, projection: Projection) -> Floats:
+    """What turns an equation's value into a distance, bounded where a singular point is within the noise."""
+    bend = 3 * median(projection.distances) / system.frame.scales.min() + 1e-4
+    return 1 / np.hypot(projection.slopes, min(bend, 1) * median(projection.slopes) + 1e-300)
+
+
+def _gauss_newton(system: System, points: Floats, weights: Floats, projection: Projection) -> Floats:
+    frame, feet = system.frame, np.where(weights[:, None] > 0, projection.feet, system.frame.origin)
+    roots = (np.sqrt(weights) * inverse_slopes(system, projection))[:, None]
+    design = roots * system.monomials(frame.coordinates(feet))
+    offsets = np.einsum("pev,pv->pe", system.jacobians(feet), (points - feet) @ frame.axes)
+    factor = triangular_factor(np.hstack([design, design @ system.coefficients + roots * offsets]))
+    change, size = np.zeros_like(system.coefficients), len(system.coefficients)
+    for degree in set(system.degrees):
+        # Adding one equation to another moves nothing, so the change is sought outside the ideal.
+        free, own = complement(ideal_basis(system, degree)), np.array(system.degrees) == degree
+        rows = len(monomials(frame.span, degree))
+        change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
+    return change

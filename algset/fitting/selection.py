@@ -1,0 +1,264 @@
+"""Choose one set for some points: its affine hull, its degrees, its dimension and its noise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import e, log, pi, sqrt
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count
+from ..polynomials.system import Frame, Projection, System
+from .neighbours import LANDMARKS, log_density_along, spread
+from .noise import EFFECT_SIZE, Pattern, noise_level, residual_pattern
+from .refinement import refine
+from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count
+from .spectrum import Sample, Spectrum, joined, principal_frame
+
+# Singular values within this factor of each other can be one noise level, measured along different directions.
+_PLATEAU = 3.0
+# A hasty choice tries no degree above two that has more monomials than this.
+_HASTY_MONOMIALS = 130
+_PATTERN_POINTS = 700
+_PROBES = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A set, the points that it was fitted to, and their projection onto it."""
+
+    system: System
+    points: Floats
+    projection: Projection
+    floor: float
+
+    @cached_property
+    def noise(self) -> float:
+        system = self.system
+        return max(noise_level(self.projection.distances, system.codimension, parameter_count(system)), self.floor)
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        rows = spread(len(self.points), _PATTERN_POINTS)
+        return residual_pattern(self.points[rows], self.projection.feet[rows], self.system.codimension)
+
+    @property
+    def white(self) -> bool:
+        """Whether what the set leaves unexplained is only noise."""
+        return self.noise <= self.floor or self.pattern.white
+
+    @cached_property
+    def log_volume(self) -> float:
+        """The entropy of the points along the set."""
+        feet = self.projection.feet[spread(len(self.points), LANDMARKS // 2)]
+        return -float(log_density_along(feet, feet, self.system.dimension, np.arange(len(feet))).mean())
+
+    @property
+    def thin(self) -> bool:
+        """Whether the set is more than a way through some blobs.
+
+        With p parameters for each normal direction it can pass through any p blobs, so it must be larger than that.
+        """
+        system = self.system
+        blobs = self.log_volume - system.dimension * log(sqrt(2 * pi * e) * self.noise)
+        return blobs > log(1.5 * parameter_count(system) / system.codimension)
+
+    @cached_property
+    def log_sheets(self) -> float:
+        """The nats per point that say which of several sheets, too close to tell apart, it is on.
+
+        Stacked sheets always shrink the residuals, by cutting the noise into layers. A step off one of j sheets
+        heads for another in (j − 1) / j of the cases, and then ends nearer to the set than it was long.
+        """
+        if not self.system.rank or self.noise <= self.floor:
+            return 0.0
+        rows = spread(len(self.points), _PROBES)
+        feet, distances, _ = self.projection.take(rows)
+        step, signs = 3.5 * self.noise, 1 - 2 * (np.arange(len(rows)) % 2)
+        probes = feet + (self.points[rows] - feet) * (step * signs / (distances + 1e-300))[:, None]
+        crowded = min(float(np.mean(self.system.descend(probes).distances < 0.8 * step)), 0.9)
+        return max(2 * log(2) * crowded, -log(1 - crowded))
+
+    @property
+    def cost_across(self) -> float:
+        """The nats that describe the set and the residuals."""
+        count = len(self.points)
+        residual = self.system.codimension * log(sqrt(2 * pi * e) * self.noise) + self.log_sheets
+        return count * residual + description_cost(self.system, self.noise, count)
+
+    @property
+    def cost(self) -> float:
+        """The nats that describe the points in full, which is comparable between dimensions."""
+        return self.cost_across + len(self.points) * self.log_volume
+
+
+def choose(
+    points: Floats, rules: Rules, growing_from: int | None = None, incumbent: System | None = None
+) -> Fit | None:
+    """The set that describes the points most briefly, or None if none is thin.
+
+    For a region that is still growing, ``growing_from`` is its degree so far. The choice is then hasty: it skips
+    refinement and the costly degrees, and it raises the degree on significance alone. An ``incumbent`` competes as it is.
+    """
+    weights = np.full(len(points), 1 / len(points))
+    frame = principal_frame(points, weights)
+    contest = _Contest(points, rules, growing_from)
+    for span in _hull_spans(frame, len(points), rules):
+        hull = frame.leading(span)
+        if span < points.shape[1]:
+            contest.enter(System.flat(hull))
+        if span > (rules.dimension or 1):
+            contest.climb(Sample(hull, points, weights))
+    if incumbent is not None:
+        contest.enter(incumbent)
+    return contest.winner()
+
+
+def affordable(span: int, degree: int, count: int) -> bool:
+    """Whether there are enough points for this degree: with as few as there are monomials, anything vanishes."""
+    size = monomial_count(span, degree)
+    return size <= MOST_MONOMIALS and count >= size + 2
+
+
+def _hull_spans(frame: Frame, count: int, rules: Rules) -> list[int]:
+    """The dimensions worth trying for the affine hull: those at the widest gaps between the principal extents."""
+    columns, extents = len(frame.origin), np.maximum(frame.scales[: count - 2], rules.floor)
+    gaps = extents[:-1] / extents[1:]
+    spans = {int(index) + 1 for index in np.argsort(-gaps)[:3] if gaps[index] > EFFECT_SIZE}
+    if len(extents) == columns and extents[-1] > rules.floor:
+        spans.add(columns)
+    if rules.dimension is not None:
+        spans = {span for span in spans | {rules.dimension} if rules.dimension <= span <= len(extents)}
+    return sorted(spans)
+
+
+@dataclass
+class _Contest:
+    """The best fit so far of each dimension; sets enter simplest first."""
+
+    points: Floats
+    rules: Rules
+    growing_from: int | None
+    leaders: dict[int, Fit] = field(default_factory=dict)
+
+    @property
+    def hasty(self) -> bool:
+        return self.growing_from is not None
+
+    def enter(self, system: System) -> Fit | None:
+        """Measure a set, and return its fit if it takes the lead in its dimension."""
+        count = len(self.points)
+        system, projection = refine(system, self.points, np.ones(count), steps=0 if self.hasty else 3)
+        fit, leader = Fit(system, self.points, projection, self.rules.floor), self.leaders.get(system.dimension)
+        if np.isinf(projection.distances).sum() > 0.2 * count:
+            return None
+        if leader is not None:
+            if fit.cost_across >= leader.cost_across:
+                return None
+            freer = parameter_count(system) > parameter_count(leader.system)
+            if freer and not self.hasty and leader.noise < EFFECT_SIZE * fit.noise and not fit.white:
+                return None
+        self.leaders[system.dimension] = fit
+        return fit
+
+    def climb(self, sample: Sample) -> None:
+        """Try each degree in turn as that of the lowest equations inside a hull."""
+        rules, span, count = self.rules, sample.frame.span, len(self.points)
+        level, best = float(sample.frame.scales[-1]), None
+        for degree in self._degrees(span, 2):
+            # A white fit at this level has explained it, unless the noise that it sees is itself a thin tube or slab.
+            explained = any(fit.noise < 1.3 * level < 2.5 * fit.noise and fit.white for fit in self.leaders.values())
+            fine = explained and level < 0.03 * sample.frame.scales[0]
+            if level <= rules.floor or (fine and monomial_count(span, degree) > _HASTY_MONOMIALS):
+                break
+            spectrum = rules.solver(sample, degree, None)
+            lowest = spectrum.distances[0] * sqrt(count / (count - len(spectrum.distances)))
+            if lowest < (0.5 if explained else 0.95) * level:
+                if lowest > 0.5 * level and (denoised := self._denoised(degree)) is not None:
+                    spectrum = rules.solver(sample._replace(denoised=denoised), degree, None)
+                systems = self._systems(sample.frame, spectrum, degree, None)
+                if fits := [fit for system in systems if (fit := self.enter(system))]:
+                    level, best = min(level, fits[0].noise), fits[0]
+                    continue
+            if self.growing_from is not None and degree >= self.growing_from and (explained or best is None):
+                break
+        if best is not None:
+            self._extend(sample, best)
+
+    def _extend(self, sample: Sample, fit: Fit) -> None:
+        """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has."""
+        system, count, exact = fit.system, len(self.points), fit.noise <= self.rules.floor
+        if system.dimension <= (self.rules.dimension or 1) and not (exact and system.rank > 1):
+            return
+        for degree in self._degrees(system.frame.span, system.degree + 1):
+            size = monomial_count(system.frame.span, degree)
+            if size > 4 * _HASTY_MONOMIALS or (self.hasty and (degree > fit.system.degree + 1 or count < 3 * size)):
+                return
+            spectrum = self.rules.solver(sample, degree, system)
+            if spectrum.distances[0] * sqrt(count / (count - size)) > EFFECT_SIZE * fit.noise:
+                continue
+            for larger in self._systems(sample.frame, spectrum, degree, system):
+                if larger.rank > system.rank and (lower := self.enter(larger)):
+                    return self._extend(sample, lower)
+                if exact and not self.rules.noise_is_known and larger.rank == system.rank > 1:
+                    system = larger
+                    self.leaders[system.dimension] = replace(fit, system=system)
+                    break
+
+    def _degrees(self, span: int, first: int) -> Iterator[int]:
+        for degree in range(first, self.rules.degree + 1):
+            size = monomial_count(span, degree)
+            costly = self.hasty and (len(self.points) < 1.5 * size + 3 or (degree > 2 and size > _HASTY_MONOMIALS))
+            if costly or not affordable(span, degree, len(self.points)):
+                return
+            yield degree
+
+    def _denoised(self, degree: int) -> Floats | None:
+        """Stand-ins for the noise-free points, where a simpler set is so near that this degree could double it."""
+        simpler = [fit for fit in self.leaders.values() if 2 * fit.system.degree <= degree]
+        fit = min(simpler, key=lambda fit: fit.noise, default=None)
+        if fit is None or fit.noise > 0.5 * fit.system.frame.scales[-1]:
+            return None
+        return fit.pattern.smoothed if len(fit.points) <= _PATTERN_POINTS else fit.projection.feet
+
+    def _systems(self, frame: Frame, spectrum: Spectrum, degree: int, known: System | None) -> Iterator[System]:
+        """Cut the spectrum at its widest gap, and at the widest gap within the plateau of its lowest value."""
+        distances = np.maximum(spectrum.distances[: max(len(spectrum.distances) - frame.span, 2)], self.rules.floor)
+        gaps, have = distances[1:] / distances[:-1], 0 if known is None else len(known.degrees)
+        wanted = None if self.rules.dimension is None else frame.span - self.rules.dimension
+        fewest = max((wanted or 1) - have, 1)
+        if len(gaps) < fewest:
+            return
+        gaps[: fewest - 1] = 0
+        within = int(np.argmax(gaps * (distances[:-1] <= _PLATEAU * distances[fewest - 1]))) + 1
+        widest, seen = int(np.argmax(gaps)) + 1, set()
+        for count in (within, widest) if gaps[widest - 1] > 2 else (within,):
+            system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
+            rank = wanted or _jacobian_rank(system, self.points, float(distances[count - 1]))
+            if rank == 1 and known is None:
+                system = joined(None, frame, spectrum.coefficients[:, :1], degree, 1)
+            if system.degrees not in seen:
+                seen.add(system.degrees)
+                yield replace(system, rank=rank)
+
+    def winner(self) -> Fit | None:
+        rules = self.rules
+        fits = [fit for dimension, fit in self.leaders.items() if rules.dimension in (None, dimension)]
+        if self.hasty and len(fits) == 1:
+            return fits[0]
+        fits = [fit for fit in fits if self.hasty or fit.thin or (rules.noise_is_known and fit.noise < 1.2 * fit.floor)]
+        return min(fits, key=lambda fit: fit.cost, default=None)
+
+
+def _jacobian_rank(system: System, points: Floats, noise: float) -> int:
+    """The typical rank of the Jacobian at the points.
+
+    Noise turns a zero singular value into one of about noise / size, so the cut is midway, in ratio, from there to one.
+    """
+    if len(system.degrees) == 1 or system.frame.span == 2:
+        return 1
+    singular = np.linalg.svd(system.jacobians(points[spread(len(points), 24)]), compute_uv=False)
+    typical = np.median(singular / (singular[:, :1] + 1e-300), axis=0)
+    cut = min(sqrt(noise / system.frame.scales[0]), 0.4)
+    return min(int((typical > cut).sum()), system.frame.span - 1)

@@ -1,0 +1,130 @@
+"""Polynomials that nearly vanish on points, from the null space of their monomial matrix."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomials
+from ..polynomials.system import Frame, System
+
+
+class Spectrum(NamedTuple):
+    """Polynomials as (monomials, count) ``coefficients``, and the ascending rms ``distances`` of the points from each.
+
+    Their gradients are orthonormal in the mean, which is what makes a singular value a length.
+    """
+
+    distances: Floats
+    coefficients: Floats
+
+
+class Sample(NamedTuple):
+    """Points in a frame, with weights that sum to one.
+
+    Gradients are measured at ``denoised``, where that is known. At the noisy points themselves a doubled surface,
+    whose two sheets straddle the noise, would seem to fit better than the true one; between them it has no gradient.
+    """
+
+    frame: Frame
+    points: Floats
+    weights: Floats
+    denoised: Floats | None = None
+
+
+Solver = Callable[[Sample, int, System | None], Spectrum]
+"""Gives the spectrum of one degree, leaving out the multiples of a system of lower degree in the same frame."""
+
+
+def principal_frame(points: Floats, weights: Floats) -> Frame:
+    """The principal axes, widest first, scaled by the rms extent along each; the weights sum to one."""
+    origin = weights @ points
+    factor = triangular_factor(np.sqrt(weights)[:, None] * (points - origin))
+    _, scales, axes = np.linalg.svd(factor, full_matrices=False)
+    return Frame(origin, axes.T, np.maximum(scales, 1e-16 * scales[0] + 1e-150))
+
+
+def triangular_factor(matrix: Floats) -> Floats:
+    """R of a QR decomposition, overwriting ``matrix``. Unlike the Gram matrix, it keeps every digit."""
+    block = min(16, *matrix.shape)
+    return np.triu(lapack.dgeqrt(block, matrix, overwrite_a=True)[0][: matrix.shape[1]])
+
+
+def svd_spectrum(sample: Sample, degree: int, known: System | None = None) -> Spectrum:
+    """Minimise Σf² / Σ|∇f|² (Taubin 1991) over polynomials of this degree that are new to the ``known`` ideal."""
+    within = None if known is None else complement(ideal_basis(known, degree)[1:])
+    return spectrum_within(sample, degree, within)
+
+
+def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_constant: bool = True) -> Spectrum:
+    """The spectrum of the polynomials that the columns of ``within`` span, or of all.
+
+    With ``free_constant`` the columns have no row for the constant term, which takes its best value.
+    """
+    frame, roots = sample.frame, np.sqrt(sample.weights)[:, None]
+    basis = monomials(frame.span, degree)
+    factor = triangular_factor(roots * basis(frame.coordinates(sample.points)))
+    if sample.denoised is None:
+        lower = factor[: len(basis.raised), : len(basis.raised)]
+    else:
+        lower = roots * monomials(frame.span, degree - 1)(frame.coordinates(sample.denoised))
+    first = int(free_constant)
+    values, gradients = factor[first:, first:], basis.gradient_moments(lower.T @ lower, frame.scales)[first:, first:]
+    if within is not None:
+        values, gradients = values @ within, within.T @ gradients @ within
+    distances, coefficients = normalised_null_space(values, gradients)
+    if within is not None:
+        coefficients = within @ coefficients
+    if free_constant:
+        coefficients = np.vstack([-factor[0, 1:] @ coefficients / factor[0, 0], coefficients])
+    return Spectrum(distances, coefficients)
+
+
+def normalised_null_space(values: Floats, gradients: Floats) -> Spectrum:
+    """The stationary points of |values·c|² / (cᵀ·gradients·c), smallest first."""
+    ridge = 1e-13 * gradients.diagonal() + 1e-18 * gradients.trace() + 1e-300
+    while (root := lapack.dpotrf(gradients + np.diag(ridge), clean=True))[1]:
+        ridge *= 100
+    whitener = lapack.dtrtri(root[0])[0]
+    _, singular, vectors = np.linalg.svd(values @ whitener, full_matrices=len(values) < len(whitener))
+    distances = np.zeros(len(whitener))
+    distances[: len(singular)] = singular
+    return Spectrum(distances[::-1], whitener @ vectors[::-1].T)
+
+
+def ideal_basis(system: System, degree: int) -> Floats:
+    """An orthonormal basis of the multiples, up to ``degree``, of the system's equations.
+
+    Noise blurs the syzygies between overdetermined equations, so their number is read from the widest gap.
+    """
+    span, degrees = system.frame.span, np.array(system.degrees)
+    basis = np.empty((span + 1, 0))
+    for current in range(2, degree + 1):
+        table = monomials(span, current)
+        columns = table.multiples(basis) if basis.shape[1] else np.empty((len(table), 0))
+        if (new := degrees == current).any():
+            fresh = system.coefficients[: len(table), new]
+            columns = np.hstack([columns, np.linalg.qr(fresh)[0]])
+        if not columns.shape[1]:
+            continue
+        left, singular, _ = np.linalg.svd(columns, full_matrices=False)
+        singular = np.r_[np.maximum(singular / singular[0], 1e-8), 0.02]
+        basis = left[:, : int(np.argmax(singular[:-1] / singular[1:])) + 1]
+    return basis
+
+
+def complement(columns: Floats) -> Floats:
+    """An orthonormal basis of what is orthogonal to some independent columns."""
+    return np.linalg.qr(columns, mode="complete")[0][:, columns.shape[1] :]
+
+
+def joined(known: System | None, frame: Frame, coefficients: Floats, degree: int, rank: int) -> System:
+    """The ``known`` equations, if any, followed by new ones of a higher degree."""
+    degrees = (degree,) * coefficients.shape[1]
+    if known is not None:
+        padded = np.zeros((len(coefficients), len(known.degrees)))
+        padded[: len(known.coefficients)] = known.coefficients
+        coefficients, degrees = np.hstack([padded, coefficients]), known.degrees + degrees
+    return System(frame, coefficients, degrees, rank)
