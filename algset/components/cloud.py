@@ -1,0 +1,75 @@
+"""The points that a search works on, with their neighbour graph and the density of clutter."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log, pi
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ..fitting.rules import Rules
+from ..fitting.spectrum import principal_frame
+from ..polynomials.arrays import Floats, Integers, Mask
+from ..polynomials.system import Frame
+
+NEIGHBOURS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """Two models of points that lie on no set: uniform in the cloud's box, and Gaussian with its moments.
+
+    The uniform density goes on outside the box, so that a far point is an outlier and not a component's tail.
+    """
+
+    log_uniform: float
+    frame: Frame
+
+    @classmethod
+    def around(cls, points: Floats, floor: float) -> "Background":
+        frame = principal_frame(points, np.full(len(points), 1 / len(points)))
+        frame = Frame(frame.origin, frame.axes, np.maximum(frame.scales, floor))
+        boxes = (np.ptp(points, axis=0), np.ptp(points @ frame.axes, axis=0))
+        return cls(-min(float(np.log(np.maximum(sides, floor)).sum()) for sides in boxes), frame)
+
+    def log_densities(self, points: Floats) -> Floats:
+        """One row for each model."""
+        constant = np.log(self.frame.scales).sum() + self.frame.span * log(2 * pi) / 2
+        with np.errstate(over="ignore"):
+            gaussian = -(self.frame.coordinates(points) ** 2).sum(axis=1) / 2 - constant
+        return np.array([np.full(len(points), self.log_uniform), gaussian])
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Distinct points in random order."""
+
+    points: Floats
+    rules: Rules
+    background: Background
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def clutter(self) -> Floats:
+        """The background's log densities at the points."""
+        return self.background.log_densities(self.points)
+
+    @cached_property
+    def neighbours(self) -> Integers:
+        """Each point's nearest others."""
+        ranks = list(range(2, min(NEIGHBOURS + 1, len(self)) + 1))
+        return KDTree(self.points).query(self.points, ranks)[1]
+
+    def islands(self, among: Mask) -> list[Integers]:
+        """The parts, largest first, into which mutual neighbours join some of the points."""
+        rows = np.repeat(np.arange(len(self)), self.neighbours.shape[1])
+        columns = self.neighbours.ravel()
+        kept = among[rows] & among[columns]
+        graph = coo_array((np.ones(kept.sum(), np.int8), (rows[kept], columns[kept])), (len(self), len(self))).tocsr()
+        parts = connected_components(graph.multiply(graph.T), directed=False)[1]
+        sizes = np.bincount(parts)
+        return [np.flatnonzero(parts == part) for part in np.argsort(-sizes, kind="stable") if sizes[part] > NEIGHBOURS]

@@ -1,0 +1,113 @@
+"""One component of a mixture: a set, the noise across it, and the density along it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+
+import numpy as np
+
+from ..fitting.neighbours import LANDMARKS, log_density_along, spread
+from ..fitting.noise import fit_student, gate, log_density_across, noise_level
+from ..fitting.rules import description_cost, parameter_count
+from ..fitting.selection import Fit
+from ..polynomials.arrays import Floats, Integers
+from ..polynomials.system import Projection, System
+from .cloud import Cloud
+
+# Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
+REACH = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """A probability density around a set: Student's t across it, and along it that of the ``landmarks``.
+
+    Without the density along it, a curve drawn on a surface would beat the surface, and an unbounded set would
+    take points wherever it happened to pass.
+    """
+
+    system: System
+    scale: float
+    tails: float
+    landmarks: Floats
+
+    @property
+    def cutoff(self) -> float:
+        return REACH * gate(self.system.codimension) * self.scale
+
+    def along(self, projection: Projection, own: Integers | None = None) -> Floats:
+        """The log density along the set at some feet, of which those at ``own`` are the landmarks."""
+        near = projection.distances < self.cutoff
+        if own is not None:
+            near[own] = True
+            own = np.cumsum(near)[own] - 1
+        logs = np.full(len(near), self._sparsest)
+        logs[near] = log_density_along(projection.feet[near], self.landmarks, self.system.dimension, own)
+        return logs
+
+    def across(self, distances: Floats) -> Floats:
+        return log_density_across(distances, self.scale, self.system.codimension, self.tails)
+
+    def __call__(self, points: Floats) -> Floats:
+        """The log density at any points."""
+        projection = self.system.descend(points, cutoff=self.cutoff)
+        return self.along(projection) + self.across(projection.distances)
+
+    @cached_property
+    def _sparsest(self) -> float:
+        some = spread(len(self.landmarks), 16)
+        return float(log_density_along(self.landmarks[some], self.landmarks, self.system.dimension).min()) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """A density, measured on a cloud. ``fit`` is a sample of its ``members``."""
+
+    density: Density
+    members: Integers
+    fit: Fit
+    projection: Projection
+    log_along: Floats
+    log_density: Floats
+
+    @property
+    def system(self) -> System:
+        return self.density.system
+
+    @property
+    def noise(self) -> float:
+        return self.fit.noise
+
+    @property
+    def cost(self) -> float:
+        """The nats that describe it: the set, and then its place, its share and its noise."""
+        return description_cost(self.system, self.noise, len(self.members)) + log(len(self.log_density)) + 6
+
+
+def describe(
+    cloud: Cloud, system: System, members: Integers, projection: Projection | None = None, shares: Floats | None = None
+) -> Component | None:
+    """The component that a set makes with some members, or None when they are too few to test it.
+
+    ``shares`` are the responsibilities of a mixture for every point. With them the tails are estimated too; members
+    that passed a gate have none to show.
+    """
+    rules, codimension = cloud.rules, system.codimension
+    if projection is None:
+        level = noise_level(system.descend(cloud.points[members[spread(len(members), 100)]]).distances, codimension)
+        projection = system.descend(cloud.points, cutoff=REACH * gate(codimension) * max(level, rules.floor))
+    members = members[np.isfinite(projection.distances[members])]
+    if len(members) < parameter_count(system) / codimension + 3:
+        return None
+    rows = members[spread(len(members), 2000)]
+    fit = Fit(system, cloud.points[rows], projection.take(rows), rules.floor)
+    scale, tails = fit.noise, 20.0
+    if shares is not None:
+        rows = np.flatnonzero(shares > 0.02)
+        rows = rows[spread(len(rows), 4000)]
+        scale, tails = fit_student(projection.distances[rows], shares[rows], codimension, rules.floor)
+        scale /= np.sqrt(1 - parameter_count(system) / (codimension * len(members)))
+    own = members[spread(len(members), LANDMARKS)]
+    density = Density(system, scale, tails, projection.feet[own])
+    along = density.along(projection, own)
+    return Component(density, members, fit, projection, along, along + density.across(projection.distances))

@@ -1,0 +1,135 @@
+"""Keep components irreducible: split one that is a union, and merge those that are pieces of one set.
+
+Likelihood cannot do this, since a product has the same points as its factors.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from math import log
+
+import numpy as np
+
+from ..fitting.neighbours import spread
+from ..fitting.noise import EFFECT_SIZE, gate, noise_level
+from ..fitting.rules import description_cost, parameter_count
+from ..fitting.selection import choose
+from ..polynomials.monomials import monomial_count
+from ..polynomials.system import System
+from .cloud import Cloud
+from .component import Component, describe
+from .growth import grow
+from .patches import flat_patches
+
+_SPLIT_ATTEMPTS = 4
+
+
+def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
+    """Simpler sets that explain the points of ``whole`` as well as it does; none if it seems irreducible.
+
+    The first piece is one of the ``known`` components, an island, or grown afresh; the second is what that leaves.
+    """
+    if not whole.system.rank:
+        return []
+    inside = np.zeros(len(cloud), bool)
+    inside[whole.members] = True
+    for piece in _pieces(cloud, whole, known, rng):
+        taken = piece.projection.distances[whole.members] < 1.2 * gate(piece.system.codimension) * piece.noise
+        if not _simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise or taken.sum() < 6:
+            continue
+        if _explain(whole, [piece]):
+            return [piece]
+        rest = whole.members[~taken]
+        hypersurfaces = whole.system.rank == 1 and piece.system.frame.span >= whole.system.frame.span - 1
+        degree = whole.system.degree - (piece.system.degree if hypersurfaces else 0)
+        rules = replace(cloud.rules, degree=max(degree, 1))
+        fit = choose(cloud.points[rest[spread(len(rest), 600)]], rules, rules.degree) if len(rest) > 5 else None
+        if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
+            continue
+        other = grow(cloud, rest, inside, rules, fit.system)
+        if other and _simpler(other.system, whole.system) and _explain(whole, [piece, other]):
+            return [piece, other]
+    return []
+
+
+def _pieces(
+    cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator
+) -> Iterator[Component]:
+    inside = np.zeros(len(cloud), bool)
+    inside[whole.members] = True
+    yield from (piece for piece in known if inside[piece.members].mean() > 0.5)
+    # A reducible hypersurface has a factor of at most half its degree.
+    degree = whole.system.degree // 2 if whole.system.rank == 1 else whole.system.degree
+    rules = replace(cloud.rules, degree=degree)
+    islands = cloud.islands(inside)
+    for island in islands[:2] if len(islands) > 1 else []:
+        fit = choose(cloud.points[island[spread(len(island), 1000)]], rules)
+        if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
+            yield piece
+    tried, attempts = np.zeros(len(cloud), bool), 0
+    for patch in flat_patches(cloud, whole.members, 12, rng):
+        if attempts < _SPLIT_ATTEMPTS and tried[patch.rows].mean() < 0.5:
+            attempts += 1
+            tried[patch.rows] = True
+            if piece := grow(cloud, patch.rows, inside, rules, ceiling=2 * whole.noise):
+                tried[piece.members] = True
+                yield piece
+
+
+def _simpler(piece: System, whole: System) -> bool:
+    """Whether the piece satisfies more equations than the whole, or lower ones."""
+    return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
+
+
+def _explain(whole: Component, pieces: list[Component]) -> bool:
+    """Whether the pieces describe the members as briefly as the whole does."""
+    system, count = whole.system, len(whole.members)
+    distances = np.min([piece.projection.distances[whole.members] for piece in pieces], axis=0)
+    parameters = sum(parameter_count(piece.system) for piece in pieces)
+    noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)
+    strays = np.sum(distances > 2 * gate(system.codimension) * whole.noise)
+    saving = description_cost(system, whole.noise, count) * (1 - parameters / parameter_count(system))
+    if all(piece.system.degrees[:1] == system.degrees[:1] and piece.system.rank > 1 for piece in pieces):
+        # Further equations of the same degree cost nothing, though the count of parameters cannot show it.
+        saving = max(saving, 0)
+    allowance = log(1.05) if whole.fit.white else log(1.15)
+    return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (
+        strays < 0.01 * count + parameter_count(system) - min(parameters, parameter_count(system)) + 1
+    )
+
+
+def merges(cloud: Cloud, components: Sequence[Component]) -> Iterator[tuple[Sequence[Component], Component]]:
+    """Groups of components, each with one set of fewer parameters that fits every one of them about as well."""
+    for size in range(2, min(len(components), 4) + 1):
+        if size > 2 and len(components) > 7:
+            return
+        for group in combinations(components, size):
+            if len({c.system.dimension for c in group}) == 1 and (joint := _joint(cloud, group)):
+                yield group, joint
+
+
+def _joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
+    parameters = sum(parameter_count(c.system) for c in group)
+    dimension, lowest = group[0].system.dimension, max(c.system.degree for c in group)
+    degrees = [d for d in range(lowest, cloud.rules.degree + 1) if monomial_count(dimension + 1, d) - 1 < parameters]
+    if not degrees or (len(group) > 2 and degrees[-1] == lowest):
+        return None
+    rules = replace(cloud.rules, degree=degrees[-1], dimension=dimension)
+    size = max(80, 3 * max(len(c.system.coefficients) for c in group))
+    rows = np.concatenate([c.members[spread(len(c.members), size)] for c in group])
+    fit = choose(cloud.points[rows], rules, rules.degree)
+    if fit is None or fit.noise > 3 * max(c.noise for c in group):
+        return None
+    members = np.unique(np.concatenate([c.members for c in group]))
+    fit = choose(cloud.points[np.union1d(rows, members[spread(len(members), 1000)])], rules)
+    if fit is None or parameter_count(fit.system) >= parameters:
+        return None
+    joint = describe(cloud, fit.system, members)
+    if joint is None:
+        return None
+    for part in group:
+        level = noise_level(joint.projection.distances[part.members], fit.system.codimension)
+        chance = 2 * parameter_count(part.system) / (len(part.members) * fit.system.codimension)
+        if level > part.noise * (min(1.15 + chance, 2) if part.fit.white and joint.fit.white else EFFECT_SIZE):
+            return None
+    return joint

@@ -1,0 +1,113 @@
+"""A mixture of components and background, and the test of whether each component earns its place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import log
+
+import numpy as np
+from scipy.special import xlogy
+
+from ..fitting.noise import gate, median
+from ..polynomials.arrays import Floats, Integers, Mask
+from .cloud import Cloud
+from .component import Component
+
+# Real residuals are never quite as modelled, so a second component on the same surface always gains a little on
+# every point. A component must gain this many nats on each of its points, as halving the variance would.
+_LEAST_GAIN = log(2) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Components with the shares of greatest likelihood. The background's rows come last in every table."""
+
+    cloud: Cloud
+    components: tuple[Component, ...] = ()
+
+    @cached_property
+    def _table(self) -> tuple[Floats, float]:
+        """The densities, each point's divided by its largest, and the log of all that was divided out."""
+        logs = np.vstack([*(component.log_density for component in self.components), self.cloud.clutter])
+        peaks = logs.max(axis=0)
+        return np.exp(np.maximum(logs - peaks, -300)), float(peaks.sum())
+
+    @cached_property
+    def shares(self) -> Floats:
+        table = self._table[0]
+        return _best_shares(table, np.ones(len(table)), steps=12)
+
+    @cached_property
+    def responsibilities(self) -> Floats:
+        """The (components, points) posterior; what is left of each column is the background's."""
+        joint = self.shares[:, None] * self._table[0]
+        return (joint / joint.sum(axis=0))[: len(self.components)]
+
+    @cached_property
+    def labels(self) -> Integers:
+        labels = np.vstack([self.responsibilities, 1 - self.responsibilities.sum(axis=0)]).argmax(axis=0)
+        return np.where(labels == len(self.components), -1, labels)
+
+    @cached_property
+    def score(self) -> float:
+        """The log likelihood, less the cost of describing the components."""
+        table, peaks = self._table
+        return float(np.log(self.shares @ table).sum()) + peaks - sum(c.cost for c in self.components)
+
+    def owned(self, components: Sequence[Component]) -> Mask:
+        """The points labelled with any of these."""
+        return np.array([*(any(c is given for given in components) for c in self.components), False])[self.labels]
+
+    def replaced(self, old: Sequence[Component], new: Sequence[Component]) -> "Mixture":
+        return Mixture(self.cloud, (*(c for c in self.components if c not in old), *new))
+
+    def evidence(self, index: int) -> float:
+        """The nats by which a component beats chance, after paying for itself.
+
+        It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
+        shell around it, which a mere dense part of the clutter does not.
+        """
+        return min(self._loss(index), self._contrast(index)) - self.components[index].cost
+
+    def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
+        """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
+        mixture = self
+        while mixture.components:
+            masses = mixture.responsibilities.sum(axis=1)
+            margins = [
+                (c in spare, min(mixture._loss(i) - _LEAST_GAIN * masses[i], mixture._contrast(i)) - c.cost, i)
+                for i, c in enumerate(mixture.components)
+            ]
+            failing = sorted((last, margin / (masses[i] + 1), i) for last, margin, i in margins if margin < 0)
+            if not failing:
+                break
+            mixture = mixture.replaced([mixture.components[failing[0][2]]], [])
+        return mixture
+
+    def _loss(self, index: int) -> float:
+        table = self._table[0]
+        rest, start = np.delete(table, index, axis=0), np.delete(self.shares, index) + self.shares[index] / len(table)
+        return float(np.log(self.shares @ table).sum() - np.log(_best_shares(rest, start, steps=4) @ rest).sum())
+
+    def _contrast(self, index: int) -> float:
+        """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread."""
+        component = self.components[index]
+        distances = component.projection.distances / (gate(component.system.codimension, 0.98) * component.noise)
+        rows = np.flatnonzero(distances < 3)
+        others = self.responsibilities[:, rows].sum(axis=0) - self.responsibilities[index, rows]
+        typical = median(component.log_along[component.members])
+        weights = (1 - others) * np.exp(np.minimum(component.log_along[rows] - typical + 1, 0))
+        inside, total = weights[distances[rows] < 1].sum(), weights.sum() + 1e-9
+        if 3 * inside <= total:
+            return 0.0
+        if total - inside < 1:
+            return np.inf
+        return float(xlogy(inside, 3 * inside / total) + xlogy(total - inside, 1.5 * (1 - inside / total)))
+
+
+def _best_shares(table: Floats, shares: Floats, steps: int) -> Floats:
+    """Expectation–maximisation for the shares alone. Each keeps half a point, so that none is ruled out for good."""
+    for _ in range(steps):
+        counts = shares * (table @ (1 / (shares @ table))) + 0.5
+        shares = counts / counts.sum()
+    return shares
