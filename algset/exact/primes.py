@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from . import finite
 from .arithmetic import Polynomial, degrees, factors
 from .flint_ideal import FlintIdeal, intersection
 from .monomials import hitting_sets
@@ -52,7 +53,7 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
     """Prove a proper ideal prime, or cover its zeros with those of larger ideals."""
     for f in ideal.nonlinear:
         if _is_composite(f, pieces := factors(f)):
-            return [(ideal.plus(piece), least) for piece in pieces]
+            return [(_cut(ideal, piece), least) for piece in pieces]
 
     projection = Projection(ideal)
     for denominator in projection.denominators:
@@ -65,9 +66,13 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
     while True:
         equation = projection.eliminant(form := next(forms))
         if _is_composite(equation, pieces := factors(equation)):
-            return [(ideal.plus(pulled_back(f, projection.free, form, ideal)), ideal.dimension) for f in pieces]
+            return [(_cut(ideal, pulled_back(f, projection.free, form, ideal)), ideal.dimension) for f in pieces]
         if degrees(equation)[-1] == projection.degree:
             return Model(ideal.reduced(), projection.free, form, equation)
+
+
+def _cut(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
+    return finite.plus(ideal, f) if ideal.dimension == 0 else ideal.plus(f)
 
 
 def _is_composite(f: Polynomial, its_factors: Sequence[Polynomial]) -> bool:

@@ -6,25 +6,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
-from flint import fmpq, fmpq_mat
-
 from .arithmetic import (
     Polynomial,
     coefficients,
     degrees,
     distinct,
-    evaluated,
     factors,
     moved,
-    primitive,
     ring,
     support,
 )
-from .budget import checkpoint
+from .finite import minimal_polynomial
 from .flint_ideal import FlintIdeal
 from .groebner import groebner
-from .matrices import first_dependency
-from .monomials import hilbert_series, hitting_sets, minimal, staircase, unit
+from .monomials import hilbert_series, hitting_sets, minimal, unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +78,10 @@ class Projection:
     def eliminant(self, form: Polynomial) -> Polynomial:
         """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""
         if not self.free:
-            return self._minimal_polynomial(form)
+            return minimal_polynomial(self.ideal, form)
         wider = self.ideal.count + 1
         graph = [moved(f, wider) for f in self.ideal.polynomials] + [ring(wider).gen(wider - 1) - moved(form, wider)]
         return FlintIdeal(graph, wider).eliminated((*self.free, wider - 1)).generators[0]
-
-    def _minimal_polynomial(self, form: Polynomial) -> Polynomial:
-        """With no free variable, linear algebra in the quotient ring replaces elimination."""
-        context = ring(self.ideal.count)
-        monomials = staircase(self._basis.leads, self.ideal.count)
-        products = [self._basis.normal_form(form * context.term(1, monomial)) for monomial in monomials]
-        multiplication = fmpq_mat([[product[monomial] for monomial in monomials] for product in products])
-        powers = [fmpq_mat([[fmpq(not any(monomial)) for monomial in monomials]])]
-        for _ in monomials:
-            checkpoint()
-            powers.append(powers[-1] * multiplication)
-        return primitive(evaluated(first_dependency([power.entries() for power in powers]), ring(1).gen(0)))
 
 
 def free_variables(ideal: FlintIdeal) -> tuple[int, ...]:

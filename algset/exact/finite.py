@@ -1,0 +1,42 @@
+"""Ideals of dimension zero. Their quotient rings are finite-dimensional, so linear algebra replaces Buchberger."""
+
+from flint import fmpq, fmpq_mat
+
+from .arithmetic import Monomial, Polynomial, evaluated, primitive, ring
+from .budget import checkpoint
+from .flint_ideal import FlintIdeal
+from .groebner import Basis
+from .matrices import first_dependency
+from .monomials import staircase
+
+
+def minimal_polynomial(ideal: FlintIdeal, f: Polynomial) -> Polynomial:
+    """The polynomial p of least degree with p(f) in the ideal."""
+    monomials, multiplication = _multiplication(ideal, f)
+    powers = [fmpq_mat([[fmpq(not any(monomial)) for monomial in monomials]])]
+    for _ in monomials:
+        checkpoint()
+        powers.append(powers[-1] * multiplication)
+    return primitive(evaluated(first_dependency([power.entries() for power in powers]), ring(1).gen(0)))
+
+
+def plus(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
+    """The ideal with one more generator: an echelon form of that one's multiples completes the old basis."""
+    monomials, multiplication = _multiplication(ideal, f)
+    echelon, rank = multiplication.rref()
+    rows = [f.context().from_dict(dict(zip(monomials, row, strict=True))) for row in echelon.tolist()[:rank]]
+    order = ideal.basis.order
+    return FlintIdeal.of_basis(Basis(order, (order.encode(g)[0] for g in (*rows, *ideal.polynomials))))
+
+
+def _multiplication(ideal: FlintIdeal, f: Polynomial) -> tuple[list[Monomial], fmpq_mat]:
+    """The standard monomials, descending, and a row for the product of each with ``f``."""
+    variables = f.context().gens()
+    one, *others = staircase(ideal.basis.leads, ideal.count)
+    products = {one: ideal.basis.normal_form(f)}
+    for monomial in others:
+        variable = max(v for v, power in enumerate(monomial) if power)
+        parent = (*monomial[:variable], monomial[variable] - 1, *monomial[variable + 1 :])
+        products[monomial] = ideal.basis.normal_form(products[parent] * variables[variable])
+    monomials = list(reversed(products))
+    return monomials, fmpq_mat([[products[row][column] for column in monomials] for row in monomials])
