@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -12,7 +11,7 @@ from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations, common_ideal
 from .ideal import Ideal
 from .jacobians import has_few_minors
-from .symbolic import Variables, as_point
+from .symbolic import Variables, as_count, as_point
 from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .verdict import Analysis, Field, Verdict
 
@@ -160,10 +159,9 @@ class AlgebraicSet:
         """
         from . import floating
 
-        if not isinstance(n, Integral) or n < 0:
-            raise ValueError(f"n must be an integer of at least 0, not {n!r}.")
+        n = as_count(n, 0, "n")
         self._require_points()
-        return floating.sample(self._patches, int(n), random_state)
+        return floating.sample(self._patches, n, random_state)
 
     def _require_points(self) -> None:
         if self.dimension < 0:

@@ -45,7 +45,9 @@ def open_cells(f: Polynomial) -> Iterator[Point]:
         level = [g for g in polynomials if variable in support(g)]
         levels.append((variable, level))
         polynomials = distinct([*(g for g in polynomials if variable not in support(g)), *_shadow(level, variable)])
-    yield from _samples(levels, {}, f.context().nvars())
+    # A variable without a level of its own, as x in (y − x)² + 1, has one cell: the whole line.
+    count, split = f.context().nvars(), {variable for variable, _ in levels}
+    yield from _samples(levels, {variable: fmpq() for variable in range(count) if variable not in split})
 
 
 def _cheapest_variable(polynomials: Sequence[Polynomial]) -> int:
@@ -65,13 +67,13 @@ def _shadow(level: Sequence[Polynomial], variable: int) -> list[Polynomial]:
     return [factor for f in critical for factor in factors(f)]
 
 
-def _samples(levels: Sequence[tuple[int, list[Polynomial]]], fixed: dict[int, fmpq], count: int) -> Iterator[Point]:
+def _samples(levels: Sequence[tuple[int, list[Polynomial]]], fixed: dict[int, fmpq]) -> Iterator[Point]:
     if not levels:
-        yield tuple(fixed.get(variable, fmpq()) for variable in range(count))
+        yield tuple(fixed[variable] for variable in sorted(fixed))
         return
     variable, level = levels[-1]
     for value in separators([univariate(f.subs(fixed)) for f in level]):
-        yield from _samples(levels[:-1], {**fixed, variable: value}, count)
+        yield from _samples(levels[:-1], {**fixed, variable: value})
 
 
 def _guesses(f: Polynomial) -> Iterator[Point]:

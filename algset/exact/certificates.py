@@ -136,7 +136,7 @@ def _check_model(prime: Prime, symbols: Variables) -> Model:
     (equation,) = _read([prime.equation], as_variables((*prime.free, fresh("t", symbols))))
     *generators, form = _read([*prime.generators, prime.form], symbols)
     model = Model(FlintIdeal(generators, len(symbols)), free, form, equation)
-    _require(is_prime(model))
+    _require(form.total_degree() <= 1 and is_prime(model))
     return model
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
-from numbers import Integral
 from typing import Any, Literal
 
 import sympy as sp
@@ -14,7 +13,7 @@ from .flint_ideal import FlintIdeal, intersection
 from .groebner import groebner
 from .interpolation import ideal_of_points
 from .primes import minimal_primes
-from .symbolic import Variables, as_expression, as_point, as_system, as_variables, to_flint, to_sympy
+from .symbolic import Variables, as_count, as_expression, as_point, as_system, as_variables, to_flint, to_sympy
 
 
 class Ideal:
@@ -113,10 +112,9 @@ class Ideal:
         >>> [Ideal([x**2 + y**2 - 1]).hilbert_function(degree) for degree in range(4)]
         [1, 3, 5, 7]
         """
-        if not isinstance(degree, Integral) or degree < 0:
-            raise ValueError(f"degree must be an integer of at least 0, not {degree!r}.")
+        degree = as_count(degree, 0, "degree")
         with self._limit(budget):
-            return self._ideal.series.up_to(int(degree))
+            return self._ideal.series.up_to(degree)
 
     def groebner_basis(
         self, order: Literal["grevlex", "lex"] = "grevlex", *, budget: float | None = None

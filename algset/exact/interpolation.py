@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
-from numbers import Integral
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from .budget import checkpoint, limit
 from .flint_ideal import FlintIdeal
 from .matrices import kernel, pivots
 from .monomials import divides, successors
-from .symbolic import as_point, as_variables, to_sympy
+from .symbolic import as_count, as_point, as_variables, to_sympy
 
 # Ranks modulo this prime choose the points to solve with. The equations are then checked on all points, over Q.
 PRIME = 2**61 - 1
@@ -49,8 +48,7 @@ def vanishing_generators(
     (x*y - 1,)
     """
     names = as_variables(variables)
-    if not isinstance(degree, Integral) or degree < 1:
-        raise ValueError(f"degree must be an integer of at least 1, not {degree!r}.")
+    degree = as_count(degree, 1, "degree")
     rows = [as_point(point, len(names)) for point in points]
     if not rows:
         raise ValueError("There are no points.")

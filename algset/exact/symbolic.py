@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence, Set
-from numbers import Rational, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import sympy as sp
@@ -57,6 +57,12 @@ def as_variables(variables: Iterable[sp.Symbol]) -> Variables:
     if len(set(checked)) < len(checked):
         raise ValueError(f"variables must be distinct, but they are {checked}.")
     return checked
+
+
+def as_count(value: Any, least: int, name: str) -> int:
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}.")
+    return int(value)
 
 
 def as_rational(value: Any) -> fmpq:
