@@ -10,6 +10,16 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "decompose": "decomposition",
+    "fit": "decomposition",
+    "Decomposition": "decomposition",
+    "FittedSet": "decomposition",
+    "read_points": "files",
+    "load": "files",
+    "explore": "views",
+    "ComponentClustering": "learn",
+    "ComponentFeatures": "learn",
+    "UnionClassifier": "learn",
     "AlgebraicSet": "exact",
     "BudgetExceeded": "exact",
     "Ideal": "exact",
@@ -17,7 +27,7 @@ _HOMES = {
     "SafeLeastSquaresClassifier": "learn",
     "union_erm": "learn",
 }
-_MODULES = ("safe", "theory")
+_MODULES = ("datasets", "safe", "theory")
 
 __all__ = [*_HOMES, *_MODULES]
 

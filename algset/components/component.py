@@ -30,10 +30,12 @@ class Density:
     scale: float
     tails: float
     landmarks: Floats
+    # The directions that noise takes. They are fewer than the set's own if the whole cloud lies in a flat.
+    codimension: int
 
     @property
     def cutoff(self) -> float:
-        return REACH * gate(self.system.codimension) * self.scale
+        return REACH * gate(max(self.codimension, 1)) * self.scale
 
     def along(self, projection: Projection, own: Integers | None = None) -> Floats:
         """The log density along the set at some feet, of which those at ``own`` are the landmarks."""
@@ -46,7 +48,7 @@ class Density:
         return logs
 
     def across(self, distances: Floats) -> Floats:
-        return log_density_across(distances, self.scale, self.system.codimension, self.tails)
+        return log_density_across(distances, self.scale, self.codimension, self.tails)
 
     def __call__(self, points: Floats) -> Floats:
         """The log density at any points."""
@@ -108,6 +110,6 @@ def describe(
         scale, tails = fit_student(projection.distances[rows], shares[rows], codimension, rules.floor)
         scale /= np.sqrt(1 - parameter_count(system) / (codimension * len(members)))
     own = members[spread(len(members), LANDMARKS)]
-    density = Density(system, scale, tails, projection.feet[own])
+    density = Density(system, scale, tails, projection.feet[own], codimension)
     along = density.along(projection, own)
     return Component(density, members, fit, projection, along, along + density.across(projection.distances))

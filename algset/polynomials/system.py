@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats
 from .descent import descend
-from .monomials import Monomials, monomials
+from .monomials import Monomials, monomial_count, monomials
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +17,15 @@ class Frame:
 
     ``axes`` is (columns, span) with orthonormal columns, and ``scales`` is the unit of length along each.
     Expanded coefficients lose their digits far from the origin, so all computing happens in a frame.
+
+    ``terms``, unless it is None, has orthonormal (monomials, count) columns in ascending degree. They span the only
+    polynomials of the coordinates that equations may be. Such a frame is always the whole space.
     """
 
     origin: Floats
     axes: Floats
     scales: Floats
+    terms: Floats | None = None
 
     @property
     def span(self) -> int:
@@ -34,7 +38,14 @@ class Frame:
 
     def leading(self, span: int) -> "Frame":
         """The subspace of the first ``span`` axes."""
-        return Frame(self.origin, self.axes[:, :span], self.scales[:span])
+        return Frame(self.origin, self.axes[:, :span], self.scales[:span], self.terms)
+
+    def terms_up_to(self, degree: int) -> Floats | None:
+        """The allowed polynomials of at most this degree, over the monomials of that degree; None if all are."""
+        if self.terms is None:
+            return None
+        size = monomial_count(self.span, degree)
+        return self.terms[:size, ~self.terms[size:].any(axis=0)]
 
 
 class Projection(NamedTuple):

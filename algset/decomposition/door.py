@@ -1,0 +1,88 @@
+"""Check the user's points, once, and hand them on as a source of blocks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .sources import ArraySource, Source
+
+MOST_COLUMNS = 2000
+
+
+def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
+    """The points as a source. New points for a result must have its ``columns``, which a frame may give in any order."""
+    names = _column_names(points)
+    if names is not None and columns is not None and tuple(columns) != default_names(len(columns)):
+        if missing := [name for name in columns if name not in names]:
+            raise ValueError(f"The points have no column {missing[0]!r}. The fit used {list(columns)}.")
+        points, names = points[[list(points.columns)[names.index(name)] for name in columns]], tuple(columns)
+    array = _numbers(points, names)
+    _check_shape(array.shape, columns)
+    return ArraySource(array, names or default_names(array.shape[1]))
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{index}" for index in range(count))
+
+
+def _column_names(points: Any) -> tuple[str, ...] | None:
+    """A data frame's names, unless they are only its columns' numbers."""
+    labels = list(getattr(points, "columns", ()))
+    if not any(isinstance(label, str) for label in labels):
+        return None
+    names = tuple(str(label) for label in labels)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Several columns are named {repeated[0]!r}. Names become variables, so they must differ.")
+    return names
+
+
+def _numbers(points: Any, names: tuple[str, ...] | None) -> np.ndarray:
+    """An array of real numbers in their own type, without a copy where the input is one."""
+    if isinstance(points, str | bytes) or hasattr(points, "__fspath__"):
+        raise TypeError("The points must be an array or a data frame. To open a file, use algset.read_points(path).")
+    if hasattr(points, "toarray"):
+        raise TypeError("The points are a sparse matrix. Pass points.toarray().")
+    try:
+        array = np.asarray(points)
+    except ValueError as error:
+        raise ValueError("The points must form a table, but their rows differ in length.") from error
+    if array.dtype.kind == "c":
+        raise TypeError("The points are complex. Pass their real and imaginary parts as separate columns.")
+    if array.dtype.kind not in "biufO":
+        kind = "text" if array.dtype.kind in "SUT" else f"of type {array.dtype}"
+        raise TypeError(f"The points must be real numbers, but they are {kind}.")
+    if array.dtype.kind == "O" and array.ndim == 2:
+        array = _without_gaps(array, names or default_names(array.shape[1]))
+    return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array
+
+
+def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
+    """Python objects as numbers, with NaN for missing values. Fractions stay as they are."""
+    array = array.copy()
+    for (row, column), value in np.ndenumerate(array):
+        if value is None or type(value).__name__ == "NAType":
+            array[row, column] = np.nan
+        elif not isinstance(value, Real) and (isinstance(value, complex) or not hasattr(value, "__float__")):
+            raise TypeError(f"The points must be real numbers, but column {names[column]!r} holds {value!r}.")
+    return array
+
+
+def _check_shape(shape: tuple[int, ...], columns: Sequence[str] | None) -> None:
+    if len(shape) != 2:
+        advice = "For a single point, pass [point]." if len(shape) == 1 and columns else "Give each point one row."
+        raise ValueError(f"The points must have the shape (points, columns), not {shape}. {advice}")
+    if columns is not None:
+        if shape[1] != len(columns):
+            raise ValueError(f"The points have {shape[1]} columns, but the fit used {len(columns)}.")
+    elif not shape[0]:
+        raise ValueError("There are no points: the input is empty.")
+    elif shape[1] < 2:
+        raise ValueError(f"The points need at least 2 columns to lie on a curve, but they have {shape[1]}.")
+    elif shape[1] > MOST_COLUMNS:
+        raise ValueError(
+            f"The points have {shape[1]:,} columns, above the limit of {MOST_COLUMNS:,}. "
+            "If each column is a point, pass the transpose; otherwise reduce them first, as by PCA."
+        )

@@ -1,0 +1,58 @@
+"""Check the arguments of ``decompose`` and ``fit``."""
+
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count
+
+MONOMIAL_LIMIT = 50_000
+HIGHEST_DEGREE = 20
+MOST_COMPONENTS = 1000
+
+
+def whole_number(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    if not least <= int(value) <= most:
+        raise ValueError(f"{name} must be from {least} to {most:,}, not {value}.")
+    return int(value)
+
+
+def check_method(method: Any, known: Collection[str]) -> None:
+    if not isinstance(method, str) or method not in known:
+        raise ValueError(f"method must be one of {', '.join(map(repr, known))}, not {method!r}.")
+
+
+def check_monomials(columns: int, degree: int, remedy: str) -> None:
+    if (count := monomial_count(columns, degree)) > MONOMIAL_LIMIT:
+        raise ValueError(
+            f"degree {degree} in {columns} variables has {count:,} monomials, above the limit of {MONOMIAL_LIMIT:,}. "
+            f"Lower the degree, or pass method={remedy!r}, which never builds them all."
+        )
+
+
+def noise_and_units(noise: Any, columns: int) -> tuple[float | None, Floats]:
+    """The given noise, and each column's unit: the one in which noise that is given per column is the same in all."""
+    if noise is None:
+        return None, np.ones(columns)
+    levels = np.asarray(noise)
+    if levels.dtype.kind not in "iuf":
+        raise TypeError(f"noise must be a number, or one number for each column, not {noise!r}.")
+    if levels.shape not in ((), (columns,)):
+        raise ValueError(f"noise has {levels.size} values, but the points have {columns} columns.")
+    if not (np.isfinite(levels).all() and (levels > 0 if levels.ndim else levels >= 0).all()):
+        raise ValueError(f"noise must be finite and positive (a single value may be zero), not {noise!r}.")
+    return (1.0, levels.astype(float)) if levels.ndim else (float(levels), np.ones(columns))
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31)
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"random_state must be a non-negative integer or a Generator, not {random_state!r}.") from None
