@@ -65,6 +65,13 @@ class FittedSet(Shown):
 
         return tuple(sp.Symbol(name) for name in self.columns)
 
+    @cached_property
+    def equations(self) -> "tuple[sp.Poly, ...]":
+        """Minimal generators in the user's coordinates, one for each entry of ``degrees``."""
+        from .equations import equations
+
+        return equations(self._system, self._units, self.variables)
+
     def distances(self, points: Any) -> Floats:
         """The distance from each point to the set; NaN for a row that is not finite.
 
