@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
+from . import display
 from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations, common_ideal
 from .ideal import Ideal
 from .jacobians import has_few_minors
 from .symbolic import Variables, as_count, as_point
 from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
+from .typeset import latex
 from .verdict import Analysis, Field, Verdict
 
 if TYPE_CHECKING:
@@ -163,6 +165,21 @@ class AlgebraicSet:
         self._require_points()
         return floating.sample(self._patches, n, random_state)
 
+    def export(self, format: display.Format) -> str:
+        """The equations as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
+
+        >>> from sympy.abc import x, y
+        >>> print(AlgebraicSet([x - sp.sqrt(2) * y]).export("singular"), end="")
+        // c0 stands for "sqrt(2)"; the ideal allows its conjugates too
+        ring R = 0, (x, y, c0), dp;
+        ideal I = -y*c0 + x,
+          c0^2 - 2;
+        """
+        if format == "latex":
+            rows = " \\\\\n".join(f"{latex(f)} &= 0" for f in self.generators or [sp.S.Zero])
+            return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
+        return display.script(self._equations, format)
+
     def _require_points(self) -> None:
         if self.dimension < 0:
             raise ValueError("The set has no real points.")
@@ -219,7 +236,11 @@ class AlgebraicSet:
         return self._like(self._equations & self._operand(other))
 
     def __repr__(self) -> str:
-        return f"AlgebraicSet({list(self.generators)}, variables={self.variables})"
+        return display.text("AlgebraicSet", self.generators, self.variables)
+
+    def _repr_html_(self) -> str:
+        equations = display.bullets(self.generators or [sp.S.Zero], after=" = 0")
+        return f"<div>{display.heading('AlgebraicSet', self.variables)}{equations}</div>"
 
     @property
     def _equations(self) -> Equations:

@@ -33,10 +33,10 @@ class Equations:
         return Equations, (self.variables, self.ideal, self.constants)
 
     def expression(self, f: Polynomial) -> sp.Expr:
-        return to_sympy(f, (*self.variables, *self._numbers))
+        return to_sympy(f, (*self.variables, *self.numbers))
 
     @cached_property
-    def _numbers(self) -> list[sp.Expr]:
+    def numbers(self) -> list[sp.Expr]:
         return [to_number(constant) for constant in self.constants]
 
     @property

@@ -8,11 +8,13 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
-from .arithmetic import Point, Polynomial, factors, ring, terms, univariate
+from .arithmetic import Point, Polynomial, factors, ring, support, terms, univariate
 from .budget import checkpoint
 from .roots import RealRoot, real_roots
 
 Variables = tuple[sp.Symbol, ...]
+
+MOST_DEGREE, MOST_TERMS = 10_000, 1_000_000
 
 
 def as_expression(value: Any) -> sp.Expr:
@@ -103,9 +105,9 @@ def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[P
         if node.is_Add:
             return sum(map(convert, node.args), start=context.constant(0))
         if node.is_Mul:
-            return math.prod(map(convert, node.args), start=context.constant(1))
+            return _product([(convert(factor), 1) for factor in node.args])
         if node.is_Pow and node.exp.is_Integer and node.exp >= 0:
-            return convert(node.base) ** int(node.exp)
+            return _product([(convert(node.base), int(node.exp))])
         if node.is_Symbol:
             raise ValueError(f"The symbol {node} is not among the variables {tuple(n for n in names if n.is_Symbol)}.")
         if node.is_number:
@@ -116,6 +118,22 @@ def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[P
         raise ValueError(f"{node} is not a polynomial.")
 
     return [convert(expression) for expression in expressions]
+
+
+def _product(powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
+    """A product of powers, unless it is too large to expand."""
+    degree = sum(int(f.total_degree()) * power for f, power in powers)
+    if degree > MOST_DEGREE:
+        raise ValueError(f"A polynomial has degree {degree:,}, above the limit of {MOST_DEGREE:,}.")
+    sums = [(f, power) for f, power in powers if len(f) > 1]
+    sparse = math.prod(math.comb(len(f) + power - 1, power) for f, power in sums)
+    if sparse > MOST_TERMS:
+        dense = math.comb(degree + len({variable for f, _ in sums for variable in support(f)}), degree)
+        if dense > MOST_TERMS:
+            raise ValueError(
+                f"A product of degree {degree:,} may expand to more than the limit of {MOST_TERMS:,} terms."
+            )
+    return math.prod(f**power for f, power in powers)
 
 
 def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:

@@ -124,7 +124,7 @@ def _script(generators: Iterable[sp.Basic], variables: Sequence[sp.Symbol], comm
     comments = "".join(f"{comment} {new} is {json.dumps(old.name)}\n" for old, new in names.items() if new != old.name)
     expressions = [sp.expand(as_expression(generator)) for generator in generators]
     terms = (_signed_terms(f, " - ", " + ") for f in expressions)
-    polynomials = ("".join(sign + _term(term, names) for sign, term in f).lstrip() for f in terms)
+    polynomials = (re.sub("^ - ", "-", "".join(sign + _term(term, names) for sign, term in f)) for f in terms)
     return comments, ", ".join(names.values()), ",\n  ".join(polynomials), any(f.has(sp.Float) for f in expressions)
 
 

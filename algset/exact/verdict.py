@@ -1,11 +1,14 @@
 """Verdicts on irreducibility. The search and the check draw their conclusion from the evidence by the same rules."""
 
 import dataclasses
+import html
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from . import certificates, graphs
+import sympy as sp
+
+from . import certificates, display, graphs
 from .absolute import Splitting, split
 from .arithmetic import Polynomial
 from .branches import Branch, maximal_branches
@@ -44,6 +47,15 @@ class Verdict:
     def __str__(self) -> str:
         over = {"real": "R", "complex": "C", "rational": "Q"}[self.field]
         return f"{self.status} over {over}: {self.reason}"
+
+    def _repr_html_(self) -> str:
+        equations, certificate = self._equations, self.certificate
+        generators = [equations.expression(f) for f in equations.ideal.generators] or [sp.S.Zero]
+        page = display.heading("Verdict", equations.variables) + display.bullets(generators, after=" = 0")
+        page += f"<p>{html.escape(str(self))}</p>"
+        if isinstance(certificate, Graph) and not equations.constants:
+            page += "Parametrisation:" + display.bullets(certificate.coordinates, before=equations.variables)
+        return f"<div>{page}</div>"
 
     def __bool__(self) -> bool:
         raise TypeError('A verdict has four outcomes, and no truth value. Test verdict.status == "irreducible".')

@@ -1,0 +1,131 @@
+"""Singular and z3 as independent judges. Each runs as a program, and ``None`` means that it ran out of time."""
+
+import math
+import subprocess
+from itertools import combinations
+
+import sympy as sp
+import z3
+
+# Procedures for the scripts below. count() is the number of components over C of a prime ideal.
+PRELUDE = """
+LIB "primdec.lib";
+system("--ticks-per-sec", 1000);
+proc count(ideal P) {
+  if (size(P) == 0) { return(1); }
+  def S = absPrimdecGTZ(P); setring S; return(absolute_primes[1][2]);
+}
+"""
+
+
+def run(command, text, seconds):
+    try:
+        return subprocess.run(command, input=text, capture_output=True, text=True, timeout=seconds).stdout
+    except subprocess.TimeoutExpired:
+        return None
+
+
+def singular(script, seconds):
+    """The lines that the script prints after "=", split into words."""
+    output = run(["Singular", "-q", "--no-warn", "--no-rc"], f"{PRELUDE}{script}\nquit;", seconds)
+    if output is not None and "   ? " in output:
+        raise RuntimeError(f"Singular refused a script.\n{script}\n{output}")
+    return output and [line.split()[1:] for line in output.splitlines() if line.startswith("=")]
+
+
+def _as_named(ideal, name):
+    return ideal.export("singular").split("ideal I")[1].join([f"ideal {name}", ""])
+
+
+def check_ideal(ideal, complex_status, seconds):
+    """Whether Singular finds the same dimension, degree and primes, and the same verdict over C."""
+    primes = ideal.minimal_primes()
+    script = ideal.export("singular") + "".join(_as_named(prime, f"P{i}") for i, prime in enumerate(primes))
+    script += """ideal G = std(I); list L; int k; int same; if (dim(G) >= 0) { L = minAssGTZ(I); }
+    "=", dim(G), mult(G), size(L);"""
+    for index in range(len(primes)):
+        script += f"""same = 0; for (k = 1; k <= size(L); k++) {{
+        same = same + (size(reduce(L[k], std(P{index}))) + size(reduce(P{index}, std(L[k]))) == 0); }} "=", same;"""
+    script += 'if (size(L) == 1) { "=", count(L[1]); } else { "=", size(L); }'
+    if (lines := singular(script, seconds)) is None:
+        return None
+    (dimension, degree, count), *matches, (absolute,) = ([*map(int, line)] for line in lines)
+    return (
+        (dimension, count) == (ideal.dimension, len(primes))
+        and (degree == ideal.degree or dimension < 0)
+        and all(match == [1] for match in matches)
+        and complex_status == status(absolute)
+    )
+
+
+def status(components):
+    return ("empty", "irreducible", "reducible")[min(components, 2)]
+
+
+def check_absolutely_prime(component, seconds):
+    """Whether the equations are those of one component over C, and of the dimension claimed, given their constants."""
+    variables = "*".join(f"var({index + 1})" for index in range(len(component.variables)))
+    script = f"""list L = minAssGTZ(I); ideal G = std(I); int alone = size(L) == 1 && size(reduce(L[1], G)) == 0;
+    "=", alone, dim(G), count(I) == mult(std(eliminate(I, {variables})));"""
+    lines = singular(component.export("singular") + script, seconds)
+    return lines and lines == [["1", str(component.dimension), "1"]]
+
+
+def check_real(zeros, seconds):
+    """One answer for each fact that the real components rest on: True, False or None.
+
+    The components lie in the set and cover it. Each has a smooth real point off the others, so its real points are
+    dense in it; as it is absolutely irreducible, it is then irreducible over R.
+    """
+    components = zeros.components()
+    yield zeros.irreducibility().status == status(len(components))
+    yield zeros.dimension == max((component.dimension for component in components), default=-1)
+    yield _has_point(False, [zeros.generators], [component.generators for component in components], seconds)
+    for component in components:
+        others = [other.generators for other in components if other is not component]
+        yield _has_point(False, [component.generators], [zeros.generators], seconds)
+        yield _has_point(True, [component.generators], [*others, _minors(component)], seconds)
+        yield check_absolutely_prime(component, seconds)
+
+
+def _minors(component):
+    rank = len(component.variables) - component.dimension
+    if rank in (0, len(component.variables)):
+        return [sp.S.One]
+    jacobian = sp.Matrix(component.generators).jacobian(component.variables)
+    rows, columns = (list(combinations(range(size), rank)) for size in jacobian.shape)
+    return [_determinant(jacobian.extract(r, c).tolist()) for r in rows for c in columns]
+
+
+def _determinant(rows):
+    """Laplace's expansion, left unexpanded for z3."""
+    minors = ([row[:j] + row[j + 1 :] for row in rows[1:]] for j in range(len(rows)))
+    return sp.Add(*((-1) ** j * rows[0][j] * _determinant(minor) for j, minor in enumerate(minors))) if rows else 1
+
+
+def _has_point(expected, on, off, seconds):
+    """Whether z3 agrees that a real point does, or does not, solve all systems ``on`` and none of those ``off``."""
+    solver, known = z3.Solver(), {}
+
+    def term(node):
+        if node.is_Rational:
+            return z3.RealVal(str(node))
+        if node.is_Add or node.is_Mul:
+            return (z3.Sum if node.is_Add else z3.Product)([term(argument) for argument in node.args])
+        if node.is_Pow and node.exp.is_Integer:
+            return math.prod([term(node.base)] * node.exp)
+        if node not in known:
+            known[node] = variable = z3.FreshReal()
+            if not node.is_Symbol:
+                # An algebraic number: the root of its minimal polynomial in a tiny interval.
+                near, a = sp.Rational(str(node.evalf(25))), sp.Dummy()
+                known[a] = variable
+                width = (1 + abs(near)) / 10**20
+                solver.add(term(sp.minimal_polynomial(node, a)) == 0)
+                solver.add(term(near - width) < variable, variable < term(near + width))
+        return known[node]
+
+    solver.add([term(f) == 0 for system in on for f in system])
+    solver.add([z3.Or([term(f) != 0 for f in system]) for system in off])
+    answer = (run(["z3", "-in"], f"(set-logic QF_NRA){solver.to_smt2()}", seconds) or "").strip()
+    return {"sat": expected, "unsat": not expected}.get(answer)
