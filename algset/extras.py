@@ -1,0 +1,24 @@
+"""Optional dependencies. A missing one gets an error that names the extra that installs it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def needs(extra: str, purpose: str) -> Iterator[None]:
+    """Wrap the imports that an extra provides.
+
+    >>> with needs("plot", "Plotting"):
+    ...     import no_such_library
+    Traceback (most recent call last):
+    ModuleNotFoundError: Plotting needs no_such_library, which comes with algset's extra "plot". ...
+    """
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        library = (error.name or "a library").partition(".")[0]
+        raise ModuleNotFoundError(
+            f'{purpose} needs {library}, which comes with algset\'s extra "{extra}". '
+            f'In the folder of algset\'s source, run: pip install ".[{extra}]"',
+            name=error.name,
+        ) from error
