@@ -1,0 +1,1 @@
+"""Results to look at: tables, pictures, a report and a widget. Only the tables work without an extra."""

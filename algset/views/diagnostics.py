@@ -1,0 +1,115 @@
+"""Pictures that answer "why this result?"."""
+
+from collections.abc import Callable
+from math import ceil
+from typing import TYPE_CHECKING
+
+import networkx as nx
+import numpy as np
+from scipy.stats import chi
+
+from ..decomposition import Decomposition, FittedSet
+from ..fitting.noise import gate
+from . import evidence
+from .static import Picture
+from .style import GREY, Result, caption, colour, sets_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_PANELS, _PANELS_IN_A_ROW = 12, 3
+_MOST_VALUES = 40
+_NOTHING = "No structure was found."
+
+
+def plot_spectrum(result: Result) -> Picture:
+    return _panels(result, _spectrum, "degree", "singular value (a distance)")
+
+
+def plot_residuals(result: Result) -> Picture:
+    return _panels(result, _residuals, "distance from the set, in noise levels", "points")
+
+
+def plot_intersections(result: Decomposition) -> Picture:
+    if not len(result):
+        return _notice(_NOTHING)
+    graph, side = result.intersections(), float(np.clip(len(result) ** 0.5 * 1.7, 3, 9))
+    figure = Picture(figsize=(1.4 * side, side if len(result) > 2 else 1.4), layout="constrained")
+    axes, places = figure.add_subplot(), nx.circular_layout(graph)
+    places = {node: place.round(6) for node, place in places.items()}
+    nx.draw_networkx_edges(graph, places, ax=axes, edge_color=GREY)
+    meetings = {(first, second): f"dimension {data['dimension']}" for first, second, data in graph.edges(data=True)}
+    # Diameters all cross at the centre, so their labels stand off it.
+    nx.draw_networkx_edge_labels(graph, places, meetings, 0.5 if len(graph) < 4 else 0.38, font_size=8, ax=axes)
+    for label, fitted in enumerate(result):
+        box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour(label), "linewidth": 2}
+        axes.text(*places[label], caption(label, fitted), ha="center", va="center", bbox=box)
+    axes.set(xlim=(-1.4, 1.4), ylim=(-1.2, 1.2))
+    axes.set_title("Components that meet" if meetings else "No components meet", fontsize="medium")
+    axes.set_axis_off()
+    return figure
+
+
+def _panels(result: Result, fill: Callable[["Axes", FittedSet, str], None], across: str, up: str) -> Picture:
+    """A panel for each of the largest components."""
+    sets = sets_of(result)
+    if not sets:
+        return _notice(_NOTHING)
+    count = min(len(sets), _MOST_PANELS)
+    width = min(count, _PANELS_IN_A_ROW)
+    height = ceil(count / width)
+    figure = Picture(figsize=(3.2 * width + 0.8, 2.5 * height + 0.5), layout="constrained")
+    for label, fitted in enumerate(sets[:count]):
+        axes = figure.add_subplot(height, width, label + 1)
+        axes.set_title(caption(label, fitted), fontsize="medium", loc="left")
+        axes.spines[["top", "right"]].set_visible(False)
+        fill(axes, fitted, colour(label))
+    figure.supxlabel(across, fontsize="medium")
+    figure.supylabel(up, fontsize="medium")
+    if count < len(sets):
+        figure.suptitle(f"The {count} largest of {len(sets)} components. Index the result for another.")
+    return figure
+
+
+def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
+    """Each degree's smallest values, fanned out in ascending order. Those that became equations are coloured."""
+    spectra, least = evidence.spectra(fitted), _resolution(fitted)
+    for degree, spectrum in spectra.items():
+        taken = fitted.degrees.count(degree)
+        values = np.maximum(spectrum[: max(_MOST_VALUES, 2 * taken)], least)
+        places = degree + (np.arange(len(values)) - (len(values) - 1) / 2) * min(0.08, 0.7 / len(values))
+        axes.plot(places[taken:], values[taken:], ".", color=GREY, markersize=4)
+        axes.plot(places[:taken], values[:taken], "o", color=hue, markersize=6, zorder=3, label="equations")
+    level = axes.axhline(max(fitted._noise, least), color="black", linestyle="--", linewidth=0.8, label="noise")
+    axes.set(yscale="log", xticks=list(spectra), xlim=(0.5, max(spectra) + 0.5))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom / (top / bottom) ** 0.15, top)
+    axes.legend(handles=[axes.lines[1], level], loc="lower left", ncols=2, frameon=False, fontsize="small", borderpad=0)
+    if max(fitted.degrees, default=1) > max(spectra):
+        axes.set_title(f"degree {max(spectra) + 1} is too large to show", fontsize="small", loc="right")
+
+
+def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:
+    """A histogram whose last bar holds the whole tail, under the χ distribution that Gaussian noise would give."""
+    (distances, pattern), freedom = evidence.residuals(fitted), evidence.codimension(fitted)
+    noise = max(fitted._noise, _resolution(fitted))
+    end = 1.6 * gate(freedom)
+    edges, grid = np.linspace(0, end, 31), np.linspace(0, end, 200)
+    axes.hist(np.minimum(distances / noise, end), list(edges), color=hue, alpha=0.7)
+    axes.plot(grid, len(distances) * edges[1] * chi.pdf(grid, freedom), "k--", linewidth=0.8, label="Gaussian")
+    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
+    axes.legend(loc="center right", frameon=False, fontsize="small")
+    finding = "no pattern is left" if pattern.white else f"neighbours share {pattern.correlation:.0%} of the variance"
+    finding = "exact, up to rounding" if fitted._noise < 1e4 * _resolution(fitted) else finding
+    axes.text(1, 0.98, f"noise {fitted._noise:.2g}\n{finding}", transform=axes.transAxes, ha="right", va="top", size=8)
+
+
+def _resolution(fitted: FittedSet) -> float:
+    """The least distance that floating point can tell from zero at these coordinates."""
+    return float(np.spacing(np.abs(fitted._points).max(initial=1e-100)))
+
+
+def _notice(text: str) -> Picture:
+    figure = Picture(figsize=(4, 0.6))
+    figure.text(0.5, 0.5, text, ha="center", va="center")
+    return figure

@@ -1,0 +1,61 @@
+"""The numbers behind a fitted set, measured again on the sample that it keeps, in the units of its noise."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..decomposition import FittedSet
+from ..fitting.noise import Pattern, residual_pattern, student_weights
+from ..fitting.selection import affordable
+from ..fitting.spectrum import Sample, principal_frame, svd_spectrum
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count
+from ..polynomials.system import System
+
+# Each degree is one dense decomposition, and a picture should not take longer than the fit.
+_MOST_MONOMIALS = 700
+_MOST_POINTS = 2000
+
+
+class Residuals(NamedTuple):
+    """Each point's distance from the set, and what neighbours share of their residuals."""
+
+    distances: Floats
+    pattern: Pattern
+
+
+def spectra(fitted: FittedSet) -> dict[int, Floats]:
+    """For each degree, the ascending rms distances of the points from the polynomials that are new at that degree.
+
+    New means independent of the multiples of the lower equations, so as many values should be at the noise level as
+    the set has equations of that degree. The degrees run to one past its highest, as far as the points allow.
+    """
+    system, density, points = fitted._system, fitted._density, fitted._points[:_MOST_POINTS]
+    weights = student_weights(residuals(fitted).distances, density.scale, density.codimension, density.tails)
+    sample, span = Sample(system.frame, points, weights / weights.sum()), system.frame.span
+    found = {1: principal_frame(points, sample.weights).scales[::-1]}
+    for degree in range(2, system.degree + 2):
+        if span < 2 or monomial_count(span, degree) > _MOST_MONOMIALS or not affordable(span, degree, len(points)):
+            break
+        found[degree] = svd_spectrum(sample, degree, _below(system, degree)).distances
+    return found
+
+
+def residuals(fitted: FittedSet) -> Residuals:
+    points = fitted._points[:_MOST_POINTS]
+    feet = fitted._anchors[:_MOST_POINTS]
+    return Residuals(np.linalg.norm(points - feet, axis=1), residual_pattern(points, feet, codimension(fitted)))
+
+
+def codimension(fitted: FittedSet) -> int:
+    """The number of directions that its noise takes."""
+    return max(fitted._density.codimension, 1)
+
+
+def _below(system: System, degree: int) -> System | None:
+    """The equations of lower degree, if there are any."""
+    degrees = tuple(each for each in system.degrees if each < degree)
+    if not degrees:
+        return None
+    coefficients = system.coefficients[: monomial_count(system.frame.span, degrees[-1]), : len(degrees)]
+    return System(system.frame, coefficients, degrees, system.rank)

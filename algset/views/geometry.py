@@ -1,0 +1,117 @@
+"""Curves as paths and surfaces as meshes, trimmed to where the data is. Only arrays here, and no drawing."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..extras import needs
+from ..polynomials.arrays import Floats, Integers
+from ..polynomials.system import Frame, System
+
+with needs("plot", "Plotting"):
+    from skimage.measure import marching_cubes
+
+# Lengths are in the box around the data, whose sides count as one.
+_MARGIN = 0.02
+_STEP = 0.008
+_MOST_STEPS = 4000
+_CELLS = 40
+_NEIGHBOURS = 10
+
+
+class Mesh(NamedTuple):
+    """(vertices, columns) ``vertices``, and the (triangles, 3) indices of the ``faces``."""
+
+    vertices: Floats
+    faces: Integers
+
+
+def paths(system: System, anchors: Floats) -> list[Floats]:
+    """A curve near some of its points, as (steps, columns) paths. It may lie in any number of dimensions."""
+    box = _Box(system, anchors)
+    found, left = [], box.anchors[box.excess(box.anchors) < 0]
+    while len(left):
+        path, closed = _follow(box, left[0], +1)
+        if not closed:
+            path = np.vstack([_follow(box, left[0], -1)[0][:0:-1], path])
+        found.append(path)
+        left = left[KDTree(path).query(left)[0] > 2 * _STEP]
+    return [box.outward(path) for path in found if len(path) > 1]
+
+
+def mesh(system: System, anchors: Floats) -> Mesh | None:
+    """A surface near some of its points, or None if it spans more than three dimensions."""
+    span = system.frame.span
+    if span > 3:
+        return None
+    box, ticks = _Box(system, anchors), np.linspace(0, 1, _CELLS + 1)
+    grid = np.stack(np.meshgrid(*[ticks] * 3, indexing="ij"), axis=-1)
+    # A plane is the middle level of a third coordinate, which is dropped again.
+    values = box.system.values(grid.reshape(-1, 3))[:, 0].reshape(grid.shape[:3]) if span == 3 else grid[..., 2] - 0.51
+    if not values.min() < 0 < values.max():
+        return None
+    vertices, faces, _, _ = marching_cubes(values / np.abs(values).max(), 0, allow_degenerate=False)
+    vertices = vertices[:, :span].astype(float) / _CELLS
+    vertices, faces = _trimmed(Mesh(vertices, faces), box.excess(vertices))
+    return Mesh(box.outward(vertices), faces) if len(faces) else None
+
+
+class _Box:
+    """A set in coordinates where its anchors fill the unit cube, so that a long or thin one is drawn as finely."""
+
+    def __init__(self, system: System, anchors: Floats) -> None:
+        self._frame, inside = system.frame, system.frame.coordinates(anchors)
+        extents = np.maximum(np.ptp(inside, axis=0), 1e-9)
+        self._corner, self._sides = inside.min(axis=0) - _MARGIN * extents, (1 + 2 * _MARGIN) * extents
+        self.system = replace(system, frame=Frame(-self._corner / self._sides, np.eye(len(extents)), 1 / self._sides))
+        self.anchors = (inside - self._corner) / self._sides
+        self._tree, self._ranks = KDTree(self.anchors), np.arange(min(_NEIGHBOURS, len(anchors))) + 1
+        spacings = self._tree.query(self.anchors, self._ranks)[0].mean(axis=1)
+        # Chance gaps are wider along a curve than on a surface. A lone point is not given a reach of its own.
+        reaches = (4 if system.dimension == 1 else 2) * np.minimum(spacings, np.quantile(spacings, 0.9))
+        self._reaches = np.maximum(reaches, 2 * _MARGIN)
+
+    def excess(self, points: Floats) -> Floats:
+        """Negative near the data, positive away from it, and smooth between. Where it is sparse, near is farther."""
+        distances, nearest = self._tree.query(points, self._ranks)
+        return (distances - self._reaches[nearest]).mean(axis=1)
+
+    def outward(self, points: Floats) -> Floats:
+        frame = self._frame
+        return frame.origin + ((self._corner + points * self._sides) * frame.scales) @ frame.axes.T
+
+
+def _follow(box: _Box, start: Floats, sense: int) -> tuple[Floats, bool]:
+    """Walk along a curve until it leaves the data, stalls at a cusp, or closes; and whether it closed.
+
+    Each step goes along the tangent and is projected back, so the walk runs straight through a crossing.
+    """
+    system, path = box.system, [start]
+    heading = sense * (np.linalg.svd(system.jacobians(start[None])[0])[2][-1] if system.rank else np.ones(1))
+    while len(path) < _MOST_STEPS:
+        point = system.descend((path[-1] + _STEP * heading)[None], tolerance=1e-4).feet[0]
+        stride = float(np.linalg.norm(point - path[-1]))
+        if not _STEP / 4 < stride < 2 * _STEP or np.abs(point - 0.5).max() > 0.5 or box.excess(point[None])[0] > 0:
+            break
+        if len(path) > 3 and np.linalg.norm(point - start) < _STEP and heading @ (path[1] - start) > 0.7 * _STEP:
+            return np.array([*path, start]), True
+        heading = (point - path[-1]) / stride
+        path.append(point)
+    return np.array(path), False
+
+
+def _trimmed(whole: Mesh, excess: Floats) -> Mesh:
+    """The part where the vertices' ``excess`` is negative, with a smooth rim in place of the grid's staircase.
+
+    A vertex just outside is pulled back to the mean of the places where the excess crosses zero on its edges.
+    """
+    vertices, faces = whole.vertices.copy(), whole.faces[(excess[whole.faces] < 0).any(axis=1)]
+    outer, inner = np.repeat(faces, 3, axis=1).ravel(), np.tile(faces, 3).ravel()
+    crossing = (excess[outer] >= 0) & (excess[inner] < 0)
+    outer, inner = outer[crossing], inner[crossing]
+    shares = excess[outer] / (excess[outer] - excess[inner]) / np.bincount(outer)[outer]
+    np.add.at(vertices, outer, shares[:, None] * (vertices[inner] - vertices[outer]))
+    used, renumbered = np.unique(faces, return_inverse=True)
+    return Mesh(vertices[used], renumbered.reshape(faces.shape))

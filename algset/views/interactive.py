@@ -1,0 +1,87 @@
+"""Scenes drawn by Plotly, to turn and zoom. The page shows through, so one figure suits light and dark themes."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ..extras import needs
+from ..polynomials.arrays import Floats
+from .scene import Layer, Scene
+from .style import GREY
+
+with needs("plot", "Plotting"):
+    import plotly.graph_objects as go
+
+_CLEAR, _FAINT = "rgba(0,0,0,0)", "rgba(138,138,138,0.3)"
+
+
+def draw(scene: Scene) -> go.Figure:
+    size = float(np.clip(220 / np.sqrt(sum(len(layer.points) for layer in scene.layers)), 3, 7))
+    return go.Figure([trace for layer in scene.layers for trace in _traces(layer, size)], _layout(scene))
+
+
+def scatter(points: Floats, **style: Any) -> go.Scatter | go.Scatter3d:
+    """A trace in two or three dimensions."""
+    return (go.Scatter if points.shape[1] == 2 else go.Scatter3d)(**dict(zip("xyz", points.T, strict=False)), **style)
+
+
+def literal(text: str) -> str:
+    """Text that Plotly takes neither for its own markup nor for TeX.
+
+    >>> literal("<b>$x$")
+    '&#60;b&#62;&#36;x&#36;'
+    """
+    return re.sub(r"[<>&$]", lambda match: f"&#{ord(match[0])};", text)
+
+
+def _traces(layer: Layer, size: float) -> list[Any]:
+    """The points, and the curve or surface. One click in the legend hides both."""
+    width, common = layer.points.shape[1], {"name": layer.name, "legendgroup": layer.name}
+    hover = ", ".join(f"%{{{letter}:.5g}}" for letter in "xyz"[:width])
+    hover = hover if layer.rows is None else f"row %{{customdata}}: {hover}"
+    marker = {"color": layer.colour, "size": size if width == 2 else size / 2, "opacity": 0.7}
+    traces = [
+        scatter(layer.points, mode="markers", marker=marker, customdata=layer.rows, hovertemplate=hover, **common)
+    ]
+    common |= {"showlegend": False, "hoverinfo": "skip"}
+    if layer.paths:
+        joined = np.vstack([part for path in layer.paths for part in (path, np.full(width, np.nan))])
+        traces.append(scatter(joined, mode="lines", line={"color": layer.colour, "width": width**2 / 2}, **common))
+    if layer.mesh is not None:
+        arrays = dict(zip("xyzijk", (*layer.mesh.vertices.T, *layer.mesh.faces.T), strict=True))
+        traces.append(go.Mesh3d(**arrays, color=layer.colour, opacity=0.35, lighting={"ambient": 0.6}, **common))
+    return traces
+
+
+def _layout(scene: Scene) -> dict[str, Any]:
+    axes: dict[str, Any] = {
+        f"{letter}axis": {
+            "title": {"text": literal(name)},
+            "range": list(limits),
+            "gridcolor": _FAINT,
+            "zeroline": False,
+        }
+        for letter, name, limits in zip("xyz", scene.axes, scene.limits.T, strict=False)
+    }
+    layout = {
+        "template": "none",
+        "height": 480,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "font": {"color": GREY},
+        "showlegend": True,
+        "legend": {"itemsizing": "constant", "y": 0.5},
+        "title": {"text": scene.remark, "x": 0.01, "font": {"size": 12}},
+    }
+    if len(axes) == 3:
+        sides = scene.limits[1] - scene.limits[0] if scene.to_scale else np.ones(3)
+        shape = dict(zip("xyz", 1.9 * sides / np.linalg.norm(sides), strict=True))
+        camera = {"eye": {"x": 0.95, "y": -1.5, "z": 1.0}, "center": {"z": -0.15}}
+        return layout | {"scene": axes | {"aspectmode": "manual", "aspectratio": shape, "camera": camera}}
+    for axis in axes.values():
+        axis |= {"automargin": True, "constrain": "domain"}
+    if scene.to_scale:
+        axes["yaxis"]["scaleanchor"] = "x"
+    return layout | axes

@@ -1,0 +1,160 @@
+"""What a picture of a result holds, whichever library draws it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..decomposition import Decomposition, FittedSet
+from ..decomposition.door import open_points
+from ..fitting.neighbours import spread
+from ..polynomials.arrays import Floats, Integers
+from .geometry import Mesh, mesh, paths
+from .style import Result, caption, colour, sets_of
+
+# More points than this hide each other, and slow a browser down.
+MOST_POINTS = 6000
+# Axes keep one scale, so that a circle looks round, unless that leaves a picture thinner than this.
+_THINNEST = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One component or the outliers, in the picture's coordinates. ``rows`` are those of the points, if known."""
+
+    name: str
+    colour: str
+    points: Floats
+    rows: Integers | None
+    paths: list[Floats] = field(default_factory=list)
+    mesh: Mesh | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Layers on two or three named ``axes`` with (2, axes) ``limits``, and a ``remark`` on what is not shown."""
+
+    axes: tuple[str, ...]
+    layers: list[Layer]
+    limits: Floats
+    to_scale: bool
+    remark: str
+
+
+class _Sample(NamedTuple):
+    """Finite points in the user's coordinates, drawn from a ``total``."""
+
+    points: Floats
+    labels: Integers
+    rows: Integers | None
+    total: int
+
+
+class _View(NamedTuple):
+    """An orthogonal projection onto some named (columns, axes) ``directions``."""
+
+    names: tuple[str, ...]
+    origin: Floats
+    directions: Floats
+
+    def __call__(self, points: Floats) -> Floats:
+        return (points - self.origin) @ self.directions
+
+
+def compose(result: Result, points: Any = None, columns: Sequence[str | int] | None = None) -> Scene:
+    """The scene of a result with its own sample of points, or with a sample of the given ones."""
+    sample = _kept(result) if points is None else _drawn(result, points)
+    sets = sets_of(result)
+    body = np.vstack([fitted._points * fitted._units for fitted in sets] or [_bulk(sample.points)])
+    view = _principal_view(body) if columns is None and len(result.columns) > 3 else _view(result.columns, columns)
+    seen = view(sample.points)
+    shown = _within(seen, view(body)) | (sample.labels >= 0)
+
+    def dots(label: int) -> tuple[Floats, Integers | None]:
+        own = shown & (sample.labels == label)
+        return seen[own], None if sample.rows is None else sample.rows[own]
+
+    layers = [Layer(caption(i, s), colour(i), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
+    if (shown & (sample.labels < 0)).any():
+        layers.append(Layer("outliers", colour(-1), *dots(-1)))
+    limits = _limits(np.vstack([seen[shown], view(body)]))
+    sides = limits[1] - limits[0]
+    to_scale = all((s._units == 1).all() for s in sets) and np.sort(sides)[-2] > _THINNEST * sides.max()
+    remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (len(seen) < sample.total)
+    remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
+    return Scene(view.names, layers, limits, bool(to_scale), " ".join(remarks))
+
+
+def _kept(result: Result) -> _Sample:
+    groups, total = [s._points * s._units for s in sets_of(result)], sum(s.count for s in sets_of(result))
+    strays = np.empty((0, len(result.columns)))
+    if isinstance(result, Decomposition):
+        strays, total = result._strays * result._posterior.units, total + result.outliers
+    labels = np.repeat(np.arange(len(groups) + 1) - 1, [len(group) for group in (strays, *groups)])
+    rows = spread(len(labels), MOST_POINTS)
+    return _Sample(np.vstack([strays, *groups])[rows], labels[rows], None, total)
+
+
+def _drawn(result: Result, points: Any) -> _Sample:
+    array = np.asarray(open_points(points, result.columns).map(lambda block: block))
+    rows = np.flatnonzero(np.isfinite(array).all(axis=1))
+    if not len(rows):
+        raise ValueError("There is nothing to draw: no row of the points is finite.")
+    rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MOST_POINTS), replace=False))
+    labels = result.predict(array[rows]) if isinstance(result, Decomposition) else np.zeros(len(rows), int)
+    return _Sample(array[rows], labels, rows, len(array))
+
+
+def _view(names: tuple[str, ...], columns: Sequence[str | int] | None) -> _View:
+    if isinstance(columns, str) or (columns is not None and len(columns) not in (2, 3)):
+        raise ValueError(f"columns must list two or three columns, not {columns!r}.")
+    places = [_place(names, column) for column in (names if columns is None else columns)]
+    if len(set(places)) < len(places):
+        raise ValueError(f"columns must list different columns, not {columns!r}.")
+    return _View(tuple(names[place] for place in places), np.zeros(len(names)), np.eye(len(names))[:, places])
+
+
+def _place(names: tuple[str, ...], column: str | int) -> int:
+    if isinstance(column, str) and column in names:
+        return names.index(column)
+    if isinstance(column, Integral) and -len(names) <= int(column) < len(names):
+        return int(column) % len(names)
+    raise ValueError(f"There is no column {column!r}. The {len(names)} columns begin with {list(names[:8])}.")
+
+
+def _principal_view(points: Floats) -> _View:
+    """The three widest axes, each named with its share of the variance."""
+    origin = points.mean(axis=0)
+    _, extents, directions = np.linalg.svd(
+        np.vstack([points - origin, np.zeros((2, len(origin)))]), full_matrices=False
+    )
+    shares = extents**2 / (extents @ extents or 1)
+    return _View(tuple(f"PC {i + 1} ({shares[i]:.0%})" for i in range(3)), origin, directions[:3].T)
+
+
+def _outline(fitted: FittedSet, view: _View) -> tuple[list[Floats], Mesh | None]:
+    """The set itself, where it is a curve, or a surface seen in three dimensions."""
+    if fitted.dimension == 1:
+        return [view(path * fitted._units) for path in paths(fitted._system, fitted._anchors)], None
+    if fitted.dimension == 2 and len(view.names) == 3 and (found := mesh(fitted._system, fitted._anchors)):
+        return [], Mesh(view(found.vertices * fitted._units), found.faces)
+    return [], None
+
+
+def _bulk(points: Floats) -> Floats:
+    return points[_within(points, np.quantile(points, [0.05, 0.95], axis=0, method="nearest"))]
+
+
+def _within(points: Floats, body: Floats) -> np.ndarray:
+    """Which points are no farther from the body's box than it is long. One wild point must not shrink the picture."""
+    reach = np.ptp(body, axis=0).max()
+    return ((points >= body.min(axis=0) - reach) & (points <= body.max(axis=0) + reach)).all(axis=1)
+
+
+def _limits(points: Floats) -> Floats:
+    """A box with a margin around the points, which has some thickness even if they have none."""
+    sides = np.ptp(points, axis=0)
+    margins = 0.04 * np.where(sides > 1e-12 * sides.max(), sides, sides.max() or 1)
+    return np.array([points.min(axis=0) - margins, points.max(axis=0) + margins])
