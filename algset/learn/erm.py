@@ -1,0 +1,122 @@
+"""Empirical risk minimisation over unions of components (Globerson, Livni and Shalev-Shwartz, Definition 8)."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..exact import AlgebraicSet
+from ..exact.budget import DEFAULT_SECONDS, as_seconds
+from ..exact.symbolic import algebraic_numbers
+from ..polynomials.arrays import Floats, Integers
+from ..safe.problem import read_signs
+from .cover import best_cover
+from .incidence import incidence
+
+# Every set has some posterior at every point. Less than this share of one label is the tail of another set's.
+_LEAST_VOTE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Union:
+    """The hypothesis that is +1 on the ``sets`` whose indices are ``chosen``, and −1 everywhere else.
+
+    ``errors`` is the number of training errors; for fitted sets, its expectation under the posterior.
+    """
+
+    sets: tuple[Any, ...] = field(repr=False)
+    chosen: tuple[int, ...]
+    errors: float
+    tolerance: float | None = field(default=None, repr=False)
+
+    def predict(self, points: Any) -> Integers:
+        """+1 or −1 for each point; for fitted sets, whichever is more probable."""
+        if not _are_exact(self.sets):
+            return np.where(_posterior(self.sets, points)[:, list(self.chosen)].sum(axis=1) > 0.5, 1, -1)
+        return np.where(incidence(self._parts, points, self.tolerance).any(axis=1), 1, -1)
+
+    @cached_property
+    def algebraic_set(self) -> AlgebraicSet:
+        """The chosen union itself. Fitted sets are lifted first, which raises if one has no exact form."""
+        return reduce(_united, self._parts)
+
+    @cached_property
+    def _parts(self) -> list[AlgebraicSet]:
+        chosen = [self.sets[index] for index in self.chosen]
+        parts = chosen if _are_exact(self.sets) else [each.exact(strict=True) for each in chosen]
+        return parts or [AlgebraicSet([1], self.sets[0].variables)]
+
+
+def union_erm(
+    sets: Iterable[Any],
+    points: Any,
+    labels: ArrayLike,
+    *,
+    tolerance: float | None = None,
+    budget: float = DEFAULT_SECONDS,
+) -> Union:
+    """The union of some of the ``sets`` that makes the fewest errors on ``points`` with ``labels`` −1 and +1.
+
+    Membership of exact sets is exact, and needs rational points; with a ``tolerance``, float points within that
+    distance count as members. Membership of fitted sets is the posterior. A set without labels is not chosen.
+    ``budget`` bounds the seconds spent on sets that labelled points couple.
+
+    >>> from sympy.abc import x, y
+    >>> from algset import AlgebraicSet
+    >>> lines = [AlgebraicSet([f], (x, y)) for f in (x, y, x - y)]
+    >>> union = union_erm(lines, [(0, 0), (0, 1), (2, 0), (3, 3)], [1, -1, 1, 1])
+    >>> union, union.algebraic_set.generators
+    (Union(chosen=(1, 2), errors=0), (x*y - y**2,))
+    """
+    sets, seconds = _read_sets(sets, tolerance), as_seconds(budget)
+    signs = read_signs(labels, len(points))
+    if not len(signs):
+        raise ValueError("There are no labelled points.")
+    if _are_exact(sets):
+        on = incidence(sets, points, tolerance)
+        chosen = best_cover(on, signs, seconds)
+        errors: float = int(np.sum(on[:, chosen].any(axis=1) != (signs > 0)))
+    else:
+        # A point comes from one set only, so the expected error is a sum over the sets, and none are coupled.
+        posterior = _posterior(sets, points)
+        chosen = signs @ posterior > _LEAST_VOTE
+        errors = float(np.abs(posterior[:, chosen].sum(axis=1) - (signs > 0)).sum())
+    return Union(sets, tuple(np.flatnonzero(chosen).tolist()), errors, tolerance)
+
+
+def _read_sets(given: Iterable[Any], tolerance: float | None) -> tuple[Any, ...]:
+    if not (sets := tuple(given)):
+        raise ValueError("There are no sets to choose from.")
+    if strangers := [each for each in sets if not hasattr(each, "distances")]:
+        raise TypeError(f"sets must hold AlgebraicSets or fitted sets, not the {type(strangers[0]).__name__}.")
+    if len({isinstance(each, AlgebraicSet) for each in sets}) > 1:
+        raise TypeError("sets mixes exact and fitted sets, whose memberships do not compare. Pass one kind.")
+    if len(variables := {tuple(each.variables) for each in sets}) > 1:
+        raise ValueError(f"The sets have different variables: {' and '.join(sorted(map(str, variables)))}.")
+    if tolerance is not None and not _are_exact(sets):
+        raise ValueError("tolerance is for exact sets. Fitted sets use their own noise.")
+    if tolerance is not None and not (isinstance(tolerance, Real) and float(tolerance) > 0):
+        raise ValueError(f"tolerance must be a positive distance, not {tolerance!r}.")
+    return sets
+
+
+def _are_exact(sets: tuple[Any, ...]) -> bool:
+    return isinstance(sets[0], AlgebraicSet)
+
+
+def _posterior(sets: tuple[Any, ...], points: Any) -> Floats:
+    from ..decomposition import memberships
+
+    return memberships(sets, points)[:, :-1]
+
+
+def _united(first: AlgebraicSet, second: AlgebraicSet) -> AlgebraicSet:
+    """Products of generators would double in number with each space curve; the intersection of ideals stays small."""
+    generators = (first.generators, second.generators)
+    if min(map(len, generators)) <= 1 or any(algebraic_numbers(f) for side in generators for f in side):
+        return first | second
+    return AlgebraicSet((first.ideal & second.ideal).generators, first.variables)

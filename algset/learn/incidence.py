@@ -1,0 +1,48 @@
+"""Which exact sets pass through which points."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..exact import AlgebraicSet
+from ..exact.arithmetic import Point
+from ..exact.symbolic import algebraic_numbers, as_point, to_flint, to_rational
+from ..polynomials.arrays import Mask
+
+
+def incidence(sets: Sequence[AlgebraicSet], points: Any, tolerance: float | None) -> Mask:
+    """The (points, sets) table of membership: exact, or else by a distance of at most ``tolerance``."""
+    if tolerance is not None:
+        return np.array([each.distances(points) <= tolerance for each in sets]).T
+    rational = _rational(points, [variable.name for variable in sets[0].variables])
+    return np.array([_holds(each, rational) for each in sets], dtype=bool).T
+
+
+def _rational(points: Any, names: list[str]) -> list[Point]:
+    if hasattr(points, "columns") and set(names) == set(points.columns):
+        points = points[names]
+    rows = np.asarray(points, dtype=object)
+    if rows.ndim != 2:
+        raise ValueError(f"points must have shape (points, {len(names)}), not {rows.shape}.")
+    return [as_point(map(_whole, row), len(names)) for row in rows]
+
+
+def _whole(value: Any) -> Any:
+    """A float that is a whole number is taken at its word; any other may be a rounded one."""
+    if not isinstance(value, float | np.floating):
+        return value
+    if not value.is_integer():
+        raise TypeError(
+            f"The coordinate {value} is a float, and membership of an exact set needs rationals. "
+            "Pass Fractions, or a tolerance= on the distance, or fitted sets."
+        )
+    return int(value)
+
+
+def _holds(zeros: AlgebraicSet, points: list[Point]) -> list[bool]:
+    if any(map(algebraic_numbers, zeros.generators)):
+        return [map(to_rational, point) in zeros for point in points]
+    # Over Q, plain evaluation is ten times as quick as ``in``.
+    generators = to_flint(zeros.generators, zeros.variables)
+    return [not any(f(*point) for f in generators) for point in points]

@@ -1,0 +1,70 @@
+"""The safe least-squares classifier as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..polynomials.arrays import Floats
+from ..safe import safe_least_squares
+from .labels import PartlyLabelledMixin, read_labels
+
+
+class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
+    """A ridge classifier that moves towards the unlabelled rows only as far as no labelling of them can punish.
+
+    Whatever their labels are, its penalised squared loss, summed over all training rows, is lower than the supervised
+    classifier's by at least ``gain_``. Nothing is promised about the error rate. Many classes are fitted one against
+    the rest, each with that guarantee.
+
+    Parameters
+    ----------
+    alpha : the penalty on the squared weights; the intercept is free.
+    unlabeled : the value of ``y`` that marks a row without a label. None and NaN always do.
+
+    Attributes
+    ----------
+    classes_ : the labels seen, sorted.
+    coef_, intercept_, gain_ : one row or entry for two classes, and one for each class of many.
+
+    Examples
+    --------
+    >>> model = SafeLeastSquaresClassifier(alpha=0).fit([[-1], [1], [4]], ["no", "yes", None])
+    >>> model.predict([[-2], [3]]).tolist(), model.gain_.round(2).tolist()
+    (['no', 'yes'], [8.05])
+    """
+
+    def __init__(self, alpha: float = 1.0, *, unlabeled: Any = -1) -> None:
+        self.alpha = alpha
+        self.unlabeled = unlabeled
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit on labelled and unlabelled rows together."""
+        rows = validate_data(self, X, dtype=float)
+        classes, codes = read_labels(y, len(rows), self.unlabeled)
+        if len(classes) < 2:
+            raise ValueError(f"The labelled rows hold only one class, {classes.tolist()[0]!r}. Label one of another.")
+        known = codes >= 0
+        results = [
+            safe_least_squares(
+                rows[known], np.where(codes[known] == code, 1, -1), rows[~known], alpha=self.alpha, intercept=True
+            )
+            for code in ([1] if len(classes) == 2 else range(len(classes)))
+        ]
+        weights = np.array([result.weights for result in results])
+        self.classes_, self.coef_, self.intercept_ = classes, weights[:, :-1], weights[:, -1]
+        self.gain_ = np.array([result.gain for result in results])
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The (rows,) scores of the second of two classes, or the (rows, classes) scores of many."""
+        check_is_fitted(self)
+        scores = validate_data(self, X, dtype=float, reset=False) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class of the highest score."""
+        scores = self.decision_function(X)
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]

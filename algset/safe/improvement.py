@@ -1,0 +1,93 @@
+"""Whether a safe improvement exists, with a witness either way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import linprog
+
+from ..polynomials.arrays import Floats
+from .losses import LossName
+from .problem import Problem
+from .supervised import supervised_weights
+
+# A fall in risk below this share of it may be rounding.
+RESOLUTION = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class SafeImprovement:
+    """What unlabelled rows allow, beside the ``supervised`` weights.
+
+    If an improvement ``exists``, the risk of ``weights`` is lower by at least ``gain`` under every labelling.
+    If not, ``weights`` are the supervised ones, and minimise the risk under the soft labels ``responsibilities``.
+    """
+
+    supervised: Floats
+    weights: Floats
+    gain: float
+    responsibilities: Floats | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self.gain > 0
+
+
+def safe_improvement(
+    labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike, *, loss: LossName = "quadratic", alpha: float = 1.0
+) -> SafeImprovement:
+    """Decide whether some classifier has a lower :func:`risk` than the supervised one, however the rest is labelled.
+
+    ``labelled`` and ``unlabelled`` are (rows, columns), and ``labels`` are −1 and +1. Scores are xᵀw and the penalty
+    is ``alpha``·‖w‖²; for an intercept, add a constant column.
+
+    >>> safe_improvement([[1], [-1]], [1, -1], [[4]], loss="quadratic").exists
+    True
+    >>> safe_improvement([[1], [-1]], [1, -1], [[4]], loss="hinge").responsibilities.tolist()
+    [1.0]
+    """
+    problem = Problem.read(labelled, labels, unlabelled, loss, alpha)
+    supervised = supervised_weights(problem)
+    balanced = problem.loss.responsibilities(problem.unlabelled @ supervised)
+    if np.all((balanced >= 0) & (balanced <= 1)):
+        # Equation 6 solves the linear program, as it does for every decreasing loss.
+        return SafeImprovement(supervised, supervised, 0.0, balanced)
+    balanced, direction = _balance(problem, supervised)
+    weights = max(_ray(problem, supervised, direction), key=lambda new: problem.gain(supervised, new))
+    gain = problem.gain(supervised, weights)
+    if gain > RESOLUTION * (problem.labelled_risk(supervised) + problem.unlabelled_losses(supervised).sum()):
+        return SafeImprovement(supervised, weights, gain)
+    return SafeImprovement(supervised, supervised, 0.0, balanced)
+
+
+def _balance(problem: Problem, weights: Floats) -> tuple[Floats, Floats]:
+    """The responsibilities that bring a subgradient nearest to zero in the 1-norm, and the dual solution.
+
+    Where zero is out of reach, the dual is a direction in which the risk falls under all responsibilities. A labelled
+    row on a kink adds a variable. An unlabelled one needs none: for these losses φ′(s) + φ′(−s) ≤ 0, so the slopes
+    from the left already span all that it can contribute.
+    """
+    loss, rows = problem.loss, problem.unlabelled
+    plus, minus = loss.slope(rows @ weights), loss.slope(-rows @ weights)
+    on_kinks = problem.signed[loss.kinks(problem.signed @ weights)]
+    pulls = np.vstack([(plus + minus)[:, None] * rows, loss.jump * on_kinks])
+    target = minus @ rows - problem.labelled_gradient(weights)
+    units = np.maximum(np.abs(np.vstack([rows, problem.signed])).max(axis=0), np.finfo(float).tiny)
+    slack = np.eye(len(weights))
+    solution = linprog(
+        np.r_[np.zeros(len(pulls)), np.ones(2 * len(slack))],
+        A_eq=np.vstack([pulls / units, slack, -slack]).T,
+        b_eq=target / units,
+        bounds=[(0, 1)] * len(pulls) + [(0, None)] * (2 * len(slack)),
+        options={"presolve": False},
+    )
+    if not solution.success:
+        raise RuntimeError(f"The linear program failed: {solution.message} Standardise the columns.")
+    return np.clip(solution.x[: len(rows)], 0, 1), solution.eqlin.marginals / units
+
+
+def _ray(problem: Problem, start: Floats, direction: Floats) -> Floats:
+    """Weights along a direction, by steps that halve from the size of the scores down to rounding."""
+    rows = np.vstack([problem.signed, problem.unlabelled])
+    reach = (1 + np.abs(rows @ start).max()) / (np.abs(rows @ direction).max() or 1)
+    return start + np.outer(reach * 0.5 ** np.arange(53), direction)

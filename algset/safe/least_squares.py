@@ -1,0 +1,71 @@
+"""The least-squares classifier that gains most under the worst labelling."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import Bounds, minimize
+
+from ..polynomials.arrays import Floats
+from .improvement import RESOLUTION, SafeImprovement
+from .problem import read_alpha, read_sample
+
+
+def safe_least_squares(
+    labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike, *, alpha: float = 1.0, intercept: bool = False
+) -> SafeImprovement:
+    """The safe improvement of greatest ``gain`` for the quadratic loss.
+
+    The arguments are those of :func:`safe_improvement`. With ``intercept``, the weights have one more entry, last,
+    which is not penalised. Where ``alpha`` is 0 and the supervised weights are not unique, the shortest are taken.
+
+    >>> result = safe_least_squares([[1], [-1]], [1, -1], [[4]], alpha=0)
+    >>> result.supervised.round(3).tolist(), result.weights.round(3).tolist(), round(result.gain, 3)
+    ([1.0], [0.333], 8.0)
+    """
+    rows, signs, extra = read_sample(labelled, labels, unlabelled)
+    penalty = np.sqrt(read_alpha(alpha)) * np.eye(rows.shape[1])
+    back = np.eye(rows.shape[1] + intercept)
+    if intercept:
+        centre = rows.mean(axis=0)
+        back[-1, :-1] = -centre
+        rows, extra = (np.c_[part - centre, np.ones(len(part))] for part in (rows, extra))
+        penalty = np.c_[penalty, np.zeros(len(penalty))]
+    known = np.vstack([rows, penalty])
+    supervised = np.linalg.lstsq(known, np.r_[signs, np.zeros(len(penalty))])[0]
+    scores = extra @ supervised
+    whitener = _inverse_root(np.vstack([known, extra]))
+    whitened = extra @ whitener
+    targets = _nearest_targets(whitened, scores)
+    step = _guaranteed((targets - scores) @ whitened, whitened, scores)
+    if (gain := float(step @ step)) > RESOLUTION * (len(rows) + len(scores) + scores @ scores):
+        return SafeImprovement(back @ supervised, back @ (supervised + whitener @ step), gain)
+    return SafeImprovement(back @ supervised, back @ supervised, 0.0, (targets + 1) / 2)
+
+
+def _inverse_root(rows: Floats) -> Floats:
+    """Columns W, spanning the row space, for which rows·W is orthonormal: A^(−1/2) of A = rowsᵀ·rows."""
+    _, singular, axes = np.linalg.svd(rows, full_matrices=False)
+    kept = singular > singular[0] * max(rows.shape) * np.finfo(float).eps
+    return axes[kept].T / singular[kept]
+
+
+def _nearest_targets(whitened: Floats, scores: Floats) -> Floats:
+    """The r in [−1, 1]^U that minimises ‖whitenedᵀ(r − s)‖², by steps that take time linear in U."""
+
+    def objective(targets: Floats) -> tuple[float, Floats]:
+        pull = (targets - scores) @ whitened
+        return pull @ pull / 2, whitened @ pull
+
+    if np.all(np.abs(scores) <= 1):
+        return scores
+    options = {"ftol": 0, "gtol": 1e-12, "maxiter": 2000}
+    return minimize(objective, scores.clip(-1, 1), jac=True, method="L-BFGS-B", bounds=Bounds(-1, 1), options=options).x
+
+
+def _guaranteed(step: Floats, whitened: Floats, scores: Floats) -> Floats:
+    """The multiple δ of a step whose worst change in risk is least, namely −‖δ‖².
+
+    At the exact solution that is the step itself. So the guarantee does not rest on the solver's tolerance.
+    """
+    moves = whitened @ step
+    fall = -(moves @ scores + np.abs(moves).sum())
+    return step * fall / (step @ step) if fall > 0 else np.zeros_like(step)
