@@ -1,0 +1,136 @@
+"""Named shapes: lines, planes, spheres, cylinders, cones and tori where they fit, and the kinds of quadrics."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+from ...polynomials.system import System
+from ..neighbours import spread
+from ..noise import noise_level
+from ..spectrum import principal_frame
+from .estimation import HOPELESS, Residuals, gauss_newton, minimise, weights
+from .families import CONE, CYLINDER, Family, families
+from .hull import Hull
+from .hypersurface import Hypersurface
+from .quadrics import Quadric, classify
+from .shape import Shape
+
+__all__ = ["Shape", "named"]
+
+# Each family is first tried on this many points, where most are seen to be hopeless.
+_SKETCH_POINTS = 200
+# Of two families that both fit, one must be twenty times likelier: this is twice the logarithm of that.
+_DECISIVE = 6.0
+
+
+def named(system: System, points: Floats, floor: float) -> tuple[System, Shape | None]:
+    """The named shape that fits some members of a set as well as its general equations do, and that shape's system.
+
+    The system keeps its ``kind``, and always has exactly the shape. ``floor`` is the least noise that counts.
+    """
+    floor = max(floor, np.finfo(float).eps * (8 * system.frame.scales.max() + np.abs(system.frame.origin).max()))
+    if system.degree == 1:
+        return _flat(system, points, floor)
+    options = families(system.frame.span, system.degree) if len(system.degrees) == 1 else []
+    rows = spread(len(points), max(_SKETCH_POINTS, 3 * len(system.coefficients)))
+    if not options or (sketch := Hypersurface.of(system, points[rows], floor)) is None:
+        return system, None
+    starts = [(family, start) for family in options if (start := _start(family, sketch)) is not None]
+    if not starts and system.degree != 2:
+        return system, None
+    general = sketch if len(rows) == len(points) else Hypersurface.of(system, points, floor) or sketch
+    if (match := _best_match(starts, general)) is not None:
+        special, shape = _special(system, match, general)
+        if general.allows(special):
+            return special, shape
+    return _quadric(system, general) if system.degree == 2 else (system, None)
+
+
+def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape | None]:
+    dimension, codimension = system.dimension, system.codimension
+    if dimension not in (1, 2) or not codimension or len(points) < dimension + 2:
+        return system, None
+    # A flat with equations of its own has them because the user chose its terms, and so is only measured.
+    scale = np.inf
+    for _ in range(12):
+        feet, distances, _ = system.descend(points)
+        before, scale = scale, max(noise_level(distances, codimension), floor)
+        shares = weights(distances, scale * sqrt(codimension))
+        frame = principal_frame(feet if system.rank else points, shares / shares.sum()).leading(dimension)
+        system = system if system.rank else System.flat(frame)
+        if scale > 0.99 * before:
+            break
+    fields = {"centre": np.zeros(dimension)} | ({"axis": np.ones(1)} if dimension == 1 else {})
+    hull, kind = Hull(frame, points, floor), "line" if dimension == 1 else "plane"
+    return system, hull.shape(kind, lambda _: fields, np.empty(0), np.empty(0), pointed=False)
+
+
+def _start(family: Family, sketch: Hypersurface) -> Floats | None:
+    """The family's fit to the sketch, unless it is hopeless."""
+    near = np.abs(sketch.distances) <= 3 * sketch.scale
+    guess = family.guess(sketch.feet[near], sketch.normals[near])
+    parameters, level = minimise(family.model, guess, sketch.hull.points, family.freedom, sketch.scale)
+    return parameters if level < HOPELESS * sketch.scale else None
+
+
+class _Match(NamedTuple):
+    cost: float
+    family: Family
+    parameters: Floats
+
+
+def _best_match(starts: list[tuple[Family, Floats]], general: Hypersurface) -> _Match | None:
+    """The family that fits as well as the general equation; None if none does, or if the data cannot tell two apart."""
+    points, matches = general.hull.points, list[_Match]()
+    for family, start in starts:
+        if family is CONE and any(match.family is CYLINDER for match in matches):
+            continue
+        parameters = minimise(family.model, start, points, family.freedom, general.scale)[0]
+        distances = family.model(parameters, points)[0]
+        if general.matched_by(distances, family.freedom):
+            matches.append(_Match(general.excess(distances) + 2 * family.freedom, family, parameters))
+    matches.sort(key=lambda match: match.cost)
+    if not matches or (len(matches) > 1 and matches[1].cost < matches[0].cost + _DECISIVE):
+        return None
+    return matches[0]
+
+
+def _special(system: System, match: _Match, general: Hypersurface) -> tuple[System, Shape]:
+    (_, family, parameters), hull = match, general.hull
+    distances, jacobian = family.model(parameters, hull.points)
+    level = noise_level(np.abs(distances), 1, family.freedom)
+    scale = max(level, hull.floor)
+    whitener = gauss_newton(distances, jacobian, scale, family.freedom)[1]
+    residuals = Residuals(distances[:, None], 1, jacobian @ whitener, general.feet, scale, hull.floor)
+    parameters = parameters + _curvature_correction(family, parameters, general.feet, level)
+    deviations = whitener.T * residuals.error
+    shape = hull.shape(family.kind, family.measure, parameters, deviations, pointed=family is CONE)
+    return hull.equation(system, family.form(parameters)), shape
+
+
+def _curvature_correction(family: Family, parameters: Floats, feet: Floats, noise: float) -> Floats:
+    """Noise along a curved set carries points to its convex side, by noise² / 2 times the Laplacian of the distance.
+
+    That does not shrink as points are added, and so would soon be larger than the standard errors.
+    """
+    feet, span = feet[spread(len(feet), max(_SKETCH_POINTS // 2, 3 * family.freedom))], feet.shape[1]
+    distances, jacobian = family.model(parameters, feet)
+    probes = feet[:, None] + noise * np.vstack([np.eye(span), -np.eye(span)])
+    around = family.model(parameters, probes.reshape(-1, span))[0].reshape(len(feet), -1)
+    return -gauss_newton(span * (around.mean(axis=1) - distances), jacobian, np.inf, family.freedom)[0]
+
+
+def _quadric(system: System, general: Hypersurface) -> tuple[System, Shape]:
+    hull = general.hull
+    matrix = hull.matrices(system.coefficients[:, 0])
+    size = np.linalg.norm(matrix)
+    quadric = Quadric(matrix / size, hull.matrices(general.deviations) / size)
+    # As many as three numbers, those of two straight directions, are tested at once.
+    if (verdict := classify(quadric, general.feet, sqrt(general.residuals.critical(3)))) is None:
+        return system, Shape("conic" if system.frame.span == 2 else "quadric")
+    kind, quadric, measure = verdict
+    pointed = "parabol" in kind or "cone" in kind
+    shape = hull.shape(kind, measure, quadric.matrix, quadric.deviations, pointed)
+    return hull.equation(system, quadric.matrix) if quadric.straight or pointed else system, shape

@@ -1,0 +1,138 @@
+"""Robust least squares on signed distances, with standard errors that allow for correlated residuals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+from scipy.special import fdtri
+
+from ...polynomials.arrays import Floats
+from ..neighbours import nearest, spread
+from ..noise import gate, median, noise_level
+from ..spectrum import triangular_factor
+
+# The share of true hypotheses that a test rejects.
+FALSE_REJECTIONS = 1e-3
+# A fit that settles at this many times the residuals of another is no match for it.
+HOPELESS = 2.0
+# Student's likelihood with these tails keeps 95% of the efficiency of least squares on Gaussian noise.
+_TAILS = 6.0
+_SPARE_CELLS = 16
+_STEPS = 40
+
+Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
+"""From parameters and points to the signed distances, and their (points, parameters) derivatives."""
+
+
+def weights(distances: Floats, scale: float) -> Floats:
+    """The weights, one at zero, under which least squares descends ``loss``."""
+    return 1 / (1 + (distances / scale) ** 2 / _TAILS)
+
+
+def loss(distances: Floats, scale: float) -> float:
+    """The sum of squares, except that distances far beyond the scale count only by their logarithm."""
+    return _TAILS * scale**2 * float(np.log1p((distances / scale) ** 2 / _TAILS).sum())
+
+
+def gauss_newton(distances: Floats, jacobian: Floats, scale: float, freedom: int) -> tuple[Floats, Floats]:
+    """The step, and (parameters, freedom) changes that move the weighted distances orthonormally.
+
+    Parameters may be redundant: only the ``freedom`` strongest of their combinations count.
+    """
+    system = np.vstack([jacobian.T, distances]) * np.sqrt(weights(distances, scale))
+    factor = triangular_factor(system.T)
+    left, singular, right = np.linalg.svd(factor[:, :-1], full_matrices=False)
+    whitener = right[:freedom].T / np.maximum(singular[:freedom], 1e-14 * singular[0])
+    return -whitener @ (factor[:, -1] @ left[:, :freedom]), whitener
+
+
+def minimise(model: Model, parameters: Floats, points: Floats, freedom: int, goal: float) -> tuple[Floats, float]:
+    """The parameters of least loss, and their noise level. A fit that stalls far above the ``goal`` stops early."""
+    distances, jacobian = model(parameters, points)
+    for _ in range(_STEPS):
+        scale = max(median(np.abs(distances)) / gate(1, 0.5), goal)
+        change, before = gauss_newton(distances, jacobian, scale, freedom)[0], loss(distances, scale)
+        for length in (1, 0.3, 0.05):
+            moved = model(parameters + length * change, points)
+            if (after := loss(moved[0], scale)) < before:
+                break
+        else:
+            break
+        parameters, (distances, jacobian) = parameters + length * change, moved
+        if 1 - after / before < (0.1 if scale > HOPELESS * goal else 0.1 / len(points)):
+            break
+    return parameters, noise_level(np.abs(distances), 1, freedom)
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """What a fit leaves over, and what that says of its precision (Huber 1981, chapter 7).
+
+    ``vectors`` is (points, any), and varies in ``codimension`` directions. ``design`` is (points, freedom): the ways
+    in which the fit could move along each of them, orthonormal under the weights. ``places`` locate the points.
+    """
+
+    vectors: Floats
+    codimension: int
+    design: Floats
+    places: Floats
+    scale: float
+    floor: float
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return weights(np.sqrt(np.einsum("pv,pv->p", self.vectors, self.vectors)), self.scale)
+
+    @cached_property
+    def _pulls(self) -> Floats:
+        return self.vectors * self._weights[:, None]
+
+    @cached_property
+    def _stiffness(self) -> float:
+        """The mean derivative of a pull."""
+        return max(float(np.mean(self._weights * (1 - 2 * (1 - self._weights) / self.codimension))), 0.1)
+
+    @property
+    def _spare(self) -> int:
+        return (len(self.design) - self.design.shape[1]) * self.codimension
+
+    @cached_property
+    def _pull_variance(self) -> float:
+        return float(np.vdot(self._pulls, self._pulls)) / self._spare
+
+    @cached_property
+    def inflation(self) -> float:
+        """The factor by which correlation multiplies variances: that of the mean pulls in a few large cells.
+
+        It is one unless the cells differ significantly.
+        """
+        count, freedom = self.design.shape
+        cells = min(freedom + _SPARE_CELLS, count // 3)
+        if cells < freedom + 3 or self._pull_variance <= (self.floor / 2) ** 2:
+            return 1.0
+        homes = nearest(self.places, self.places[spread(count, cells)], 1)[0][:, 0]
+        sizes = np.sqrt(np.maximum(np.bincount(homes, minlength=cells), 1))[:, None]
+        pulls, design = (
+            np.column_stack([np.bincount(homes, column, cells) for column in table.T]) / sizes
+            for table in (self._pulls, self.design * self._weights[:, None])
+        )
+        basis, spare = np.linalg.qr(design)[0], (cells - freedom) * self.codimension
+        ratio = float(np.sum((pulls - basis @ (basis.T @ pulls)) ** 2)) / (spare * self._pull_variance)
+        return ratio if ratio > fdtri(spare, self._spare, 0.99) else 1.0
+
+    @cached_property
+    def unit(self) -> float:
+        """The loss that one needless parameter saves on average."""
+        return max(self._pull_variance / self._stiffness, self.floor**2) * self.inflation
+
+    @property
+    def error(self) -> float:
+        """The standard error of the fit along each column of the design."""
+        return sqrt(self.unit * float(self._weights.mean()) / self._stiffness)
+
+    def critical(self, constraints: int) -> float:
+        """The loss, in units, that this many true constraints rarely cost (Schrader and Hettmansperger 1980)."""
+        spare = self._spare if self.inflation == 1 else _SPARE_CELLS * self.codimension
+        return constraints * float(fdtri(constraints, spare, 1 - FALSE_REJECTIONS))

@@ -1,0 +1,94 @@
+"""A general equation measured on its points: what a named shape has to match."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+from ...polynomials.system import System
+from ..neighbours import spread
+from ..noise import EFFECT_SIZE, median, noise_level, residual_pattern
+from .estimation import Residuals, gauss_newton, loss
+from .hull import Hull
+
+_PATTERN_POINTS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Hypersurface:
+    """One equation in a hull, with the points' ``feet``, ``normals`` and signed ``distances`` in local coordinates.
+
+    ``jacobian`` has the derivatives of the distances by the weight of each of the allowed ``terms``.
+    """
+
+    hull: Hull
+    feet: Floats
+    normals: Floats
+    distances: Floats
+    terms: Floats
+    jacobian: Floats
+
+    @classmethod
+    def of(cls, system: System, points: Floats, floor: float) -> "Hypersurface | None":
+        """None if too few of the points have a foot to test the equation."""
+        frame, terms = system.frame, system.frame.terms_up_to(system.degree)
+        terms = np.eye(len(system.coefficients)) if terms is None else terms
+        feet, gaps, slopes = system.descend(points)
+        if not (landed := np.isfinite(gaps) & (slopes > 0)).all():
+            points, feet = points[landed], feet[landed]
+        if len(points) < max(terms.shape[1], frame.span + 5) + 1:
+            return None
+        hull = Hull(frame, points, floor)
+        gradients, local = system.jacobians(feet)[:, 0], hull.local(feet)
+        slopes = np.sqrt(np.einsum("pv,pv->p", gradients, gradients)) + 1e-300
+        normals = gradients / slopes[:, None]
+        distances = np.einsum("pv,pv->p", hull.points - local, normals)
+        # Within the noise of a singular point, the distance no longer follows the value over the slope.
+        slopes = hull.size * np.hypot(slopes, min(3 * median(np.abs(distances)) + 1e-4, 1) * median(slopes))
+        jacobian = (terms.T @ system.monomials(frame.coordinates(feet)).T / slopes).T
+        return cls(hull, local, normals, distances, terms, jacobian)
+
+    @property
+    def freedom(self) -> int:
+        return self.terms.shape[1] - 1
+
+    @cached_property
+    def scale(self) -> float:
+        """The noise level."""
+        return max(noise_level(np.abs(self.distances), 1, self.freedom), self.hull.floor)
+
+    @cached_property
+    def _step(self) -> tuple[Floats, Floats]:
+        return gauss_newton(self.distances, self.jacobian, self.scale, self.freedom)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        """Those after one more step, so that an equation which was not quite the best gives a shape no advantage."""
+        change, whitener = self._step
+        left = (self.distances + self.jacobian @ change)[:, None]
+        return Residuals(left, 1, self.jacobian @ whitener, self.feet, self.scale, self.hull.floor)
+
+    @property
+    def deviations(self) -> Floats:
+        """As rows, independent changes of the coefficients by one standard error."""
+        return (self.terms @ self._step[1]).T * self.residuals.error
+
+    @cached_property
+    def white(self) -> bool:
+        rows = spread(len(self.feet), _PATTERN_POINTS)
+        return self.scale <= self.hull.floor or residual_pattern(self.hull.points[rows], self.feet[rows], 1).white
+
+    def excess(self, distances: Floats) -> float:
+        """Twice the log likelihood ratio by which it beats a shape at these distances."""
+        return (loss(distances, self.scale) - loss(self.residuals.vectors, self.scale)) / self.residuals.unit
+
+    def matched_by(self, distances: Floats, freedom: int) -> bool:
+        """Whether a shape with fewer parameters fits as well: by significance on noise, and by effect on misfit."""
+        if self.excess(distances) <= self.residuals.critical(max(self.freedom - freedom, 1)):
+            return True
+        return noise_level(np.abs(distances), 1, freedom) < EFFECT_SIZE * self.scale and not self.white
+
+    def allows(self, system: System) -> bool:
+        """Whether an equation of unit norm is a combination of the terms."""
+        return bool(np.linalg.norm(system.coefficients - self.terms @ (self.terms.T @ system.coefficients)) < 1e-9)

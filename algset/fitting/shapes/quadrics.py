@@ -1,0 +1,195 @@
+"""Which conic or quadric an uncertain equation is.
+
+A quadric is a symmetric matrix that acts on (1, x). Its kind follows from the signs of a few numbers, each of the form
+uᵀ·matrix·v. A sign counts if it is significant. A number counts as zero if it is not, and its error is small too; the
+equation is then moved, as little as the data allows, until that holds exactly. Anything else is undecided.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+from .hull import Measure
+
+# A term is known to be absent when its standard error is below this share of the terms beside it.
+_TIGHT = 0.05
+_ROUNDING = 1e-13
+# By the number of positive and of negative squares in a sum that equals one, in the plane and in space.
+_CENTRAL = {
+    2: {(2, 0): "ellipse", (1, 1): "hyperbola"},
+    3: {
+        (3, 0): "ellipsoid",
+        (2, 1): "hyperboloid of one sheet",
+        (1, 2): "hyperboloid of two sheets",
+        (2, 0): "elliptic cylinder",
+        (1, 1): "hyperbolic cylinder",
+    },
+}
+# The same for a sum that equals another coordinate.
+_PARABOLIC = {
+    2: {(1, 0): "parabola"},
+    3: {(2, 0): "elliptic paraboloid", (1, 1): "hyperbolic paraboloid", (1, 0): "parabolic cylinder"},
+}
+
+Pairs = list[tuple[Floats, Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Quadric:
+    """A matrix, with independent ``deviations`` of one standard error. Its ``straight`` least eigenvalues are zero."""
+
+    matrix: Floats
+    deviations: Floats
+    straight: int = 0
+
+    @cached_property
+    def _principal(self) -> tuple[Floats, Floats]:
+        values, vectors = np.linalg.eigh(self.matrix[1:, 1:])
+        order = np.argsort(-np.abs(values))
+        curved = order[: len(order) - self.straight]
+        order[: len(curved)] = curved[np.argsort(-1 / (values[curved] + 1e-300))]
+        return values[order[: len(curved)]], vectors.T[order]
+
+    @property
+    def values(self) -> Floats:
+        """The eigenvalues that are not zero: the positive ones first, from the least."""
+        return self._principal[0]
+
+    @property
+    def axes(self) -> Floats:
+        return self._principal[1][: len(self.values)]
+
+    @property
+    def rulings(self) -> Floats:
+        """The directions without curvature, as rows."""
+        return self._principal[1][len(self.values) :]
+
+    @cached_property
+    def centre(self) -> Floats:
+        return -(self.axes @ self.matrix[0, 1:] / self.values) @ self.axes
+
+    @property
+    def constant(self) -> float:
+        """The value at the centre."""
+        return float(self.matrix[0, 0] + self.matrix[0, 1:] @ self.centre)
+
+    @property
+    def signs(self) -> tuple[int, int]:
+        return int((self.values > 0).sum()), int((self.values < 0).sum())
+
+    def signed(self, sign: float) -> "Quadric":
+        return self if sign > 0 else replace(self, matrix=-self.matrix)
+
+    def numbers(self, pairs: Pairs) -> tuple[Floats, Floats]:
+        """For each pair uᵀ·matrix·v, and its (pairs, deviations) changes."""
+        outer = np.array([np.outer(u, v).ravel() for u, v in pairs])
+        return outer @ self.matrix.ravel(), outer @ self.deviations.reshape(len(self.deviations), -1).T
+
+    def estimates(self, pairs: Pairs) -> tuple[Floats, Floats]:
+        """The size of each number, and its standard error."""
+        numbers, changes = self.numbers(pairs)
+        return np.abs(numbers), np.linalg.norm(changes, axis=1) + _ROUNDING
+
+    def without(self, *terms: Callable[["Quadric"], Pairs]) -> "Quadric":
+        """The likeliest quadric in which these terms vanish, by Newton's method."""
+        quadric = self
+        for _ in range(8):
+            numbers, changes = quadric.numbers([pair for term in terms for pair in term(quadric)])
+            left, singular, right = np.linalg.svd(changes, full_matrices=False)
+            free = singular > _ROUNDING
+            step = numbers @ left[:, free] / singular[free] @ right[free]
+            quadric = replace(quadric, matrix=quadric.matrix - np.tensordot(step, self.deviations, 1))
+            if np.abs(numbers).max() < _ROUNDING:
+                break
+        held = np.tensordot(right[free].T @ right[free], self.deviations, 1)
+        return replace(quadric, deviations=self.deviations - held)
+
+
+def _squares(quadric: Quadric) -> Pairs:
+    return [(np.append(0, axis), np.append(0, axis)) for axis in quadric.axes]
+
+
+def _bends(quadric: Quadric) -> Pairs:
+    rulings = [np.append(0, ruling) for ruling in quadric.rulings]
+    return [(u, v) for index, u in enumerate(rulings) for v in rulings[index:]]
+
+
+def _slopes(quadric: Quadric) -> Pairs:
+    return [(np.append(0, ruling), np.append(1, quadric.centre)) for ruling in quadric.rulings]
+
+
+def _constant(quadric: Quadric) -> Pairs:
+    return [(np.append(1, quadric.centre),) * 2]
+
+
+class Verdict(NamedTuple):
+    """The kind, an equation that is exactly of that kind, and how to measure such a matrix."""
+
+    kind: str
+    quadric: Quadric
+    measure: Measure
+
+
+def classify(quadric: Quadric, points: Floats, significant: float) -> Verdict | None:
+    """What the quadric through some centred points is, or None if that is undecided or has no name.
+
+    A number is ``significant`` beyond this many standard errors.
+    """
+    span = points.shape[1]
+    sizes, errors = quadric.estimates(_squares(quadric))
+    if (absent := sizes < significant * errors).any():
+        if absent.all() or span > 3:
+            return None
+        least = sizes[~absent].min()
+        if sizes[absent].max() > least or errors[absent].max() > _TIGHT * least:
+            return None
+        quadric = replace(quadric, straight=int(absent.sum())).without(_bends)
+
+    beside = float(np.mean(((points - quadric.centre) @ quadric.axes.T) ** 2 @ np.abs(quadric.values)))
+    if quadric.straight:
+        sizes, errors = quadric.estimates(_slopes(quadric))
+        if (sizes > significant * errors).any():
+            quadric = quadric.signed(quadric.values.sum())
+            return _verdict(_PARABOLIC[span].get(quadric.signs), quadric, _parabolic)
+        if 2 * errors @ np.std(points @ quadric.rulings.T, axis=0) > _TIGHT * beside:
+            return None
+        quadric = quadric.without(_bends, _slopes)
+
+    (size,), (error,) = quadric.estimates(_constant(quadric))
+    if size > significant * error:
+        quadric = quadric.signed(-quadric.constant)
+        return _verdict(_CENTRAL.get(span, {(span, 0): "ellipsoid"}).get(quadric.signs), quadric, _central)
+    if span != 3 or quadric.straight or error > _TIGHT * beside:
+        return None
+    quadric = quadric.without(_constant).signed(-quadric.values.prod())
+    return _verdict("elliptic cone" if quadric.signs == (2, 1) else None, quadric, _conical)
+
+
+def _verdict(kind: str | None, quadric: Quadric, measure: Callable[[Quadric], dict[str, Any]]) -> Verdict | None:
+    rebuilt = partial(Quadric, deviations=quadric.deviations, straight=quadric.straight)
+    return None if kind is None else Verdict(kind, quadric, lambda matrix: measure(rebuilt(matrix)))
+
+
+def _central(quadric: Quadric) -> dict[str, Any]:
+    radii = np.sqrt(np.abs(quadric.constant / quadric.values))
+    ruling = {"axis": quadric.rulings[0]} if quadric.straight else {}
+    return {"centre": quadric.centre, "axes": quadric.axes, "radii": radii} | ruling
+
+
+def _parabolic(quadric: Quadric) -> dict[str, Any]:
+    opening = -(quadric.rulings @ quadric.matrix[0, 1:]) @ quadric.rulings
+    slope = np.linalg.norm(opening)
+    vertex = quadric.centre + opening * quadric.constant / (2 * slope**2)
+    radii = slope / np.abs(quadric.values)
+    sizes = {"radii": radii} if len(radii) > 1 else {"radius": radii[0]}
+    return {"centre": vertex, "axis": opening / slope, "axes": quadric.axes} | sizes
+
+
+def _conical(quadric: Quadric) -> dict[str, Any]:
+    axis, radii = quadric.axes[2], np.sqrt(np.abs(quadric.values[2] / quadric.values[:2]))
+    opening = np.copysign(1, -quadric.centre @ axis) * axis
+    return {"centre": quadric.centre, "axis": opening, "axes": quadric.axes[:2], "radii": radii}

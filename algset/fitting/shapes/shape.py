@@ -1,0 +1,73 @@
+"""A named shape, as users see it."""
+
+from dataclasses import dataclass
+from math import floor, log10
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shape:
+    """The name and the measurements of a set, in the user's units; None where one does not apply.
+
+    Each ``…_error`` has the standard errors of its measurement, entry by entry.
+
+    Attributes:
+        kind: Its name, such as "sphere". It is "conic" or "quadric" where the data does not decide which one.
+        centre: The centre, a cone's apex or a parabola's vertex. Where it could slide, it is nearest to the points.
+        axis: The unit vector along a line or an axis of symmetry, or the normal of a plane in space.
+        axes: Unit vectors as rows: the direction of each of a quadric's ``radii``, or those that span a set's flat.
+        radius: That of a circle, sphere or cylinder, or of a parabola's curvature at its vertex.
+        radii: A torus's major and minor radius, a quadric's half-axes, or the radii of curvature at its vertex.
+        angle: That between a cone and its axis, in radians.
+
+    >>> print(Shape("circle", centre=np.array([1.0, 2.5]), centre_error=np.array([0.02, 0.02]),
+    ...             radius=0.50021, radius_error=0.0031))
+    circle, radius 0.500 ± 0.003, centre (1.00, 2.50)
+    """
+
+    kind: str
+    centre: Floats | None = None
+    axis: Floats | None = None
+    axes: Floats | None = None
+    radius: float | None = None
+    radii: Floats | None = None
+    angle: float | None = None
+    centre_error: Floats | None = None
+    axis_error: Floats | None = None
+    axes_error: Floats | None = None
+    radius_error: float | None = None
+    radii_error: Floats | None = None
+    angle_error: float | None = None
+
+    def __str__(self) -> str:
+        parts = [self.kind]
+        for name in ("radius", "radii", "angle", "centre", "axis"):
+            if getattr(self, name) is None:
+                continue
+            values, errors = np.atleast_1d(getattr(self, name), getattr(self, f"{name}_error"))
+            if name in ("centre", "axis"):
+                entries = [_rounded(value, errors.max()) for value in values]
+            else:
+                entries = [_with_error(value, error) for value, error in zip(values, errors, strict=True)]
+            listed = ", ".join(entries if len(entries) <= 6 else [*entries[:4], "…"])
+            parts.append(f"{name} ({listed})" if len(entries) > 1 else f"{name} {listed}")
+        return ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return f"<Shape: {self}>"
+
+
+def _with_error(value: float, error: float) -> str:
+    """The value and its error, unless that is beyond the digits shown."""
+    text = _rounded(value, error)
+    return f"{text} ± {_rounded(error, error)}" if error > 1e-9 * abs(value) else text
+
+
+def _rounded(value: float, error: float) -> str:
+    """The value down to the leading digit of its error, or the second if the first is a one."""
+    places = -floor(log10(error / 1.95)) if 0 < error < np.inf else 300
+    value = round(float(value), places) + 0.0
+    return f"{value:.{max(places, 0)}f}" if -9 < places < 9 and error > 1e-9 * abs(value) else f"{value:.12g}"
