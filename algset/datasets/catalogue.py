@@ -16,7 +16,8 @@ def graph(coefficients: Sequence[Rational], reach: Rational = 1) -> Piece:
     """The curve y = Σ αᵢ·xⁱ over |x| ≤ ``reach``; ``coefficients`` is α₁, α₂, …, and the last is not zero."""
 
     def chart(t: Floats) -> Sequence[Floats]:
-        return float(reach) * t, np.polynomial.polynomial.polyval(float(reach) * t, [0, *map(float, coefficients)])
+        x = float(reach) * t
+        return x, x * np.polyval(np.array(coefficients[::-1], dtype=float), x).astype(float)
 
     def formula(x: Any, y: Any) -> list[Any]:
         return [y - sum(x**power * alpha for power, alpha in enumerate(coefficients, 1))]

@@ -1,0 +1,47 @@
+"""Results to and from files. The format is described in docs/files.md."""
+
+import zipfile
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .archive import Archive, write_archive
+from .atomic import replacing
+
+if TYPE_CHECKING:
+    from ..decomposition import Decomposition, FittedSet
+
+VERSION = 1
+
+
+def save(result: "Decomposition | FittedSet", path: str | PathLike[str]) -> None:
+    """Write a result to exactly ``path``, which is replaced whole or not at all."""
+    kind = "decomposition" if isinstance(result, Sequence) else "set"
+    with replacing(Path(path)) as file:
+        write_archive(file, {"version": VERSION, "kind": kind, "result": result})
+
+
+def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
+    """The result that ``save`` wrote to ``path``. It predicts exactly as the original did.
+
+    Nothing in the file is run as code. A truncated, foreign, inconsistent or newer file raises ``ValueError``.
+    """
+    from .records import READERS
+
+    with Path(path).open("rb") as file:
+        try:
+            if file.read(2) != b"PK":
+                raise ValueError("it is not a result saved by algset. To open a file of points, use read_points.")
+            document = Archive(file).document()
+            if (version := document["version"].whole(1)) > VERSION:
+                raise ValueError(
+                    f"it has format version {version}, and this algset reads up to {VERSION}. Upgrade algset."
+                )
+            kind = document["kind"]
+            kind.require(kind.text() in READERS, " or ".join(map(repr, READERS)))
+            return READERS[kind.text()](document["result"])
+        except (zipfile.BadZipFile, EOFError, NotImplementedError, OSError, RecursionError, OverflowError) as error:
+            raise ValueError(f"Cannot load {path}: it is truncated or damaged ({error}).") from error
+        except ValueError as error:
+            raise ValueError(f"Cannot load {path}: {error}") from error

@@ -1,0 +1,190 @@
+import dataclasses
+import io
+import json
+import os
+import pickle
+import zipfile
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import algset
+from algset import datasets
+from algset.files import storage
+
+CURVES = datasets.graphs(300, noise=0.01, outliers=0.1).points
+ANGLES = np.linspace(0, 6, 200)
+CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+SPACE = np.random.default_rng(0).normal(size=(300, 3))
+SPHERE = SPACE / np.linalg.norm(SPACE, axis=1, keepdims=True)
+
+RESULTS = {
+    "curves with outliers": lambda: algset.decompose(pd.DataFrame(CURVES, columns=["<b>", "=1+1"]), degree=3),
+    "no structure": lambda: algset.decompose(SPACE, degree=2),
+    "a circle in space": lambda: algset.decompose(CIRCLE @ [[1, 0, 1], [0, 1, 1]], degree=2),
+    "noise for each column": lambda: algset.decompose(CIRCLE, degree=2, noise=[0.01, 0.02]),
+    "a sphere": lambda: algset.fit(SPHERE + 1e6, degree=2),
+    "a line": lambda: algset.fit(np.outer(ANGLES, [1, 2, 3]), degree=2),
+    "all of space": lambda: algset.fit(SPACE, degree=2),
+    "fractions": lambda: algset.fit([[Fraction(t, 7), Fraction(t, 7) ** 2] for t in range(-20, 20)], degree=2),
+}
+
+
+def assert_same(first, second):
+    if dataclasses.is_dataclass(first):
+        assert type(first) is type(second)
+        for field in dataclasses.fields(first):
+            assert_same(getattr(first, field.name), getattr(second, field.name))
+    elif isinstance(first, tuple):
+        assert isinstance(second, tuple)
+        for pair in zip(first, second, strict=True):
+            assert_same(*pair)
+    else:
+        np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_a_loaded_result_is_the_saved_one(tmp_path, name):
+    result = RESULTS[name]()
+    result.save(tmp_path / "result")
+    loaded = algset.load(tmp_path / "result")
+    assert_same(result, loaded)
+    new = np.random.default_rng(1).normal(size=(200, len(result.columns)))
+    for method in {"distances", "predict", "memberships", "project"} & set(dir(result)):
+        np.testing.assert_array_equal(getattr(loaded, method)(new), getattr(result, method)(new))
+    assert repr(loaded) == repr(result)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return RESULTS["curves with outliers"]()
+
+
+@pytest.fixture
+def path(tmp_path, result):
+    result.save(tmp_path / "result.algset")
+    return tmp_path / "result.algset"
+
+
+def rewrite(path, place, value, compression=zipfile.ZIP_STORED):
+    """Put a value, an array or the bytes of one at a dotted place in the document."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    if isinstance(value, np.ndarray):
+        np.save(buffer := io.BytesIO(), value)
+        value = buffer.getvalue()
+    if isinstance(value, bytes):
+        members["new.npy"], value = value, "new.npy"
+    node = document = json.loads(members["algset.json"])
+    *parents, last = (int(key) if key.isdigit() else key for key in place.split("."))
+    for key in parents:
+        node = node[key]
+    node[last] = value
+    with zipfile.ZipFile(path, "w", compression) as archive:
+        for name, content in (members | {"algset.json": json.dumps(document)}).items():
+            archive.writestr(name, content)
+
+
+def header_of_a_huge_array():
+    np.lib.format.write_array_header_1_0(
+        buffer := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": (10**12, 2)}
+    )
+    return buffer.getvalue()
+
+
+SYSTEM = "result.sets.0.density.system"
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("version", 2, "format version 2.*Upgrade"),
+        ("kind", "model", "kind should be 'decomposition' or 'set'"),
+        ("result.posterior", None, "posterior should be an object"),
+        ("result.columns", ["a", "a"], "distinct names"),
+        ("result.columns", ["a", "b"], "in the columns of the whole"),
+        ("result.labels", np.array([0, 7]), "labels should be from -1"),
+        ("result.labels", np.array([0.5]), "labels should be integers"),
+        ("result.posterior.densities", [], "densities should be a list of"),
+        ("result.posterior.shares", np.ones(1), "shares should be of shape"),
+        ("result.strays", header_of_a_huge_array(), "strays should be the name of a whole array"),
+        ("result.strays", np.array([[None, None]]), "strays should be the name of a whole array"),
+        ("result.strays", "absent.npy", "strays should be the name of a whole array"),
+        ("result.sets.0.fractions", [["1e999999999", "1"]], "rows of fractions"),
+        ("result.sets.0.density.scale", 0, "scale should be a number of at least"),
+        ("result.sets.0.density.landmarks", np.ones((5, 3)), r"landmarks should be of shape \(any, 2\)"),
+        ("result.sets.0.density.landmarks", np.ones((0, 2)), "one or more points"),
+        (f"{SYSTEM}.coefficients", np.ones((2, 1)), "coefficients should be of shape"),
+        (f"{SYSTEM}.degrees", [10**9], r"degrees\[0\] should be an integer from 1"),
+        (f"{SYSTEM}.rank", 2, "rank should be an integer from 1 to 1"),
+        (f"{SYSTEM}.frame.axes", np.ones((2, 2)), "orthonormal"),
+        (f"{SYSTEM}.frame.origin", np.full(2, np.nan), "origin should be finite"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_inconsistent_or_newer_file_is_refused(path, place, value, message):
+    rewrite(path, place, value)
+    with pytest.raises(ValueError, match=f"Cannot load .*{message}"):
+        algset.load(path)
+
+
+def test_a_file_may_not_expand_when_it_is_read(path):
+    rewrite(path, "version", 1, zipfile.ZIP_DEFLATED)
+    with pytest.raises(ValueError, match="compressed"):
+        algset.load(path)
+
+
+def test_a_truncated_file_is_refused(path):
+    content = path.read_bytes()
+    for length in (2, 100, len(content) // 2, len(content) - 1):
+        path.write_bytes(content[:length])
+        with pytest.raises(ValueError, match="truncated or damaged"):
+            algset.load(path)
+
+
+def test_a_changed_byte_is_noticed_or_harmless(path, result):
+    content = path.read_bytes()
+    for position in [*range(0, len(content), 97), *range(len(content) - 150, len(content))]:
+        path.write_bytes(content[:position] + bytes([content[position] ^ 0x55]) + content[position + 1 :])
+        try:
+            loaded = algset.load(path)
+        except ValueError:
+            continue
+        assert_same(loaded, result)
+
+
+def test_a_foreign_file_is_refused(path):
+    np.savez(archive := io.BytesIO(), points=CIRCLE)
+    for content in (b"", b"x,y\n1,2\n", pickle.dumps({"version": 1}), archive.getvalue()):
+        path.write_bytes(content)
+        with pytest.raises(ValueError, match="not a result saved by algset"):
+            algset.load(path)
+
+
+def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(path, result, monkeypatch):
+    def write_half(file, document):
+        file.write(b"PK")
+        raise KeyboardInterrupt
+
+    before = path.read_bytes()
+    monkeypatch.setattr(storage, "write_archive", write_half)
+    with pytest.raises(KeyboardInterrupt):
+        result.save(path)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links and modes")
+def test_saving_keeps_links_and_permissions(path, result):
+    content, link = path.read_bytes(), path.with_name("link")
+    path.write_text("old")
+    path.chmod(0o600)
+    link.symlink_to(path)
+    result.save(link)
+    assert (link.is_symlink(), path.read_bytes(), path.stat().st_mode & 0o777) == (True, content, 0o600)
+
+
+def test_a_missing_folder_is_named(tmp_path, result):
+    with pytest.raises(FileNotFoundError, match=r"folder does not exist.*result"):
+        result.save(tmp_path / "absent" / "result")
