@@ -9,7 +9,7 @@ import sympy as sp
 
 from .arithmetic import Polynomial, distinct, support
 from .flint_ideal import FlintIdeal, intersection
-from .groebner import Basis, groebner
+from .groebner import Basis, converted
 from .roots import RealRoot, relations
 from .symbolic import Variables, algebraic_numbers, as_system, fresh, to_flint, to_number, to_sympy
 
@@ -68,7 +68,7 @@ class Equations:
         """The reduced basis over the field of the constants, together with that of their relations."""
         if not self.constants:
             return self.ideal.basis
-        return groebner(self.lifted.polynomials, (tuple(range(len(self.variables))), self.positions))
+        return converted(self.lifted.basis, (tuple(range(len(self.variables))), self.positions))
 
     def having(self, generators: Iterable[Polynomial]) -> "Equations":
         return Equations(self.variables, FlintIdeal(generators, self.ideal.count), self.constants)

@@ -1,8 +1,10 @@
 """Ideals of dimension zero. Their quotient rings are finite-dimensional, so linear algebra replaces Buchberger."""
 
+import math
+
 from flint import fmpq, fmpq_mat
 
-from .arithmetic import Monomial, Polynomial, evaluated, primitive, ring
+from .arithmetic import Monomial, Polynomial, evaluated, factors, primitive, ring
 from .budget import checkpoint
 from .flint_ideal import FlintIdeal
 from .groebner import Basis
@@ -25,8 +27,14 @@ def plus(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
     monomials, multiplication = _multiplication(ideal, f)
     echelon, rank = multiplication.rref()
     rows = [f.context().from_dict(dict(zip(monomials, row, strict=True))) for row in echelon.tolist()[:rank]]
-    order = ideal.basis.order
-    return FlintIdeal.of_basis(Basis(order, (order.encode(g)[0] for g in (*rows, *ideal.polynomials))))
+    return FlintIdeal.of_basis(Basis.of(ideal.basis.order, [*rows, *ideal.polynomials]))
+
+
+def count_zeros(ideal: FlintIdeal) -> int:
+    """The number of distinct zeros. With a squarefree polynomial in each variable, an ideal is radical (Seidenberg)."""
+    for x in ring(ideal.count).gens():
+        ideal = plus(ideal, math.prod(factors(minimal_polynomial(ideal, x)), start=ring(1).constant(1)).compose(x))
+    return ideal.series.degree
 
 
 def _multiplication(ideal: FlintIdeal, f: Polynomial) -> tuple[list[Monomial], fmpq_mat]:

@@ -5,8 +5,8 @@ from functools import cached_property, reduce
 from typing import Any
 
 from . import worker
-from .arithmetic import Polynomial, moved, ring, support
-from .groebner import Basis, groebner
+from .arithmetic import Polynomial, moved, ring
+from .groebner import Basis, eliminants, graded_order, groebner, saturating
 from .monomials import HilbertSeries, hilbert_series
 
 
@@ -28,7 +28,7 @@ class FlintIdeal:
 
     @cached_property
     def basis(self) -> Basis:
-        return groebner(self.generators, (tuple(range(self.count)),))
+        return groebner(self.generators, self.count)
 
     @property
     def polynomials(self) -> list[Polynomial]:
@@ -67,11 +67,7 @@ class FlintIdeal:
 
     def eliminated(self, kept: Sequence[int]) -> "FlintIdeal":
         """The polynomials in the variables ``kept`` alone, as an ideal of their ring."""
-        gone = tuple(variable for variable in range(self.count) if variable not in kept)
-        basis = groebner(self.generators, tuple(filter(None, (gone, tuple(kept)))))
-        positions = [kept.index(variable) if variable in kept else 0 for variable in range(self.count)]
-        survivors = (f for f in basis.polynomials if set(support(f)).isdisjoint(gone))
-        return FlintIdeal((moved(f, len(kept), positions) for f in survivors), len(kept))
+        return FlintIdeal.of_basis(Basis.of(graded_order(len(kept)), eliminants(self.basis, kept)))
 
     def intersection(self, other: "FlintIdeal") -> "FlintIdeal":
         if len(self.polynomials) == len(other.polynomials) == 1:
@@ -93,7 +89,8 @@ class FlintIdeal:
         if f.is_constant():
             return self.plus(f + 1) if f.is_zero() else self
         if len(self.nonlinear) > 1:
-            return self._localised(f).eliminated(range(self.count))
+            missing = saturating(self.basis, f)
+            return self.plus(*missing) if missing else self
         # Modulo linear equations the ideal is principal, and saturation removes common factors.
         reduced = list(self.nonlinear)
         while reduced and not (common := reduced[0].gcd(f)).is_constant():
@@ -103,13 +100,7 @@ class FlintIdeal:
     def has_power_of(self, f: Polynomial) -> bool:
         """Whether ``f`` lies in the radical."""
         f = self.basis.normal_form(f)
-        return f.is_zero() or f * f in self or self._localised(f).dimension < 0
-
-    def _localised(self, f: Polynomial) -> "FlintIdeal":
-        """Rabinowitsch's trick: one more variable, which is the inverse of ``f``."""
-        wider = self.count + 1
-        inverse = ring(wider).gen(self.count) * moved(f, wider) - 1
-        return FlintIdeal([*(moved(g, wider) for g in self.polynomials), inverse], wider)
+        return f.is_zero() or f * f in self or self.saturation(f).dimension < 0
 
 
 def intersection(ideals: Sequence[FlintIdeal], count: int) -> FlintIdeal:

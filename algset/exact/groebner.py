@@ -1,18 +1,18 @@
 """Gröbner bases in block orders: Buchberger's algorithm, with each reduction done by FLINT."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from operator import add, sub
+from operator import add, attrgetter, sub
 from typing import NamedTuple
 
 from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from .arithmetic import Monomial, Polynomial, ring, terms
+from .arithmetic import Monomial, Polynomial, moved, ring, terms
 from .budget import checkpoint
-from .monomials import divides, lcm
+from .monomials import HilbertSeries, divides, hilbert_series, lcm, minimal, unit
 
 Blocks = tuple[tuple[int, ...], ...]
 
@@ -67,6 +67,9 @@ class _Pair(NamedTuple):
     second: _Element | None  # None for a generator that waits for its turn
 
 
+_urgency = attrgetter("sugar", "key")
+
+
 class Basis:
     """The reduced Gröbner basis of an ideal, ascending by leading monomial."""
 
@@ -81,6 +84,10 @@ class Basis:
                 self._elements.append(_reduce(f, fmpz_mpoly_vec(self._elements, order.context)))
                 self.leads.append(lead)
         self._divisors = fmpz_mpoly_vec(self._elements, order.context)
+
+    @classmethod
+    def of(cls, order: Order, polynomials: Iterable[Polynomial]) -> "Basis":
+        return cls(order, (order.encode(f)[0] for f in polynomials))
 
     @cached_property
     def polynomials(self) -> list[Polynomial]:
@@ -100,19 +107,57 @@ class Basis:
         return self.order.decode(remainder - factor * spare) / fmpq(factor * scale)
 
 
-def groebner(generators: Sequence[Polynomial], blocks: Blocks) -> Basis:
-    """The basis of the generators' ideal in the block order.
+def graded_order(count: int) -> Order:
+    return Order((tuple(range(count)),))
 
-    An order that is not graded goes through homogenisation, which finishes one degree before it starts the next and
-    so keeps the intermediate coefficients small.
-    """
+
+def groebner(generators: Iterable[Polynomial], count: int) -> Basis:
+    """The graded reverse lexicographic basis of the generators' ideal."""
+    order = graded_order(count)
+    return Basis(order, [element.polynomial for element in list(_buchberger(generators, order))])
+
+
+def converted(basis: Basis, blocks: Blocks) -> Basis:
+    """The basis in a block order, from the graded one."""
     order = Order(blocks)
-    if len(blocks) == 1:
-        return Basis(order, _buchberger(generators, order))
-    wider = Order((*blocks[:-1], (*blocks[-1], order.count)))
-    elements = _buchberger([_homogenised(f) for f in generators], wider)
-    affine = ({order.exponents(wider.monomial(m)[:-1]): c for m, c in f.terms()} for f in elements)
-    return Basis(order, map(order.context.from_dict, affine))
+    wider, stream = _homogeneous_run(basis, blocks)
+    leads = {element.lead[:-1]: element for element in list(stream)}
+    return Basis.of(order, (_dehomogenised(wider.decode(leads[lead].polynomial)) for lead in minimal(leads)))
+
+
+def eliminants(basis: Basis, kept: Sequence[int]) -> Iterator[Polynomial]:
+    """A graded basis of the members in the variables ``kept`` alone, moved to their ring. It comes by rising degree."""
+    count = basis.order.count
+    gone = tuple(variable for variable in range(count) if variable not in kept)
+    positions = [kept.index(variable) if variable in kept else 0 for variable in range(count)]
+    wider, stream = _homogeneous_run(basis, tuple(filter(None, (gone, tuple(kept)))))
+    for element in stream:
+        if not any(element.lead[variable] for variable in gone):
+            yield moved(_dehomogenised(wider.decode(element.polynomial)), len(kept), positions)
+
+
+def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:
+    """Polynomials that, with the graded basis, generate its saturation by ``f``. None when it is saturated.
+
+    Homogenise, and adjoin a last variable y with yᵈ = f. In the reverse lexicographic order, y divides a form when it
+    divides its leading monomial, so dividing the basis by y saturates it (Bayer and Stillman 1987).
+    """
+    count, degree = basis.order.count, int(f.total_degree())
+    order, y = graded_order(count + 2), ring(count + 2).gen(count + 1)
+    *generators, form = (moved(_homogenised(g), count + 2) for g in (*basis.polynomials, f))
+    series = hilbert_series([(*lead, 0, 0) for lead in basis.leads] + [unit(count + 1, count + 2, degree)], count + 2)
+    elements = list(_buchberger([*generators, y**degree - form], order, series))
+    quotients = (order.decode(e.polynomial) / y ** e.lead[-1] for e in elements if e.lead[-1])
+    values = (*ring(count).gens(), f**0, f)
+    return [g.deflate([1] * (count + 1) + [degree]).compose(*values) for g in quotients]
+
+
+def _homogeneous_run(basis: Basis, blocks: Blocks) -> tuple[Order, Iterator[_Element]]:
+    """Homogenising a graded basis keeps its Hilbert series, and lets each degree finish before the next starts."""
+    count = basis.order.count
+    order = Order((*blocks[:-1], (*blocks[-1], count)))
+    series = hilbert_series([(*lead, 0) for lead in basis.leads], count + 1)
+    return order, _buchberger(map(_homogenised, basis.polynomials), order, series)
 
 
 def _homogenised(f: Polynomial) -> Polynomial:
@@ -120,13 +165,24 @@ def _homogenised(f: Polynomial) -> Polynomial:
     return ring(f.context().nvars() + 1).from_dict({(*m, degree - sum(m)): c for m, c in terms(f)})
 
 
+def _dehomogenised(f: Polynomial) -> Polynomial:
+    count = f.context().nvars() - 1
+    return moved(f.subs({count: 1}), count)
+
+
 def _reduce(f: fmpz_mpoly, divisors: fmpz_mpoly_vec) -> fmpz_mpoly:
     checkpoint()
     return f.reduction_primitive_part(divisors)
 
 
-def _buchberger(generators: Sequence[Polynomial], order: Order) -> list[fmpz_mpoly]:
-    """A Gröbner basis, by the sugar strategy (Giovini, Mora, Niesi, Robbiano, Traverso 1991)."""
+def _buchberger(
+    generators: Iterable[Polynomial], order: Order, series: HilbertSeries | None = None
+) -> Iterator[_Element]:
+    """A Gröbner basis, by the sugar strategy (Giovini, Mora, Niesi, Robbiano, Traverso 1991).
+
+    The ``series`` of homogeneous generators tells how many elements each degree lacks. Once they are found, that
+    degree's other pairs would reduce to zero, and are skipped (Traverso 1996).
+    """
     pairs = []
     for generator in filter(None, generators):
         f = order.encode(generator)[0]
@@ -134,21 +190,24 @@ def _buchberger(generators: Sequence[Polynomial], order: Order) -> list[fmpz_mpo
         pairs.append(_Pair(element.sugar, order.key(element.lead), element.lead, element, None))
     basis: list[_Element] = []
     divisors = fmpz_mpoly_vec([], order.context)
+    degree, lacking, reached = -1, math.inf, None
+    pairs.sort(key=_urgency, reverse=True)
     while pairs:
-        pairs.sort(key=lambda pair: pair[:2], reverse=True)
         pair = pairs.pop()
-        f = _reduce(_s_polynomial(pair, order), divisors)
+        if series is not None and pair.sugar > degree:
+            reached = reached or hilbert_series((element.lead for element in basis), order.count)
+            degree, lacking = pair.sugar, reached.up_to(pair.sugar) - series.up_to(pair.sugar)
+        if not lacking or (f := _reduce(_s_polynomial(pair, order), divisors)).is_zero():
+            continue
+        yield (new := _Element(f, order.monomial(f.monomial(0)), pair.sugar))
         if f.is_constant():
-            if f.is_zero():
-                continue
-            return [f]
-        new = _Element(f, order.monomial(f.monomial(0)), pair.sugar)
-        pairs = _updated(pairs, basis, new, order)
+            return
+        lacking, reached = lacking - 1, None
+        pairs = sorted(_updated(pairs, basis, new, order), key=_urgency, reverse=True)
         basis = [old for old in basis if not divides(new.lead, old.lead)]
         _clear_tails(basis, new, order)
         basis = sorted([*basis, new], key=lambda element: len(element.polynomial))
         divisors = fmpz_mpoly_vec([element.polynomial for element in basis], order.context)
-    return [element.polynomial for element in basis]
 
 
 def _clear_tails(basis: list[_Element], new: _Element, order: Order) -> None:

@@ -12,7 +12,7 @@ from .arithmetic import Polynomial, distinct
 from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations
 from .flint_ideal import FlintIdeal, intersection
-from .groebner import groebner
+from .groebner import converted
 from .interpolation import ideal_of_points
 from .primes import minimal_primes
 from .symbolic import Variables, as_count, as_expression, as_point, as_system, as_variables, to_flint, to_sympy
@@ -81,7 +81,7 @@ class Ideal:
         values = to_flint(expressions, [*(sp.Dummy() for _ in names), *parameters])
         graph = FlintIdeal((f.context().gen(v) - f for v, f in enumerate(values)), len(names) + len(parameters))
         with limit(budget):
-            return cls._of(graph.reduced().eliminated(range(len(names))), names, budget)
+            return cls._of(graph.eliminated(range(len(names))), names, budget)
 
     @property
     def variables(self) -> Variables:
@@ -133,7 +133,7 @@ class Ideal:
         with self._limit(budget):
             basis = self._ideal.basis
             if order == "lex":
-                basis = groebner(basis.polynomials, tuple((variable,) for variable in range(self._ideal.count)))
+                basis = converted(basis, tuple((variable,) for variable in range(self._ideal.count)))
         monic = [f / f[lead] for f, lead in zip(basis.polynomials, basis.leads, strict=True)]
         return tuple(to_sympy(f, self._variables) for f in reversed(monic))
 
@@ -190,7 +190,7 @@ class Ideal:
             raise ValueError(f"Eliminate some, but not all, of the variables {self._variables}; got {gone}.")
         with self._limit(budget):
             names = tuple(self._variables[position] for position in kept)
-            return self._of(self._ideal.reduced().eliminated(kept), names, self._budget)
+            return self._of(self._ideal.eliminated(kept), names, self._budget)
 
     def minimal_primes(self, *, budget: float | None = None) -> tuple["Ideal", ...]:
         """The smallest prime ideals of Q[variables] that contain the ideal, by falling dimension.

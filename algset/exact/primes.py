@@ -1,5 +1,6 @@
 """Minimal primes over Q: split an ideal until each part is birational to an irreducible hypersurface."""
 
+import math
 from collections.abc import Sequence
 
 from . import finite
@@ -20,10 +21,14 @@ def minimal_primes(ideal: FlintIdeal) -> list[Model]:
     found: list[Model] = []
     # By Krull's theorem, each equation lowers the dimension by at most one.
     parts = [(part, max(part.count - len(part.generators), 0)) for part in factored(ideal)]
+    seen: dict[str, int] = {}
     while parts:
         parts.sort(key=lambda part: part[0].dimension)
         part, least = parts.pop()
-        if part.dimension < least or any(model.prime <= part for model in found):
+        if part.dimension < least or seen.get(key := str(part.polynomials), math.inf) <= least:
+            continue
+        seen[key] = least
+        if any(model.prime <= part for model in found):
             continue
         outcome = _split(part, least)
         if isinstance(outcome, Model):
@@ -91,8 +96,11 @@ def is_prime(model: Model) -> bool:
     )
 
 
-def covers(ideals: Sequence[FlintIdeal], target: FlintIdeal) -> bool:
-    """Whether each complex zero of ``target`` is a zero of one of the ideals. It uses no decomposition."""
-    doubtful = [part for part in factored(target) if not any(ideal <= part for ideal in ideals)]
-    common = intersection(ideals, target.count).generators if doubtful else []
+def covers(primes: Sequence[FlintIdeal], target: FlintIdeal) -> bool:
+    """Whether distinct primes that contain ``target`` have all its complex zeros. It uses no decomposition."""
+    doubtful = [part for part in factored(target) if not any(prime <= part for prime in primes)]
+    if doubtful and all(prime.dimension == 0 for prime in primes) and target.dimension == 0:
+        zeros = sum(prime.series.degree for prime in primes)
+        return zeros == target.series.degree or zeros == finite.count_zeros(target)
+    common = intersection(primes, target.count).generators if doubtful else []
     return all(part.has_power_of(f) for part in doubtful for f in common)

@@ -4,21 +4,23 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 
 from .arithmetic import (
+    Monomial,
     Polynomial,
     coefficients,
     degrees,
     distinct,
     factors,
     moved,
+    primitive,
     ring,
     support,
 )
 from .finite import minimal_polynomial
 from .flint_ideal import FlintIdeal
-from .groebner import groebner
+from .groebner import Basis, converted, eliminants, graded_order
 from .monomials import hilbert_series, hitting_sets, minimal, unit
 
 
@@ -44,18 +46,22 @@ class Projection:
         self._bound = tuple(variable for variable in range(ideal.count) if variable not in self.free)
         # When no leading monomial has a free variable, the quotient ring is a free module, and the basis will do.
         self._is_finite = not any(lead[variable] for lead in ideal.basis.leads for variable in self.free)
-        self._basis = ideal.basis if self._is_finite else groebner(ideal.polynomials, (self._bound, self.free))
+        self._basis = ideal.basis if self._is_finite else converted(ideal.basis, (self._bound, self.free))
         self._leads = [tuple(lead[variable] for variable in self._bound) for lead in self._basis.leads]
         fibre = hilbert_series(self._leads, len(self._bound))
         self.degree = fibre.degree if fibre.dimension == 0 else 0
+
+    @cached_property
+    def _corners(self) -> list[tuple[Polynomial, Monomial]]:
+        """A minimal basis over Q(u), with its leading monomials."""
+        return [(self._basis.polynomials[self._leads.index(lead)], lead) for lead in minimal(self._leads)]
 
     @cached_property
     def denominators(self) -> list[Polynomial]:
         """Irreducible polynomials in the free variables. A component that is not dominant lies on one of them."""
         if self._is_finite:
             return []
-        elements = ((lead, self._basis.polynomials[self._leads.index(lead)]) for lead in minimal(self._leads))
-        leading = distinct(coefficients(f, self._bound)[lead] for lead, f in elements)
+        leading = distinct(coefficients(f, self._bound)[lead] for f, lead in self._corners)
         return sorted(distinct(h for f in leading for h in factors(f)), key=lambda h: (h.total_degree(), len(h)))
 
     def contraction(self) -> FlintIdeal:
@@ -66,22 +72,46 @@ class Projection:
         return ideal
 
     def forms(self) -> Iterator[Polynomial]:
-        """Linear forms: first each variable needed to generate the fibre, then ever more generic combinations."""
+        """Linear forms whose eliminants are likely to factor, or to be as large as the fibre.
+
+        Eliminants are dear, the more so the more variables the form has. So forms are tried on a random fibre first:
+        each variable needed to generate it, and then sums that grow by the variables that raise the degree.
+        """
         variables = ring(self.ideal.count).gens()
         needed = [variables[v] for i, v in enumerate(self._bound) if unit(i, len(self._bound)) not in self._leads]
-        # A fibre of one point needs no variable, and any form separates it.
-        yield from reversed(needed or [variables[0] * 0])
+        if len(needed) <= 1:
+            # A fibre of one point needs no variable, and any form separates it.
+            yield sum(needed, start=variables[0] * 0)
         rng = random.Random(0)
-        for size in count(1):
-            yield sum((rng.choice((-1, 1)) * rng.randint(1, size**2) * x for x in needed), start=variables[0] * 0)
+        for reach in count(1):
+            fibre = self._fibre({variable: rng.randint(10, 100 * reach) for variable in self.free})
+            if fibre.dimension or fibre.series.degree != self.degree:
+                continue
+            best, reached = variables[0] * 0, 0
+            for grows, x in product((False, True), reversed(needed)):
+                form = best + rng.randint(1, reach**2) * x if grows else x
+                equation = minimal_polynomial(fibre, form)
+                if (degree := equation.total_degree()) == self.degree or factors(equation) != [equation]:
+                    yield form
+                if degree > reached:
+                    best, reached = form, degree
+
+    def _fibre(self, values: dict[int, int]) -> FlintIdeal:
+        """The zeros over a point at which no denominator vanishes."""
+        if not values:
+            return self.ideal
+        pins = [ring(self.ideal.count).gen(variable) - value for variable, value in values.items()]
+        return FlintIdeal([*pins, *(f.subs(values) for f, _ in self._corners)], self.ideal.count)
 
     def eliminant(self, form: Polynomial) -> Polynomial:
         """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""
         if not self.free:
             return minimal_polynomial(self.ideal, form)
+        # With t as the first variable, t − form joins the graded basis as it is.
         wider = self.ideal.count + 1
-        graph = [moved(f, wider) for f in self.ideal.polynomials] + [ring(wider).gen(wider - 1) - moved(form, wider)]
-        return FlintIdeal(graph, wider).eliminated((*self.free, wider - 1)).generators[0]
+        *polynomials, value = (moved(f, wider, range(1, wider)) for f in (*self.ideal.polynomials, form))
+        graph = Basis.of(graded_order(wider), [*polynomials, ring(wider).gen(0) - value])
+        return primitive(next(eliminants(graph, [*(variable + 1 for variable in self.free), 0])))
 
 
 def free_variables(ideal: FlintIdeal) -> tuple[int, ...]:
