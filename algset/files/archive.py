@@ -107,6 +107,10 @@ class Record:
         self.require((array >= least).all(), f"at least {least:g}")
         return array.astype(float, copy=False)
 
+    def measurements(self, *shape: int | None) -> np.ndarray | float:
+        """An array of this shape, or with none a number. It may be infinite, as an error that nothing bounds is."""
+        return self._array("f", shape) if shape else self.real()
+
     def integers(self, least: int, most: int) -> np.ndarray:
         array = self._array("i", (None,))
         self.require(((least <= array) & (array <= most)).all(), f"from {least} to {most}")

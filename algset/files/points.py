@@ -56,6 +56,8 @@ def read_points(
 
 def read_table(path: Path, **options: Any) -> Table:
     """All the columns of a file. Options that are None are left to the reader."""
+    if path.is_dir():
+        raise ValueError("it is a folder.")
     if path.stat().st_size == 0:
         raise ValueError("it is empty.")
     if (reader := READERS.get(path.suffix.lower())) is None:
@@ -65,7 +67,7 @@ def read_table(path: Path, **options: Any) -> Table:
         raise ValueError(f"the option {min(foreign)!r} does not apply to {path.suffix} files.")
     try:
         return reader(path, **given)
-    except (ValueError, ImportError, PermissionError, IsADirectoryError, Warning):
+    except (ValueError, ImportError, PermissionError, MemoryError, Warning):
         raise
     except Exception as error:  # Each library has its own ways to fail on a damaged file.
         raise ValueError(f"it is damaged, or not a {path.suffix} file ({type(error).__name__}: {error}).") from error

@@ -1,5 +1,7 @@
 """Results from their records in format version 1. The compiled kernels trust shapes, so each is checked here."""
 
+from typing import Any
+
 import numpy as np
 
 from ..components.cloud import Background
@@ -8,6 +10,7 @@ from ..decomposition import Decomposition, FittedSet
 from ..decomposition.door import MOST_COLUMNS
 from ..decomposition.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
 from ..decomposition.posterior import Posterior
+from ..fitting.shapes import Shape
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from .archive import Record
@@ -33,12 +36,12 @@ def _decomposition(record: Record) -> Decomposition:
 
 def _fitted_set(record: Record) -> FittedSet:
     columns = _columns(record["columns"])
-    evidence, fractions = record["evidence"], record["fractions"]
+    evidence, shape, fractions = record["evidence"], record["shape"], record["fractions"]
     return FittedSet(
         columns=columns,
         count=record["count"].whole(),
         evidence=None if evidence.value is None else evidence.real(),
-        shape=None,
+        shape=None if shape.value is None else _shape(shape, len(columns)),
         notes=record["notes"].texts(),
         _units=record["units"].floats(len(columns), least=POSITIVE),
         _density=_density(record["density"], len(columns)),
@@ -46,6 +49,24 @@ def _fitted_set(record: Record) -> FittedSet:
         _points=record["points"].floats(None, len(columns)),
         _fractions=None if fractions.value is None else fractions.fractions(len(columns)),
     )
+
+
+def _shape(record: Record, columns: int) -> Shape:
+    shapes = {
+        "centre": (columns,),
+        "axis": (columns,),
+        "axes": (None, columns),
+        "radii": (None,),
+        "radius": (),
+        "angle": (),
+    }
+    fields: dict[str, Any] = {}
+    for name, shape in shapes.items():
+        value, error = record[name], record[f"{name}_error"]
+        if value.value is not None:
+            fields[name] = value.measurements(*shape)
+            fields[f"{name}_error"] = error.measurements(*np.shape(fields[name]))
+    return Shape(record["kind"].text(), **fields)
 
 
 def _columns(record: Record) -> tuple[str, ...]:

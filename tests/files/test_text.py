@@ -119,7 +119,7 @@ def test_every_digit_survives(read):
         (BODY * 1000 + "1,2,3,4\n" + BODY * 1001, "line 3001"),
         (BODY.replace(",", " ") + "1 2\n", "line 4 has 2 values"),
         ("1,5;2,5\n3,5;4,5\n5.5;6,5\n", "mixes decimal commas, as in '1,5', with decimal points, as in '5.5'"),
-        ("1,5;2,5\n" * 1001 + "5.5;6,5\n" + "1,5;2,5\n" * 1000, "line 1002 has '5.5'"),
+        ("1,5;2,5\n" * 1002 + "5.5;6,5\n" + "1,5;2,5\n" * 1000, "line 1003 has '5.5'"),
         ("1,234\t5,678\n2,345\t6,789\n", "'1,234' may mark decimals or thousands"),
         (CLEAN.encode("utf-16"), "option 'encoding'"),
         (CLEAN.encode("utf-16-le"), "option 'encoding'"),

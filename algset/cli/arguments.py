@@ -1,0 +1,160 @@
+"""The grammar of the command line, and its help."""
+
+import csv
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, RawDescriptionHelpFormatter
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+
+EXAMPLES = ("torus-and-cylinder", "five-surfaces", "graphs", "random-union")
+FILE_HELP = "points as CSV, TSV or XYZ text, NPY, NPZ, MAT, Parquet, PLY, PCD or LAS"
+STATUSES = """\
+exit status:
+  0 done, 1 bad input, 2 a wrong command line, 130 interrupted;
+  'algset irreducible' also gives 3 reducible, 4 empty, 5 undecided"""
+
+
+def parser() -> ArgumentParser:
+    """The parser of ``algset`` and all its commands."""
+    top = ArgumentParser(
+        prog="algset",
+        description="Find the irreducible algebraic sets that a point cloud lies on.",
+        epilog=f"start with:\n  algset decompose --example torus-and-cylinder\n\n{STATUSES}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    top.add_argument("--version", action="version", version=f"algset {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", title="commands")
+    for define in (_decompose, _show, _classify, _irreducible):
+        define(commands)
+    return top
+
+
+def _command(commands: Any, name: str, purpose: str, *examples: str) -> ArgumentParser:
+    return commands.add_parser(
+        name,
+        help=purpose,
+        description=f"{purpose[0].upper()}{purpose[1:]}.",
+        epilog="\n  ".join(["examples:", *(f"algset {name} {example}" for example in examples)]) + f"\n\n{STATUSES}",
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+
+
+def _decompose(commands: Any) -> None:
+    command = _command(
+        commands,
+        "decompose",
+        "find the components of a point cloud, and print their equations",
+        "--example torus-and-cylinder",
+        "scan.ply --degree 2 --labels labels.csv --report scan.html",
+        "events.csv --columns E,px,py,pz --degree 2 --json",
+    )
+    source = command.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", nargs="?", type=Path, metavar="FILE", help=FILE_HELP)
+    source.add_argument("--example", choices=EXAMPLES, metavar="NAME", help=f"a built-in sample: {', '.join(EXAMPLES)}")
+    _search_options(command)
+    _reading_options(command)
+    outputs = _output_options(command)
+    outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each point and its component, -1 for none")
+    outputs.add_argument("--save", type=Path, metavar="RESULT", help="save the result for 'show' and 'classify'")
+
+
+def _show(commands: Any) -> None:
+    command = _command(commands, "show", "print or export a saved result", "scan.algset --export latex")
+    command.add_argument("result", type=Path, metavar="RESULT", help="a file written by 'decompose --save'")
+    _output_options(command)
+
+
+def _classify(commands: Any) -> None:
+    command = _command(
+        commands,
+        "classify",
+        "label every point, from a few labels or from a saved result",
+        "points.csv --label-column species --degree 2",
+        "new.csv --result scan.algset --output labels.csv",
+    )
+    command.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    teacher = command.add_mutually_exclusive_group(required=True)
+    teacher.add_argument("--label-column", metavar="NAME", help="a column with the class of a few rows, else blank")
+    teacher.add_argument("--result", type=Path, help="a file written by 'decompose --save', whose components to assign")
+    command.add_argument("--unlabeled", metavar="VALUE", help="a value in that column, such as -1, that means no label")
+    command.add_argument("-o", "--output", type=Path, metavar="CSV", help="write here, and not to standard output")
+    _search_options(command)
+    _reading_options(command)
+
+
+def _irreducible(commands: Any) -> None:
+    command = _command(
+        commands,
+        "irreducible",
+        "prove that the zero set of some equations is irreducible, or that it is not",
+        "'y^2 = x^3 - x'",
+        "'x^2 + y^2 + z^2 = 1' 'x*y = 0' --json",
+        "--field complex -- '-x^2-y^2'",
+    )
+    command.add_argument(
+        "equations",
+        nargs="+",
+        metavar="EQUATION",
+        help="a polynomial, or two with = between, of numbers, sqrt(2), names, + - * / ^ and brackets",
+    )
+    command.add_argument("--variables", type=_names, metavar="A,B", help="the coordinates (default: those that occur)")
+    command.add_argument(
+        "--field", choices=("real", "complex", "rational"), default="real", help="where to decide it (default: real)"
+    )
+    command.add_argument("--budget", type=float, default=60, metavar="SECONDS", help="when to give up (default: 60)")
+    command.add_argument("--json", action="store_true", help="print the verdict as JSON")
+
+
+def _search_options(command: ArgumentParser) -> None:
+    group = command.add_argument_group("the search")
+    group.add_argument("-d", "--degree", type=int, metavar="N", help="the highest degree of an equation (default: 4)")
+    group.add_argument("--n-components", type=int, metavar="N", help="the number of components, if you know it")
+    group.add_argument("--dimension", type=int, metavar="N", help="their dimension: 1 for curves, 2 for surfaces")
+    group.add_argument("--noise", type=_noise, metavar="SIGMA", help="its standard deviation, or one for each column")
+    group.add_argument("--terms", type=_names, metavar="P,Q", help="what equations may combine, as 'x^2+y^2,x,y,1'")
+    group.add_argument("--method", metavar="NAME", help="auto (the default), ssc, greedy or gpca")
+    group.add_argument("--seed", type=int, dest="random_state", metavar="N", help="the random seed (default: 0)")
+
+
+def _reading_options(command: ArgumentParser) -> None:
+    group = command.add_argument_group("reading the file")
+    group.add_argument("-c", "--columns", type=_names, metavar="A,B", help="coordinates by name, or position from 0")
+    group.add_argument("--variable", metavar="NAME", help="the array to take from an NPZ or MAT file")
+    group.add_argument("--transpose", action=BooleanOptionalAction, help="whether each column is a point")
+    group.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="what separates cells: a mark, or 'tab'")
+    group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, '.' or ','")
+    group.add_argument("--encoding", metavar="NAME", help="the encoding of text (default: UTF-8)")
+
+
+def _output_options(command: ArgumentParser) -> Any:
+    group = command.add_argument_group("output")
+    printed = group.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print JSON in place of the table")
+    printed.add_argument(
+        "--export", choices=("latex", "singular", "macaulay2"), help="print the equations in its place"
+    )
+    group.add_argument("--report", type=Path, metavar="HTML", help="write a self-contained page with pictures")
+    return group
+
+
+def _names(text: str) -> list[str]:
+    """A list with commas between, in which an item that holds a comma is quoted as in CSV."""
+    names = [name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row]
+    if not names or not all(names):
+        raise ArgumentTypeError(f"{text!r} should be a list with commas between its items")
+    return names
+
+
+def _noise(text: str) -> float | list[float]:
+    try:
+        levels = [float(level) for level in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} should be a number, or one for each column with commas between") from None
+    return levels if len(levels) > 1 else levels[0]
+
+
+def _delimiter(text: str) -> str:
+    return "\t" if text in ("tab", r"\t") else text

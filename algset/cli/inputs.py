@@ -1,0 +1,35 @@
+"""From the options that several commands share to the library's arguments."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from ..files.points import read_table
+from ..files.table import Table
+
+READING = ("variable", "transpose", "delimiter", "decimal", "encoding")
+SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "method", "random_state")
+
+
+def given(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
+    """Those of these options that the user gave."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def refuse(arguments: Namespace, names: Sequence[str], reason: str) -> None:
+    """No option is ignored in silence."""
+    for name in given(arguments, names):
+        raise ValueError(f"--{name.replace('random_state', 'seed').replace('_', '-')} has no effect {reason}.")
+
+
+def table(arguments: Namespace) -> Table:
+    return read_table(arguments.file, **given(arguments, READING))
+
+
+def search_options(arguments: Namespace, columns: Sequence[str]) -> dict[str, Any]:
+    options = given(arguments, SEARCH)
+    if "terms" in options:
+        from .polynomials import parse
+
+        options["terms"] = parse(options["terms"], list(columns))[0]
+    return options

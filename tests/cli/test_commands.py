@@ -1,0 +1,240 @@
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import algset
+from algset.cli import main
+
+T = np.linspace(-3, 3, 200)
+# A circle, and a line that passes it by.
+POINTS = np.vstack([np.column_stack([np.cos(T), np.sin(T)]), np.column_stack([T, T / 2 + 3])[::2]])
+TRUTH = np.repeat([0, 1], [200, 100])
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def table(self):
+        return pd.read_csv(io.StringIO(self.out))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write("points.csv")
+
+    def run(line):
+        try:
+            status = main(shlex.split(line))
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def search(monkeypatch):
+    """Put something else in the place of the search."""
+    return lambda function: monkeypatch.setattr(import_module("algset.cli.decompose"), "decompose", function)
+
+
+def write(path, names=("x", "y"), **more):
+    pd.DataFrame(POINTS, columns=list(names)).assign(**more).to_csv(path, index=False)
+
+
+def test_decompose_prints_what_python_shows(run):
+    expected = repr(algset.decompose(algset.read_points("points.csv"), degree=2))
+    assert run("decompose points.csv --degree 2") == (0, expected + "\n", "")
+
+
+def test_an_example_brings_its_degree(run):
+    outcome = run("decompose --example graphs --json")
+    assert sorted(component["degrees"] for component in json.loads(outcome.out)["components"]) == [[2], [3]]
+
+
+def test_options_reach_the_search(run, search):
+    calls = []
+    search(lambda points, **options: calls.append((list(points), options)) or algset.decompose(points, 2))
+    run(
+        "decompose points.csv -c y,0 -d 3 --n-components 2 --dimension 1 --noise .1,.2 --terms y^2,1 --method ssc --seed 0"
+    )
+    ((columns, options),) = calls
+    assert (columns, str(options.pop("terms"))) == (["y", "x"], "[y**2, 1]")
+    assert options == {
+        "degree": 3,
+        "n_components": 2,
+        "dimension": 1,
+        "noise": [0.1, 0.2],
+        "method": "ssc",
+        "random_state": 0,
+    }
+
+
+def test_labels_follow_the_rows_of_the_file(run):
+    Path("points.csv").write_text(Path("points.csv").read_text() + "NaN,1\n")
+    outcome = run("decompose points.csv -d 2 --labels labels.csv")
+    labels = pd.read_csv("labels.csv")
+    assert labels["component"].tolist() == [*TRUTH, -1]
+    np.testing.assert_allclose(labels[["x", "y"]][:-1], POINTS)
+    assert outcome.err.startswith("algset: warning: ")
+    assert outcome.err.count("\n") == 1
+
+
+@pytest.mark.parametrize("form", ["", "--json", "--export latex", "--export singular", "--export macaulay2"])
+def test_a_saved_result_shows_as_it_did(run, form):
+    first = run(f"decompose points.csv -d 2 --save result {form}")
+    assert run(f"show result {form}") == first == (0, first.out, "")
+    if "export" in form:
+        assert first.out.strip() == algset.load("result").export(form.split()[1]).strip()
+
+
+def test_odd_names_stay_text(run):
+    names = ["<b>", "=1+1", "a_b%"]
+    write("odd.csv", names[:2], **{names[2]: POINTS.sum(axis=1)})
+    table = run("decompose odd.csv -d 2 --labels labels.csv --report page.html --save result").out
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert all(name in table for name in names)
+    assert list(pd.read_csv("labels.csv")) == ["<b>", "'=1+1", "a_b%", "component"]
+    assert "&lt;b&gt;" in page
+    assert json.loads(run("show result --json").out)["columns"] == names
+    assert r"a\_b\%" in run("show result --export latex").out
+
+
+@pytest.mark.parametrize(
+    ("classes", "blank", "option", "expected"),
+    [
+        (("ring", "=1+1"), None, "", ["ring", "'=1+1"]),
+        ((-1, 1), None, "", [-1, 1]),
+        ((0, 7), -1, "--unlabeled=-1", [0, 7]),
+        (("a", "b"), "unknown", "--unlabeled unknown", ["a", "b"]),
+    ],
+)
+def test_two_labels_classify_every_point(run, classes, blank, option, expected):
+    write("few.csv", kind=[classes[0], *[blank] * 298, classes[1]])
+    outcome = run(f"classify few.csv --label-column kind -d 2 {option}")
+    assert outcome.table["kind"].tolist() == [expected[label] for label in TRUTH]
+    assert (outcome.status, outcome.err) == (0, "")
+
+
+def test_a_row_that_is_not_finite_gets_no_class(run):
+    write("few.csv", kind=[3, *[None] * 298, 4])
+    Path("few.csv").write_text(Path("few.csv").read_text() + "NaN,1,\n")
+    lines = run("classify few.csv --label-column kind -d 2").out.splitlines()
+    assert [line.rpartition(",")[2] for line in lines[-3:]] == ["4", "4", ""]
+
+
+def test_a_saved_result_finds_its_columns_in_new_points(run):
+    run("decompose points.csv -d 2 --save result")
+    pd.read_csv("points.csv").assign(weight=0.5)[["weight", "y", "x"]].to_csv("shuffled.csv", index=False)
+    np.save("nameless.npy", POINTS)
+    write("renamed.csv", "ab")
+    for source in ("shuffled.csv", "shuffled.csv -c y,x", "nameless.npy", "renamed.csv -c a,b"):
+        assert run(f"classify {source} --result result").table["component"].tolist() == TRUTH.tolist()
+    assert "with --columns" in run("classify renamed.csv --result result").err
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "word"),
+    [
+        ("'y^2 = x^3 - x'", 0, "irreducible"),
+        ("'x^2 = 2y^2'", 3, "reducible"),
+        ("'x^2 = 2y^2' --field rational", 0, "irreducible"),
+        ("--field complex -- -x^2-y^2", 3, "reducible"),
+        ("'x^2 + y^2 + 1'", 4, "empty"),
+        ("'x^2 + y^2 + z^2 = 1' 'x*y'", 3, "reducible"),
+        ("'x^4 + y^4 = x*y' --budget 0", 5, "undecided"),
+    ],
+)
+def test_a_verdict_is_an_exit_status(run, line, status, word):
+    outcome = run(f"irreducible {line}")
+    assert (outcome.status, outcome.out.split()[0]) == (status, word)
+    assert json.loads(run(f"irreducible --json {line}").out)["status"] == word
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "words"),
+    [
+        ("", 2, "COMMAND"),
+        ("decompose", 2, "FILE --example is required"),
+        ("decompose points.csv --example graphs", 2, "not allowed"),
+        ("decompose points.csv --noise much", 2, "should be a number"),
+        ("decompose absent.csv", 1, "absent.csv: No such file"),
+        ("decompose .", 1, "folder"),
+        ("decompose points.csv -d 0", 1, "degree"),
+        ("decompose points.csv --method best", 1, "method"),
+        ("decompose points.csv -c x,z", 1, "no column 'z'"),
+        ("decompose points.csv --terms x,z", 1, "'z' is none of the variables"),
+        ("decompose points.csv --encoding runes", 1, "no text encoding"),
+        ("decompose --example graphs -c 0,1", 1, "--columns has no effect"),
+        ("show points.csv", 1, "not a result saved by algset"),
+        ("classify points.csv --result result --seed 1", 1, "--seed has no effect"),
+        ("classify points.csv --label-column kind", 1, "no column 'kind'"),
+        ("classify signs.csv --label-column sign", 1, "--unlabeled=-1"),
+        ("classify signs.csv --label-column sign --unlabeled=-1", 1, "two or more classes"),
+        ("classify signs.csv --label-column sign -c x,sign", 1, "both a coordinate and the label"),
+        ("irreducible 'x + open(1)'", 1, "Cannot read the polynomial"),
+        ("irreducible x --budget -1", 1, "budget"),
+    ],
+)
+def test_a_mistake_gets_a_message(run, line, status, words):
+    write("signs.csv", sign=2 * TRUTH - 1)
+    outcome = run(line)
+    assert (outcome.status, outcome.out) == (status, "")
+    assert words in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("outputs", "words"),
+    [
+        ("--labels ./points.csv", "is an input"),
+        ("--save link.csv", "is an input"),
+        ("--labels out --report ./out", "Two outputs"),
+        ("--save absent/result", "folder does not exist"),
+        ("--labels .", "is a folder"),
+    ],
+)
+def test_outputs_are_checked_before_the_search(run, search, outputs, words):
+    search(lambda *_, **__: pytest.fail("The search ran."))
+    os.link("points.csv", "link.csv")
+    assert words in run(f"decompose points.csv {outputs}").err
+
+
+def test_ctrl_c_ends_quietly_and_writes_nothing(run, search):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    search(interrupt)
+    assert run("decompose points.csv --labels labels.csv") == (130, "", "algset: interrupted\n")
+    assert os.listdir() == ["points.csv"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="pipes")
+def test_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = subprocess.run([sys.executable, "-m", "algset", "irreducible", "x"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
+
+
+def test_help_loads_no_library():
+    shown = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "algset", "--help"], capture_output=True, text=True
+    )
+    assert "algset decompose --example" in shown.stdout
+    assert "algset.cli" in shown.stderr
+    assert "numpy" not in shown.stderr
