@@ -124,6 +124,7 @@ def _reading_options(command: ArgumentParser) -> None:
     group.add_argument("-c", "--columns", type=_names, metavar="A,B", help="coordinates by name, or position from 0")
     group.add_argument("--variable", metavar="NAME", help="the array to take from an NPZ or MAT file")
     group.add_argument("--transpose", action=BooleanOptionalAction, help="whether each column is a point")
+    group.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
     group.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="what separates cells: a mark, or 'tab'")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, '.' or ','")
     group.add_argument("--encoding", metavar="NAME", help="the encoding of text (default: UTF-8)")

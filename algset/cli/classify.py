@@ -32,7 +32,7 @@ def _by_result(arguments: Namespace) -> None:
 
 
 def _matching(table: Table, wanted: tuple[str, ...], chosen: list[str] | None) -> pd.DataFrame:
-    """The columns that stand for the result's: by name, or by order where the user chose them or a side has no names."""
+    """The result's columns: by name, or by order where the user chose them or one side has no names."""
     if set(wanted) <= set(table.cells if chosen is None else chosen) and len(chosen or wanted) == len(wanted):
         return table.points(wanted)
     points = table.points(chosen)

@@ -7,7 +7,7 @@ from typing import Any
 from ..files.points import read_table
 from ..files.table import Table
 
-READING = ("variable", "transpose", "delimiter", "decimal", "encoding")
+READING = ("variable", "transpose", "header", "delimiter", "decimal", "encoding")
 SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "method", "random_state")
 
 

@@ -33,6 +33,7 @@ def read_points(
     *,
     variable: str | None = None,
     transpose: bool | None = None,
+    header: bool | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -45,12 +46,12 @@ def read_points(
     ``columns`` lists names, or positions from 0. The default is x, y and z of a scan, and otherwise all that hold
     numbers; columns without names are x0, x1, …. ``variable`` picks an array of an NPZ or MAT file. ``transpose`` says
     whether the points are in columns; by default they are in a nameless table over three times wider than tall.
-    ``delimiter`` (" " for any white space) and ``decimal`` are read from the text unless given, and ``encoding`` is
-    UTF-8 unless given.
+    ``header`` (whether the first row holds names), ``delimiter`` (" " for any white space) and ``decimal`` are read
+    from the text unless given, and ``encoding`` is UTF-8 unless given.
     """
-    options = {"variable": variable, "transpose": transpose, "delimiter": delimiter, "decimal": decimal}
+    options = {"variable": variable, "transpose": transpose, "header": header}
     with reading(Path(path)):
-        table = read_table(Path(path), encoding=encoding, **options)
+        table = read_table(Path(path), delimiter=delimiter, decimal=decimal, encoding=encoding, **options)
         return table.points([columns] if isinstance(columns, str | int) else columns)
 
 

@@ -69,9 +69,8 @@ def test_an_example_brings_its_degree(run):
 def test_options_reach_the_search(run, search):
     calls = []
     search(lambda points, **options: calls.append((list(points), options)) or algset.decompose(points, 2))
-    run(
-        "decompose points.csv -c y,0 -d 3 --n-components 2 --dimension 1 --noise .1,.2 --terms y^2,1 --method ssc --seed 0"
-    )
+    known = "--n-components 2 --dimension 1 --noise .1,.2"
+    run(f"decompose points.csv -c y,0 -d 3 {known} --terms y^2,1 --method ssc --seed 0")
     ((columns, options),) = calls
     assert (columns, str(options.pop("terms"))) == (["y", "x"], "[y**2, 1]")
     assert options == {

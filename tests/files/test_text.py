@@ -77,6 +77,8 @@ ANNOUNCED = {
     "numbered columns": ("0,1,2\n" + BODY, "line 1"),
     "numbered rows": (",x,y,z\n0,1.5,-2.25,1000.125\n1,0.1,4,5e-07\n2,7,8.5,-9.75\n", "left out 'index'"),
     "both numbered": (",0,1,2\n0,1.5,-2.25,1000.125\n1,0.1,4,5e-07\n2,7,8.5,-9.75\n", "left out 'index'"),
+    "a commented point": (CLEAN + "#1,2,3\n", "commented lines that look like points"),
+    "a last column that few rows have": (CLEAN.replace("z", "z,kind").replace("5e-07", "5e-07,a"), "left out 'kind'"),
     "text": ("x,y,z,note\n" + BODY.replace("\n", ',"a, b"\n'), "left out 'note'"),
     "text that holds numbers": (BODY.replace("\n", ",point 1\n").replace(",", "\t"), "left out 'x3'"),
 }
@@ -121,6 +123,8 @@ def test_every_digit_survives(read):
         ("1,5;2,5\n3,5;4,5\n5.5;6,5\n", "mixes decimal commas, as in '1,5', with decimal points, as in '5.5'"),
         ("1,5;2,5\n" * 1002 + "5.5;6,5\n" + "1,5;2,5\n" * 1000, "line 1003 has '5.5'"),
         ("1,234\t5,678\n2,345\t6,789\n", "'1,234' may mark decimals or thousands"),
+        ('1,2,a\n3,4,"b\nc"\n5,6,d', "quoted cell on line 2"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 names, and the rows have 4 values"),
         (CLEAN.encode("utf-16"), "option 'encoding'"),
         (CLEAN.encode("utf-16-le"), "option 'encoding'"),
         (CLEAN + '1,2,"3\n', "do not form a table"),
@@ -130,6 +134,13 @@ def test_every_digit_survives(read):
 def test_a_doubtful_file_is_refused_with_the_cause(read, content, message):
     with pytest.raises(ValueError, match=f"Cannot read .*points.csv: .*{message}"):
         read(content)
+
+
+def test_the_point_0_1_is_kept_unless_it_is_called_a_header(read):
+    with pytest.warns(UserWarning, match="line 1 as a point"):
+        assert len(read("0,1\n0.6,0.8\n")) == 2
+    assert len(read("0,1\n0.6,0.8\n", header=True)) == 1
+    assert len(read("0,1,2\n" + BODY, header=False)) == 4
 
 
 def test_options_settle_what_the_file_cannot(read):
