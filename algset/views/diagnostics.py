@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _MOST_PANELS, _PANELS_IN_A_ROW = 12, 3
 _MOST_VALUES = 40
+# A fit loses some digits, so noise within this factor of the resolution is the fit's own.
+_ROUNDING = 1e4
 _NOTHING = "No structure was found."
 
 
@@ -78,6 +80,7 @@ def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
         taken = fitted.degrees.count(degree)
         values = np.maximum(spectrum[: max(_MOST_VALUES, 2 * taken)], least)
         places = degree + (np.arange(len(values)) - (len(values) - 1) / 2) * min(0.08, 0.7 / len(values))
+        axes.axvspan(degree - 0.44, degree + 0.44, color="0.96", zorder=0)
         axes.plot(places[taken:], values[taken:], ".", color=GREY, markersize=4)
         axes.plot(places[:taken], values[:taken], "o", color=hue, markersize=6, zorder=3, label="equations")
     level = axes.axhline(max(fitted._noise, least), color="black", linestyle="--", linewidth=0.8, label="noise")
@@ -91,16 +94,18 @@ def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
 
 def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:
     """A histogram whose last bar holds the whole tail, under the χ distribution that Gaussian noise would give."""
+    if fitted._noise < _ROUNDING * _resolution(fitted):
+        axes.text(0.5, 0.5, f"noise {fitted._noise:.2g}\nexact, up to rounding", ha="center", va="center")
+        axes.set(xticks=[], yticks=[])
+        return
     (distances, pattern), freedom = evidence.residuals(fitted), evidence.codimension(fitted)
-    noise = max(fitted._noise, _resolution(fitted))
     end = 1.6 * gate(freedom)
     edges, grid = np.linspace(0, end, 31), np.linspace(0, end, 200)
-    axes.hist(np.minimum(distances / noise, end), list(edges), color=hue, alpha=0.7)
+    axes.hist(np.minimum(distances / fitted._noise, end), list(edges), color=hue, alpha=0.7)
     axes.plot(grid, len(distances) * edges[1] * chi.pdf(grid, freedom), "k--", linewidth=0.8, label="Gaussian")
     axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
     axes.legend(loc="center right", frameon=False, fontsize="small")
     finding = "no pattern is left" if pattern.white else f"neighbours share {pattern.correlation:.0%} of the variance"
-    finding = "exact, up to rounding" if fitted._noise < 1e4 * _resolution(fitted) else finding
     axes.text(1, 0.98, f"noise {fitted._noise:.2g}\n{finding}", transform=axes.transAxes, ha="right", va="top", size=8)
 
 

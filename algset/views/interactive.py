@@ -76,8 +76,7 @@ def _layout(scene: Scene) -> dict[str, Any]:
         "title": {"text": scene.remark, "x": 0.01, "font": {"size": 12}},
     }
     if len(axes) == 3:
-        sides = scene.limits[1] - scene.limits[0] if scene.to_scale else np.ones(3)
-        shape = dict(zip("xyz", 1.9 * sides / np.linalg.norm(sides), strict=True))
+        shape = dict(zip("xyz", 1.9 * scene.shape, strict=True))
         camera = {"eye": {"x": 0.95, "y": -1.5, "z": 1.0}, "center": {"z": -0.15}}
         return layout | {"scene": axes | {"aspectmode": "manual", "aspectratio": shape, "camera": camera}}
     for axis in axes.values():

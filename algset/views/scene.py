@@ -42,6 +42,12 @@ class Scene:
     to_scale: bool
     remark: str
 
+    @property
+    def shape(self) -> Floats:
+        """The sides of the box as it is drawn, with a diagonal of one."""
+        sides = np.ptp(self.limits, axis=0) if self.to_scale else np.ones(len(self.axes))
+        return sides / np.linalg.norm(sides)
+
 
 class _Sample(NamedTuple):
     """Finite points in the user's coordinates, drawn from a ``total``."""

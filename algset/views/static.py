@@ -18,6 +18,8 @@ with needs("plot", "Plotting"):
 # A column's name is text, never mathtext or TeX.
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LIGHT = np.array([1, -2, 3]) / 14**0.5
+_WIDTH, _AZIMUTH, _ELEVATION = 6.4, -58, 28
+# With more layers the colours repeat, and a legend would not tell them apart.
 _MOST_IN_LEGEND = 12
 
 
@@ -25,54 +27,69 @@ class Picture(Figure):
     """A figure that a notebook shows although pyplot does not know it."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(buffer := io.BytesIO(), format="png")
-        return buffer.getvalue()
+        return png(self, dpi=100)
+
+
+def png(figure: Figure, dpi: int) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
+    return buffer.getvalue()
 
 
 def draw(scene: Scene) -> Figure:
-    figure, solid = Picture(figsize=(6.4, 4.8), layout="compressed"), len(scene.axes) == 3
-    axes = figure.add_subplot(projection="3d", computed_zorder=False) if solid else figure.add_subplot()
+    figure, axes = _space(scene) if len(scene.axes) == 3 else _plane(scene)
     for name, limits, letter in zip(scene.axes, scene.limits.T, "xyz", strict=False):
         getattr(axes, f"set_{letter}label")(name, **_LITERAL)
         getattr(axes, f"set_{letter}lim")(*limits)
     size = float(np.clip(160 / np.sqrt(sum(len(layer.points) for layer in scene.layers)), 1.5, 8))
+    dots = {"markersize": size * 3 / len(scene.axes), "markeredgewidth": 0, "alpha": 0.55, "zorder": 2}
     for layer in scene.layers:
-        dots = {"markersize": size * (1 if solid else 1.3), "markeredgewidth": 0, "alpha": 0.6}
-        axes.plot(*layer.points.T, ".", color=layer.colour, zorder=2, **dots)
+        axes.plot(*layer.points.T, ".", color=layer.colour, **dots)
         for path in layer.paths:
-            axes.plot(*path.T, color=layer.colour, linewidth=1.2, zorder=3)
-    if solid:
-        _furnish_space(axes, scene)
-    elif scene.to_scale:
-        axes.set_aspect("equal")
+            axes.plot(*path.T, color=0.6 * np.array(to_rgb(layer.colour)), linewidth=0.9, zorder=3)
     keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in scene.layers]
-    figure.legend(handles=keys[:_MOST_IN_LEGEND], loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
+    if len(keys) <= _MOST_IN_LEGEND:
+        figure.legend(handles=keys, loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
     if scene.remark:
         figure.supxlabel(scene.remark, fontsize="small", color=GREY)
     return figure
 
 
-def _furnish_space(axes: Any, scene: Scene) -> None:
-    """Add the surfaces as one collection, since Matplotlib sorts by depth only within one."""
-    sides = scene.limits[1] - scene.limits[0]
-    shape = sides / sides.max() if scene.to_scale else np.ones(3)
-    axes.set_box_aspect(shape, zoom=0.95)
-    axes.view_init(elev=28, azim=-58)
+def _plane(scene: Scene) -> tuple[Figure, Any]:
+    width, height = scene.shape
+    figure = Picture(figsize=(_WIDTH, min(1.2 + 5.6 * height / width, 4.8)), layout="constrained")
+    return figure, figure.add_subplot(box_aspect=height / width if scene.to_scale else None)
+
+
+def _space(scene: Scene) -> tuple[Figure, Any]:
+    """Matplotlib's 3-D axes are a square as wide as the box's diagonal. The figure is cut to what the box fills."""
+    shape, turn, tilt = scene.shape, np.radians(-_AZIMUTH), np.radians(_ELEVATION)
+    across = shape @ [np.sin(turn), np.cos(turn), 0]
+    up = shape @ [np.cos(turn) * np.sin(tilt), np.sin(turn) * np.sin(tilt), np.cos(tilt)]
+    side = min(4.6 / across, 3.7 / up)
+    size = np.array([_WIDTH, side * up + 1.3])
+    figure, square = Picture(figsize=tuple(size)), (*((0.47, 0.52) - side / size / 2), *(side / size))
+    axes: Any = figure.add_axes(square, projection="3d", elev=_ELEVATION, azim=_AZIMUTH, computed_zorder=False)
+    axes.set_box_aspect(shape)
     axes.tick_params(labelsize="small", pad=0)
     axes.grid(False)
-    for axis, side in zip((axes.xaxis, axes.yaxis, axes.zaxis), shape, strict=True):
-        axis.set_pane_color("0.96", alpha=0.6)
-        axis.get_major_locator().set_params(nbins=max(round(5 * side), 2))
+    for axis, length in zip((axes.xaxis, axes.yaxis, axes.zaxis), shape, strict=True):
+        axis.set_pane_color("0.95", alpha=0.6)
+        axis.get_major_locator().set_params(nbins=max(round(7 * length), 2))
+    _add_surfaces(axes, scene)
+    return figure, axes
+
+
+def _add_surfaces(axes: Any, scene: Scene) -> None:
+    """They are one collection, since Matplotlib sorts by depth only within one, and are lit alike on both sides."""
     triangles, colours = [], []
     for layer in scene.layers:
         if layer.mesh is not None:
             triangles.append(layer.mesh.vertices[layer.mesh.faces])
-            edges = np.diff(triangles[-1] / sides * shape, axis=1)
+            edges = np.diff(triangles[-1], axis=1) / np.ptp(scene.limits, axis=0) * scene.shape
             normals = np.cross(edges[:, 0], edges[:, 1])
             lit = np.abs(normals @ _LIGHT)[:, None] / (np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300)
-            colours.append((0.55 + 0.2 * lit) * to_rgb(layer.colour) + 0.25 * lit**2)
+            colours.append((0.55 + 0.2 * lit) * to_rgb(layer.colour) + 0.24 * lit**2)
     if triangles:
-        style = {"alpha": 0.28, "linewidths": 0, "rasterized": True, "zorder": 1}
-        axes.add_collection3d(
-            Poly3DCollection(np.vstack(triangles), facecolors=np.vstack(colours), **style), autolim=False
-        )
+        surfaces = Poly3DCollection(np.vstack(triangles), facecolors=np.vstack(colours), alpha=0.3, linewidths=0)
+        surfaces.set(rasterized=True, zorder=1)
+        axes.add_collection3d(surfaces, autolim=False)
