@@ -6,20 +6,23 @@ from functools import cached_property
 from math import sqrt
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from scipy.special import fdtri
 
 from ...polynomials.arrays import Floats
 from ..neighbours import nearest, spread
 from ..noise import gate, median, noise_level
-from ..spectrum import triangular_factor
+from ..spectrum import complement, triangular_factor
 
 # The share of true hypotheses that a test rejects.
 FALSE_REJECTIONS = 1e-3
 # A fit that settles at this many times the residuals of another is no match for it.
 HOPELESS = 2.0
-# Student's likelihood with these tails keeps 95% of the efficiency of least squares on Gaussian noise.
-_TAILS = 6.0
-_SPARE_CELLS = 16
+# Welsch's loss of this width, in noise levels, keeps 95% of the efficiency of least squares on Gaussian noise.
+_WIDTH = 2.985
+# Correlation is read from this many of the smoothest patterns that some cells of neighbouring points can form.
+_PATTERNS = 10
+_SPARE_CELLS = 40
 _STEPS = 40
 
 Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
@@ -28,12 +31,16 @@ Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 def weights(distances: Floats, scale: float) -> Floats:
     """The weights, one at zero, under which least squares descends ``loss``."""
-    return 1 / (1 + (distances / scale) ** 2 / _TAILS)
+    return np.exp(-_squares(distances, scale))
 
 
 def loss(distances: Floats, scale: float) -> float:
-    """The sum of squares, except that distances far beyond the scale count only by their logarithm."""
-    return _TAILS * scale**2 * float(np.log1p((distances / scale) ** 2 / _TAILS).sum())
+    """The sum of squares, except that distances far beyond the scale all count alike."""
+    return (_WIDTH * scale) ** 2 * -float(np.expm1(-_squares(distances, scale)).sum())
+
+
+def _squares(distances: Floats, scale: float) -> Floats:
+    return np.minimum(np.abs(distances) / (_WIDTH * scale), 12) ** 2
 
 
 def gauss_newton(distances: Floats, jacobian: Floats, scale: float, freedom: int) -> tuple[Floats, Floats]:
@@ -92,7 +99,7 @@ class Residuals:
     @cached_property
     def _stiffness(self) -> float:
         """The mean derivative of a pull."""
-        return max(float(np.mean(self._weights * (1 - 2 * (1 - self._weights) / self.codimension))), 0.1)
+        return max(float(np.mean(self._weights * (1 + 2 * np.log(self._weights) / self.codimension))), 0.1)
 
     @property
     def _spare(self) -> int:
@@ -103,29 +110,40 @@ class Residuals:
         return float(np.vdot(self._pulls, self._pulls)) / self._spare
 
     @cached_property
-    def inflation(self) -> float:
-        """The factor by which correlation multiplies variances: that of the mean pulls in a few large cells.
+    def _pattern_ratio(self) -> float:
+        """The variance of the pulls along the smoothest patterns that the fit leaves, over that of white noise.
 
-        It is one unless the cells differ significantly.
+        It stands for that along the patterns that the fit has absorbed (after Müller and Watson 2022).
         """
         count, freedom = self.design.shape
-        cells = min(freedom + _SPARE_CELLS, count // 3)
-        if cells < freedom + 3 or self._pull_variance <= (self.floor / 2) ** 2:
+        cells = min(freedom + _SPARE_CELLS, count // 2)
+        if cells < freedom + _PATTERNS or self._pull_variance <= (self.floor / 2) ** 2:
             return 1.0
-        homes = nearest(self.places, self.places[spread(count, cells)], 1)[0][:, 0]
+        sites = self.places[spread(count, cells)]
+        homes = nearest(self.places, sites, 1)[0][:, 0]
         sizes = np.sqrt(np.maximum(np.bincount(homes, minlength=cells), 1))[:, None]
         pulls, design = (
             np.column_stack([np.bincount(homes, column, cells) for column in table.T]) / sizes
             for table in (self._pulls, self.design * self._weights[:, None])
         )
-        basis, spare = np.linalg.qr(design)[0], (cells - freedom) * self.codimension
-        ratio = float(np.sum((pulls - basis @ (basis.T @ pulls)) ** 2)) / (spare * self._pull_variance)
-        return ratio if ratio > fdtri(spare, self._spare, 0.99) else 1.0
+        left, gaps = complement(design), cdist(sites, sites)
+        kernel = sizes * np.exp(-gaps / (gaps.mean() + 1e-300)) * sizes.T
+        patterns = left @ np.linalg.eigh(left.T @ kernel @ left)[1][:, -_PATTERNS:]
+        return float(np.sum((patterns.T @ pulls) ** 2)) / (_PATTERNS * self.codimension * self._pull_variance)
+
+    def correlated(self, confidence: float) -> bool:
+        """Whether white noise would be this smooth less often than 1 − ``confidence``."""
+        return self._pattern_ratio > fdtri(_PATTERNS * self.codimension, self._spare, confidence)
+
+    @property
+    def _inflation(self) -> float:
+        """The factor on variances. It errs on the wide side, and follows Student's t, since the patterns are few."""
+        return self._pattern_ratio / (1 - 2 / (_PATTERNS * self.codimension)) if self.correlated(0.95) else 1.0
 
     @cached_property
     def unit(self) -> float:
         """The loss that one needless parameter saves on average."""
-        return max(self._pull_variance / self._stiffness, self.floor**2) * self.inflation
+        return max(self._pull_variance / self._stiffness, self.floor**2) * self._inflation
 
     @property
     def error(self) -> float:
@@ -134,5 +152,4 @@ class Residuals:
 
     def critical(self, constraints: int) -> float:
         """The loss, in units, that this many true constraints rarely cost (Schrader and Hettmansperger 1980)."""
-        spare = self._spare if self.inflation == 1 else _SPARE_CELLS * self.codimension
-        return constraints * float(fdtri(constraints, spare, 1 - FALSE_REJECTIONS))
+        return constraints * float(fdtri(constraints, self._spare, 1 - FALSE_REJECTIONS))

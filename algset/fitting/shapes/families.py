@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...polynomials.arrays import Floats
+from ..noise import median
 from .estimation import Model
 from .hull import Measure
 
@@ -71,12 +72,12 @@ def _axis(parameters: Floats) -> tuple[Floats, Floats]:
     return parameters[:3], parameters[3:6] / np.sqrt(parameters[3:6] @ parameters[3:6])
 
 
-def _axis_through(feet: Floats, normals: Floats) -> Floats:
-    """The line that comes nearest to meeting every normal, in Plücker coordinates (Pottmann and Randrup 1998)."""
+def _axes_through(feet: Floats, normals: Floats) -> Floats:
+    """Three lines as rows, the first of which comes nearest to meeting every normal (Pottmann and Randrup 1998)."""
     moments = np.cross(feet, normals)
     explained = np.linalg.lstsq(normals, moments, 1e-8)[0]
-    direction = np.linalg.svd(moments - normals @ explained, full_matrices=False)[2][-1]
-    return np.append(np.cross(explained @ direction, direction), direction)
+    directions = np.linalg.svd(moments - normals @ explained, full_matrices=False)[2][::-1]
+    return np.hstack([np.cross(directions @ explained.T, directions), directions])
 
 
 class _Meridian(NamedTuple):
@@ -128,7 +129,7 @@ def _cylinder_measures(parameters: Floats) -> dict[str, Any]:
 
 def _cone_guess(feet: Floats, normals: Floats) -> Floats:
     """Every tangent plane passes through the apex."""
-    axis = _axis_through(feet, normals)
+    axis = _axes_through(feet, normals)[0]
     meridian, rises = _Meridian.of(axis, feet), normals @ axis[3:]
     apex = rises @ np.einsum("pv,pv->p", normals, feet - axis[:3]) / (rises @ rises + 1e-30)
     angle = atan2(meridian.reach.mean(), np.abs(meridian.height - apex).mean())
@@ -158,9 +159,17 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
-    axis = _axis_through(feet, normals)
-    major, height, minor = _round(np.column_stack(_Meridian.of(axis, feet)[:2]))
-    return np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]])
+    """The normals of a short bend meet a second line too, its own spine, so the feet decide between the lines.
+
+    Where the general quartic has a spurious sheet its normals are wrong, so those that miss the best line are left out.
+    """
+    line = _axes_through(feet, normals)[0]
+    misses = np.abs(np.cross(feet - line[:3], normals) @ line[3:])
+    sound, guesses = misses <= 2 * median(misses), []
+    for axis in _axes_through(feet[sound], normals[sound]):
+        major, height, minor = _round(np.column_stack(_Meridian.of(axis, feet)[:2]))
+        guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
+    return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())
 
 
 def _torus(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from ..noise import EFFECT_SIZE, median, noise_level, residual_pattern
 from .estimation import Residuals, gauss_newton, loss
 from .hull import Hull
 
-_PATTERN_POINTS = 500
+_PATTERN_POINTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +71,19 @@ class Hypersurface:
 
     @property
     def deviations(self) -> Floats:
-        """As rows, independent changes of the coefficients by one standard error."""
-        return (self.terms @ self._step[1]).T * self.residuals.error
+        """As rows, independent changes of the coefficients by one standard error, and last the step not taken."""
+        change, whitener = self._step
+        return np.vstack([whitener.T * self.residuals.error, change]) @ self.terms.T
 
     @cached_property
     def white(self) -> bool:
+        """Whether the residuals are only noise, both across the whole set and between neighbours."""
+        if self.scale <= self.hull.floor:
+            return True
+        if self.residuals.correlated(0.997):
+            return False
         rows = spread(len(self.feet), _PATTERN_POINTS)
-        return self.scale <= self.hull.floor or residual_pattern(self.hull.points[rows], self.feet[rows], 1).white
+        return residual_pattern(self.hull.points[rows], self.feet[rows], 1).white
 
     def excess(self, distances: Floats) -> float:
         """Twice the log likelihood ratio by which it beats a shape at these distances."""
@@ -85,9 +91,12 @@ class Hypersurface:
 
     def matched_by(self, distances: Floats, freedom: int) -> bool:
         """Whether a shape with fewer parameters fits as well: by significance on noise, and by effect on misfit."""
-        if self.excess(distances) <= self.residuals.critical(max(self.freedom - freedom, 1)):
-            return True
-        return noise_level(np.abs(distances), 1, freedom) < EFFECT_SIZE * self.scale and not self.white
+        slight = noise_level(np.abs(distances), 1, freedom) < EFFECT_SIZE * self.scale
+        significant = self.excess(distances) > self.residuals.critical(max(self.freedom - freedom, 1))
+        # The pattern is costly, and matters only where the two tests disagree.
+        if slight != significant:
+            return slight
+        return not significant if self.white else slight
 
     def allows(self, system: System) -> bool:
         """Whether an equation of unit norm is a combination of the terms."""

@@ -147,7 +147,8 @@ def classify(quadric: Quadric, points: Floats, significant: float) -> Verdict | 
         least = sizes[~absent].min()
         if sizes[absent].max() > least or errors[absent].max() > _TIGHT * least:
             return None
-        quadric = replace(quadric, straight=int(absent.sum())).without(_bends)
+        free = replace(quadric, straight=int(absent.sum()))
+        quadric = free.without(_bends)
 
     beside = float(np.mean(((points - quadric.centre) @ quadric.axes.T) ** 2 @ np.abs(quadric.values)))
     if quadric.straight:
@@ -157,12 +158,13 @@ def classify(quadric: Quadric, points: Floats, significant: float) -> Verdict | 
             return _verdict(_PARABOLIC[span].get(quadric.signs), quadric, _parabolic)
         if 2 * errors @ np.std(points @ quadric.rulings.T, axis=0) > _TIGHT * beside:
             return None
-        quadric = quadric.without(_bends, _slopes)
+        quadric = free.without(_bends, _slopes)
 
     (size,), (error,) = quadric.estimates(_constant(quadric))
     if size > significant * error:
         quadric = quadric.signed(-quadric.constant)
-        return _verdict(_CENTRAL.get(span, {(span, 0): "ellipsoid"}).get(quadric.signs), quadric, _central)
+        names = _CENTRAL.get(span) or {(span - k, k): "hyperboloid" if k else "ellipsoid" for k in range(span)}
+        return _verdict(names.get(quadric.signs), quadric, _central)
     if span != 3 or quadric.straight or error > _TIGHT * beside:
         return None
     quadric = quadric.without(_constant).signed(-quadric.values.prod())
