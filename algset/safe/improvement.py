@@ -69,8 +69,7 @@ def _balance(problem: Problem, weights: Floats) -> tuple[Floats, Floats]:
     """
     loss, rows = problem.loss, problem.unlabelled
     plus, minus = loss.slope(rows @ weights), loss.slope(-rows @ weights)
-    on_kinks = problem.signed[loss.kinks(problem.signed @ weights)]
-    pulls = np.vstack([(plus + minus)[:, None] * rows, loss.jump * on_kinks])
+    pulls = np.vstack([(plus + minus)[:, None] * rows, loss.jump * problem.on_kinks(weights)])
     target = minus @ rows - problem.labelled_gradient(weights)
     units = np.maximum(np.abs(np.vstack([rows, problem.signed])).max(axis=0), np.finfo(float).tiny)
     slack = np.eye(len(weights))

@@ -31,6 +31,10 @@ class Problem:
         """A subgradient of R, with the least slope at each kink."""
         return self.loss.slope(self.signed @ weights) @ self.signed + 2 * self.alpha * weights
 
+    def on_kinks(self, weights: Floats) -> Floats:
+        """The signed rows at which the loss has no derivative."""
+        return self.signed[self.loss.kinks(self.signed @ weights)]
+
     def unlabelled_losses(self, weights: Floats) -> Floats:
         """The (2, unlabelled) losses under the labels +1 and −1."""
         return self.loss.value(np.outer([1, -1], self.unlabelled @ weights))

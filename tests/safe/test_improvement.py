@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from scipy.optimize import lsq_linear, minimize
+from scipy.optimize import linprog, lsq_linear, minimize
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC, LinearSVR
 
@@ -151,3 +151,15 @@ def test_safe_least_squares_solves_the_bounded_least_squares_problem():
 def test_bad_input_is_named(sample, options, cause):
     with pytest.raises(ValueError, match=cause):
         safe_improvement(*sample, **options)
+
+
+@pytest.mark.parametrize("loss", ["hinge", "absolute"])
+def test_a_tiny_penalty_finds_the_vertex_of_the_linear_program(loss):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        rows = rng.normal(size=(150, 8)) * 10 ** rng.uniform(-1, 1, 8)
+        labels = rng.choice([-1, 1], 150)
+        weights = safe_improvement(rows, labels, rows[:0], loss=loss, alpha=1e-7).supervised
+        bounds = (0, 1) if loss == "hinge" else (-1, 1)
+        least = -linprog(-np.ones(150), A_eq=rows.T * labels, b_eq=np.zeros(8), bounds=bounds).fun
+        assert risk(weights, rows, labels, rows[:0], [], loss=loss, alpha=0) == pytest.approx(least, abs=1e-7)
