@@ -89,12 +89,11 @@ class FlintIdeal:
         if f.is_constant():
             return self.plus(f + 1) if f.is_zero() else self
         if len(self.nonlinear) > 1:
-            missing = saturating(self.basis, f)
-            return self.plus(*missing) if missing else self
+            return self.plus(*lacking) if (lacking := saturating(self.basis, f)) else self
         # Modulo linear equations the ideal is principal, and saturation removes common factors.
         reduced = list(self.nonlinear)
         while reduced and not (common := reduced[0].gcd(f)).is_constant():
-            reduced[0] /= common
+            reduced[0] = reduced[0] / common
         return self.plus(*reduced)
 
     def has_power_of(self, f: Polynomial) -> bool:

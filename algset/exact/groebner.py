@@ -137,7 +137,7 @@ def eliminants(basis: Basis, kept: Sequence[int]) -> Iterator[Polynomial]:
 
 
 def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:
-    """Polynomials that, with the graded basis, generate its saturation by ``f``. None when it is saturated.
+    """What a graded basis lacks to generate its saturation by ``f``: nothing, unless ``f`` is a zero divisor.
 
     Homogenise, and adjoin a last variable y with yᵈ = f. In the reverse lexicographic order, y divides a form when it
     divides its leading monomial, so dividing the basis by y saturates it (Bayer and Stillman 1987).
@@ -148,8 +148,7 @@ def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:
     series = hilbert_series([(*lead, 0, 0) for lead in basis.leads] + [unit(count + 1, count + 2, degree)], count + 2)
     elements = list(_buchberger([*generators, y**degree - form], order, series))
     quotients = (order.decode(e.polynomial) / y ** e.lead[-1] for e in elements if e.lead[-1])
-    values = (*ring(count).gens(), f**0, f)
-    return [g.deflate([1] * (count + 1) + [degree]).compose(*values) for g in quotients]
+    return [g.deflate([1] * (count + 1) + [degree]).compose(*ring(count).gens(), f**0, f) for g in quotients]
 
 
 def _homogeneous_run(basis: Basis, blocks: Blocks) -> tuple[Order, Iterator[_Element]]:

@@ -1,7 +1,7 @@
 """Minimal primes over Q: split an ideal until each part is birational to an irreducible hypersurface."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from . import finite
 from .arithmetic import Polynomial, degrees, factors
@@ -58,12 +58,14 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
     """Prove a proper ideal prime, or cover its zeros with those of larger ideals."""
     for f in ideal.nonlinear:
         if _is_composite(f, pieces := factors(f)):
-            return [(_cut(ideal, piece), least) for piece in pieces]
+            if len(pieces) == 1 or ideal.dimension == 0:
+                return [(_cut(ideal, piece), least) for piece in pieces]
+            return [(ideal.plus(pieces[0]), least), (ideal.saturation(pieces[0]), least)]
 
     projection = Projection(ideal)
     for denominator in projection.denominators:
         if not (saturated := ideal.saturation(denominator)) <= ideal:
-            return [(saturated, least), (ideal.plus(denominator), least)]
+            return [(part, least) for part in (saturated, *_rest(ideal, saturated))]
 
     # Now all components are dominant. Once each variable's eliminant is squarefree the ideal is radical (Seidenberg
     # 1974), and then a generic form separates the fibre, so the loop ends.
@@ -71,9 +73,25 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
     while True:
         equation = projection.eliminant(form := next(forms))
         if _is_composite(equation, pieces := factors(equation)):
-            return [(_cut(ideal, pulled_back(f, projection.free, form, ideal)), ideal.dimension) for f in pieces]
+            cuts = (pulled_back(f, projection.free, form, ideal) for f in sorted(pieces, key=len))
+            if len(pieces) == 1 or ideal.dimension == 0:
+                return [(_cut(ideal, f), ideal.dimension) for f in cuts]
+            saturated = ideal.saturation(next(cuts))
+            return [(part, ideal.dimension) for part in (saturated, *_rest(ideal, saturated))]
         if degrees(equation)[-1] == projection.degree:
             return Model(ideal.reduced(), projection.free, form, equation)
+
+
+def _rest(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal]:
+    """Larger ideals with the zeros that a proper saturation drops.
+
+    Adding the polynomial that it was saturated by would do, but brings in that one's intersections with the other
+    components, which are of high degree. The equations of those components are small, and saturate them away.
+    """
+    for f in saturated.polynomials:
+        if f not in ideal:
+            yield ideal.saturation(f)
+            ideal = ideal.plus(f)
 
 
 def _cut(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
