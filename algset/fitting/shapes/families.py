@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...polynomials.arrays import Floats
-from ..noise import median
 from .estimation import Model
 from .hull import Measure
 
@@ -73,10 +72,17 @@ def _axis(parameters: Floats) -> tuple[Floats, Floats]:
 
 
 def _axes_through(feet: Floats, normals: Floats) -> Floats:
-    """Three lines as rows, the first of which comes nearest to meeting every normal (Pottmann and Randrup 1998)."""
+    """As rows, a point and the direction of three lines that nearly meet every normal (Pottmann and Randrup 1998).
+
+    The first is the axis of the screw motion that best slides the surface along itself. A short bend also turns nearly
+    about its own spine, and that motion is then a blend; so the others are the pure turns among blends of the best two.
+    """
     moments = np.cross(feet, normals)
     explained = np.linalg.lstsq(normals, moments, 1e-8)[0]
-    directions = np.linalg.svd(moments - normals @ explained, full_matrices=False)[2][::-1]
+    best = np.linalg.svd(moments - normals @ explained, full_matrices=False)[2][:0:-1]
+    pitches, blends = np.linalg.eigh(best @ (explained + explained.T) @ best.T)
+    angle = atan2(*np.sqrt(np.abs(pitches)))
+    directions = np.vstack([best[0], np.array([[cos(angle), sin(angle)], [cos(angle), -sin(angle)]]) @ blends.T @ best])
     return np.hstack([np.cross(directions @ explained.T, directions), directions])
 
 
@@ -159,14 +165,8 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
-    """The normals of a short bend meet a second line too, its own spine, so the feet decide between the lines.
-
-    Where the general quartic has a spurious sheet its normals are wrong, so those that miss the best line are left out.
-    """
-    line = _axes_through(feet, normals)[0]
-    misses = np.abs(np.cross(feet - line[:3], normals) @ line[3:])
-    sound, guesses = misses <= 2 * median(misses), []
-    for axis in _axes_through(feet[sound], normals[sound]):
+    guesses = []
+    for axis in _axes_through(feet, normals):
         major, height, minor = _round(np.column_stack(_Meridian.of(axis, feet)[:2]))
         guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
     return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())
