@@ -64,7 +64,7 @@ def lasso_path(kernel: Kernel, row: int) -> Iterator[Solution]:
     """
     target = kernel[row]
     correlations = np.where(np.arange(len(kernel)) == row, 0, target)
-    support = np.abs(correlations).argmax(keepdims=True)
+    support = np.array([np.abs(correlations).argmax()])
     rows, weights, penalty = kernel[support[0]][None], np.zeros(1), float(np.abs(correlations).max())
     for _ in range(_MOST_STEPS):
         yield Solution(penalty, support, weights, 1 - weights @ (target + correlations)[support])

@@ -1,6 +1,6 @@
 """Empirical risk minimisation over unions of components (Globerson, Livni and Shalev-Shwartz, Definition 8)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from numbers import Real
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..decomposition import Decomposition, FittedSet, memberships
 from ..exact import AlgebraicSet
 from ..exact.budget import DEFAULT_SECONDS, as_seconds
 from ..exact.symbolic import algebraic_numbers
-from ..polynomials.arrays import Floats, Integers
+from ..polynomials.arrays import Integers
 from ..safe.problem import read_signs
 from .cover import best_cover
 from .incidence import incidence
@@ -28,7 +29,7 @@ class Union:
     ``errors`` is the number of training errors; for fitted sets, its expectation under the posterior.
     """
 
-    sets: tuple[Any, ...] = field(repr=False)
+    sets: Sequence[Any] = field(repr=False)
     chosen: tuple[int, ...]
     errors: float
     tolerance: float | None = field(default=None, repr=False)
@@ -36,7 +37,7 @@ class Union:
     def predict(self, points: Any) -> Integers:
         """+1 or −1 for each point; for fitted sets, whichever is more probable."""
         if not _are_exact(self.sets):
-            return np.where(_posterior(self.sets, points)[:, list(self.chosen)].sum(axis=1) > 0.5, 1, -1)
+            return np.where(memberships(self.sets, points)[:, list(self.chosen)].sum(axis=1) > 0.5, 1, -1)
         return np.where(incidence(self._parts, points, self.tolerance).any(axis=1), 1, -1)
 
     @cached_property
@@ -82,16 +83,17 @@ def union_erm(
         errors: float = int(np.sum(on[:, chosen].any(axis=1) != (signs > 0)))
     else:
         # A point comes from one set only, so the expected error is a sum over the sets, and none are coupled.
-        posterior = _posterior(sets, points)
+        posterior = memberships(sets, points)[:, :-1]
         chosen = signs @ posterior > _LEAST_VOTE
         errors = float(np.abs(posterior[:, chosen].sum(axis=1) - (signs > 0)).sum())
     return Union(sets, tuple(np.flatnonzero(chosen).tolist()), errors, tolerance)
 
 
-def _read_sets(given: Iterable[Any], tolerance: float | None) -> tuple[Any, ...]:
-    if not (sets := tuple(given)):
+def _read_sets(given: Iterable[Any], tolerance: float | None) -> Sequence[Any]:
+    # A decomposition stays whole, since it knows its share of outliers.
+    if not (sets := given if isinstance(given, Decomposition) else tuple(given)):
         raise ValueError("There are no sets to choose from.")
-    if strangers := [each for each in sets if not hasattr(each, "distances")]:
+    if strangers := [each for each in sets if not isinstance(each, AlgebraicSet | FittedSet)]:
         raise TypeError(f"sets must hold AlgebraicSets or fitted sets, not the {type(strangers[0]).__name__}.")
     if len({isinstance(each, AlgebraicSet) for each in sets}) > 1:
         raise TypeError("sets mixes exact and fitted sets, whose memberships do not compare. Pass one kind.")
@@ -104,14 +106,8 @@ def _read_sets(given: Iterable[Any], tolerance: float | None) -> tuple[Any, ...]
     return sets
 
 
-def _are_exact(sets: tuple[Any, ...]) -> bool:
+def _are_exact(sets: Sequence[Any]) -> bool:
     return isinstance(sets[0], AlgebraicSet)
-
-
-def _posterior(sets: tuple[Any, ...], points: Any) -> Floats:
-    from ..decomposition import memberships
-
-    return memberships(sets, points)[:, :-1]
 
 
 def _united(first: AlgebraicSet, second: AlgebraicSet) -> AlgebraicSet:

@@ -33,6 +33,11 @@ def read_labels(y: ArrayLike | None, count: int, unlabeled: Any) -> Labels:
     return Labels(classes, codes)
 
 
+def require_two_classes(classes: np.ndarray) -> None:
+    if len(classes) < 2:
+        raise ValueError(f"The labelled rows hold only one class, {classes.tolist()[0]!r}. Label a row of another.")
+
+
 class PartlyLabelledMixin(ClassifierMixin):
     """A classifier whose score leaves out the rows that its ``unlabeled`` marks."""
 

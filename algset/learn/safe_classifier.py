@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..polynomials.arrays import Floats
 from ..safe import safe_least_squares
-from .labels import PartlyLabelledMixin, read_labels
+from .labels import PartlyLabelledMixin, read_labels, require_two_classes
 
 
 class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
@@ -44,8 +44,7 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
         """Fit on labelled and unlabelled rows together."""
         rows = validate_data(self, X, dtype=float)
         classes, codes = read_labels(y, len(rows), self.unlabeled)
-        if len(classes) < 2:
-            raise ValueError(f"The labelled rows hold only one class, {classes.tolist()[0]!r}. Label one of another.")
+        require_two_classes(classes)
         known = codes >= 0
         results = [
             safe_least_squares(

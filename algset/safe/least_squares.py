@@ -53,7 +53,7 @@ def _nearest_targets(whitened: Floats, scores: Floats) -> Floats:
 
     def objective(targets: Floats) -> tuple[float, Floats]:
         pull = (targets - scores) @ whitened
-        return pull @ pull / 2, whitened @ pull
+        return float(pull @ pull) / 2, whitened @ pull
 
     if np.all(np.abs(scores) <= 1):
         return scores

@@ -46,7 +46,7 @@ def _shortest_subgradient(problem: Problem, weights: Floats) -> tuple[Floats, Fl
 def _newton_step(problem: Problem, weights: Floats, gradient: Floats) -> Floats:
     rows = problem.signed
     hessian = (rows.T * problem.loss.curvature(rows @ weights)) @ rows + 2 * problem.alpha * np.eye(len(weights))
-    step = -np.linalg.lstsq(hessian, gradient)[0]
+    step = -np.linalg.lstsq(hessian, gradient)[0].astype(float)
     with np.errstate(over="ignore"):
         while problem.labelled_risk(weights + step) > problem.labelled_risk(weights) * (1 + 1e-9):
             step /= 2

@@ -59,7 +59,7 @@ class HardFamily:
         """The square of JF = Π √(1 + p′(zᵢ[0])²) / |det M|, with M the Vandermonde matrix. The square is rational."""
         given = self._read_points(points)
         slope = self._polynomial(given, labels).derivative()
-        determinant = prod(a[0] - b[0] for a, b in combinations(given, 2))
+        determinant = prod((a[0] - b[0] for a, b in combinations(given, 2)), start=fmpq(1))
         return _fraction(prod(1 + slope(x) ** 2 for x, _ in given) / determinant**2)
 
     def member(self, labels: ArrayLike | None = None, random_state: Any = 0) -> "Member":
