@@ -64,6 +64,11 @@ class Cloud:
         ranks = list(range(2, min(NEIGHBOURS + 1, len(self)) + 1))
         return KDTree(self.points).query(self.points, ranks)[1]
 
+    @cached_property
+    def radii(self) -> Floats:
+        """The distance from each point to the farthest of its neighbours."""
+        return np.linalg.norm(self.points[self.neighbours[:, -1]] - self.points, axis=1)
+
     def islands(self, among: Mask) -> list[Integers]:
         """The parts, largest first, into which mutual neighbours join some of the points."""
         rows = np.repeat(np.arange(len(self)), self.neighbours.shape[1])

@@ -61,7 +61,7 @@ class Density:
         return float(log_density_along(self.landmarks[some], self.landmarks, self.system.dimension).min()) - 1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Component:
     """A density, measured on a cloud. ``fit`` is a sample of its ``members``."""
 
@@ -71,6 +71,10 @@ class Component:
     projection: Projection
     log_along: Floats
     log_density: Floats
+
+    def __repr__(self) -> str:
+        degrees, residuals = self.system.degrees, "noise" if self.fit.white else "misfit"
+        return f"<{self.system.dimension}/{self.system.frame.span}d {len(degrees)}×{self.system.degree}: {len(self.members)} points, {residuals} {self.noise:.2g}>"
 
     @property
     def system(self) -> System:

@@ -16,8 +16,10 @@ from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
+from .admission import FINE
 from .cloud import Cloud
 from .component import Component, describe
+from .factors import can_factor, sides
 from .growth import grow
 from .patches import flat_patches
 
@@ -25,12 +27,42 @@ _SPLIT_ATTEMPTS = 4
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
-    """Simpler sets that explain the points of ``whole`` as well as it does; none if it seems irreducible.
-
-    The first piece is one of the ``known`` components, an island, or grown afresh; the second is what that leaves.
-    """
-    if not whole.system.rank:
+    """Simpler sets that explain the points of ``whole`` as well as it does; none if it seems irreducible."""
+    if whole.system.degree == 1:
         return []
+    return _factors(cloud, whole, rng) if can_factor(whole.system) else _peeled(cloud, whole, known, rng)
+
+
+def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[Component]:
+    """Fit a set to each side of the likeliest factorisation, and let the two trade points."""
+    system = whole.system
+    rows = whole.members[spread(len(whole.members), max(500, 12 * len(system.coefficients)))]
+    points, leanings = cloud.points[rows], sides(system, whole.projection.feet[rows], rng)
+    rules = replace(cloud.rules, degree=system.degree - 1)
+    groups = [side > np.quantile(side[side > 0], 0.25) for side in (leanings, -leanings) if (side > 0).sum() > 5]
+    for allowed in (6, 2.5, 1.5):
+        fits = [choose(points[group], rules, rules.degree) for group in groups if group.sum() > 4]
+        systems = [fit.system for fit in fits if fit is not None]
+        if len(systems) < 2:
+            return []
+        distances = np.array([piece.descend(points).distances for piece in systems])
+        level = noise_level(distances.min(axis=0), system.codimension)
+        if level > allowed * whole.noise + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50:
+            return []
+        near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
+        groups = [near & (distances.argmin(axis=0) == side) for side in (0, 1)]
+    nearest = np.argmin([piece.descend(cloud.points[whole.members]).distances for piece in systems], axis=0)
+    pieces = []
+    for side, group in enumerate(groups):
+        fit = choose(points[group], rules, incumbent=systems[side]) if group.sum() > 4 else None
+        if fit is None or (piece := describe(cloud, fit.system, whole.members[nearest == side])) is None:
+            return []
+        pieces.append(piece)
+    return pieces if _explain(whole, pieces) else []
+
+
+def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
+    """The first piece is one of the ``known`` components, an island, or grown afresh; the second is what that leaves."""
     inside = np.zeros(len(cloud), bool)
     inside[whole.members] = True
     for piece in _pieces(cloud, whole, known, rng):
@@ -89,8 +121,8 @@ def _explain(whole: Component, pieces: list[Component]) -> bool:
     noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)
     strays = np.sum(distances > 2 * gate(system.codimension) * whole.noise)
     saving = description_cost(system, whole.noise, count) * (1 - parameters / parameter_count(system))
-    if all(piece.system.degrees[:1] == system.degrees[:1] and piece.system.rank > 1 for piece in pieces):
-        # Further equations of the same degree cost nothing, though the count of parameters cannot show it.
+    if system.rank > 1:
+        # Further equations only make a set more special, though the count of parameters cannot show it.
         saving = max(saving, 0)
     allowance = log(1.05) if whole.fit.white else log(1.15)
     return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (

@@ -67,7 +67,7 @@ class Mixture:
         It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
         shell around it, which a mere dense part of the clutter does not.
         """
-        return min(self._loss(index), self._contrast(index)) - self.components[index].cost
+        return min(self._loss(index) - self.components[index].cost, self._contrast(index))
 
     def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
         """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
@@ -75,7 +75,7 @@ class Mixture:
         while mixture.components:
             masses = mixture.responsibilities.sum(axis=1)
             margins = [
-                (c in spare, min(mixture._loss(i) - _LEAST_GAIN * masses[i], mixture._contrast(i)) - c.cost, i)
+                (c in spare, min(mixture._loss(i) - _LEAST_GAIN * masses[i] - c.cost, mixture._contrast(i)), i)
                 for i, c in enumerate(mixture.components)
             ]
             failing = sorted((last, margin / (masses[i] + 1), i) for last, margin, i in margins if margin < 0)
@@ -85,12 +85,20 @@ class Mixture:
         return mixture
 
     def _loss(self, index: int) -> float:
-        table = self._table[0]
-        rest, start = np.delete(table, index, axis=0), np.delete(self.shares, index) + self.shares[index] / len(table)
-        return float(np.log(self.shares @ table).sum() - np.log(_best_shares(rest, start, steps=4) @ rest).sum())
+        """The fall in log likelihood without a component. Only its own points are handed out anew."""
+        rows = np.flatnonzero(self.responsibilities[index] > 1e-3)
+        table, others = self._table[0][:, rows], np.arange(len(self.shares)) != index
+        before, rest, shares = self.shares @ table, table[others], self.shares[others]
+        elsewhere = np.maximum(shares * (len(self.cloud) - rest @ (1 / before)), 0)
+        after = _best_shares(rest, shares + self.shares[index] / len(shares), 4, elsewhere)
+        return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after))
 
     def _contrast(self, index: int) -> float:
-        """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread."""
+        """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.
+
+        The spread is taken to be in one normal direction only, as around a curve drawn on a surface, and so the ratio
+        pays for one direction's parameters.
+        """
         component = self.components[index]
         distances = component.projection.distances / (gate(component.system.codimension, 0.98) * component.noise)
         rows = np.flatnonzero(distances < 3)
@@ -99,15 +107,16 @@ class Mixture:
         weights = (1 - others) * np.exp(np.minimum(component.log_along[rows] - typical + 1, 0))
         inside, total = weights[distances[rows] < 1].sum(), weights.sum() + 1e-9
         if 3 * inside <= total:
-            return 0.0
+            return -component.cost
         if total - inside < 1:
             return np.inf
-        return float(xlogy(inside, 3 * inside / total) + xlogy(total - inside, 1.5 * (1 - inside / total)))
+        ratio = float(xlogy(inside, 3 * inside / total) + xlogy(total - inside, 1.5 * (1 - inside / total)))
+        return ratio - component.cost / component.system.codimension
 
 
-def _best_shares(table: Floats, shares: Floats, steps: int) -> Floats:
+def _best_shares(table: Floats, shares: Floats, steps: int, elsewhere: Floats | float = 0.0) -> Floats:
     """Expectation–maximisation for the shares alone. Each keeps half a point, so that none is ruled out for good."""
     for _ in range(steps):
-        counts = shares * (table @ (1 / (shares @ table))) + 0.5
+        counts = shares * (table @ (1 / (shares @ table))) + elsewhere + 0.5
         shares = counts / counts.sum()
     return shares

@@ -1,5 +1,6 @@
 """The default method: propose many sets, keep those that the mixture needs, and polish until nothing changes."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,12 +11,14 @@ from ..fitting.selection import choose
 from ..polynomials.arrays import Integers, Mask
 from .cloud import Cloud
 from .component import Component
+from .factors import can_factor
 from .growth import grow
 from .irreducible import merges, split
 from .mixture import Mixture
 from .patches import flat_patches
 from .polish import polished, reconsidered
 
+_log = logging.getLogger(__name__)
 _ROUNDS = 6
 # A round ends after this many proposals in a row have failed.
 _PATIENCE = 8
@@ -26,14 +29,11 @@ _LEAST_SURPRISE = 7.0
 def search(cloud: Cloud, rng: np.random.Generator, start: Mixture | None = None) -> Mixture:
     """The irreducible components of a cloud."""
     state = _Search(cloud, rng, start or Mixture(cloud))
-    for _ in range(_ROUNDS):
-        progress = state.propose_regions()
-        progress |= state.propose_patches()
-        if not state.mixture.components:
+    for round_ in range(_ROUNDS):
+        progress = state.propose()
+        if not state.mixture.components or (round_ and not progress and not state.revised):
             break
-        progress |= state.revise()
-        if not progress or state.finished():
-            break
+        state.revise()
     return state.mixture
 
 
@@ -49,10 +49,22 @@ class _Search:
         """The points that no component explains down to the noise."""
         return ~self.mixture.owned([c for c in self.mixture.components if c.fit.white and c is not besides])
 
-    def finished(self) -> bool:
-        return not self.revised and self.free().sum() < 6
+    def propose(self) -> bool:
+        """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
+        loose: list[Component] = []
+        progress, failures = self.propose_regions(loose), 0
+        left = np.sum(self.mixture.labels < 0)
+        for rows in self._seeds():
+            if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
+                progress, failures = True, 0
+            elif (failures := failures + 1) >= _PATIENCE:
+                break
+            if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
+                left = now
+                self.propose_regions(loose)
+        return any([self.offer(candidate) for candidate in reversed(loose)]) or progress
 
-    def propose_regions(self) -> bool:
+    def propose_regions(self, loose: list[Component]) -> bool:
         """Try all the free points as one set, and then each island of them. That settles clean and sparse data."""
         progress, free = False, self.free()
         for rows in [np.flatnonzero(free), *self.cloud.islands(free)[:30]]:
@@ -60,30 +72,24 @@ class _Search:
                 continue
             self.seen.add(rows.tobytes())
             fit = choose(self.cloud.points[rows[spread(len(rows), self._enough())]], self.cloud.rules)
-            if fit is not None:
-                progress |= self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system))
+            candidate = fit and grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system)
+            if candidate and candidate.fit.white:
+                progress |= self.offer(candidate)
+            elif candidate:
+                loose.append(candidate)
         return progress
 
     def _enough(self) -> int:
         return 600 if self.cloud.points.shape[1] <= 3 else 2500
 
-    def propose_patches(self) -> bool:
-        progress, failures = False, 0
-        for rows, free in self._seeds():
-            if self.offer(grow(self.cloud, rows, free, self.cloud.rules)):
-                progress, failures = True, 0
-            elif (failures := failures + 1) >= _PATIENCE:
-                break
-        return progress
-
-    def _seeds(self) -> Iterator[tuple[Integers, Mask]]:
+    def _seeds(self) -> Iterator[Integers]:
         tried = np.zeros(len(self.cloud), bool)
-        while (free := self.free()).sum() >= 6:
+        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= 6:
             count = 0
-            for patch in flat_patches(self.cloud, np.flatnonzero(free), 40, self.rng):
-                if patch.surprise > _LEAST_SURPRISE and (tried | ~self.free())[patch.rows].mean() < 0.4:
+            for patch in flat_patches(self.cloud, among, 40, self.rng):
+                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.4:
                     tried[patch.rows], count = True, count + 1
-                    yield patch.rows, self.free()
+                    yield patch.rows
             if not count:
                 return
 
@@ -93,32 +99,49 @@ class _Search:
             return False
         trial = self.mixture.replaced(old, [candidate]).pruned(spare=[candidate])
         gain = trial.score - self.mixture.score
+        _log.debug(
+            "%s replacing %d: gain %.0f, kept %s of %d",
+            candidate,
+            len(old),
+            gain,
+            candidate in trial.components,
+            len(trial.components),
+        )
         if candidate not in trial.components or (gain <= 0 and not old):
             return False
         if pieces := split(self.cloud, candidate, self.mixture.components, self.rng):
+            _log.debug("split into %s", pieces)
             return any([self.offer(piece) for piece in pieces if piece not in self.mixture.components])
         self.mixture = trial
         return bool(old) or gain > 0.1 * len(candidate.members)
 
-    def revise(self) -> bool:
-        """Polish, then let each component grow, look inside itself, change its kind, and merge."""
+    def revise(self) -> None:
+        """Polish, then let each component look inside itself, grow, change its kind, and merge."""
         cloud, self.revised = self.cloud, False
+        _log.debug("revising %s", self.mixture.components)
         self.mixture = polished(self.mixture, steps=2).pruned()
-        for component in self.mixture.components:
-            if component in self.mixture.components and component.fit.white and component.system.dimension:
-                patches = flat_patches(cloud, component.members, 12, self.rng, inside=component)
-                for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:2]:
-                    self.revised |= self.offer(grow(cloud, patch.rows, self.free(component), cloud.rules))
-            free = self.free(component)
-            if component in self.mixture.components and (free.sum() - len(component.members) > 5):
+        for component in self._survivors():
+            patches = flat_patches(cloud, component.members, 12, self.rng, component if component.fit.white else None)
+            for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
+                if component in self.mixture.components:
+                    self.revised |= self.offer(
+                        grow(cloud, patch.rows, self.free(component), cloud.rules, ceiling=component.noise)
+                    )
+        _log.debug("regrow")
+        for component in self._survivors():
+            if (free := self.free(component)).sum() - len(component.members) > 5:
                 self.revised |= self.offer(grow(cloud, component.members, free, cloud.rules, component.system))
-        for component in self.mixture.components:
-            if component in self.mixture.components:
-                if other := reconsidered(self.mixture, self.mixture.components.index(component)):
-                    self.revised |= self.offer(other, old=(component,))
-                elif pieces := split(cloud, component, [], self.rng) if not component.fit.white else []:
-                    self.mixture, self.revised = self.mixture.replaced([component], pieces), True
+        _log.debug("reconsider")
+        for component in self._survivors():
+            if other := reconsidered(self.mixture, self.mixture.components.index(component)):
+                self.revised |= self.offer(other, old=(component,))
+            elif pieces := split(cloud, component, [], self.rng) if can_factor(component.system) else []:
+                self.mixture, self.revised = self.mixture.replaced([component], pieces), True
+        _log.debug("merge")
         while any(self.offer(joint, tuple(group)) for group, joint in merges(cloud, self.mixture.components)):
             self.revised = True
         self.mixture = polished(self.mixture, steps=3).pruned()
-        return self.revised
+
+    def _survivors(self) -> Iterator[Component]:
+        """The components, less those that are dropped before their turn."""
+        return (component for component in self.mixture.components if component in self.mixture.components)

@@ -55,4 +55,6 @@ def generator(random_state: Any) -> np.random.Generator:
     try:
         return np.random.default_rng(random_state)
     except (TypeError, ValueError) as error:
-        raise type(error)(f"random_state must be a non-negative integer or a Generator, not {random_state!r}.") from None
+        raise type(error)(
+            f"random_state must be a non-negative integer or a Generator, not {random_state!r}."
+        ) from None

@@ -23,6 +23,17 @@ def refit(system: System, points: Floats, weights: Floats, rules: Rules, denoise
     return fitted or System.flat(frame)
 
 
+def improve(system: System, points: Floats, weights: Floats, rules: Rules, start: Projection) -> System:
+    """Follow points that have changed, in a frame of their own. ``start`` is their projection onto the old set.
+
+    One equation takes a geometric step. Several are fitted anew, which also keeps them independent.
+    """
+    if len(system.degrees) != 1:
+        return refit(system, points, weights, rules, start.feet)
+    frame = principal_frame(points, weights / weights.sum()).leading(system.frame.span)
+    return refine(system.moved_to(frame), points, weights, 1, start if frame.span == points.shape[1] else None)[0]
+
+
 def refine(
     system: System, points: Floats, weights: Floats, steps: int, start: Projection | None = None
 ) -> tuple[System, Projection]:

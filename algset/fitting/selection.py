@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import e, log, pi, sqrt
+from math import comb, e, log, pi, sqrt
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from .spectrum import Sample, Spectrum, joined, principal_frame
 
 # Singular values within this factor of each other can be one noise level, measured along different directions.
 _PLATEAU = 3.0
+_CLEAR_GAP = 10.0
 # A hasty choice tries no degree above two that has more monomials than this.
 _HASTY_MONOMIALS = 130
 _PATTERN_POINTS = 700
@@ -149,7 +150,9 @@ class _Contest:
     def enter(self, system: System) -> Fit | None:
         """Measure a set, and return its fit if it takes the lead in its dimension."""
         count = len(self.points)
-        system, projection = refine(system, self.points, np.ones(count), steps=0 if self.hasty else 3)
+        system, projection = refine(
+            system, self.points, np.ones(count), steps=int(system.degree > 2) if self.hasty else 3
+        )
         fit, leader = Fit(system, self.points, projection, self.rules.floor), self.leaders.get(system.dimension)
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
@@ -196,7 +199,10 @@ class _Contest:
             if size > 4 * _HASTY_MONOMIALS or (self.hasty and (degree > fit.system.degree + 1 or count < 3 * size)):
                 return
             spectrum = self.rules.solver(sample, degree, system)
-            if spectrum.distances[0] * sqrt(count / (count - size)) > EFFECT_SIZE * fit.noise:
+            if (
+                not len(spectrum.distances)
+                or spectrum.distances[0] * sqrt(count / (count - size)) > EFFECT_SIZE * fit.noise
+            ):
                 continue
             for larger in self._systems(sample.frame, spectrum, degree, system):
                 if larger.rank > system.rank and (lower := self.enter(larger)):
@@ -209,7 +215,7 @@ class _Contest:
     def _degrees(self, span: int, first: int) -> Iterator[int]:
         for degree in range(first, self.rules.degree + 1):
             size = monomial_count(span, degree)
-            costly = self.hasty and (len(self.points) < 1.5 * size + 3 or (degree > 2 and size > _HASTY_MONOMIALS))
+            costly = self.hasty and (len(self.points) < 1.3 * size + 3 or (degree > 2 and size > _HASTY_MONOMIALS))
             if costly or not affordable(span, degree, len(self.points)):
                 return
             yield degree
@@ -236,8 +242,9 @@ class _Contest:
         for count in (within, widest) if gaps[widest - 1] > 2 else (within,):
             system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
             rank = wanted or _jacobian_rank(system, self.points, float(distances[count - 1]))
-            if rank == 1 and known is None:
-                system = joined(None, frame, spectrum.coefficients[:, :1], degree, 1)
+            most = _most_equations(frame.span, rank, degree)
+            if known is None and count > most and (rank == 1 or gaps[count - 1] < _CLEAR_GAP):
+                system = joined(None, frame, spectrum.coefficients[:, :most], degree, 1)
             if system.degrees not in seen:
                 seen.add(system.degrees)
                 yield replace(system, rank=rank)
@@ -249,6 +256,16 @@ class _Contest:
             return fits[0]
         fits = [fit for fit in fits if self.hasty or fit.thin or (rules.noise_is_known and fit.noise < 1.2 * fit.floor)]
         return min(fits, key=lambda fit: fit.cost, default=None)
+
+
+def _most_equations(span: int, rank: int, degree: int) -> int:
+    """How many equations of the lowest degree an irreducible set can have (Castelnuovo): no more than one of minimal degree.
+
+    On a short piece, further ones nearly vanish too, but they have no common zeros.
+    """
+    dimension = span - rank
+    functions = comb(dimension + degree, dimension) + rank * comb(dimension + degree - 1, dimension)
+    return 1 if rank == 1 else monomial_count(span, degree) - functions
 
 
 def _jacobian_rank(system: System, points: Floats, noise: float) -> int:

@@ -63,6 +63,8 @@ def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_con
 
     With ``free_constant`` the columns have no row for the constant term, which takes its best value.
     """
+    if within is not None and not within.shape[1]:
+        return Spectrum(np.empty(0), within)
     frame, roots = sample.frame, np.sqrt(sample.weights)[:, None]
     basis = monomials(frame.span, degree)
     factor = triangular_factor(roots * basis(frame.coordinates(sample.points)))

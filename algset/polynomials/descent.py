@@ -41,6 +41,9 @@ def descend(
     at, scaled, step = np.empty(width), np.empty(width), np.empty(width)
     tangent, heading = np.empty(width), np.empty(width)
 
+    # Near a singular zero, the rounding of the coefficients alone moves the set by much. A rough descent ignores that.
+    vanishing = 0.0 if tolerance < 1e-3 else 1e-26 * np.sum(coefficients**2)
+
     for i in range(count):
         best, misfit_before, pace, pull_before, failures = np.inf, np.inf, 1.0, 0.0, 0
         for v in range(width):
@@ -64,6 +67,8 @@ def descend(
                         total += derivatives[e, v, j] * powers[j]
                     jacobian[e, v] = total
                     slope += total * total
+            if misfit < vanishing and iteration == 0:
+                values[:], misfit = 0.0, 0.0
             if not misfit <= 4 * misfit_before:
                 for v in range(width):
                     step[v] *= 0.5

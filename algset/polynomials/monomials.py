@@ -50,6 +50,11 @@ class Monomials:
             products[targets, variable] = coefficients
         return products.reshape(len(self), -1)
 
+    def substitution(self, forms: Floats) -> Floats:
+        """Each monomial as a column over those of other variables, given each variable as a row over (1, y0, y1, …)."""
+        other = monomials(forms.shape[1] - 1, self.degree)
+        return _substitution(self.parents, self.factors, np.ascontiguousarray(forms), other.raised, len(other)).T
+
     def gradient_moments(self, moments: Floats, scales: Floats) -> Floats:
         """The matrix of Σ ∇a·∇b over monomials a and b, from that of Σ a·b one degree lower.
 
@@ -86,6 +91,20 @@ def _evaluate(columns: Floats, parents: Integers, factors: Integers) -> Floats:
         for i in range(len(target)):
             target[i] = parent[i] * factor[i]
     return values
+
+
+@kernel
+def _substitution(parents: Integers, factors: Integers, forms: Floats, raised: Integers, size: int) -> Floats:
+    rows = np.zeros((len(parents), size))
+    rows[0, 0] = 1
+    for j in range(1, len(parents)):
+        for i in range(len(raised)):
+            coefficient = rows[parents[j], i]
+            if coefficient != 0:
+                rows[j, i] += coefficient * forms[factors[j], 0]
+                for v in range(raised.shape[1]):
+                    rows[j, raised[i, v]] += coefficient * forms[factors[j], v + 1]
+    return rows
 
 
 @kernel

@@ -36,6 +36,11 @@ class Frame:
         """The (points, span) coordinates of each point's projection onto the subspace."""
         return (points - self.origin) @ (self.axes / self.scales)
 
+    def forms(self, other: "Frame") -> Floats:
+        """Each coordinate as a row over one and the coordinates of another frame."""
+        slopes = (self.axes / self.scales).T @ (other.axes * other.scales)
+        return np.column_stack([self.coordinates(other.origin), slopes])
+
     def leading(self, span: int) -> "Frame":
         """The subspace of the first ``span`` axes."""
         return Frame(self.origin, self.axes[:, :span], self.scales[:span], self.terms)
@@ -104,6 +109,11 @@ class System:
     @cached_property
     def _derivatives(self) -> Floats:
         return np.ascontiguousarray(self.monomials.derivatives(self.coefficients) / self.frame.scales[:, None])
+
+    def moved_to(self, frame: Frame) -> "System":
+        """The same polynomials, written in another frame and restricted to it."""
+        coefficients = self.monomials.substitution(self.frame.forms(frame)) @ self.coefficients
+        return System(frame, coefficients, self.degrees, self.rank)
 
     def values(self, points: Floats) -> Floats:
         """The (points, equations) values."""
