@@ -9,10 +9,13 @@ from ..decomposition import Decomposition
 from ..decomposition.door import default_names
 from ..files import load
 from ..files.points import reading
-from ..files.table import Table, listed
+from ..files.table import Table, listed, warn
 from . import inputs
 from .outputs import check_paths, write_labels
 from .status import Status
+
+# A class whose probability leads by less than this is a guess, and its row keeps the label or the blank that it had.
+LEAST_LEAD = 0.01
 
 
 def run(arguments: Namespace) -> Status:
@@ -57,8 +60,13 @@ def _by_labels(arguments: Namespace) -> None:
     codes, classes = _classes(table.cells[name], arguments.unlabeled)
     classifier = UnionClassifier(**inputs.search_options(arguments, list(points)))
     finite = np.isfinite(points).all(axis="columns").to_numpy()
-    predicted = np.full(len(points), -1)
-    predicted[finite] = classifier.fit(points[finite], codes[finite]).predict(points[finite])
+    probabilities = np.zeros((len(points), len(classes)))
+    classifier.fit(points[finite], codes[finite])
+    probabilities[np.ix_(finite, classifier.classes_)] = classifier.predict_proba(points[finite])
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    predicted = np.where(first - second >= LEAST_LEAD, probabilities.argmax(axis=1), codes)
+    if blanks := np.sum(predicted < 0):
+        warn(f"Left {blanks:,} rows without a class: they are not finite, or lie on no component with a clear label.")
     write_labels(arguments.output, points, name, classes.array.take(predicted, allow_fill=True))
 
 

@@ -2,7 +2,11 @@
 
 import dataclasses
 import json
+import math
 from argparse import Namespace
+from typing import Any
+
+import numpy as np
 
 from ..decomposition import Decomposition, FittedSet
 from ..decomposition.summary import summarise
@@ -23,5 +27,27 @@ def run(arguments: Namespace) -> Status:
 def printed(result: Decomposition | FittedSet, arguments: Namespace) -> str:
     """The result in the form that the options ask for."""
     if arguments.json:
-        return json.dumps(dataclasses.asdict(summarise(result)), indent=2, allow_nan=False)
+        return json.dumps(_document(result), indent=2)
     return result.export(arguments.export).rstrip("\n") if arguments.export else repr(result)
+
+
+def _document(result: Decomposition | FittedSet) -> dict[str, Any]:
+    """The table's content, with each shape's measurements as numbers."""
+    summary = summarise(result)
+    components = []
+    for row, fitted in zip(summary.rows, result if isinstance(result, Decomposition) else [result], strict=True):
+        fields = {name: value for name, value in dataclasses.asdict(row).items() if name != "measures"}
+        shape = fitted.shape and {name: value for name, value in vars(fitted.shape).items() if value is not None}
+        components.append(fields | {"shape": shape})
+    return _plain(
+        {"columns": summary.columns, "components": components, "outliers": summary.outliers, "notes": summary.notes}
+    )
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's own types, which have no infinity."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

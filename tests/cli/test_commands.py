@@ -129,11 +129,12 @@ def test_two_labels_classify_every_point(run, classes, blank, option, expected):
     assert (outcome.status, outcome.err) == (0, "")
 
 
-def test_a_row_that_is_not_finite_gets_no_class(run):
+def test_a_row_that_is_not_finite_or_is_far_from_all_gets_no_class(run):
     write("few.csv", kind=[3, *[None] * 298, 4])
-    Path("few.csv").write_text(Path("few.csv").read_text() + "NaN,1,\n")
-    lines = run("classify few.csv --label-column kind -d 2").out.splitlines()
-    assert [line.rpartition(",")[2] for line in lines[-3:]] == ["4", "4", ""]
+    Path("few.csv").write_text(Path("few.csv").read_text() + "NaN,1,\n2.5,-1,\n")
+    outcome = run("classify few.csv --label-column kind -d 2")
+    assert [line.rpartition(",")[2] for line in outcome.out.splitlines()[-4:]] == ["4", "4", "", ""]
+    assert "Left 2 rows without a class" in outcome.err
 
 
 def test_a_saved_result_finds_its_columns_in_new_points(run):
