@@ -1,0 +1,154 @@
+"""Reasons not to trust a fit, as sentences that say what to do next."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count
+from ..polynomials.system import System
+from .neighbours import nearest, spread
+from .noise import gate, noise_level, residual_pattern
+from .rules import MOST_MONOMIALS, parameter_count
+from .selection import affordable
+from .spectrum import Sample, svd_spectrum
+
+# A rival fits about as well when its residuals are within this factor of the noise.
+_RIVAL = 2.0
+# "Most" of the points. A flat that holds them within a few noise levels leaves the set to rest on the others.
+_MOST = 0.7
+_FEW_LEVELS = 5.0
+# With fewer residuals than this for each parameter, a fit follows much of the noise.
+_RESIDUALS_PER_PARAMETER = 3
+# A set is an approximation when neighbours share this much of their residuals' variance; a good scan stays below it.
+_MISFIT = 0.4
+_POINTS, _PATCHES = 600, 12
+
+
+def doubts(system: System, points: Floats, floor: float, degree: int) -> list[str]:
+    """What is doubtful about a set that was fitted to these points under a bound on the degree; often nothing.
+
+    ``floor`` is the least noise that counts. If no equation was found, the system is the whole space.
+    """
+    trial = _Trial(system, points, floor)
+    sentences = [_untested_degrees(trial, degree)]
+    if not trial.exact:
+        sentences += [_few_points(trial) or _nearly_flat(trial) or _rival_equation(trial), _misfit(trial)]
+    return [sentence for sentence in sentences if sentence]
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    system: System
+    points: Floats
+    floor: float
+
+    @cached_property
+    def sample(self) -> Floats:
+        return self.points[spread(len(self.points), max(_POINTS, 2 * len(self.system.coefficients)))]
+
+    @cached_property
+    def noise(self) -> float:
+        system = self.system
+        if not system.codimension or not len(self.sample):
+            return 0.0
+        absorbed = parameter_count(system) * len(self.sample) / len(self.points)
+        return noise_level(system.descend(self.sample).distances, system.codimension, absorbed)
+
+    @property
+    def exact(self) -> bool:
+        """Whether there are no residuals to doubt. A floor that they come near is noise that the user has stated."""
+        return self.noise <= min(self.floor, 1e-7 * self.system.frame.scales.max())
+
+    @property
+    def level(self) -> float:
+        return max(self.noise, self.floor)
+
+
+def _untested_degrees(trial: _Trial, bound: int) -> str | None:
+    system, count = trial.system, len(trial.points)
+    span = system.frame.span
+    # No further equation could make an exact curve smaller.
+    if span < 2 or system.frame.terms is not None or (system.dimension < 2 and trial.exact):
+        return None
+    degree = next((d for d in range(system.degree + 1, bound + 1) if not affordable(span, d, count)), None)
+    if degree is None:
+        return None
+    size, which = monomial_count(span, degree), f"degree {degree}" + " and above" * (degree < bound)
+    start = f"Equations of {which} were not tested: in {span} dimensions they have {size:,} terms"
+    if size > MOST_MONOMIALS:
+        return f"{start}, above the limit of {MOST_MONOMIALS:,}. To test them, fit fewer columns at a time."
+    return f"{start}, too many for {count:,} points. Add points, to about {2 * size:,}, or lower the degree."
+
+
+def _few_points(trial: _Trial) -> str | None:
+    count, needed = len(trial.points), -(-parameter_count(trial.system) // trial.system.codimension)
+    if count >= _RESIDUALS_PER_PARAMETER * needed:
+        return None
+    return (
+        f"A set of this kind can pass through any {needed:,} points, and there are only {count:,}, so it may be "
+        f"fitting noise. Add points, to at least {_RESIDUALS_PER_PARAMETER * needed:,}, or lower the degree."
+    )
+
+
+def _nearly_flat(trial: _Trial) -> str | None:
+    """Look for a hyperplane of the hull that holds most points, by least trimmed squares (Rousseeuw 1984)."""
+    frame = trial.system.frame
+    if frame.terms is not None or not frame.span:
+        return None
+    kept = inside = (trial.sample - frame.origin) @ frame.axes
+    for _ in range(5):
+        middle = kept.mean(axis=0)
+        heights = np.abs((inside - middle) @ np.linalg.eigh((kept - middle).T @ (kept - middle))[1][:, 0])
+        order = np.argsort(heights)[: int(_MOST * len(heights)) + 1]
+        kept, thickness = inside[order], heights[order[-1]] / gate(1, _MOST)
+    lopsided = thickness < sqrt(np.mean(heights**2)) / 3
+    if thickness > (_FEW_LEVELS if lopsided else _RIVAL) * trial.level:
+        return None
+    flat = ("point", "line", "plane")[frame.span - 1] if frame.span < 4 else f"flat of dimension {frame.span - 1}"
+    return (
+        f"The set is poorly determined: most of its points lie close to one {flat}, so quite different sets fit about "
+        f"as well. Add points away from that {flat.split()[0]}."
+    )
+
+
+def _rival_equation(trial: _Trial) -> str | None:
+    """Look for another equation that nearly vanishes, and that cuts across the set rather than along it.
+
+    One that runs along it differs only by branches away from the points.
+    """
+    system, sample = trial.system, trial.sample
+    if not system.rank or system.frame.terms is not None:
+        return None
+    feet = system.descend(sample).feet
+    spectrum = svd_spectrum(Sample(system.frame, feet, np.full(len(feet), 1 / len(feet))), system.degree, system)
+    if spectrum.distances[0] > _RIVAL * trial.level:
+        return None
+    some = feet[spread(len(feet), _POINTS // 6)]
+    gradients = System(system.frame, spectrum.coefficients[:, :1], (system.degree,), 1).jacobians(some)[:, 0]
+    tangents = np.linalg.svd(system.jacobians(some))[2][:, system.rank :]
+    across = np.linalg.norm(np.einsum("ptv,pv->pt", tangents, gradients)) / np.linalg.norm(gradients)
+    if across < 0.5 or spectrum.distances[0] > _RIVAL * trial.level * across:
+        return None
+    return (
+        "The set is poorly determined: its points cover so thin a part of it that quite different sets fit about as "
+        "well. Add points from other parts of it, or allow a lower dimension."
+    )
+
+
+def _misfit(trial: _Trial) -> str | None:
+    """Misfit can change quickly along a set, so it is read from a few patches at the points' full density."""
+    system, points = trial.system, trial.points
+    if trial.noise <= trial.floor:
+        return None
+    if len(points) > _POINTS:
+        points = points[np.unique(nearest(points[spread(len(points), _PATCHES)], points, _POINTS // _PATCHES)[0])]
+    pattern = residual_pattern(points, system.descend(points).feet, system.codimension)
+    if pattern.white or pattern.correlation < _MISFIT:
+        return None
+    return (
+        f"The set is only an approximation: neighbours share about {round(pattern.correlation, 1):.0%} of their "
+        "residuals, which is misfit or systematic error and not noise. If you need a closer fit, raise the degree."
+    )
