@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..components.component import Density
+from ..fitting.sparsity import Sparse
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection, System
 from .door import open_points
+from .equations import polys, sparse_equations
 from .options import generator, whole_number
 from .shown import Shown
 
 if TYPE_CHECKING:
     import sympy as sp
+
+    from ..exact import AlgebraicSet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,10 +71,47 @@ class FittedSet(Shown):
 
     @cached_property
     def equations(self) -> "tuple[sp.Poly, ...]":
-        """Minimal generators in the user's coordinates, one for each entry of ``degrees``."""
-        from .equations import equations
+        """Minimal generators in the user's coordinates, one for each entry of ``degrees``.
 
-        return equations(self._system, self._units, self.variables)
+        They are in reduced echelon form, and have no term that the data cannot tell from zero. Far from the origin
+        their coefficients have more than double precision, since the terms then nearly cancel.
+        """
+        return polys(self)
+
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None":
+        """The set with rational equations, or None if the data does not support any.
+
+        Points that were given as fractions are solved exactly. From floats, every coefficient must be pinned down to
+        a fraction that is too simple to fit by chance.
+
+        Args:
+            strict: Raise a ValueError with the reason, in place of returning None.
+            budget: The seconds after which to raise ``BudgetExceeded``; by default 60.
+
+        >>> import algset
+        >>> angles = np.linspace(0, 6, 50)
+        >>> circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        >>> algset.fit(circle / 2).exact().generators
+        (x0**2 + x1**2 - 1/4,)
+        >>> algset.fit(circle * np.pi).exact() is None
+        True
+        """
+        from ..exact.budget import limit
+
+        with limit(budget):
+            found = self._exact_form
+        if isinstance(found, str) and strict:
+            raise ValueError(f"There is no exact form: {found}.")
+        return None if isinstance(found, str) else found
+
+    def export(self, format: str) -> str:
+        """The equations as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
+
+        They are exact if ``exact()`` finds them so, and else the fitted decimals. A comment says which.
+        """
+        from .export import export
+
+        return export([self], format, numbered=False)
 
     def distances(self, points: Any) -> Floats:
         """The distance from each point to the set; NaN for a row that is not finite.
@@ -88,9 +129,25 @@ class FittedSet(Shown):
         count, rng = whole_number("n", n, 0, 10**8), generator(random_state)
         return nearest.sample(self._system, self._anchors, count, rng) * self._units
 
+    def __repr__(self) -> str:
+        from .summary import summarise
+        from .table import table
+
+        return table(summarise(self))
+
     @property
     def _system(self) -> System:
         return self._density.system
+
+    @cached_property
+    def _sparse(self) -> list[Sparse]:
+        return sparse_equations(self)
+
+    @cached_property
+    def _exact_form(self) -> "AlgebraicSet | str":
+        from .exactness import exact_form
+
+        return exact_form(self)
 
     @cached_property
     def _anchors(self) -> Floats:

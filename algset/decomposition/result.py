@@ -1,8 +1,9 @@
 """The components of a point cloud."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -11,11 +12,16 @@ from ..polynomials.arrays import Floats, Integers
 from .door import open_points
 from .fitted import FittedSet
 from .posterior import Posterior
-from .shown import Shown
+from .shown import ShownUnion
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from ..exact import AlgebraicSet
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Decomposition(Shown, Sequence[FittedSet]):
+class Decomposition(ShownUnion, Sequence[FittedSet]):
     """The irreducible sets that a point cloud lies on, as a sequence with the largest first.
 
     Attributes:
@@ -57,6 +63,45 @@ class Decomposition(Shown, Sequence[FittedSet]):
     def distances(self, points: Any) -> Floats:
         """The (points, components) distances."""
         return open_points(points, self.columns).map(self._distances)
+
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "tuple[AlgebraicSet | None, ...]":
+        """``FittedSet.exact`` of each component, in order. One that proves reducible gets a warning.
+
+        ``budget`` is the seconds for each set, and again for the proof that it is irreducible.
+        """
+        sets = tuple(fitted.exact(budget=budget) for fitted in self)
+        for index, found in enumerate(sets):
+            if found is None and strict:
+                raise ValueError(f"Component {index} has no exact form: {self[index]._exact_form}.")
+            if found is not None and (verdict := found.irreducibility(budget=budget)).status == "reducible":
+                message = (
+                    f"Component {index} proves reducible; its exact form's components() splits it. {verdict.reason}"
+                )
+                warnings.warn(message, stacklevel=2)
+        return sets
+
+    def intersections(self, *, budget: float = 10) -> "nx.Graph":
+        """A graph of the components' indices, with an edge where two of them meet.
+
+        An edge has the ``dimension`` of the intersection. It is ``exact`` if that was proved from exact forms, within
+        ``budget`` seconds in all; otherwise the fitted sets were seen to cross at a clear angle. Pairs that neither way
+        settles are listed in ``graph.graph["unknown"]``, and all other pairs are proved not to meet.
+        """
+        from .intersections import intersections
+
+        return intersections(self, budget)
+
+    def export(self, format: str) -> str:
+        """``FittedSet.export`` of each component. Scripts define ``ring0`` and ``ideal0``, and so on."""
+        from .export import export
+
+        return export(self, format, numbered=True)
+
+    def __repr__(self) -> str:
+        from .summary import summarise
+        from .table import table
+
+        return table(summarise(self))
 
     def _distances(self, block: Floats) -> Floats:
         return np.array([fitted._distances(block) for fitted in self]).reshape(len(self), len(block)).T
