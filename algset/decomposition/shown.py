@@ -49,6 +49,12 @@ class Shown:
 
         return plot_residuals(self)
 
+    def _repr_html_(self: Any) -> str:
+        from ..views.tables import table
+        from .summary import summarise
+
+        return table(summarise(self))
+
 
 class ShownUnion(Shown):
     """The pictures that only several components make."""

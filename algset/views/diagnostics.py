@@ -33,21 +33,30 @@ def plot_residuals(result: Result) -> Picture:
 
 
 def plot_intersections(result: Decomposition) -> Picture:
+    """A solid edge is proved from exact equations, a dashed one is seen in the fits, and a dotted pair is undecided."""
     if not len(result):
         return _notice(_NOTHING)
-    graph, side = result.intersections(), float(np.clip(len(result) ** 0.5 * 1.7, 3, 9))
-    figure = Picture(figsize=(1.4 * side, side if len(result) > 2 else 1.4), layout="constrained")
+    graph, few = result.intersections(), len(result) <= _MOST_PANELS
+    height = 1.5 if len(result) < 3 else float(np.clip(1.8 * len(result) ** 0.5, 3, 7))
+    figure = Picture(figsize=(max(1.4 * height, 5.5), height), layout="constrained")
     axes, places = figure.add_subplot(), nx.circular_layout(graph)
-    places = {node: place.round(6) for node, place in places.items()}
-    nx.draw_networkx_edges(graph, places, ax=axes, edge_color=GREY)
-    meetings = {(first, second): f"dimension {data['dimension']}" for first, second, data in graph.edges(data=True)}
-    # Diameters all cross at the centre, so their labels stand off it.
-    nx.draw_networkx_edge_labels(graph, places, meetings, 0.5 if len(graph) < 4 else 0.38, font_size=8, ax=axes)
+    for first, second, edge in graph.edges(data=True):
+        ends = np.array([places[first], places[second]])
+        axes.plot(*ends.T, "k-" if edge["exact"] else "k--", linewidth=1, label="proved" if edge["exact"] else "seen")
+        # Diameters all cross at the centre, so their labels stand off it.
+        middle = np.average(ends, axis=0, weights=(1, 1 if len(result) < 4 else 1.6))
+        words = f"dimension {edge['dimension']}" if len(result) < 6 else edge["dimension"]
+        axes.text(*middle, words, ha="center", va="center", size=9, backgroundcolor="white")
+    for pair in graph.graph["unknown"] if few else ():
+        axes.plot(*np.transpose([places[node] for node in pair]), ":", color=GREY, linewidth=0.8, label="undecided")
     for label, fitted in enumerate(result):
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour(label), "linewidth": 2}
-        axes.text(*places[label], caption(label, fitted), ha="center", va="center", bbox=box)
-    axes.set(xlim=(-1.4, 1.4), ylim=(-1.2, 1.2))
-    axes.set_title("Components that meet" if meetings else "No components meet", fontsize="medium")
+        axes.text(*places[label], caption(label, fitted) if few else label, ha="center", va="center", bbox=box)
+    if kinds := {line.get_label(): line for line in axes.lines}:
+        figure.legend(handles=list(kinds.values()), loc="outside lower center", ncols=3, frameon=False)
+    axes.set(xlim=(-1.4, 1.4), ylim=(-1.15, 1.15))
+    undecided = f" ({count} undecided)" if (count := len(graph.graph["unknown"])) else ""
+    axes.set_title(f"Pairs of components that meet: {len(graph.edges)}{undecided}", fontsize="medium")
     axes.set_axis_off()
     return figure
 

@@ -35,23 +35,29 @@ def literal(text: str) -> str:
     return re.sub(r"[<>&$]", lambda match: f"&#{ord(match[0])};", text)
 
 
+def look(trace: Any, name: str, hue: str, strength: float = 1) -> dict[str, Any]:
+    """The properties that name and colour a trace of any kind. ``strength`` scales its opacity."""
+    if trace.type == "mesh3d":
+        return {"name": name, "color": hue, "opacity": 0.35 * strength}
+    part, opacity = ("line", 1) if trace.mode == "lines" else ("marker", 0.65)
+    return {"name": name, part: {"color": hue}, "opacity": opacity * strength}
+
+
 def _traces(layer: Layer, size: float) -> list[Any]:
     """The points, and the curve or surface. One click in the legend hides both."""
-    width, common = layer.points.shape[1], {"name": layer.name, "legendgroup": layer.name}
+    width = layer.points.shape[1]
     hover = ", ".join(f"%{{{letter}:.5g}}" for letter in "xyz"[:width])
     hover = hover if layer.rows is None else f"row %{{customdata}}: {hover}"
-    marker = {"color": layer.colour, "size": size if width == 2 else size / 2, "opacity": 0.7}
-    traces = [
-        scatter(layer.points, mode="markers", marker=marker, customdata=layer.rows, hovertemplate=hover, **common)
-    ]
-    common |= {"showlegend": False, "hoverinfo": "skip"}
+    marker = {"size": size if width == 2 else size / 2}
+    traces = [scatter(layer.points, mode="markers", marker=marker, customdata=layer.rows, hovertemplate=hover)]
+    silent = {"showlegend": False, "hoverinfo": "skip"}
     if layer.paths:
         joined = np.vstack([part for path in layer.paths for part in (path, np.full(width, np.nan))])
-        traces.append(scatter(joined, mode="lines", line={"color": layer.colour, "width": width**2 / 2}, **common))
+        traces.append(scatter(joined, mode="lines", line={"width": 2 if width == 2 else 4}, **silent))
     if layer.mesh is not None:
         arrays = dict(zip("xyzijk", (*layer.mesh.vertices.T, *layer.mesh.faces.T), strict=True))
-        traces.append(go.Mesh3d(**arrays, color=layer.colour, opacity=0.35, lighting={"ambient": 0.6}, **common))
-    return traces
+        traces.append(go.Mesh3d(**arrays, lighting={"ambient": 0.6}, **silent))
+    return [trace.update(look(trace, layer.name, layer.colour), legendgroup=str(layer.label)) for trace in traces]
 
 
 def _layout(scene: Scene) -> dict[str, Any]:

@@ -20,27 +20,46 @@ MOST_POINTS = 6000
 _THINNEST = 0.02
 
 
+class View(NamedTuple):
+    """An orthogonal projection onto some named (columns, axes) ``directions``."""
+
+    names: tuple[str, ...]
+    origin: Floats
+    directions: Floats
+
+    def __call__(self, points: Floats) -> Floats:
+        return (points - self.origin) @ self.directions
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """One component or the outliers, in the picture's coordinates. ``rows`` are those of the points, if known."""
 
+    label: int
     name: str
-    colour: str
     points: Floats
     rows: Integers | None
     paths: list[Floats] = field(default_factory=list)
     mesh: Mesh | None = None
 
+    @property
+    def colour(self) -> str:
+        return colour(self.label)
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Layers on two or three named ``axes`` with (2, axes) ``limits``, and a ``remark`` on what is not shown."""
+    """Layers seen in a ``view``, with (2, axes) ``limits``, and a ``remark`` on what is not shown."""
 
-    axes: tuple[str, ...]
+    view: View
     layers: list[Layer]
     limits: Floats
     to_scale: bool
     remark: str
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return self.view.names
 
     @property
     def shape(self) -> Floats:
@@ -58,17 +77,6 @@ class _Sample(NamedTuple):
     total: int
 
 
-class _View(NamedTuple):
-    """An orthogonal projection onto some named (columns, axes) ``directions``."""
-
-    names: tuple[str, ...]
-    origin: Floats
-    directions: Floats
-
-    def __call__(self, points: Floats) -> Floats:
-        return (points - self.origin) @ self.directions
-
-
 def compose(result: Result, points: Any = None, columns: Sequence[str | int] | None = None) -> Scene:
     """The scene of a result with its own sample of points, or with a sample of the given ones."""
     sample = _kept(result) if points is None else _drawn(result, points)
@@ -82,15 +90,20 @@ def compose(result: Result, points: Any = None, columns: Sequence[str | int] | N
         own = shown & (sample.labels == label)
         return seen[own], None if sample.rows is None else sample.rows[own]
 
-    layers = [Layer(caption(i, s), colour(i), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
+    layers = [Layer(i, caption(i, s), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
     if (shown & (sample.labels < 0)).any():
-        layers.append(Layer("outliers", colour(-1), *dots(-1)))
+        layers.append(Layer(-1, "outliers", *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
     sides = limits[1] - limits[0]
     to_scale = all((s._units == 1).all() for s in sets) and np.sort(sides)[-2] > _THINNEST * sides.max()
     remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (len(seen) < sample.total)
     remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
-    return Scene(view.names, layers, limits, bool(to_scale), " ".join(remarks))
+    return Scene(view, layers, limits, bool(to_scale), " ".join(remarks))
+
+
+def as_array(points: Any, columns: Sequence[str] | None = None) -> Floats:
+    """Whatever ``decompose`` accepts, as floats."""
+    return np.asarray(open_points(points, columns).map(lambda block: block))
 
 
 def _kept(result: Result) -> _Sample:
@@ -104,7 +117,7 @@ def _kept(result: Result) -> _Sample:
 
 
 def _drawn(result: Result, points: Any) -> _Sample:
-    array = np.asarray(open_points(points, result.columns).map(lambda block: block))
+    array = as_array(points, result.columns)
     rows = np.flatnonzero(np.isfinite(array).all(axis=1))
     if not len(rows):
         raise ValueError("There is nothing to draw: no row of the points is finite.")
@@ -113,13 +126,13 @@ def _drawn(result: Result, points: Any) -> _Sample:
     return _Sample(array[rows], labels, rows, len(array))
 
 
-def _view(names: tuple[str, ...], columns: Sequence[str | int] | None) -> _View:
+def _view(names: tuple[str, ...], columns: Sequence[str | int] | None) -> View:
     if isinstance(columns, str) or (columns is not None and len(columns) not in (2, 3)):
         raise ValueError(f"columns must list two or three columns, not {columns!r}.")
     places = [_place(names, column) for column in (names if columns is None else columns)]
     if len(set(places)) < len(places):
         raise ValueError(f"columns must list different columns, not {columns!r}.")
-    return _View(tuple(names[place] for place in places), np.zeros(len(names)), np.eye(len(names))[:, places])
+    return View(tuple(names[place] for place in places), np.zeros(len(names)), np.eye(len(names))[:, places])
 
 
 def _place(names: tuple[str, ...], column: str | int) -> int:
@@ -130,17 +143,17 @@ def _place(names: tuple[str, ...], column: str | int) -> int:
     raise ValueError(f"There is no column {column!r}. The {len(names)} columns begin with {list(names[:8])}.")
 
 
-def _principal_view(points: Floats) -> _View:
+def _principal_view(points: Floats) -> View:
     """The three widest axes, each named with its share of the variance."""
     origin = points.mean(axis=0)
     _, extents, directions = np.linalg.svd(
         np.vstack([points - origin, np.zeros((2, len(origin)))]), full_matrices=False
     )
     shares = extents**2 / (extents @ extents or 1)
-    return _View(tuple(f"PC {i + 1} ({shares[i]:.0%})" for i in range(3)), origin, directions[:3].T)
+    return View(tuple(f"PC {i + 1} ({shares[i]:.0%})" for i in range(3)), origin, directions[:3].T)
 
 
-def _outline(fitted: FittedSet, view: _View) -> tuple[list[Floats], Mesh | None]:
+def _outline(fitted: FittedSet, view: View) -> tuple[list[Floats], Mesh | None]:
     """The set itself, where it is a curve, or a surface seen in three dimensions."""
     if fitted.dimension == 1:
         return [view(path * fitted._units) for path in paths(fitted._system, fitted._anchors)], None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..extras import needs
-from .scene import Scene
+from .scene import Layer, Scene
 from .style import GREY
 
 with needs("plot", "Plotting"):
@@ -16,11 +16,10 @@ with needs("plot", "Plotting"):
     from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 # A column's name is text, never mathtext or TeX.
-_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LIGHT = np.array([1, -2, 3]) / 14**0.5
 _WIDTH, _AZIMUTH, _ELEVATION = 6.4, -58, 28
-# With more layers the colours repeat, and a legend would not tell them apart.
-_MOST_IN_LEGEND = 12
+_MOST_IN_LEGEND = 11
 
 
 class Picture(Figure):
@@ -38,7 +37,7 @@ def png(figure: Figure, dpi: int) -> bytes:
 def draw(scene: Scene) -> Figure:
     figure, axes = _space(scene) if len(scene.axes) == 3 else _plane(scene)
     for name, limits, letter in zip(scene.axes, scene.limits.T, "xyz", strict=False):
-        getattr(axes, f"set_{letter}label")(name, **_LITERAL)
+        getattr(axes, f"set_{letter}label")(name, **LITERAL)
         getattr(axes, f"set_{letter}lim")(*limits)
     size = float(np.clip(160 / np.sqrt(sum(len(layer.points) for layer in scene.layers)), 1.5, 8))
     dots = {"markersize": size * 3 / len(scene.axes), "markeredgewidth": 0, "alpha": 0.55, "zorder": 2}
@@ -46,12 +45,21 @@ def draw(scene: Scene) -> Figure:
         axes.plot(*layer.points.T, ".", color=layer.colour, **dots)
         for path in layer.paths:
             axes.plot(*path.T, color=0.6 * np.array(to_rgb(layer.colour)), linewidth=0.9, zorder=3)
-    keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in scene.layers]
-    if len(keys) <= _MOST_IN_LEGEND:
-        figure.legend(handles=keys, loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
+    _identify(figure, axes, scene.layers)
     if scene.remark:
         figure.supxlabel(scene.remark, fontsize="small", color=GREY)
     return figure
+
+
+def _identify(figure: Figure, axes: Any, layers: list[Layer]) -> None:
+    """A legend or, once the colours repeat, each component's number above it."""
+    if len(layers) <= _MOST_IN_LEGEND:
+        keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in layers]
+        figure.legend(handles=keys, loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
+        return
+    for layer in layers:
+        if layer.label >= 0 and len(layer.points):
+            axes.text(*layer.points[layer.points[:, -1].argmax()], layer.label, ha="center", va="bottom", size=8)
 
 
 def _plane(scene: Scene) -> tuple[Figure, Any]:

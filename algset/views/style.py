@@ -18,6 +18,11 @@ def colour(label: int) -> str:
     return GREY if label < 0 else _COLOURS[label % len(_COLOURS)]
 
 
+def class_colour(place: int) -> str:
+    """Classes start further along the colours, so that they are not taken for the first components."""
+    return colour((5, 2, 10, 3, 4, 6, 7, 8, 9, 1, 0)[place % len(_COLOURS)])
+
+
 def sets_of(result: Result) -> tuple[FittedSet, ...]:
     return (result,) if isinstance(result, FittedSet) else tuple(result)
 

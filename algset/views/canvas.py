@@ -1,0 +1,61 @@
+"""The widget's picture: one Plotly figure that is redrawn, recoloured and clicked."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..polynomials.arrays import Floats
+from . import interactive
+from .scene import Scene
+from .style import GREY
+
+_DIMMED = 0.12
+
+
+class Canvas:
+    """``on_click`` gets the row of a point that is clicked."""
+
+    def __init__(self, on_click: Callable[[int], None]) -> None:
+        self.figure, self._on_click = go.FigureWidget(layout={"template": "none"}), on_click
+
+    def draw(self, scene: Scene) -> None:
+        """Replace the traces and keep the figure, whose script is megabytes long, and its camera."""
+        fresh, self._scene = interactive.draw(scene), scene
+        marks = interactive.scatter(
+            np.empty((0, len(scene.axes))), mode="markers+text", showlegend=False, hoverinfo="skip"
+        )
+        self.figure.data = ()
+        self.figure.update_layout(fresh.layout, uirevision=True)
+        self.figure.add_traces([*fresh.data, marks])
+        for trace in self.figure.select_traces(lambda trace: trace.customdata is not None):
+            trace.on_click(self._clicked)
+
+    def mark(self, points: Floats, names: Sequence[str], colours: Sequence[str]) -> None:
+        """Show the labelled points, which are in the user's coordinates."""
+        seen, texts = self._scene.view(points), [interactive.literal(name) for name in names]
+        marker = {
+            "color": list(colours),
+            "size": 26 // seen.shape[1],
+            "symbol": "diamond",
+            "line": {"color": "black", "width": 1},
+        }
+        places = dict(zip("xyz", seen.T.tolist(), strict=False))
+        self.figure.data[-1].update(places, text=texts, marker=marker, textposition="top center", textfont={"size": 15})
+
+    def restyle(self, picked: int | None, classes: Mapping[int, tuple[str, str]] | None) -> None:
+        """Dim all but the ``picked`` component. With ``classes``, name and colour each component by its own."""
+        with self.figure.batch_update():
+            for layer in self._scene.layers:
+                name, hue = layer.name, layer.colour
+                if classes is not None and layer.label >= 0:
+                    verdict, hue = classes.get(layer.label, ("?", GREY))
+                    name = f"{name} → {interactive.literal(verdict)}"
+                strength = 1 if picked in (None, layer.label) else _DIMMED
+                for trace in self.figure.select_traces({"legendgroup": str(layer.label)}):
+                    trace.update(interactive.look(trace, name, hue, strength))
+
+    def _clicked(self, trace: Any, points: Any, _: Any) -> None:
+        if points.point_inds:
+            self._on_click(int(trace.customdata[points.point_inds[0]]))

@@ -1,0 +1,85 @@
+"""A result as an HTML table. It inherits its colours and typesets in MathML, to suit any theme and load nothing."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from ..decomposition.notation import Equation, Term
+from ..decomposition.summary import Row, Summary
+from ..decomposition.table import _cells, _heading
+from ..exact.typeset import mathml
+from .style import colour
+
+_MOST_ROWS, _MOST_EQUATIONS, _MOST_TERMS = 24, 4, 14
+_WORDS = ("component", "shape", "equations")
+_RULE = "border-top:1px solid rgba(138,138,138,0.4)"
+
+
+def table(summary: Summary, whole: bool = False) -> str:
+    """A heading, two lines for each set, and the notes. What is long is abridged, unless the ``whole`` is asked for."""
+    rows = summary.rows if whole else summary.rows[:_MOST_ROWS]
+    page = f"<p><b>{escape(_heading(summary))}</b></p>{grid(rows, summary.outliers is not None, whole) if rows else ''}"
+    if len(rows) < len(summary.rows):
+        page += f"<p>… and {len(summary.rows) - len(rows):,} more. Index the result for one of them.</p>"
+    return inert(page + "".join(_notes(summary.notes)))
+
+
+def grid(rows: Sequence[Row], numbered: bool, whole: bool) -> str:
+    cells = [_cells(row, numbered) for row in rows]
+    titles = [title for title in cells[0] if any(own[title] for own in cells)]
+    lines = ["".join(_cell("th", title, title) for title in titles)]
+    for row, own in zip(rows, cells, strict=True):
+        marks = {"component": f'<span style="color:{colour(row.component)}">●</span> '}
+        lines.append("".join(_cell("td", t, marks.get(t, "") + escape(own[t]), _RULE) for t in titles))
+        details = "".join(_details(row, whole))
+        lines.append(f'<td colspan="{len(titles)}" style="text-align:left;padding:0 0.6em 0.6em 2em">{details}</td>')
+    body = "".join(f'<tr style="background:none">{line}</tr>' for line in lines)
+    return f'<table style="border-collapse:collapse;table-layout:auto;max-width:62em;margin:0">{body}</table>'
+
+
+def inert(markup: str) -> str:
+    """Keep a notebook's MathJax from taking the dollars in a column's name for TeX."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
+
+
+def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
+    align = "left" if title in _WORDS else "right"
+    return f'<{tag} style="text-align:{align};padding:0.3em 0.6em;{style}">{markup}</{tag}>'
+
+
+def _details(row: Row, whole: bool) -> Iterator[str]:
+    equations = row.exact or row.equations
+    lines = [
+        f"<div>{_typeset(each, whole)} {'=' if row.exact else '≈'}&nbsp;0</div>" for each in _some(equations, whole)
+    ]
+    if whole and len(lines) > _MOST_EQUATIONS:
+        lines = [f"<details><summary>{len(lines):,} equations</summary>", *lines, "</details>"]
+    elif len(lines) < len(equations):
+        lines.append(f"<div>… ({len(equations):,} equations)</div>")
+    yield f'<div style="font-size:1.15em;line-height:1.7">{"".join(lines)}</div>'
+    if row.measures and row.measures != row.shape:
+        yield f'<div style="opacity:0.75">{escape(row.measures)}</div>'
+    yield from _notes(row.notes)
+
+
+def _some(equations: tuple[Equation, ...], whole: bool) -> tuple[Equation, ...]:
+    return equations if whole or len(equations) <= _MOST_EQUATIONS else equations[: _MOST_EQUATIONS - 1]
+
+
+def _typeset(equation: Equation, whole: bool) -> str:
+    """Each term is its own formula, since a browser breaks lines only between formulas."""
+    terms = equation.terms
+    if whole or len(terms) <= _MOST_TERMS:
+        return " ".join(_term(term, first=not place) for place, term in enumerate(terms))
+    head = _typeset(Equation("", terms[: _MOST_TERMS - 4]), whole)
+    return f"{head} + … {_term(terms[-1], first=False)} <small>({len(terms):,} terms)</small>"
+
+
+def _term(term: Term, first: bool) -> str:
+    value, powers = term
+    sign = "−" if value.startswith("-") else "" if first else "+"
+    formula = mathml(Equation("", ((value.removeprefix("-"), powers),)).expression())
+    return f'<span style="white-space:nowrap">{sign}{"" if first else " "}{formula}</span>'
+
+
+def _notes(notes: Sequence[str]) -> Iterator[str]:
+    return (f"<div><b>Note:</b> {escape(note)}</div>" for note in notes)
