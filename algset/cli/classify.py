@@ -1,5 +1,6 @@
 """``algset classify``."""
 
+import warnings
 from argparse import Namespace
 
 import numpy as np
@@ -61,7 +62,13 @@ def _by_labels(arguments: Namespace) -> None:
     classifier = UnionClassifier(**inputs.search_options(arguments, list(points)))
     finite = np.isfinite(points).all(axis="columns").to_numpy()
     probabilities = np.zeros((len(points), len(classes)))
-    classifier.fit(points[finite], codes[finite])
+    with warnings.catch_warnings():
+        # That advice counts finite rows, where the user needs the file's lines.
+        warnings.filterwarnings("ignore", "The class of components")
+        classifier.fit(points[finite], codes[finite])
+    if wanted := table.cells.index[finite][classifier.suggest()].tolist():
+        place = table.cells.index.name or "row"
+        warn(f"On some components the labels are missing or tie. Label {', '.join(f'{place} {n}' for n in wanted)}.")
     probabilities[np.ix_(finite, classifier.classes_)] = classifier.predict_proba(points[finite])
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
     predicted = np.where(first - second >= LEAST_LEAD, probabilities.argmax(axis=1), codes)

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -135,6 +136,14 @@ def test_a_row_that_is_not_finite_or_is_far_from_all_gets_no_class(run):
     outcome = run("classify few.csv --label-column kind -d 2")
     assert [line.rpartition(",")[2] for line in outcome.out.splitlines()[-4:]] == ["4", "4", "", ""]
     assert "Left 2 rows without a class" in outcome.err
+
+
+def test_a_component_without_a_label_stays_blank_and_a_line_of_it_is_asked_for(run):
+    write("few.csv", kind=["a", "a", "a", "b", *[None] * 296])
+    outcome = run("classify few.csv --label-column kind -d 2")
+    assert outcome.table["kind"].isna().tolist() == (TRUTH == 1).tolist()
+    assert int(re.search(r"Label line (\d+)", outcome.err)[1]) - 2 in range(200, 300)
+    assert "suggest()" not in outcome.err
 
 
 def test_a_saved_result_finds_its_columns_in_new_points(run):
