@@ -71,7 +71,7 @@ def read_pcd(path: Path) -> Table:
     with needs("pcd", "Reading PCD files"):
         import pypcd4
     cloud = pypcd4.PointCloud.from_path(path)
-    return _scan({name: cloud.pc_data[name] for name in cloud.pc_data.dtype.names}, cloud.metadata.points)
+    return _scan({name: cloud.pc_data[name] for name in cloud.fields}, cloud.metadata.points)
 
 
 def read_las(path: Path) -> Table:

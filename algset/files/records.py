@@ -1,5 +1,6 @@
 """Results from their records in format version 1. The compiled kernels trust shapes, so each is checked here."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -114,4 +115,7 @@ def _frame(record: Record, columns: int) -> Frame:
     return Frame(record["origin"].floats(columns), axes, record["scales"].floats(span, least=POSITIVE))
 
 
-READERS = {"decomposition": _decomposition, "set": _fitted_set}
+READERS: dict[str, Callable[[Record], Decomposition | FittedSet]] = {
+    "decomposition": _decomposition,
+    "set": _fitted_set,
+}
