@@ -107,7 +107,7 @@ def _effects(sparse: Sparse) -> Floats:
 
 
 def _shortest(values: list[fmpq], allowances: Floats) -> Iterator[Decimal]:
-    """The shortest decimals within 10^allowance, and 5%, of some nonzero values. Values that agree are rounded alike."""
+    """The shortest decimals within 10^allowance, and 5%, of nonzero values. Values that agree are rounded alike."""
     sizes = np.array([math.log10(abs(int(value.p))) - math.log10(int(value.q)) for value in values])
     allowances = np.minimum(allowances, sizes - math.log10(20))
     for value, size, own in zip(values, sizes, allowances, strict=True):

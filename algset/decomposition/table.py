@@ -33,7 +33,8 @@ def _heading(summary: Summary) -> str:
     columns = _listed([name(column) for column in summary.columns])
     if summary.outliers is None:
         return f"FittedSet in {columns}"
-    return f"Decomposition in {columns}: {_counted(len(summary.rows), 'component')}, {_counted(summary.outliers, 'outlier')}"
+    components, outliers = _counted(len(summary.rows), "component"), _counted(summary.outliers, "outlier")
+    return f"Decomposition in {columns}: {components}, {outliers}"
 
 
 def _cells(row: Row, numbered: bool) -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
-from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat, nmod, nmod_mpoly_ctx, nmod_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod, nmod_mpoly_ctx, nmod_poly
 
 from .arithmetic import (
     Polynomial,
@@ -21,7 +21,7 @@ from .arithmetic import (
     univariate,
 )
 from .budget import checkpoint
-from .matrices import first_dependency, kernel
+from .matrices import annihilator, kernel, primes_from, require_room
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +94,8 @@ def _is_absolutely_irreducible(splitting: Splitting) -> bool:
 def _places(field: fmpq_poly) -> Iterator[tuple[int, nmod]]:
     """Large primes modulo which the polynomial keeps its degree and has a root, with that root."""
     integral = field.numer()
-    for prime in count(2**31 + 1, 2):
-        checkpoint()
-        if fmpz(prime).is_prime() and integral.leading_coefficient() % prime:
+    for prime in primes_from(2**31):
+        if integral.leading_coefficient() % prime:
             yield from ((prime, root) for root, _ in nmod_poly(integral, prime).roots()[:1])
 
 
@@ -135,6 +134,7 @@ def _residue(curve: Polynomial, rng: random.Random) -> fmpq_poly:
     rows = {
         monomial: row for row, monomial in enumerate((i, j) for i in range(2 * degree) for j in range(2 * degree - i))
     }
+    require_room(len(rows), 2 * len(monomials))
     system = fmpz_mat(len(rows), 2 * len(monomials))
     for column, (variable, monomial) in enumerate((variable, m) for variable in (0, 1) for m in monomials):
         checkpoint()
@@ -203,7 +203,9 @@ def _powers(element: fmpq_poly, modulus: fmpq_poly, how_many: int) -> list[fmpq_
 
 
 def _minimal_polynomial(element: fmpq_poly, modulus: fmpq_poly) -> fmpq_poly:
-    return first_dependency(_rows(_powers(element, modulus, modulus.degree() + 1), modulus.degree()))
+    size = modulus.degree()
+    products = [element.left_shift(power) % modulus for power in range(size)]
+    return annihilator(fmpq_mat(_rows(products, size)), fmpq_mat(_rows([fmpq_poly([1])], size)))
 
 
 def _coordinates(elements: Sequence[fmpq_poly], basis: Sequence[fmpq_poly]) -> list[list[fmpq]]:

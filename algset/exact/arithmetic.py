@@ -1,26 +1,17 @@
 """Polynomials over Q in FLINT. Variables are positions; their names belong to the sympy interface."""
 
-import json
 import math
-import subprocess
-import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cache
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from . import worker
-from .budget import checkpoint
+from .long_calls import call
 
 Polynomial = fmpq_mpoly
 Monomial = tuple[int, ...]
 Point = tuple[fmpq, ...]
-
-# FLINT ignores signals. A call on more bits than this, which may take seconds, runs in a process of its own.
-LONG_CALL_BITS = 2_000_000
 
 
 @cache
@@ -47,6 +38,11 @@ def moved(f: Polynomial, count: int, positions: Iterable[int] | None = None) -> 
     # FLINT ignores the mapping when the ring stays the same, so it goes by way of another.
     source = f.project_to_context(ring(count + 1)) if f.context() is ring(count) else f
     return source.project_to_context(ring(count), mapping=dict(enumerate(positions)))
+
+
+def restricted(f: Polynomial, kept: Sequence[int]) -> Polynomial:
+    """``f``, in which only the variables ``kept`` occur, in a ring of those alone."""
+    return moved(f, len(kept), [kept.index(v) if v in kept else 0 for v in range(f.context().nvars())])
 
 
 def coefficients(f: Polynomial, variables: Sequence[int]) -> dict[Monomial, Polynomial]:
@@ -90,15 +86,29 @@ def factors(f: Polynomial) -> list[Polynomial]:
     """The distinct irreducible factors over Q, each primitive."""
     if f.total_degree() <= 1:
         return [] if f.is_constant() else [primitive(f)]
-    return _call("factor", [f], 0, len(f) * (_height(f) + int(f.total_degree()) ** 2 // 16))
+    degree = int(f.total_degree())
+    # However few the terms are, the factors are lifted as dense polynomials.
+    dense = degree**2 if len(support(f)) == 1 else degree**3
+    return call("factor", [f], len(f) * (_height(f) + degree**2 // 16) + dense)
 
 
 def discriminant(f: Polynomial, variable: int) -> Polynomial:
-    return _call("discriminant", [f], variable, _resultant_bits(f, f.derivative(variable), variable))[0]
+    return call("discriminant", [f], _resultant_bits(f, f.derivative(variable), variable), variable)[0]
 
 
 def resultant(f: Polynomial, g: Polynomial, variable: int) -> Polynomial:
-    return _call("resultant", [f, g], variable, _resultant_bits(f, g, variable))[0]
+    return call("resultant", [f, g], _resultant_bits(f, g, variable), variable)[0]
+
+
+def expansion_size(powers: Sequence[tuple[Polynomial, int]]) -> int:
+    """A bound on the number of terms in a product of powers."""
+    sums = [(f, power) for f, power in powers if len(f) > 1]
+    degree, variables = (
+        sum(int(f.total_degree()) * power for f, power in sums),
+        {v for f, _ in sums for v in support(f)},
+    )
+    sparse = math.prod(math.comb(len(f) + power - 1, power) for f, power in sums)
+    return min(sparse, math.comb(degree + len(variables), degree))
 
 
 def _height(f: Polynomial) -> int:
@@ -111,30 +121,3 @@ def _resultant_bits(f: Polynomial, g: Polynomial, variable: int) -> int:
     others = len({*support(f), *support(g)} - {variable})
     dense = math.comb(max(int(f.total_degree() * g.total_degree()), 0) + others, others)
     return min(dense, len(f) ** n * len(g) ** m) * (n * _height(f) + m * _height(g) + m + n) * min(m, n)
-
-
-def _call(task: str, operands: Sequence[Polynomial], variable: int, bits: int) -> list[Polynomial]:
-    checkpoint()
-    if bits < LONG_CALL_BITS:
-        return worker.perform(task, operands, variable)
-    count = operands[0].context().nvars()
-    with tempfile.TemporaryFile("w+") as request:
-        json.dump([task, [worker.encode(f) for f in operands], variable, count], request)
-        request.seek(0)
-        reply = _run([sys.executable, "-P", worker.__file__], request.fileno())
-    return [worker.decode(result, count) for result in json.loads(reply)]
-
-
-def _run(command: list[str], stdin: int) -> bytes:
-    """The output of a process that dies with the budget, or with an interrupt."""
-    with subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        try:
-            while child.returncode is None:
-                checkpoint()
-                with suppress(subprocess.TimeoutExpired):
-                    output, errors = child.communicate(timeout=0.05)
-        finally:
-            child.kill()
-    if child.returncode:
-        raise RuntimeError(f"FLINT stopped with status {child.returncode}, perhaps out of memory. {errors.decode()}")
-    return output

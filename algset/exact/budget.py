@@ -14,7 +14,7 @@ _running: ContextVar[tuple[float, float] | None] = ContextVar("budget", default=
 
 
 class BudgetExceeded(TimeoutError):
-    """An exact computation used up its time. Nothing is damaged: ask again with a larger ``budget``."""
+    """An exact computation used up its time, or needs too large a matrix. Nothing is damaged, so one may ask again."""
 
 
 def as_seconds(budget: float) -> float:

@@ -2,43 +2,39 @@
 
 import math
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat
 
 from .arithmetic import Monomial, Polynomial, evaluated, factors, primitive, ring
-from .budget import checkpoint
 from .flint_ideal import FlintIdeal
 from .groebner import Basis
-from .matrices import first_dependency
+from .matrices import annihilator, echelon_rows, require_room
 from .monomials import staircase
 
 
 def minimal_polynomial(ideal: FlintIdeal, f: Polynomial) -> Polynomial:
     """The polynomial p of least degree with p(f) in the ideal."""
     monomials, multiplication = _multiplication(ideal, f)
-    powers = [fmpq_mat([[fmpq(not any(monomial)) for monomial in monomials]])]
-    for _ in monomials:
-        checkpoint()
-        powers.append(powers[-1] * multiplication)
-    return primitive(evaluated(first_dependency([power.entries() for power in powers]), ring(1).gen(0)))
+    one = fmpq_mat([[int(not any(monomial)) for monomial in monomials]])
+    return primitive(evaluated(annihilator(multiplication, one), ring(1).gen(0)))
 
 
 def plus(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
     """The ideal with one more generator: an echelon form of that one's multiples completes the old basis."""
     monomials, multiplication = _multiplication(ideal, f)
-    echelon, rank = multiplication.rref()
-    rows = [f.context().from_dict(dict(zip(monomials, row, strict=True))) for row in echelon.tolist()[:rank]]
+    rows = [f.context().from_dict(dict(zip(monomials, row, strict=True))) for row in echelon_rows(multiplication)]
     return FlintIdeal.of_basis(Basis.of(ideal.basis.order, [*rows, *ideal.polynomials]))
 
 
 def count_zeros(ideal: FlintIdeal) -> int:
     """The number of distinct zeros. With a squarefree polynomial in each variable, an ideal is radical (Seidenberg)."""
     for x in ring(ideal.count).gens():
-        ideal = plus(ideal, math.prod(factors(minimal_polynomial(ideal, x)), start=ring(1).constant(1)).compose(x))
+        ideal = plus(ideal, math.prod(factors(minimal_polynomial(ideal, x)), start=ring(1).gen(0) ** 0).compose(x))
     return ideal.series.degree
 
 
 def _multiplication(ideal: FlintIdeal, f: Polynomial) -> tuple[list[Monomial], fmpq_mat]:
     """The standard monomials, descending, and a row for the product of each with ``f``."""
+    require_room(ideal.series.degree, ideal.series.degree)
     variables = f.context().gens()
     one, *others = staircase(ideal.basis.leads, ideal.count)
     products = {one: ideal.basis.normal_form(f)}

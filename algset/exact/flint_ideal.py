@@ -107,5 +107,5 @@ def intersection(ideals: Sequence[FlintIdeal], count: int) -> FlintIdeal:
     return reduce(FlintIdeal.intersection, ideals) if ideals else FlintIdeal([ring(count).constant(1)], count)
 
 
-def _restored(generators: list[worker.Terms], count: int) -> FlintIdeal:
-    return FlintIdeal((worker.decode(f, count) for f in generators), count)
+def _restored(generators: list[worker.Encoded], count: int) -> FlintIdeal:
+    return FlintIdeal(map(worker.decode, generators), count)

@@ -1,9 +1,8 @@
 """Graphs of polynomial maps. They are irreducible over every field, and need no Gröbner basis."""
 
-import math
 from collections.abc import Sequence
 
-from .arithmetic import Polynomial, degrees, ring, support
+from .arithmetic import Polynomial, degrees, expansion_size, ring, support
 from .budget import checkpoint
 from .flint_ideal import FlintIdeal
 
@@ -25,7 +24,7 @@ def solve(ideal: FlintIdeal, free: Sequence[int] = ()) -> list[Polynomial] | Non
         f, variable = step
         value = variables[variable] - f / f.derivative(variable)
         power = max(degrees(g)[variable] for g in (*coordinates, *equations))
-        if math.comb(len(value) + power, power) > MOST_TERMS:
+        if expansion_size([(value + 1, power)]) > MOST_TERMS:
             return None
         substitution = [*variables[:variable], value, *variables[variable + 1 :]]
         coordinates = _substituted(coordinates, variable, substitution)

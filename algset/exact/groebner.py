@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from .arithmetic import Monomial, Polynomial, moved, ring, terms
+from .arithmetic import Monomial, Polynomial, moved, restricted, ring, terms
 from .budget import checkpoint
 from .monomials import HilbertSeries, divides, hilbert_series, lcm, minimal, unit
 
@@ -129,11 +129,10 @@ def eliminants(basis: Basis, kept: Sequence[int]) -> Iterator[Polynomial]:
     """A graded basis of the members in the variables ``kept`` alone, moved to their ring. It comes by rising degree."""
     count = basis.order.count
     gone = tuple(variable for variable in range(count) if variable not in kept)
-    positions = [kept.index(variable) if variable in kept else 0 for variable in range(count)]
     wider, stream = _homogeneous_run(basis, tuple(filter(None, (gone, tuple(kept)))))
     for element in stream:
         if not any(element.lead[variable] for variable in gone):
-            yield moved(_dehomogenised(wider.decode(element.polynomial)), len(kept), positions)
+            yield restricted(_dehomogenised(wider.decode(element.polynomial)), kept)
 
 
 def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:

@@ -15,6 +15,7 @@ from .arithmetic import (
     factors,
     moved,
     primitive,
+    restricted,
     ring,
     support,
 )
@@ -105,6 +106,11 @@ class Projection:
 
     def eliminant(self, form: Polynomial) -> Polynomial:
         """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""
+        if len(self.ideal.nonlinear) == 1:
+            # A hypersurface in a flat is its own model.
+            (f,), kept = self.ideal.nonlinear, [*self.free, *support(form)]
+            if form in ring(self.ideal.count).gens() and set(support(f)) <= set(kept):
+                return primitive(restricted(f, kept))
         if not self.free:
             return minimal_polynomial(self.ideal, form)
         # With t as the first variable, t − form joins the graded basis as it is.

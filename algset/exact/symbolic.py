@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_poly
 
-from .arithmetic import Point, Polynomial, factors, ring, support, terms, univariate
+from .arithmetic import Point, Polynomial, expansion_size, factors, ring, terms, univariate
 from .budget import checkpoint
 from .roots import RealRoot, real_roots
 
@@ -125,19 +125,14 @@ def _product(powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
     degree = sum(int(f.total_degree()) * power for f, power in powers)
     if degree > MOST_DEGREE:
         raise ValueError(f"A polynomial has degree {degree:,}, above the limit of {MOST_DEGREE:,}.")
-    sums = [(f, power) for f, power in powers if len(f) > 1]
-    sparse = math.prod(math.comb(len(f) + power - 1, power) for f, power in sums)
-    if sparse > MOST_TERMS:
-        dense = math.comb(degree + len({variable for f, _ in sums for variable in support(f)}), degree)
-        if dense > MOST_TERMS:
-            raise ValueError(
-                f"A product of degree {degree:,} may expand to more than the limit of {MOST_TERMS:,} terms."
-            )
+    if expansion_size(powers) > MOST_TERMS:
+        raise ValueError(f"A product of degree {degree:,} may expand to more than the limit of {MOST_TERMS:,} terms.")
     return math.prod(f**power for f, power in powers)
 
 
 def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:
     def term(monomial: tuple[int, ...], coefficient: fmpq) -> sp.Expr:
+        checkpoint()
         powers = (name**power for name, power in zip(names, monomial, strict=True) if power)
         return sp.Mul(to_rational(coefficient), *powers)
 

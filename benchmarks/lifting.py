@@ -1,0 +1,135 @@
+"""How often ``exact()`` invents a form for an irrational set, and how often it recovers a rational one.
+
+Usage: python benchmarks/lifting.py [draws for each cell]
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import sympy as sp
+
+import algset
+
+x, y, z = sp.symbols("x0:3")
+Rng = np.random.Generator
+POINTS = 500
+NOISES = (0, 1e-6, 1e-4, 1e-2)
+# Each is a scale and a shift.
+PLACES = {"near": (1, 0), "moved by 10⁶": (1, 10**6), "× 10⁻⁹": (sp.Rational(1, 10**9), 0), "× 10⁹": (10**9, 0)}
+
+
+class Case(NamedTuple):
+    points: np.ndarray
+    degree: int
+    generators: tuple[sp.Expr, ...] = ()
+
+
+def ring(rng: Rng) -> np.ndarray:
+    angles = rng.uniform(0, 2 * np.pi, POINTS)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def ball(rng: Rng) -> np.ndarray:
+    points = rng.normal(size=(POINTS, 3))
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def tube(rng: Rng, major: float, minor: float) -> np.ndarray:
+    around, section = ring(rng), minor * ring(rng)
+    return np.column_stack([around * (major + section[:, :1]), section[:, 1]])
+
+
+def curve(rng: Rng, *coordinates: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    t = rng.uniform(-1.5, 1.5, POINTS)
+    return np.column_stack([t, *(coordinate(t) for coordinate in coordinates)])
+
+
+def wave(frequency: float, t: np.ndarray) -> np.ndarray:
+    return np.sin(frequency * t) / frequency
+
+
+def real(rng: Rng) -> float:
+    return rng.uniform(0.5, 2)
+
+
+def fraction(rng: Rng, signed: bool = True) -> sp.Rational:
+    """One of size ½ to 2, with a denominator up to four."""
+    denominator = int(rng.integers(1, 5))
+    size = sp.Rational(int(rng.integers((denominator + 1) // 2, 2 * denominator + 1)), denominator)
+    return size * int(rng.choice([-1, 1])) if signed else size
+
+
+def line(rng: Rng) -> Case:
+    a, b = fraction(rng), fraction(rng)
+    return Case(curve(rng, lambda t: float(a) * t + float(b)), 1, (y - a * x - b,))
+
+
+def circle(rng: Rng) -> Case:
+    a, b, r = fraction(rng), fraction(rng), fraction(rng, signed=False)
+    return Case(float(r) * ring(rng) + [float(a), float(b)], 2, ((x - a) ** 2 + (y - b) ** 2 - r**2,))
+
+
+def graph(rng: Rng) -> Case:
+    f = sum(fraction(rng) * x**power for power in range(4))
+    return Case(curve(rng, sp.lambdify(x, f)), 3, (y - f,))
+
+
+def torus(rng: Rng) -> Case:
+    minor, (a, b, c) = fraction(rng, signed=False) / 2, (fraction(rng) for _ in range(3))
+    flat = (x - a) ** 2 + (y - b) ** 2
+    f = (flat + (z - c) ** 2 + 4 - minor**2) ** 2 - 16 * flat
+    return Case(tube(rng, 2, float(minor)) + np.array([a, b, c], float), 4, (f,))
+
+
+def twisted_cubic(rng: Rng) -> Case:
+    a, b = fraction(rng), fraction(rng)
+    return Case(curve(rng, lambda t: float(a) * t**2, lambda t: float(b) * t**3), 2, (y - a * x**2, z - b * x**3))
+
+
+RATIONAL = {"line": line, "circle": circle, "cubic graph": graph, "torus": torus, "twisted cubic": twisted_cubic}
+IRRATIONAL: dict[str, Callable[[Rng], Case]] = {
+    "ellipse": lambda rng: Case(ring(rng) @ (np.eye(2) + 0.3 * rng.normal(size=(2, 2))) + rng.normal(size=2), 2),
+    "plane": lambda rng: Case(rng.normal(size=(POINTS, 2)) @ rng.normal(size=(2, 3)) + rng.normal(size=3), 1),
+    "y = sin(a·x) / a": lambda rng: Case(curve(rng, partial(wave, real(rng))), 4),
+    "sphere about (a, a, 0)": lambda rng: Case(ball(rng) + real(rng) * np.array([1, 1, 0]), 2),
+    "torus of radii 2 and a": lambda rng: Case(tube(rng, 2, real(rng) / 2), 4),
+    "(t, t², a·t³)": lambda rng: Case(curve(rng, np.square, lambda t: real(rng) * t**3), 2),
+    "y = a·x": lambda rng: Case(curve(rng, lambda t: real(rng) * t), 1),
+    "x² + y² = a²": lambda rng: Case(real(rng) * ring(rng), 2),
+}
+
+
+def outcome(case: Case, noise: float, rng: Rng, scale: sp.Expr = 1, shift: int = 0) -> str:
+    exact = algset.fit(rng.normal(case.points, noise) * float(scale) + shift, case.degree).exact()
+    if exact is None:
+        return "none"
+    back = {variable: variable * scale + shift for variable in exact.variables}
+    found = algset.Ideal([f.xreplace(back) for f in exact.generators], exact.variables)
+    return "right" if case.generators and found == algset.Ideal(case.generators, exact.variables) else "wrong"
+
+
+def tally(draw: Callable[[Rng], Case], noise: float, draws: int, *place: sp.Expr) -> Counter[str]:
+    generators = (np.random.default_rng([seed, NOISES.index(noise)]) for seed in range(draws))
+    return Counter(outcome(draw(rng), noise, rng, *place) for rng in generators)
+
+
+def main(draws: int = 200) -> None:
+    header = "".join(f" noise {noise:g} |" for noise in NOISES)
+    print(f"| Irrational set: forms claimed in {draws} |{header}\n|---|{'--:|' * len(NOISES)}")
+    for name, draw in IRRATIONAL.items():
+        print(f"| {name} |", *(f"{tally(draw, noise, draws)['wrong']} |" for noise in NOISES), flush=True)
+    draws //= 4
+    print(f"\n| Rational set: right (wrong) in {draws} | Place |{header}\n|---|---|{'--:|' * len(NOISES)}")
+    for name, draw in RATIONAL.items():
+        for label, place in PLACES.items():
+            counts = (tally(draw, noise, draws, *place) for noise in NOISES)
+            cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
+            print(f"| {name} | {label} |", *cells, flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
