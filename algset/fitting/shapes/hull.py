@@ -92,7 +92,8 @@ class Hull:
                 fields[name], error = unit * value, unit * np.linalg.norm(varied - value, axis=0)
             fields[f"{name}_error"] = error
         fields = self._orientation(fields) | fields
-        return Shape(kind, **{name: value if np.ndim(value) else float(value) for name, value in fields.items()})
+        fields |= {name: float(value) for name, value in fields.items() if not np.ndim(value)}
+        return Shape(kind, **fields)
 
     def _orientation(self, fields: dict[str, Any]) -> dict[str, Floats]:
         """The fields that say how the hull itself lies."""
