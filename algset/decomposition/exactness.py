@@ -1,5 +1,6 @@
 """The exact set behind a fitted one: solved from fractions, or lifted from floats."""
 
+from operator import mul
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -109,7 +110,7 @@ def _within_terms(fitted: "FittedSet", generator: sp.Expr) -> bool:
     if degree > fitted._system.degree:
         return False
     columns = [
-        (sum(as_fmpq(slope) * u for slope, u in zip(slopes, local, strict=True)) + as_fmpq(origin)) * as_fmpq(unit)
+        sum(map(mul, map(as_fmpq, slopes), local), f.context().constant(as_fmpq(origin))) * as_fmpq(unit)
         for slopes, origin, unit in zip(frame.axes * frame.scales, frame.origin, fitted._units, strict=True)
     ]
     f = f.compose(*columns)

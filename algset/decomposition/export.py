@@ -23,11 +23,15 @@ def export(sets: Sequence[FittedSet], format: str, numbered: bool) -> str:
     for index, fitted in enumerate(sets):
         kind, text = _latex(fitted) if format == "latex" else _script(fitted, format)
         if numbered and format != "latex":
-            # No variable of a script is called R or I, and the users' own names occur only in comments.
-            rename = {"R": f"ring{index}", "I": f"ideal{index}"}
-            text = re.sub(rf"(?m)^{comment}.*|\b[RI]\b", lambda found, new=rename: new.get(found[0], found[0]), text)
+            text = _numbered(text, comment, index)
         blocks.append(f"{comment} {f'Component {index}: {kind}' if numbered else kind.capitalize()}.\n{text}")
     return "\n".join(blocks) or f"{comment} There are no components.\n"
+
+
+def _numbered(script: str, comment: str, index: int) -> str:
+    """No variable of a script is called R or I, and the users' own names occur only in comments."""
+    names = {"R": f"ring{index}", "I": f"ideal{index}"}
+    return re.sub(rf"(?m)^{comment}.*|\b[RI]\b", lambda found: names.get(found[0], found[0]), script)
 
 
 def _latex(fitted: FittedSet) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from itertools import count, islice
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod, nmod_mpoly_ctx, nmod_poly
 
 from .arithmetic import (
+    Monomial,
     Polynomial,
     coefficients,
     evaluated,
@@ -131,9 +132,8 @@ def _residue(curve: Polynomial, rng: random.Random) -> fmpq_poly:
     """
     degree = int(curve.total_degree())
     monomials = [(i, j) for i in range(degree) for j in range(degree - i)]
-    rows = {
-        monomial: row for row, monomial in enumerate((i, j) for i in range(2 * degree) for j in range(2 * degree - i))
-    }
+    products = ((i, j) for i in range(2 * degree) for j in range(2 * degree - i))
+    rows: dict[Monomial, int] = {monomial: row for row, monomial in enumerate(products)}
     require_room(len(rows), 2 * len(monomials))
     system = fmpz_mat(len(rows), 2 * len(monomials))
     for column, (variable, monomial) in enumerate((variable, m) for variable in (0, 1) for m in monomials):
@@ -141,7 +141,7 @@ def _residue(curve: Polynomial, rng: random.Random) -> fmpq_poly:
         g = ring(2).term(1, monomial)
         for product, coefficient in terms(g.derivative(variable) * curve - g * curve.derivative(variable)):
             system[rows[product], column] = coefficient.p
-    return sum(rng.randint(-99, 99) * fmpq_poly(form[:degree]) for form in kernel(fmpq_mat(system)))
+    return sum((rng.randint(-99, 99) * fmpq_poly(form[:degree]) for form in kernel(fmpq_mat(system))), fmpq_poly())
 
 
 def _lifted(f: Polynomial, main: int, field: fmpq_poly, a: fmpq_poly, fibre: fmpq_poly) -> Polynomial | None:
@@ -153,7 +153,7 @@ def _lifted(f: Polynomial, main: int, field: fmpq_poly, a: fmpq_poly, fibre: fmp
 
     def over_subfield(element: fmpq_poly) -> Polynomial:
         weights = zip(_coordinates([element % fibre], basis)[0], exponents, strict=True)
-        return sum(c * variables[main] ** i * variables[-1] ** j for c, (i, j) in weights)
+        return sum((c * variables[main] ** i * variables[-1] ** j for c, (i, j) in weights), f * 0)
 
     modulus = evaluated(field, variables[-1])
     start = variables[main] ** degree - over_subfield(t**degree)

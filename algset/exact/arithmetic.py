@@ -45,6 +45,11 @@ def restricted(f: Polynomial, kept: Sequence[int]) -> Polynomial:
     return moved(f, len(kept), [kept.index(v) if v in kept else 0 for v in range(f.context().nvars())])
 
 
+def substituted(f: Polynomial, values: Iterable[tuple[int, int | fmpq]]) -> Polynomial:
+    """``f`` with a value for each of some variables."""
+    return f.subs(dict(values))
+
+
 def coefficients(f: Polynomial, variables: Sequence[int]) -> dict[Monomial, Polynomial]:
     """``f`` as a polynomial in ``variables``, whose coefficients are polynomials in the others."""
     groups: dict[Monomial, dict[Monomial, fmpq]] = defaultdict(dict)

@@ -16,6 +16,7 @@ from .arithmetic import (
     factors,
     resultant,
     ring,
+    substituted,
     support,
     univariate,
 )
@@ -72,7 +73,7 @@ def _samples(levels: Sequence[tuple[int, list[Polynomial]]], fixed: dict[int, fm
         yield tuple(fixed[variable] for variable in sorted(fixed))
         return
     variable, level = levels[-1]
-    for value in separators([univariate(f.subs(fixed)) for f in level]):
+    for value in separators([univariate(substituted(f, fixed.items())) for f in level]):
         yield from _samples(levels[:-1], {**fixed, variable: value})
 
 
@@ -98,7 +99,7 @@ def _guesses(f: Polynomial) -> Iterator[Point]:
                 direction = _newton(hessian, point, direction, used)
             if any(direction):
                 largest = max(map(abs, direction))
-                direction = tuple(fmpq((entry / largest * 2**24).round(), 2**24) for entry in direction)
+                direction = tuple(fmpq((entry / largest * 2**24 + fmpq(1, 2)).floor(), 2**24) for entry in direction)
                 yield from _crossings(f, point, direction)
                 point = _lowest(f, point, direction)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..polynomials import nearest
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
-from .arithmetic import Monomial, Polynomial, moved, ring, terms
+from .arithmetic import Monomial, Polynomial, moved, ring, substituted, terms
 from .budget import checkpoint
 from .equations import Equations
 from .symbolic import Variables
@@ -108,8 +109,8 @@ def _are_smooth(system: System, points: Floats) -> Mask:
 
 def _approximated(equations: Equations) -> list[Polynomial]:
     """The generators with rationals for the constants, by rising degree."""
-    values = {v: c.interval(BITS)[0] for v, c in zip(equations.positions, equations.constants, strict=True)}
-    generators = (moved(f.subs(values), len(equations.variables)) for f in equations.ideal.generators)
+    values = [(v, c.interval(BITS)[0]) for v, c in zip(equations.positions, equations.constants, strict=True)]
+    generators = (moved(substituted(f, values), len(equations.variables)) for f in equations.ideal.generators)
     return sorted((f for f in generators if not f.is_constant()), key=lambda f: f.total_degree())
 
 
@@ -180,7 +181,7 @@ def _composed(f: Polynomial, origin: Floats, axes: Floats) -> Polynomial:
     checkpoint()
     context = ring(axes.shape[1])
     rows = ([fmpq(*entry.as_integer_ratio()) for entry in row] for row in np.c_[origin, axes].tolist())
-    return f.compose(*(sum(c * s for c, s in zip(row, (1, *context.gens()), strict=True)) for row in rows))
+    return f.compose(*(sum(map(mul, slopes, context.gens()), context.constant(start)) for start, *slopes in rows))
 
 
 def _rounded(f: Polynomial) -> dict[Monomial, float]:

@@ -170,7 +170,7 @@ def _dehomogenised(f: Polynomial) -> Polynomial:
 
 def _reduce(f: fmpz_mpoly, divisors: fmpz_mpoly_vec) -> fmpz_mpoly:
     checkpoint()
-    return f.reduction_primitive_part(divisors)
+    return f.reduction_primitive_part(divisors)  # type: ignore[attr-defined]
 
 
 def _buchberger(

@@ -136,7 +136,7 @@ class _Attempt:
         waiting = [int(index) for index in level if index != self.pivot and index not in zeros]
         grid = start = self.common * self.fineness**weight
         while waiting:
-            guesses = {}
+            guesses: dict[int, Guess] = {}
             for index in sorted(waiting, key=lambda index: np.linalg.norm(self.root[index])):
                 checkpoint()
                 if (guess := self._guess(index, grid)) and self._in_units(guess.value * grid).q == 1:

@@ -101,7 +101,8 @@ def hitting_sets(sets: Sequence[frozenset[int]], size: float = math.inf) -> Iter
     if not sets:
         yield forced
         return
-    for element in sorted(min(sets, key=len)):
+    smallest = min(sets, key=len)
+    for element in sorted(smallest):
         for rest in hitting_sets([members for members in sets if element not in members], size - len(forced) - 1):
             yield rest | forced | {element}
         sets = [members - {element} for members in sets]

@@ -17,6 +17,7 @@ from .arithmetic import (
     primitive,
     restricted,
     ring,
+    substituted,
     support,
 )
 from .finite import minimal_polynomial
@@ -102,7 +103,7 @@ class Projection:
         if not values:
             return self.ideal
         pins = [ring(self.ideal.count).gen(variable) - value for variable, value in values.items()]
-        return FlintIdeal([*pins, *(f.subs(values) for f, _ in self._corners)], self.ideal.count)
+        return FlintIdeal([*pins, *(substituted(f, values.items()) for f, _ in self._corners)], self.ideal.count)
 
     def eliminant(self, form: Polynomial) -> Polynomial:
         """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from flint import fmpq_poly
 
 from .absolute import Splitting, split
-from .arithmetic import Point, coefficients, moved, support, univariate
+from .arithmetic import Point, coefficients, moved, substituted, support, univariate
 from .cells import probes
 from .flint_ideal import FlintIdeal
 from .jacobians import has_few_minors, singular_minors
@@ -64,7 +64,7 @@ def sign_changes(
 
 
 def factor_at(splitting: Splitting, point: Point) -> fmpq_poly:
-    return univariate(splitting.factor.subs(dict(enumerate(point))))
+    return univariate(substituted(splitting.factor, enumerate(point)))
 
 
 def leftover(model: Model, splitting: Splitting, dense: int) -> FlintIdeal:

@@ -1,8 +1,9 @@
 """The door between sympy and FLINT. Input is checked here, once."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence, Set
+from functools import reduce
 from numbers import Integral, Rational, Real
+from operator import mul
 from typing import Any
 
 import sympy as sp
@@ -127,7 +128,7 @@ def _product(powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
         raise ValueError(f"A polynomial has degree {degree:,}, above the limit of {MOST_DEGREE:,}.")
     if expansion_size(powers) > MOST_TERMS:
         raise ValueError(f"A product of degree {degree:,} may expand to more than the limit of {MOST_TERMS:,} terms.")
-    return math.prod(f**power for f, power in powers)
+    return reduce(mul, (f**power for f, power in powers))
 
 
 def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:

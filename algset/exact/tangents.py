@@ -5,23 +5,23 @@ from itertools import combinations
 
 import sympy as sp
 
-from .arithmetic import Point, coefficients, ring
+from .arithmetic import Point, coefficients, ring, substituted
 from .equations import Equations, common_ideal
 from .jacobians import singular_minors
 from .monomials import unit
 
 
 def passes_through(equations: Equations, point: Point) -> bool:
-    return all(f.subs(dict(enumerate(point))) in equations.field for f in equations.ideal.generators)
+    return all(substituted(f, enumerate(point)) in equations.field for f in equations.ideal.generators)
 
 
 def tangent_basis(components: Sequence[Equations], point: Point) -> sp.Matrix:
     """Columns that span the kernel of the Jacobian, at a point of the union of the components."""
     local = common_ideal([component for component in components if passes_through(component, point)])
-    size, at_point = len(point), dict(enumerate(point))
+    size = len(point)
     directions = ring(local.ideal.count).gens()[:size]
     differentials = local.having(
-        sum(f.derivative(variable).subs(at_point) * x for variable, x in enumerate(directions))
+        sum((substituted(f.derivative(v), enumerate(point)) * x for v, x in enumerate(directions)), f * 0)
         for f in local.ideal.generators
     )
     # A reduced basis of linear forms is an echelon form: it writes each coordinate in terms of the free ones.

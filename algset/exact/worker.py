@@ -13,6 +13,7 @@ Encoded = dict[str, Any]
 
 def encode(value: Value) -> Encoded:
     """Plain data. Python limits the length of decimal integers, but not of hexadecimal ones."""
+    shape: Encoded
     if isinstance(value, fmpq_mat):
         numbers, shape = value.entries(), {"rows": value.nrows(), "columns": value.ncols()}
     else:
