@@ -111,4 +111,6 @@ def _leverages(region: Region, fitted: Integers, rows: Integers) -> Floats:
 def _design(system: System, at: Projection, own: Projection) -> Floats:
     """How far each coefficient moves the set at some feet."""
     values = system.monomials(system.frame.coordinates(at.feet))
+    if (terms := system.frame.terms_up_to(system.degree)) is not None:
+        values = values @ terms
     return values / np.maximum(at.slopes / (median(own.slopes) + 1e-300), 0.3)[:, None] if system.rank else values

@@ -15,6 +15,8 @@ from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.system import Frame
 
 NEIGHBOURS = 12
+# A point this many times as far out as nine in ten would make all the others seem crowded.
+_WILD = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,8 @@ class Background:
 
     @classmethod
     def around(cls, points: Floats, floor: float) -> "Background":
+        offsets = np.abs(points - np.median(points, axis=0)).max(axis=1)
+        points = points[offsets <= _WILD * np.quantile(offsets, 0.9)]
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
         frame = Frame(frame.origin, frame.axes, np.maximum(frame.scales, floor))
         boxes = (np.ptp(points, axis=0), np.ptp(points @ frame.axes, axis=0))

@@ -16,6 +16,7 @@ from .cloud import Cloud
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
+_USUAL_TAILS = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,12 @@ class Density:
     landmarks: Floats
     # The directions that noise takes. They are fewer than the set's own if the whole cloud lies in a flat.
     codimension: int
+
+    @classmethod
+    def around(cls, system: System, points: Floats, noise: float) -> "Density":
+        """The density of points that all belong to one set."""
+        feet = system.descend(points[spread(len(points), LANDMARKS)]).feet
+        return cls(system, noise, _USUAL_TAILS, feet, system.codimension)
 
     @property
     def cutoff(self) -> float:
@@ -107,7 +114,7 @@ def describe(
         return None
     rows = members[spread(len(members), 2000)]
     fit = Fit(system, cloud.points[rows], projection.take(rows), rules.floor)
-    scale, tails = fit.noise, 20.0
+    scale, tails = fit.noise, _USUAL_TAILS
     if shares is not None:
         rows = np.flatnonzero(shares > 0.02)
         rows = rows[spread(len(rows), 4000)]

@@ -20,7 +20,7 @@ _MOST_UNKNOWNS = 200
 
 def can_factor(system: System) -> bool:
     span = system.frame.span
-    return len(system.degrees) == 1 and span * monomial_count(span, system.degree - 1) <= _MOST_UNKNOWNS
+    return len(system.degrees) == 1 < system.degree and span * monomial_count(span, system.degree - 1) <= _MOST_UNKNOWNS
 
 
 def sides(system: System, feet: Floats, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,5 @@
 """Grow a region from a patch, raising the degree only when the region demands it."""
 
-import logging
 from dataclasses import replace
 from math import exp, log, sqrt
 from typing import NamedTuple
@@ -10,16 +9,14 @@ import numpy as np
 from ..fitting.neighbours import spread
 from ..fitting.noise import gate, median, noise_level
 from ..fitting.refinement import improve, refine, refit
-from ..fitting.rules import Rules, parameter_count
+from ..fitting.rules import Rules, parameter_count, term_count
 from ..fitting.selection import Fit, choose
 from ..polynomials.arrays import Integers, Mask
-from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
 from .admission import FINE, WINDOW, Region, admit, fitted_rows
 from .cloud import Cloud
 from .component import Component, describe
 
-_log = logging.getLogger("grow")
 _PHASES = 14
 _STEPS = 25
 _SLACK = 1.15
@@ -73,17 +70,7 @@ def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, fresh: bool)
     chosen, most, least, bound = region, 0, np.inf, np.inf
     for _ in range(_STEPS):
         gated = region._replace(noise=min(region.noise, _SLACK * bound))
-        members, noise, purity = admit(cloud, gated, free)
-        _log.debug(
-            "   %s %d %.2g -> %d %.2g %.2f %s",
-            region.system.kind if region.system.codimension < 4 else region.system.dimension,
-            len(region.members),
-            region.noise,
-            len(members),
-            noise,
-            purity,
-            fresh,
-        )
+        members, noise, _ = admit(cloud, gated, free)
         if len(members) < parameter_count(region.system) / region.system.codimension + 3:
             return None
         # A few strays can hide an exact set, so the rms counts here, and not the robust noise.
@@ -134,12 +121,12 @@ def _widened(cloud: Cloud, region: Region, members: Integers, rules: Rules, degr
     A hypersurface takes the next degree on trust, since clutter in the ring can hide that it is needed.
     """
     system = region.system
-    needed = 1.3 * monomial_count(system.dimension + 1, degree) + 3
+    needed = 1.3 * term_count(rules.frame or cloud.background.frame, degree) + 3
     if system.codimension > 1 or degree > rules.degree or len(members) < needed or needed > 200:
         return _rechosen(cloud, region, members, rules)
     rows = fitted_rows(members, system)
     points, weights, feet = cloud.points[rows], np.ones(len(rows)), region.projection.feet[rows]
-    kind = replace(system, frame=cloud.background.frame, degrees=(degree,), rank=1)
+    kind = replace(system, frame=rules.frame or cloud.background.frame, degrees=(degree,), rank=1)
     raised = refine(refit(kind, points, weights, rules, feet), points, weights, steps=2)[0]
     return _measure(cloud, raised, members, 3 * region.noise)
 

@@ -1,7 +1,7 @@
 """The default method: propose many sets, keep those that the mixture needs, and polish until nothing changes."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +26,13 @@ _PATIENCE = 8
 _LEAST_SURPRISE = 7.0
 
 
-def search(cloud: Cloud, rng: np.random.Generator, start: Mixture | None = None) -> Mixture:
+def search(
+    cloud: Cloud,
+    rng: np.random.Generator,
+    count: int | None = None,
+    tick: Callable[[], object] = lambda: None,
+    start: Mixture | None = None,
+) -> Mixture:
     """The irreducible components of a cloud."""
     state = _Search(cloud, rng, start or Mixture(cloud))
     for round_ in range(_ROUNDS):

@@ -1,7 +1,8 @@
 """``decompose``, ``fit`` and the results that users hold."""
 
 from .fitted import FittedSet
+from .many_sets import decompose
+from .one_set import fit
 from .result import Decomposition, memberships
-from .run import decompose, fit
 
 __all__ = ["Decomposition", "FittedSet", "decompose", "fit", "memberships"]

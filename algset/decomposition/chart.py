@@ -8,13 +8,14 @@ import numpy as np
 from ..components.cloud import Background
 from ..components.component import Density
 from ..fitting.spectrum import principal_frame
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
 
 # Fits of high degree lose up to seven digits, so residuals below this share of the cloud's size count as zero.
 _RESOLUTION = 1e-9
 # Squares and products of lengths must stay within the range of floating point.
 _LARGEST = 1e100
+_FARTHEST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Chart:
     floor: float
 
     @classmethod
-    def around(cls, points: Floats, within_hull: bool) -> "Chart":
+    def around(cls, points: Floats, within_hull: bool, least_span: int = 1) -> "Chart":
         """The chart of some distinct points. Its centre and size ignore a few wild ones."""
         centre = np.median(points, axis=0)
         size = float(np.quantile(np.abs(points - centre).max(axis=1), 0.75, method="higher")) or 1.0
@@ -37,11 +38,14 @@ class Chart:
         chart = cls(centre, size, np.eye(len(centre)), floor)
         if not within_hull or len(points) < 3:
             return chart
-        inside = chart.inward(points)
-        inside = inside[np.abs(inside).max(axis=1) < 1 / _RESOLUTION]
+        inside = chart.inward(points[chart.holds(points)])
         frame = principal_frame(inside, np.full(len(inside), 1 / len(inside)))
-        span = max(int((frame.scales > floor).sum()), 1)
+        span = max(int((frame.scales > floor).sum()), least_span)
         return chart if span == len(centre) else cls(centre + size * frame.origin, size, frame.axes[:, :span], floor)
+
+    def holds(self, points: Floats) -> Mask:
+        """Whether each point is near enough to take part. A wild one would cost all the others their digits."""
+        return np.abs(points - self.centre).max(axis=1) < _FARTHEST * self.size
 
     def inward(self, points: Floats) -> Floats:
         return np.clip(points - self.centre, -_LARGEST * self.size, _LARGEST * self.size) / self.size @ self.axes

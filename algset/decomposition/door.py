@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from numbers import Real
+from fractions import Fraction
+from numbers import Rational, Real
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,17 @@ def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
     array = _numbers(points, names)
     _check_shape(array.shape, columns)
     return ArraySource(array, names or default_names(array.shape[1]))
+
+
+def fractions(source: Source, rows: Any, most: int) -> np.ndarray | None:
+    """The first of these rows as fractions, if the user gave them so."""
+    if not isinstance(source, ArraySource) or source.array.dtype.kind != "O":
+        return None
+    chosen = source.array[rows][:most]
+    chosen = chosen[np.isfinite(chosen.astype(float)).all(axis=1)]
+    if not chosen.size or not all(isinstance(value, Rational) for value in chosen.flat):
+        return None
+    return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(chosen)
 
 
 def default_names(count: int) -> tuple[str, ...]:

@@ -22,9 +22,11 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     return int(value)
 
 
-def check_method(method: Any, known: Collection[str]) -> None:
+def check_method(method: Any, known: Collection[str], default: str, terms: Any) -> None:
     if not isinstance(method, str) or method not in known:
         raise ValueError(f"method must be one of {', '.join(map(repr, known))}, not {method!r}.")
+    if terms is not None and method != default:
+        raise ValueError(f"terms work with method={default!r} only, not with {method!r}.")
 
 
 def check_monomials(columns: int, degree: int, remedy: str) -> None:

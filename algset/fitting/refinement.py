@@ -9,13 +9,13 @@ from ..polynomials.monomials import monomials
 from ..polynomials.system import Projection, System
 from .noise import median
 from .rules import Rules
-from .spectrum import Sample, complement, ideal_basis, joined, principal_frame, triangular_factor
+from .spectrum import Sample, joined, outside_ideal, triangular_factor
 
 
 def refit(system: System, points: Floats, weights: Floats, rules: Rules, denoised: Floats | None = None) -> System:
     """The best set, algebraically, with the same span and the same number of equations of each degree."""
     weights = weights / weights.sum()
-    frame = principal_frame(points, weights).leading(system.frame.span)
+    frame = rules.frame_for(points, weights).leading(system.frame.span)
     fitted = None
     for degree in sorted(set(system.degrees)):
         spectrum = rules.solver(Sample(frame, points, weights, denoised), degree, fitted)
@@ -30,7 +30,7 @@ def improve(system: System, points: Floats, weights: Floats, rules: Rules, start
     """
     if len(system.degrees) != 1:
         return refit(system, points, weights, rules, start.feet)
-    frame = principal_frame(points, weights / weights.sum()).leading(system.frame.span)
+    frame = rules.frame_for(points, weights).leading(system.frame.span)
     return refine(system.moved_to(frame), points, weights, 1, start if frame.span == points.shape[1] else None)[0]
 
 
@@ -77,7 +77,7 @@ def _gauss_newton(system: System, points: Floats, weights: Floats, projection: P
     change, size = np.zeros_like(system.coefficients), len(system.coefficients)
     for degree in set(system.degrees):
         # Adding one equation to another moves nothing, so the change is sought outside the ideal.
-        free, own = complement(ideal_basis(system, degree)), np.array(system.degrees) == degree
+        free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
         rows = len(monomials(frame.span, degree))
         change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
     return change

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from math import log
 
+from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
-from ..polynomials.system import System
-from .spectrum import Solver, svd_spectrum
+from ..polynomials.system import Frame, System
+from .spectrum import Solver, principal_frame, svd_spectrum
 
 # A dense singular value decomposition of this order takes some seconds; higher degrees are not tried.
 MOST_MONOMIALS = 2500
@@ -16,7 +17,7 @@ class Rules:
     """The user's bounds on a fit.
 
     ``floor`` is the least noise level that counts: the given noise if ``noise_is_known``, else what floating point
-    can resolve.
+    can resolve. ``frame`` holds the user's terms, if there are any; every fit is then made in it.
     """
 
     degree: int
@@ -24,6 +25,17 @@ class Rules:
     dimension: int | None = None
     noise_is_known: bool = False
     solver: Solver = svd_spectrum
+    frame: Frame | None = None
+
+    def frame_for(self, points: Floats, weights: Floats) -> Frame:
+        """The frame in which to fit some weighted points."""
+        return self.frame or principal_frame(points, weights / weights.sum())
+
+
+def term_count(frame: Frame, degree: int) -> int:
+    """How many polynomials an equation of this degree may combine."""
+    terms = frame.terms_up_to(degree)
+    return monomial_count(frame.span, degree) if terms is None else terms.shape[1]
 
 
 def parameter_count(system: System) -> int:
@@ -32,6 +44,8 @@ def parameter_count(system: System) -> int:
     That is exact for flats and complete intersections, and an upper bound where equations outnumber the codimension.
     """
     span, degrees = system.frame.span, system.degrees
+    if system.frame.terms is not None:
+        return sum(max(term_count(system.frame, d) - len(degrees), 1) for d in degrees[: system.rank])
     freedoms = [
         monomial_count(span, degree) - sum(monomial_count(span, degree - other) for other in degrees)
         for degree in degrees[: system.rank]

@@ -13,8 +13,8 @@ from ..polynomials.system import Frame, Projection, System
 from .neighbours import LANDMARKS, log_density_along, spread
 from .noise import EFFECT_SIZE, Pattern, noise_level, residual_pattern
 from .refinement import refine
-from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count
-from .spectrum import Sample, Spectrum, joined, principal_frame
+from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count, term_count
+from .spectrum import Sample, Spectrum, joined
 
 # Singular values within this factor of each other can be one noise level, measured along different directions.
 _PLATEAU = 3.0
@@ -103,9 +103,9 @@ def choose(
     refinement and the costly degrees, and it raises the degree on significance alone. An ``incumbent`` competes as it is.
     """
     weights = np.full(len(points), 1 / len(points))
-    frame = principal_frame(points, weights)
+    frame = rules.frame_for(points, weights)
     contest = _Contest(points, rules, growing_from)
-    for span in _hull_spans(frame, len(points), rules):
+    for span in [frame.span] if rules.frame else _hull_spans(frame, len(points), rules):
         hull = frame.leading(span)
         if span < points.shape[1]:
             contest.enter(System.flat(hull))
@@ -116,10 +116,20 @@ def choose(
     return contest.winner()
 
 
-def affordable(span: int, degree: int, count: int) -> bool:
+def insist(points: Floats, rules: Rules) -> Fit | None:
+    """A set for points that may lie on none; None only if they are too few."""
+    fit = choose(points, rules, growing_from=rules.degree)
+    dimension = rules.dimension or min(points.shape[1] - 1, len(points) // 4)
+    if fit is not None or rules.frame or not 0 < dimension < len(points) - 1:
+        return fit
+    flat = System.flat(rules.frame_for(points, np.ones(len(points))).leading(dimension))
+    return Fit(flat, points, flat.descend(points), rules.floor)
+
+
+def affordable(span: int, degree: int, count: int, terms: int | None = None) -> bool:
     """Whether there are enough points for this degree: with as few as there are monomials, anything vanishes."""
     size = monomial_count(span, degree)
-    return size <= MOST_MONOMIALS and count >= size + 2
+    return size <= MOST_MONOMIALS and count >= (size if terms is None else terms) + 2
 
 
 def _hull_spans(frame: Frame, count: int, rules: Rules) -> list[int]:
@@ -169,13 +179,17 @@ class _Contest:
         """Try each degree in turn as that of the lowest equations inside a hull."""
         rules, span, count = self.rules, sample.frame.span, len(self.points)
         level, best = float(sample.frame.scales[-1]), None
-        for degree in self._degrees(span, 2):
+        if rules.frame:
+            level = np.inf
+        for degree in self._degrees(span, 1 if rules.frame else 2):
             # A white fit at this level has explained it, unless the noise that it sees is itself a thin tube or slab.
             explained = any(fit.noise < 1.3 * level < 2.5 * fit.noise and fit.white for fit in self.leaders.values())
             fine = explained and level < 0.03 * sample.frame.scales[0]
             if level <= rules.floor or (fine and monomial_count(span, degree) > _HASTY_MONOMIALS):
                 break
             spectrum = rules.solver(sample, degree, None)
+            if not len(spectrum.distances):
+                continue
             lowest = spectrum.distances[0] * sqrt(count / (count - len(spectrum.distances)))
             if lowest < (0.5 if explained else 0.95) * level:
                 if lowest > 0.5 * level and (denoised := self._denoised(degree)) is not None:
@@ -195,7 +209,7 @@ class _Contest:
         if system.dimension <= (self.rules.dimension or 1) and not (exact and system.rank > 1):
             return
         for degree in self._degrees(system.frame.span, system.degree + 1):
-            size = monomial_count(system.frame.span, degree)
+            size = term_count(system.frame, degree)
             if size > 4 * _HASTY_MONOMIALS or (self.hasty and (degree > fit.system.degree + 1 or count < 3 * size)):
                 return
             spectrum = self.rules.solver(sample, degree, system)
@@ -214,9 +228,9 @@ class _Contest:
 
     def _degrees(self, span: int, first: int) -> Iterator[int]:
         for degree in range(first, self.rules.degree + 1):
-            size = monomial_count(span, degree)
+            size = term_count(self.rules.frame, degree) if self.rules.frame else monomial_count(span, degree)
             costly = self.hasty and (len(self.points) < 1.3 * size + 3 or (degree > 2 and size > _HASTY_MONOMIALS))
-            if costly or not affordable(span, degree, len(self.points)):
+            if costly or not affordable(span, degree, len(self.points), size):
                 return
             yield degree
 
@@ -230,7 +244,9 @@ class _Contest:
 
     def _systems(self, frame: Frame, spectrum: Spectrum, degree: int, known: System | None) -> Iterator[System]:
         """Cut the spectrum at its widest gap, and at the widest gap within the plateau of its lowest value."""
-        distances = np.maximum(spectrum.distances[: max(len(spectrum.distances) - frame.span, 2)], self.rules.floor)
+        # Some polynomials must be left to move along the set, so there is always a gap to cut at.
+        kept = len(spectrum.distances) + 1 if self.rules.frame else max(len(spectrum.distances) - frame.span, 2)
+        distances = np.maximum(np.r_[spectrum.distances, spectrum.distances[-1]][:kept], self.rules.floor)
         gaps, have = distances[1:] / distances[:-1], 0 if known is None else len(known.degrees)
         wanted = None if self.rules.dimension is None else frame.span - self.rules.dimension
         fewest = max((wanted or 1) - have, 1)

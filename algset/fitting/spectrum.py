@@ -54,8 +54,17 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 def svd_spectrum(sample: Sample, degree: int, known: System | None = None) -> Spectrum:
     """Minimise Σf² / Σ|∇f|² (Taubin 1991) over polynomials of this degree that are new to the ``known`` ideal."""
+    if (terms := sample.frame.terms_up_to(degree)) is not None:
+        return _spectrum_of_terms(sample, degree, terms if known is None else outside_ideal(known, degree))
     within = None if known is None else complement(ideal_basis(known, degree)[1:])
     return spectrum_within(sample, degree, within)
+
+
+def _spectrum_of_terms(sample: Sample, degree: int, terms: Floats) -> Spectrum:
+    """The constant has no gradient, so where the terms hold it, it is taken out and left free."""
+    if terms[0] @ terms[0] < 1 - 1e-12:
+        return spectrum_within(sample, degree, terms, free_constant=False)
+    return spectrum_within(sample, degree, (terms @ complement(terms[:1].T))[1:])
 
 
 def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_constant: bool = True) -> Spectrum:
@@ -103,7 +112,7 @@ def ideal_basis(system: System, degree: int) -> Floats:
     """
     span, degrees = system.frame.span, np.array(system.degrees)
     basis = np.empty((span + 1, 0))
-    for current in range(2, degree + 1):
+    for current in range(1, degree + 1):
         table = monomials(span, current)
         columns = table.multiples(basis) if basis.shape[1] else np.empty((len(table), 0))
         if (new := degrees == current).any():
@@ -115,6 +124,16 @@ def ideal_basis(system: System, degree: int) -> Floats:
         singular = np.r_[np.maximum(singular / singular[0], 1e-8), 0.02]
         basis = left[:, : int(np.argmax(singular[:-1] / singular[1:])) + 1]
     return basis
+
+
+def outside_ideal(system: System, degree: int) -> Floats:
+    """An orthonormal basis of the allowed polynomials, up to ``degree``, that are orthogonal to the system's ideal."""
+    ideal, terms = ideal_basis(system, degree), system.frame.terms_up_to(degree)
+    if terms is None:
+        return complement(ideal)
+    # Of the multiples of the equations, only those that the terms hold are taken out.
+    left, cosines, _ = np.linalg.svd(terms.T @ ideal)
+    return terms @ left[:, int((cosines > 0.999).sum()) :]
 
 
 def complement(columns: Floats) -> Floats:

@@ -1,0 +1,114 @@
+"""``decompose``: from the user's points to a method, and from its mixture to the result."""
+
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..components.cloud import Background, Cloud
+from ..components.mixture import Mixture
+from ..components.partition import from_partition
+from ..components.search import search
+from ..fitting.doubt import doubts
+from ..polynomials.arrays import Integers
+from . import options
+from .chart import rounding_noise
+from .door import fractions, open_points
+from .job import KEPT, Job, one_blas_thread
+from .posterior import Posterior
+from .progress import progress
+from .result import Decomposition
+
+_METHODS = ("auto", "ssc", "greedy", "gpca")
+# With fewer distinct points than this, nothing can beat chance.
+_FEWEST = 4
+
+
+def decompose(
+    points: Any,
+    degree: int = 4,
+    *,
+    n_components: int | None = None,
+    dimension: int | None = None,
+    noise: Any = None,
+    terms: Any = None,
+    method: str = "auto",
+    random_state: Any = 0,
+) -> Decomposition:
+    """The irreducible algebraic sets that the points lie on; none if they have no structure.
+
+    Args:
+        points: A (points, columns) array or data frame. Rows that are not finite get the label -1 and a warning.
+        degree: The highest degree of an equation. Each component gets the lowest that fits it.
+        n_components: The number of components, if it is known.
+        dimension: The dimension of every component, if it is known.
+        noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
+        terms: The sympy polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles
+            and lines.
+        method: "auto", or a method of the literature: "ssc", "greedy" or "gpca".
+        random_state: The seed of the search. One seed gives one answer.
+
+    >>> import algset
+    >>> result = algset.decompose(algset.datasets.torus_and_cylinder(noise=0.01).points)
+    >>> sorted(component.shape.kind for component in result)
+    ['cylinder', 'torus']
+    """
+    source, rng = open_points(points), options.generator(random_state)
+    degree = options.whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
+    if n_components is not None:
+        n_components = options.whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
+    options.check_method(method, _METHODS, "auto", terms)
+    if method == "auto":
+        options.check_monomials(len(source.columns), degree, "ssc")
+    with one_blas_thread():
+        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
+        rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
+        cloud = Cloud(job.inside, rules, Background.around(job.inside, rules.floor))
+        if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
+            mixture = Mixture(cloud)
+        elif method == "auto":
+            with progress("Searching", "candidates") as bar:
+                mixture = search(cloud, rng, n_components, bar.update)
+        else:
+            cluster = import_module(f"..components.{method}", __package__).cluster
+            mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
+        return _result(job, mixture, degree, n_components)
+
+
+def _result(job: Job, mixture: Mixture, degree: int, wanted: int | None) -> Decomposition:
+    """Name the components, label every row, and put the largest first."""
+    shares, labels = mixture.shares, mixture.labels
+    found = [(c.density, mixture.evidence(index)) for index, c in enumerate(mixture.components)]
+    if not found and (evidence := job.hull_evidence()) > 0:
+        # Points with no structure inside their affine hull are that flat.
+        found, labels = [(job.hull(), evidence)], np.zeros(len(labels), np.intp)
+        shares = np.array([1 - 1 / len(labels), 1e-9, 1e-9])
+    sets = [job.fitted(d, job.sample[labels == i], 0, evidence) for i, (d, evidence) in enumerate(found)]
+    background = job.chart.background(mixture.cloud.background)
+    posterior = Posterior(tuple(fitted._density for fitted in sets), background, shares, job.units)
+    strays, labels = job.sample[labels < 0][:KEPT], job.source.map(posterior.labels)
+    counts = np.bincount(labels + 1, minlength=len(sets) + 1)
+    order = np.argsort(-counts[1:], kind="stable")
+    ordered = tuple(
+        replace(sets[i], count=int(counts[i + 1]), _fractions=fractions(job.source, labels == i, KEPT)) for i in order
+    )
+    posterior = replace(
+        posterior, densities=tuple(s._density for s in ordered), shares=np.r_[shares[order], shares[-2:]]
+    )
+    labels, notes = _renumbered(labels, order), _notes(job, len(sets), wanted)
+    return Decomposition(labels, job.source.columns, degree, int(counts[0]), notes, ordered, posterior, strays)
+
+
+def _renumbered(labels: Integers, order: Integers) -> Integers:
+    return np.r_[np.argsort(order), -1][labels]
+
+
+def _notes(job: Job, count: int, wanted: int | None) -> tuple[str, ...]:
+    if len(job.sample) < _FEWEST:
+        return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
+    if not count:
+        return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
+    if wanted not in (None, count):
+        return (f"The points support {count} components, not the {wanted} that were asked for.",)
+    return ()
