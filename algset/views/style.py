@@ -31,10 +31,9 @@ def caption(label: int, fitted: FittedSet) -> str:
     """A component's number and what it is, such as "0: torus" or "1: curve of degree 3"."""
     if fitted.shape is not None:
         return f"{label}: {fitted.shape.kind}"
-    if max(fitted.degrees, default=1) == 1:
-        return (
-            f"{label}: {('point', 'line', 'plane', f'flat of dimension {fitted.dimension}')[min(fitted.dimension, 3)]}"
-        )
-    return (
-        f"{label}: {('points', 'curve', 'surface', f'set of dimension {fitted.dimension}')[min(fitted.dimension, 3)]}"
-    )
+    curved = [degree for degree in fitted.degrees if degree > 1]
+    nouns = ("points", "curve", "surface", "set") if curved else ("point", "line", "plane", "flat")
+    if fitted.dimension > 2:
+        return f"{label}: {nouns[3]} of dimension {fitted.dimension}"
+    # Only a hypersurface of its flat has the degree of its equation.
+    return f"{label}: {nouns[fitted.dimension]}" + (f" of degree {curved[0]}" if len(curved) == 1 else "")

@@ -1,0 +1,51 @@
+"""Each notebook runs from top to bottom, draws, and comes to what its text says."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+PICTURES = {"image/png", "application/vnd.plotly.v1+json"}
+# The claims of each story, in the names that its cells leave behind.
+CLAIMS = {
+    "1-tour": [
+        "sorted(each.shape.kind for each in result) == ['cylinder', 'torus']",
+        "[label >= 0 for label in result.predict(new)] == [True, True, False]",
+        "[each.irreducibility().status for each in clean.exact()] == ['irreducible'] * 2",
+        "explorer.result is not None",
+    ],
+    "2-from-points-to-a-proof": [
+        "cubic.ideal == algset.Ideal([y - x**3 + 2 * x], [x, y])",
+        "verdict.status == 'irreducible' and verdict.verify()",
+        "union.irreducibility().status == 'reducible'",
+        "list(verdicts.rational) == ['irreducible'] * 5",
+        "algset.fit(np.c_[t, np.pi * t**2]).exact() is None",
+    ],
+    "3-learning-from-two-labels": [
+        "union.score(test.points, test.labels) > 0.97 > 0.7 > svm.score(test.points, test.labels)",
+        "len(asked) == 5 and five.score(data.points, data.labels) > 0.97",
+    ],
+    "4-limits-of-learning": [
+        "all(e > theory.lower_bound(balls, n) for e, n in zip(errors['SVM'], counts))",
+        "errors['union ERM'][counts.index(8)] < theory.lower_bound(balls, 8)",
+        "exists == {'logistic': False, 'hinge': False, 'quadratic': True}",
+        "min(falls) >= worst >= best.gain * (1 - 1e-6) > 0",
+    ],
+    "5-coins": [
+        "len(coins) == 24",
+        "set(coins.kind) == {'circle', 'ellipse'}",
+        "largest.shape.kind == 'circle'",
+    ],
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.ipynb")))
+def test_a_notebook_tells_the_truth(name, tmp_path):
+    notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells), "Clear the outputs before committing."
+    notebook.cells += [nbformat.v4.new_code_cell(f"assert {claim}") for claim in CLAIMS[name]]
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert sum(bool(PICTURES & set(output.get("data", ()))) for output in outputs) >= 2
