@@ -62,13 +62,22 @@ def status(components):
     return ("empty", "irreducible", "reducible")[min(components, 2)]
 
 
-def check_absolutely_prime(component, seconds):
-    """Whether the equations are those of one component over C, and of the dimension claimed, given their constants."""
+def check_component(component, zeros, seconds):
+    """Whether, given its constants, it is one component over C, of the dimension claimed, and lies in the set."""
     variables = "*".join(f"var({index + 1})" for index in range(len(component.variables)))
     script = f"""list L = minAssGTZ(I); ideal G = std(I); int alone = size(L) == 1 && size(reduce(L[1], G)) == 0;
-    "=", alone, dim(G), count(I) == mult(std(eliminate(I, {variables})));"""
-    lines = singular(component.export("singular") + script, seconds)
-    return lines and lines == [["1", str(component.dimension), "1"]]
+    "=", alone, dim(G), count(I) == mult(std(eliminate(I, {variables}))), size(reduce(J, G));"""
+    lines = singular(component.export("singular") + _as_named(zeros.ideal, "J") + script, seconds)
+    return lines and lines == [["1", str(component.dimension), "1", "0"]]
+
+
+def check_count(zeros, seconds):
+    """Whether the components of finitely many zeros are distinct real points, as many as Singular counts."""
+    systems = ([f.evalf(40) for f in component.generators] for component in zeros.components())
+    matrices = (sp.linear_eq_to_matrix(system, *zeros.variables) for system in systems)
+    points = {tuple(round(float(x), 12) for x in left.LUsolve(right)) for left, right in matrices}
+    lines = singular(f'LIB "rootsmr.lib"; {zeros.export("singular")} "=", nrRootsDeterm(std(I));', seconds)
+    return lines and int(lines[0][0]) == len(points) == len(zeros.components())
 
 
 def check_real(zeros, seconds):
@@ -80,12 +89,14 @@ def check_real(zeros, seconds):
     components = zeros.components()
     yield zeros.irreducibility().status == status(len(components))
     yield zeros.dimension == max((component.dimension for component in components), default=-1)
+    yield from (check_component(component, zeros, seconds) for component in components)
+    if zeros.ideal.dimension == 0:
+        yield check_count(zeros, seconds)
+        return
     yield _has_point(False, [zeros.generators], [component.generators for component in components], seconds)
     for component in components:
         others = [other.generators for other in components if other is not component]
-        yield _has_point(False, [component.generators], [zeros.generators], seconds)
         yield _has_point(True, [component.generators], [*others, _minors(component)], seconds)
-        yield check_absolutely_prime(component, seconds)
 
 
 def _minors(component):

@@ -1,7 +1,7 @@
 """The door between sympy and FLINT. Input is checked here, once."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import reduce
+from functools import cmp_to_key, reduce
 from numbers import Integral, Rational, Real
 from operator import mul
 from typing import Any
@@ -16,6 +16,7 @@ from .roots import RealRoot, real_roots
 Variables = tuple[sp.Symbol, ...]
 
 MOST_DEGREE, MOST_TERMS = 10_000, 1_000_000
+_SYMPY_ORDER = cmp_to_key(sp.Basic.compare)
 
 
 def as_expression(value: Any) -> sp.Expr:
@@ -132,13 +133,22 @@ def _product(powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
 
 
 def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:
-    def term(monomial: tuple[int, ...], coefficient: fmpq) -> sp.Expr:
-        checkpoint()
-        powers = (name**power for name, power in zip(names, monomial, strict=True) if power)
-        return sp.Mul(to_rational(coefficient), *powers)
+    """Distinct monomials in symbols, put in sympy's order, need none of its slow simplification."""
+    if not all(name.is_Symbol for name in names):
+        symbols = [sp.Dummy() for _ in names]
+        return sp.expand(to_sympy(f, symbols).xreplace(dict(zip(symbols, names, strict=True))))
 
-    expression = sp.Add(*(term(*pair) for pair in terms(f)))
-    return expression if all(name.is_Symbol for name in names) else sp.expand(expression)
+    def arranged(operation: type[sp.Add | sp.Mul], number: fmpq, parts: Iterable[sp.Expr]) -> sp.Expr:
+        checkpoint()
+        first = [] if (rational := to_rational(number)) is operation.identity else [rational]
+        return operation(*first, *sorted(parts, key=_SYMPY_ORDER), evaluate=False)
+
+    products = (
+        arranged(sp.Mul, coefficient, (name**power for name, power in zip(names, monomial, strict=True) if power))
+        for monomial, coefficient in terms(f)
+        if any(monomial)
+    )
+    return arranged(sp.Add, f[(0,) * len(names)], products)
 
 
 def fresh(name: str, taken: Iterable[sp.Symbol]) -> sp.Symbol:
