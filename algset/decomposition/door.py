@@ -14,22 +14,25 @@ MOST_COLUMNS = 2000
 
 
 def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
-    """The points as a source. New points for a result must have its ``columns``, which a frame may give in any order."""
+    """The points as a source. New points need a result's ``columns``, in any order if they are named."""
     names = _column_names(points)
     if names is not None and columns is not None and tuple(columns) != default_names(len(columns)):
         if missing := [name for name in columns if name not in names]:
             raise ValueError(f"The points have no column {missing[0]!r}. The fit used {list(columns)}.")
         points, names = points[[list(points.columns)[names.index(name)] for name in columns]], tuple(columns)
-    array = _numbers(points, names)
+    if hasattr(points, "__dask_graph__"):
+        return _lazy(points, names, columns)
+    array = _numbers(points)
     _check_shape(array.shape, columns)
-    return ArraySource(array, names or default_names(array.shape[1]))
+    names = names or default_names(array.shape[1])
+    return ArraySource(_without_gaps(array, names) if array.dtype.kind == "O" else array, names)
 
 
-def fractions(source: Source, rows: Any, most: int) -> np.ndarray | None:
-    """The first of these rows as fractions, if the user gave them so."""
+def fractions(source: Source, most: int, labels: Any = None, label: Any = None) -> np.ndarray | None:
+    """The first rows, or the first with one label, as fractions, if the user gave them so."""
     if not isinstance(source, ArraySource) or source.array.dtype.kind != "O":
         return None
-    chosen = source.array[rows][:most]
+    chosen = (source.array if labels is None else source.array[labels == label])[:most]
     chosen = chosen[np.isfinite(chosen.astype(float)).all(axis=1)]
     if not chosen.size or not all(isinstance(value, Rational) for value in chosen.flat):
         return None
@@ -51,24 +54,52 @@ def _column_names(points: Any) -> tuple[str, ...] | None:
     return names
 
 
-def _numbers(points: Any, names: tuple[str, ...] | None) -> np.ndarray:
-    """An array of real numbers in their own type, without a copy where the input is one."""
+def _lazy(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
+    """Only the types are checked, since nothing is computed. For a fit, a frame's partitions are measured too."""
+    from .lazy import LazySource
+
+    if hasattr(points, "columns"):
+        for name, dtype in points.dtypes.items():
+            if dtype.kind not in "biuf":
+                raise TypeError(f"The points must be real numbers, but column {name!r} is of type {dtype}.")
+        points = points.astype(float).to_dask_array(lengths=True if columns is None else None)
+    if not hasattr(points, "chunks"):
+        raise TypeError(f"The points must be a Dask array or data frame, not a {type(points).__name__}.")
+    _check_type(points.dtype, "biuf")
+    if np.isnan(points.shape[1:]).any():
+        raise ValueError("The number of columns is unknown. Call points.compute_chunk_sizes() first.")
+    _check_shape(points.shape, columns)
+    return LazySource(points, names or default_names(points.shape[1]))
+
+
+def _numbers(points: Any) -> np.ndarray:
+    """An array of real numbers or objects in their own type, without a copy where the input is one."""
     if isinstance(points, str | bytes) or hasattr(points, "__fspath__"):
         raise TypeError("The points must be an array or a data frame. To open a file, use algset.read_points(path).")
     if hasattr(points, "toarray"):
         raise TypeError("The points are a sparse matrix. Pass points.toarray().")
+    if hasattr(points, "iloc") and points.ndim == 2 and _mixed_numbers(points.dtypes):
+        return points.to_numpy(float, na_value=np.nan)
     try:
         array = np.asarray(points)
     except ValueError as error:
         raise ValueError("The points must form a table, but their rows differ in length.") from error
-    if array.dtype.kind == "c":
-        raise TypeError("The points are complex. Pass their real and imaginary parts as separate columns.")
-    if array.dtype.kind not in "biufO":
-        kind = "text" if array.dtype.kind in "SUT" else f"of type {array.dtype}"
-        raise TypeError(f"The points must be real numbers, but they are {kind}.")
-    if array.dtype.kind == "O" and array.ndim == 2:
-        array = _without_gaps(array, names or default_names(array.shape[1]))
+    _check_type(array.dtype, "biufO")
     return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array
+
+
+def _mixed_numbers(dtypes: Sequence[Any]) -> bool:
+    """Whether a frame has numbers alone, of types that numpy would join as slow Python objects."""
+    awkward = any(dtype.kind == "b" or not isinstance(dtype, np.dtype) for dtype in dtypes)
+    return awkward and all(dtype.kind in "biuf" for dtype in dtypes)
+
+
+def _check_type(dtype: np.dtype, kinds: str) -> None:
+    if dtype.kind == "c":
+        raise TypeError("The points are complex. Pass their real and imaginary parts as separate columns.")
+    if dtype.kind not in kinds:
+        kind = "text" if dtype.kind in "SUT" else f"of type {dtype}"
+        raise TypeError(f"The points must be real numbers, but they are {kind}.")
 
 
 def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """``decompose``: from the user's points to a method, and from its mixture to the result."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -11,14 +12,15 @@ from ..components.mixture import Mixture
 from ..components.partition import from_partition
 from ..components.search import search
 from ..fitting.doubt import doubts
-from ..polynomials.arrays import Integers
 from . import options
+from .beyond import beyond_sample
 from .chart import rounding_noise
 from .door import fractions, open_points
-from .job import KEPT, Job, one_blas_thread
-from .posterior import Posterior
+from .findings import Findings
+from .job import KEPT, Job
 from .progress import progress
 from .result import Decomposition
+from .sources import one_blas_thread
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
 # With fewer distinct points than this, nothing can beat chance.
@@ -39,7 +41,8 @@ def decompose(
     """The irreducible algebraic sets that the points lie on; none if they have no structure.
 
     Args:
-        points: A (points, columns) array or data frame. Rows that are not finite get the label -1 and a warning.
+        points: A (points, columns) array or data frame, which may be memory-mapped or Dask's. Rows that are not finite
+            get the label -1 and a warning.
         degree: The highest degree of an equation. Each component gets the lowest that fits it.
         n_components: The number of components, if it is known.
         dimension: The dimension of every component, if it is known.
@@ -62,7 +65,7 @@ def decompose(
     if method == "auto":
         options.check_monomials(len(source.columns), degree, "ssc")
     with one_blas_thread():
-        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
+        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True)
         rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
         cloud = Cloud(job.inside, rules, Background.around(job.inside, rules.floor))
         if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
@@ -73,35 +76,34 @@ def decompose(
         else:
             cluster = import_module(f"..components.{method}", __package__).cluster
             mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
-        return _result(job, mixture, degree, n_components)
+        findings = Findings.of(job, mixture)
+        if job.drawn.rate < 1 and findings.parts:
+            again = partial(_search_again, rng, n_components) if method == "auto" else None
+            findings = beyond_sample(job, cloud, findings, again)
+        return _result(job, findings, degree, n_components)
 
 
-def _result(job: Job, mixture: Mixture, degree: int, wanted: int | None) -> Decomposition:
-    """Name the components, label every row, and put the largest first."""
-    shares, labels = mixture.shares, mixture.labels
-    found = [(c.density, mixture.evidence(index)) for index, c in enumerate(mixture.components)]
-    if not found and (evidence := job.hull_evidence()) > 0:
-        # Points with no structure inside their affine hull are that flat.
-        found, labels = [(job.hull(), evidence)], np.zeros(len(labels), np.intp)
-        shares = np.array([1 - 1 / len(labels), 1e-9, 1e-9])
-    sets = [job.fitted(d, job.sample[labels == i], 0, evidence) for i, (d, evidence) in enumerate(found)]
-    background = job.chart.background(mixture.cloud.background)
-    posterior = Posterior(tuple(fitted._density for fitted in sets), background, shares, job.units)
-    strays, labels = job.sample[labels < 0][:KEPT], job.source.map(posterior.labels)
-    counts = np.bincount(labels + 1, minlength=len(sets) + 1)
-    order = np.argsort(-counts[1:], kind="stable")
+def _search_again(rng: np.random.Generator, wanted: int | None, start: Mixture, known: int) -> Mixture:
+    if wanted is not None and known >= wanted:
+        return start
+    with progress("Searching again", "candidates") as bar:
+        return search(start.cloud, rng, wanted and wanted - known, bar.update, start)
+
+
+def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:
+    """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy."""
+    sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved) for part in findings.parts]
+    posterior = replace(findings.posterior(job), densities=tuple(fitted._density for fitted in sets))
+    labels, counts = job.source.tally(posterior.labels, len(sets))
+    order = np.argsort(-counts[:-1], kind="stable")
     ordered = tuple(
-        replace(sets[i], count=int(counts[i + 1]), _fractions=fractions(job.source, labels == i, KEPT)) for i in order
+        replace(sets[i], count=int(counts[i]), _fractions=fractions(job.source, KEPT, labels, i)) for i in order
     )
-    posterior = replace(
-        posterior, densities=tuple(s._density for s in ordered), shares=np.r_[shares[order], shares[-2:]]
-    )
-    labels, notes = _renumbered(labels, order), _notes(job, len(sets), wanted)
-    return Decomposition(labels, job.source.columns, degree, int(counts[0]), notes, ordered, posterior, strays)
-
-
-def _renumbered(labels: Integers, order: Integers) -> Integers:
-    return np.r_[np.argsort(order), -1][labels]
+    shares = np.r_[posterior.shares[order], findings.clutter]
+    posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
+    labels, notes = np.take(np.r_[np.argsort(order), -1], labels), _notes(job, len(sets), wanted)
+    strays = findings.strays[:KEPT]
+    return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
 
 
 def _notes(job: Job, count: int, wanted: int | None) -> tuple[str, ...]:

@@ -8,9 +8,11 @@ from ..fitting.selection import choose, insist
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
 from . import options
+from .all_rows import refit_to_all
 from .door import fractions, open_points
 from .fitted import FittedSet
-from .job import KEPT, Job, one_blas_thread
+from .job import KEPT, Job
+from .sources import one_blas_thread
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
 
@@ -30,7 +32,7 @@ def fit(
     Nothing is clustered, so the set may be a union, and outliers spoil it: ``decompose`` handles both.
 
     Args:
-        points: A (points, columns) array or data frame.
+        points: A (points, columns) array or data frame, which may be memory-mapped or Dask's.
         degree: The highest degree of an equation.
         method: "svd" takes the null space of the monomial matrix. "vca" is vanishing component analysis, which builds
             its candidates degree by degree.
@@ -57,5 +59,9 @@ def fit(
         if found is None and dimension is not None:
             found = insist(inside, rules)
         density = job.hull() if found is None else Density.around(found.system, inside, found.noise)
-        fitted = job.fitted(density, job.sample, job.drawn.eligible, None)
-    return replace(fitted, _fractions=fractions(source, slice(None), KEPT))
+        count, moved = job.drawn.eligible, None
+        if job.drawn.rate < 1:
+            system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
+            density = Density.around(system, inside, density.scale)
+        fitted = job.fitted(density, job.sample, count, None, moved)
+    return replace(fitted, _fractions=fractions(source, KEPT))

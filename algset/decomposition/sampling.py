@@ -1,53 +1,122 @@
-"""A random sample of the distinct rows, which depends neither on their order nor on how they are cut into blocks."""
+"""Random samples of the distinct rows, which depend neither on their order nor on how they are cut into blocks.
 
-from collections.abc import Callable
-from functools import partial
+A hash gives each row a key between zero and one, and a sample is the rows whose keys are below a rate (Cohen and
+Kaplan 2007). Samples of blocks then merge into that of the whole, and a repeated row is drawn at most once.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from ..polynomials.arrays import Floats, Mask
+from ..polynomials.arrays import Floats, Integers, kernel
 from .sources import Source
+
+Sorter = Callable[[Floats, Floats], Integers]
+"""From finite rows and their keys to the stratum of each; -1 is the last."""
 
 
 class Draw(NamedTuple):
-    """Distinct finite ``points`` in ascending order of their ``keys``, and counts of the rows they were drawn from."""
+    """The distinct finite ``points`` whose ``keys`` are below the ``rate``, by ascending key: any prefix is a sample.
+
+    ``eligible`` counts the rows that they were drawn from, and ``not_finite`` those that were passed over.
+    """
 
     points: Floats
-    keys: np.ndarray
+    keys: Floats
+    rate: float
     eligible: int
-    not_finite: int
+    not_finite: int = 0
+
+    @property
+    def population(self) -> float:
+        """About how many distinct rows there are."""
+        return len(self.points) / self.rate
 
 
-def draw(source: Source, most: int, seed: int, wanted: Callable[[Floats], Mask] | None = None) -> Draw:
-    """The ``most`` rows with the least hashes, among the finite rows that are ``wanted``. Any prefix is a sample too."""
-    return source.fold(partial(_of_block, most=most, seed=seed, wanted=wanted), partial(_merged, most=most))
+def draw(source: Source, most: int, seed: int) -> Draw:
+    """At most ``most`` of the distinct finite rows."""
+    return _least(source.fold(partial(_of_block, seed=seed), partial(_merged, most=most)), most)
 
 
-def _of_block(block: Floats, most: int, seed: int, wanted: Callable[[Floats], Mask] | None) -> Draw:
-    finite = block[np.isfinite(block).all(axis=1)]
-    points = finite if wanted is None else finite[wanted(finite)]
-    return _least(Draw(points, _hashes(points, seed), len(points), len(block) - len(finite)), most)
+def stratify(source: Source, sorter: Sorter, rates: Sequence[float], most: int, seed: int) -> list[Draw]:
+    """A draw from each stratum at its own rate, or at a lower one if that would give more than ``most`` rows."""
+    strata = source.fold(
+        partial(_strata_of_block, sorter=sorter, rates=rates, seed=seed),
+        lambda first, second: [_merged(*pair, most) for pair in zip(first, second, strict=True)],
+    )
+    return [_least(stratum, most) for stratum in strata]
+
+
+def pooled(draws: Sequence[Draw], most: int) -> Draw:
+    """A draw from the union of some strata."""
+    return _least(reduce(partial(_merged, most=most), draws), most)
+
+
+def _of_block(block: Floats, seed: int) -> Draw:
+    keys = row_keys(block, seed)
+    finite = keys < 1
+    points = block if finite.all() else block[finite]
+    return Draw(points, keys[finite], 1.0, len(points), len(block) - len(points))
+
+
+def _strata_of_block(block: Floats, sorter: Sorter, rates: Sequence[float], seed: int) -> list[Draw]:
+    points, keys, *_ = _of_block(block, seed)
+    strata = sorter(points, keys) % len(rates)
+    counts, drawn = np.bincount(strata, minlength=len(rates)), np.flatnonzero(keys < np.take(rates, strata))
+    groups = (drawn[strata[drawn] == index] for index in range(len(rates)))
+    return [Draw(points[g], keys[g], rate, int(count)) for g, rate, count in zip(groups, rates, counts, strict=True)]
 
 
 def _merged(first: Draw, second: Draw, most: int) -> Draw:
-    rows = second.keys < first.keys[-1] if len(first.keys) == most else slice(None)
-    points, keys = np.vstack([first.points, second.points[rows]]), np.r_[first.keys, second.keys[rows]]
-    return _least(Draw(points, keys, first.eligible + second.eligible, first.not_finite + second.not_finite), most)
+    """Their union at the lower rate. It is sorted and cut down only once it has grown, which keeps merging cheap."""
+    rate = min(first.rate, second.rate)
+    kept = [(part, slice(None) if part.rate == rate else np.flatnonzero(part.keys < rate)) for part in (first, second)]
+    points, keys = np.vstack([part.points[rows] for part, rows in kept]), np.hstack([p.keys[rows] for p, rows in kept])
+    union = Draw(points, keys, rate, first.eligible + second.eligible, first.not_finite + second.not_finite)
+    return _least(union, most) if len(keys) > 1.5 * most else union
 
 
 def _least(rows: Draw, most: int) -> Draw:
     keys, first = np.unique(rows.keys, return_index=True)
-    return rows._replace(points=rows.points[first[:most]], keys=keys[:most])
+    rate = float(keys[most]) if len(keys) > most else rows.rate
+    return rows._replace(points=rows.points[first[:most]], keys=keys[:most], rate=rate)
 
 
-def _hashes(points: Floats, seed: int) -> np.ndarray:
-    """Each row's bits, stirred by the finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
-    keys = np.full(len(points), seed, np.uint64)
-    for column in points.T:
-        # Adding zero makes the two zeros one.
-        keys ^= (column + 0.0).view(np.uint64)
-        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-            keys ^= keys >> np.uint64(shift)
-            keys *= np.uint64(factor)
+def row_keys(block: Floats, seed: int) -> Floats:
+    """Each row's key; one for a row that is not finite."""
+    # Adding zero makes the two zeros one.
+    return _keys((block + 0.0).view(np.uint64), np.uint64(seed))
+
+
+@kernel
+def gumbels(keys: Floats, count: int) -> Floats:
+    """(count, rows) independent Gumbel variates that depend on the keys alone."""
+    variates = np.empty((count, len(keys)))
+    for i in range(len(keys)):
+        state = np.uint64(keys[i] * 2.0**53)
+        for j in range(count):
+            state = _stirred(state + np.uint64(0x9E3779B97F4A7C15))
+            variates[j, i] = -np.log(-np.log(((state >> np.uint64(12)) + 0.5) / 2.0**52))
+    return variates
+
+
+@kernel
+def _keys(bits: np.ndarray, seed: np.uint64) -> Floats:
+    keys, exponent = np.empty(len(bits)), np.uint64(0x7FF << 52)
+    for i in range(len(bits)):
+        state, finite = seed, True
+        for j in range(bits.shape[1]):
+            state = _stirred(state ^ bits[i, j])
+            finite &= (bits[i, j] & exponent) != exponent
+        keys[i] = (state >> np.uint64(11)) / 2.0**53 if finite else 1.0
     return keys
+
+
+@kernel
+def _stirred(state: np.uint64) -> np.uint64:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))

@@ -1,22 +1,28 @@
 """Points that are read a block at a time, so that no step needs all of them at once."""
 
-import os
+from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Integers
+from .progress import progress
 
 T = TypeVar("T")
+# A block, and what is computed from it, stays in a core's cache.
 _BLOCK_NUMBERS = 3 * 2**14
+# More threads than this would only wait for the interpreter's lock.
+_MOST_THREADS = 8
 
 
 class Source(Protocol):
-    """Rows of numbers, which may not all be finite."""
+    """Rows of numbers, which may not all be finite. The functions get blocks of floats, perhaps empty, to read only."""
 
     @property
     def columns(self) -> tuple[str, ...]: ...
@@ -27,13 +33,17 @@ class Source(Protocol):
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
         """Summarise each block, and merge the summaries."""
 
+    def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Any, Integers]:
+        """``map`` of a function that gives labels below ``count``, and how many rows get each and, last, -1."""
+
 
 @dataclass(frozen=True, eq=False)
 class ArraySource:
-    """An array in memory, or mapped from a file. Its blocks are worked on by one thread for each core."""
+    """An array in memory, or mapped from a file. If ``threaded``, each core that the process may use takes blocks."""
 
     array: np.ndarray
     columns: tuple[str, ...]
+    threaded: bool = True
 
     def map(self, function: Callable[[Floats], np.ndarray]) -> np.ndarray:
         result, start = None, 0
@@ -47,14 +57,45 @@ class ArraySource:
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
         return reduce(merge, self._each(function))
 
+    def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Integers, Integers]:
+        labels = self.map(function)
+        return labels, label_counts(labels, count)
+
     def _each(self, function: Callable[[Floats], T]) -> Iterator[T]:
         rows = max(_BLOCK_NUMBERS // len(self.columns), 1024)
+        starts = range(0, max(len(self.array), 1), rows)
 
         def work(start: int) -> T:
-            return function(np.asarray(self.array[start : start + rows], float))
+            return function(np.ascontiguousarray(self.array[start : start + rows], float))
 
-        if len(self.array) <= rows:
-            yield work(0)
-            return
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            yield from pool.map(work, range(0, len(self.array), rows))
+        return _in_threads(work, starts) if self.threaded and len(starts) > 1 else map(work, starts)
+
+
+def label_counts(labels: Integers, count: int) -> Integers:
+    return np.roll(np.bincount(labels + 1, minlength=count + 1), -1)
+
+
+def _in_threads(work: Callable[[int], T], starts: range) -> Iterator[T]:
+    """The results in order. Only a few blocks are ever queued, so results cannot pile up and an interrupt is prompt."""
+    from joblib import cpu_count
+
+    threads, queued = min(cpu_count(), _MOST_THREADS), deque[Future[T]]()
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool, progress("Reading", "blocks", len(starts)) as bar:
+        for start in starts:
+            queued.append(pool.submit(work, start))
+            if len(queued) > 2 * threads:
+                yield queued.popleft().result()
+                bar.update()
+        yield from (future.result() for future in queued)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The matrices are small, and a pool of BLAS threads only slows them."""
+    with _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
