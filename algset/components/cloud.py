@@ -5,13 +5,11 @@ from functools import cached_property
 from math import log, pi
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..fitting.rules import Rules
 from ..fitting.spectrum import principal_frame
-from ..polynomials.arrays import Floats, Integers, Mask
+from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.system import Frame
 
 NEIGHBOURS = 12
@@ -73,12 +71,25 @@ class Cloud:
         """The distance from each point to the farthest of its neighbours."""
         return np.linalg.norm(self.points[self.neighbours[:, -1]] - self.points, axis=1)
 
-    def islands(self, among: Mask) -> list[Integers]:
-        """The parts, largest first, into which mutual neighbours join some of the points."""
-        rows = np.repeat(np.arange(len(self)), self.neighbours.shape[1])
-        columns = self.neighbours.ravel()
-        kept = among[rows] & among[columns]
-        graph = coo_array((np.ones(kept.sum(), np.int8), (rows[kept], columns[kept])), (len(self), len(self))).tocsr()
-        parts = connected_components(graph.multiply(graph.T), directed=False)[1]
-        sizes = np.bincount(parts)
-        return [np.flatnonzero(parts == part) for part in np.argsort(-sizes, kind="stable") if sizes[part] > NEIGHBOURS]
+    def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
+        """The parts of ``least`` points or more, largest first, into which mutual neighbours join some of the points."""
+        parts = _parts(self.neighbours, among)
+        sizes = np.bincount(parts[among], minlength=1)
+        return [np.flatnonzero(parts == part) for part in np.argsort(-sizes, kind="stable")[: np.sum(sizes >= least)]]
+
+
+@kernel
+def _parts(neighbours: Integers, among: Mask) -> Integers:
+    """For each of the points the first one of its part, by depth-first search; -1 for the others."""
+    parts, stack = np.full(len(among), -1), np.empty(len(among), np.intp)
+    for first in range(len(among)):
+        if among[first] and parts[first] < 0:
+            parts[first], stack[0], top = first, first, 1
+            while top:
+                top -= 1
+                point = stack[top]
+                for other in neighbours[point]:
+                    if among[other] and parts[other] < 0 and point in neighbours[other]:
+                        parts[other], stack[top] = first, other
+                        top += 1
+    return parts

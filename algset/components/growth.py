@@ -52,7 +52,9 @@ def grow(
         advanced = gain > best[0] or (len(region.members) > 1.1 * reached and (not coarse or reached < 4 * len(seed)))
         best, reached = max(best, (gain, region), key=lambda pair: pair[0]), len(region.members)
         degree = region.system.degree + 1 if advanced else max(tried, region.system.degree) + 1
-        if not advanced and (degree > min(rules.degree, region.system.degree + 2) or region.system.codimension > 1):
+        if not advanced and (
+            degree > min(rules.degree, max(region.system.degree + 2, 4)) or region.system.codimension > 1
+        ):
             break
         ring = _ring(cloud, region, free)
         if len(ring) < 0.01 * reached + 2:

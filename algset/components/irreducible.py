@@ -1,11 +1,10 @@
-"""Keep components irreducible: split one that is a union, and merge those that are pieces of one set.
+"""Keep components irreducible: split one that is a union.
 
 Likelihood cannot do this, since a product has the same points as its factors.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 from math import log
 
 import numpy as np
@@ -14,14 +13,14 @@ from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
-from ..polynomials.monomials import monomial_count
+from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .admission import FINE
 from .cloud import Cloud
 from .component import Component, describe
 from .factors import can_factor, sides
 from .growth import grow
-from .patches import flat_patches
+from .patches import GLANCE, find_patches
 
 _SPLIT_ATTEMPTS = 4
 
@@ -42,23 +41,28 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
     groups = [side > np.quantile(side[side > 0], 0.25) for side in (leanings, -leanings) if (side > 0).sum() > 5]
     for allowed in (6, 2.5, 1.5):
         fits = [choose(points[group], rules, rules.degree) for group in groups if group.sum() > 4]
-        systems = [fit.system for fit in fits if fit is not None]
-        if len(systems) < 2:
+        systems = [fit.system for fit in fits if fit is not None and fit.system.dimension <= system.dimension]
+        if not systems:
             return []
-        distances = np.array([piece.descend(points).distances for piece in systems])
+        distances = np.array([_comparable(piece.descend(points).distances, piece, system) for piece in systems])
         level = noise_level(distances.min(axis=0), system.codimension)
         if level > allowed * whole.noise + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50:
             return []
         near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
-        groups = [near & (distances.argmin(axis=0) == side) for side in (0, 1)]
+        groups = [near & (distances.argmin(axis=0) == side) for side in range(len(systems))]
     nearest = np.argmin([piece.descend(cloud.points[whole.members]).distances for piece in systems], axis=0)
     pieces = []
     for side, group in enumerate(groups):
         fit = choose(points[group], rules, incumbent=systems[side]) if group.sum() > 4 else None
-        if fit is None or (piece := describe(cloud, fit.system, whole.members[nearest == side])) is None:
-            return []
-        pieces.append(piece)
-    return pieces if _explain(whole, pieces) else []
+        # A factor may pass through a few outliers only, and is then no piece.
+        if fit is not None and (piece := describe(cloud, fit.system, whole.members[nearest == side])):
+            pieces.append(piece)
+    return pieces if pieces and _explain(whole, pieces) else []
+
+
+def _comparable(distances: Floats, piece: System, whole: System) -> Floats:
+    """Distances from a piece, shrunk to what the same noise gives in the whole's fewer normal directions."""
+    return distances * gate(whole.codimension, 0.9) / gate(piece.codimension, 0.9)
 
 
 def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -99,7 +103,7 @@ def _pieces(
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
             yield piece
     tried, attempts = np.zeros(len(cloud), bool), 0
-    for patch in flat_patches(cloud, whole.members, 12, rng):
+    for patch in find_patches(cloud, whole.members, GLANCE, rng):
         if attempts < _SPLIT_ATTEMPTS and tried[patch.rows].mean() < 0.5:
             attempts += 1
             tried[patch.rows] = True
@@ -116,7 +120,9 @@ def _simpler(piece: System, whole: System) -> bool:
 def _explain(whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
     system, count = whole.system, len(whole.members)
-    distances = np.min([piece.projection.distances[whole.members] for piece in pieces], axis=0)
+    if any(piece.system.dimension > system.dimension for piece in pieces):
+        return False
+    distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)
     parameters = sum(parameter_count(piece.system) for piece in pieces)
     noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)
     strays = np.sum(distances > 2 * gate(system.codimension) * whole.noise)
@@ -124,44 +130,7 @@ def _explain(whole: Component, pieces: list[Component]) -> bool:
     if system.rank > 1:
         # Further equations only make a set more special, though the count of parameters cannot show it.
         saving = max(saving, 0)
-    allowance = log(1.05) if whole.fit.white else log(1.15)
+    allowance = log(1.05 if whole.fit.white else 1.15 if any(piece.fit.white for piece in pieces) else EFFECT_SIZE)
     return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (
         strays < 0.01 * count + parameter_count(system) - min(parameters, parameter_count(system)) + 1
     )
-
-
-def merges(cloud: Cloud, components: Sequence[Component]) -> Iterator[tuple[Sequence[Component], Component]]:
-    """Groups of components, each with one set of fewer parameters that fits every one of them about as well."""
-    for size in range(2, min(len(components), 4) + 1):
-        if size > 2 and len(components) > 7:
-            return
-        for group in combinations(components, size):
-            if len({c.system.dimension for c in group}) == 1 and (joint := _joint(cloud, group)):
-                yield group, joint
-
-
-def _joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
-    parameters = sum(parameter_count(c.system) for c in group)
-    dimension, lowest = group[0].system.dimension, max(c.system.degree for c in group)
-    degrees = [d for d in range(lowest, cloud.rules.degree + 1) if monomial_count(dimension + 1, d) - 1 < parameters]
-    if not degrees or (len(group) > 2 and degrees[-1] == lowest):
-        return None
-    rules = replace(cloud.rules, degree=degrees[-1], dimension=dimension)
-    size = max(80, 3 * max(len(c.system.coefficients) for c in group))
-    rows = np.concatenate([c.members[spread(len(c.members), size)] for c in group])
-    fit = choose(cloud.points[rows], rules, rules.degree)
-    if fit is None or fit.noise > 3 * max(c.noise for c in group):
-        return None
-    members = np.unique(np.concatenate([c.members for c in group]))
-    fit = choose(cloud.points[np.union1d(rows, members[spread(len(members), 1000)])], rules)
-    if fit is None or parameter_count(fit.system) >= parameters:
-        return None
-    joint = describe(cloud, fit.system, members)
-    if joint is None:
-        return None
-    for part in group:
-        level = noise_level(joint.projection.distances[part.members], fit.system.codimension)
-        chance = 2 * parameter_count(part.system) / (len(part.members) * fit.system.codimension)
-        if level > part.noise * (min(1.15 + chance, 2) if part.fit.white and joint.fit.white else EFFECT_SIZE):
-            return None
-    return joint

@@ -14,8 +14,11 @@ from .cloud import Cloud
 from .component import Component
 
 # Real residuals are never quite as modelled, so a second component on the same surface always gains a little on
-# every point. A component must gain this many nats on each of its points, as halving the variance would.
+# every point. It must gain this many nats on each point that it takes over, as halving the variance would.
 _LEAST_GAIN = log(2) / 2
+# A set that lies within another is no component, unless it has this share of their points, which casts doubt on the
+# other, or is this many times finer.
+_SMALL_PART, _MUCH_FINER = 0.15, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,31 +70,52 @@ class Mixture:
         It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
         shell around it, which a mere dense part of the clutter does not.
         """
-        return min(self._loss(index) - self.components[index].cost, self._contrast(index))
+        return min(self._loss(index)[0] - self.components[index].cost, self._contrast(index))
 
     def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
         """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
         mixture = self
         while mixture.components:
             masses = mixture.responsibilities.sum(axis=1)
-            margins = [
-                (c in spare, min(mixture._loss(i) - _LEAST_GAIN * masses[i] - c.cost, mixture._contrast(i)), i)
-                for i, c in enumerate(mixture.components)
-            ]
+            margins = [(c in spare, mixture._margin(i), i) for i, c in enumerate(mixture.components)]
             failing = sorted((last, margin / (masses[i] + 1), i) for last, margin, i in margins if margin < 0)
-            if not failing:
+            worst = mixture.components[failing[0][2]] if failing else mixture._contained()
+            if worst is None:
                 break
-            mixture = mixture.replaced([mixture.components[failing[0][2]]], [])
+            mixture = mixture.replaced([worst], [])
         return mixture
 
-    def _loss(self, index: int) -> float:
-        """The fall in log likelihood without a component. Only its own points are handed out anew."""
+    def _margin(self, index: int) -> float:
+        loss, rivalled = self._loss(index)
+        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index))
+
+    def _contained(self) -> Component | None:
+        """A component that is a small part of another, such as a row of a grid or a smooth patch of a scan."""
+        for part in self.components:
+            for whole in self.components:
+                if len(part.members) > _SMALL_PART * (len(whole.members) + len(part.members)):
+                    continue
+                lower = part.system.dimension < whole.system.dimension
+                if (lower and whole.fit.white) or whole.noise < _MUCH_FINER * part.noise:
+                    reach = 1.2 * gate(whole.system.codimension) * whole.noise
+                    near = whole.projection.distances[part.members] < reach
+                    within = whole.log_along[part.members] > median(whole.log_along[whole.members]) - 2
+                    if np.mean(near & (within | lower)) > 0.85:
+                        return part
+        return None
+
+    def _loss(self, index: int) -> tuple[float, float]:
+        """The fall in log likelihood without a component, and how many of its points other components would take.
+
+        Only its own points are handed out anew.
+        """
         rows = np.flatnonzero(self.responsibilities[index] > 1e-3)
         table, others = self._table[0][:, rows], np.arange(len(self.shares)) != index
         before, rest, shares = self.shares @ table, table[others], self.shares[others]
         elsewhere = np.maximum(shares * (len(self.cloud) - rest @ (1 / before)), 0)
         after = _best_shares(rest, shares + self.shares[index] / len(shares), 4, elsewhere)
-        return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after))
+        rivalled = self.responsibilities[index, rows] @ (after[:-2] @ rest[:-2] / (after @ rest))
+        return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after)), float(rivalled)
 
     def _contrast(self, index: int) -> float:
         """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.

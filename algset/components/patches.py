@@ -1,74 +1,91 @@
-"""Small flat patches, from which regions grow."""
+"""Patches that are flatter or rounder than chance, from which regions grow."""
 
+from math import frexp, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import xlogy
 
-from ..fitting.neighbours import nearest
-from ..polynomials.arrays import Floats, Integers
+from ..polynomials.arrays import Floats, Integers, kernel
 from .cloud import Cloud
 from .component import Component
 
-_TRIALS = 10
 _HIGHEST_DIMENSION = 16
-# A patch gets no credit for being thinner than this share of its width: on a grid, every row is an exact line.
-_THINNEST = 0.01
+_HIGHEST_SPHERE = 3
+# Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
+_BINS = 24
+# The points within a width are compared with those within widths this many bins larger.
+_WINDOWS = np.array([3, 6, 12, _BINS])
 
 
 class Patch(NamedTuple):
-    """Some points near one flat, and the nats by which that is more than chance."""
+    """Some points near one flat or sphere, and the nats by which that is more than chance."""
 
     surprise: float
     rows: Integers
 
 
-def flat_patches(
-    cloud: Cloud, among: Integers, count: int, rng: np.random.Generator, inside: Component | None = None
+class Effort(NamedTuple):
+    """How many balls of each size are drawn, how many trials each gets, and how many of its points count."""
+
+    balls: int
+    trials: int
+    points: int
+
+
+GLANCE, QUICK, THOROUGH = Effort(12, 10, 0), Effort(40, 16, 0), Effort(200, 30, 1100)
+
+
+def find_patches(
+    cloud: Cloud, among: Integers, effort: Effort, rng: np.random.Generator, inside: Component | None = None
 ) -> list[Patch]:
-    """About ``count`` patches of each of several sizes, the most surprising per point first.
+    """The best patch of each of some random balls of several sizes, the most surprising first.
 
     Chance means that the points fill space or, ``inside`` a component, that they fill the component and its noise.
     """
     columns = cloud.points.shape[1]
     smallest = 10 + 3 * min(columns, _HIGHEST_DIMENSION) // 2
-    sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, len(among) // 8)}
-    sizes = {size for size in sizes if size >= max(min(smallest, len(among)), 6)}
-    ranked = []
-    for size in sorted(sizes):
+    wide = (len(among) // 3, len(among)) if effort.points and columns < 5 else ()
+    sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, len(among) // 8, *wide)}
+    most, ranked = max(effort.points if wide else 0, 4 * smallest), []
+    for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
-        pool = among[:: max(size // (4 * smallest), 1)]
-        size = min(size, 4 * smallest)
-        centres = rng.choice(pool, min(count, 2 * len(pool) // size + 8, len(pool)), replace=False)
-        balls = pool[nearest(cloud.points[centres], cloud.points[pool], size)[0]]
-        ranked += [(patch.surprise / size**0.5, patch) for patch in _flattest(cloud, balls, rng, inside)]
+        pool, size = among[:: max(size // most, 1)], min(size, most)
+        count = effort.balls if effort.points else min(effort.balls, 2 * len(pool) // size + 8)
+        count = min(count * 4 // max(columns, 4), len(pool))
+        centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
+        balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]
+        patches = _best_patches(cloud, balls, effort.trials, rng, inside)
+        # Small balls are the likelier to hold one set alone.
+        ranked += [(patch.surprise / sqrt(min(size, 4 * smallest)), patch) for patch in patches]
     return [patch for _, patch in sorted(ranked, key=lambda pair: -pair[0])]
 
 
-def _flattest(cloud: Cloud, balls: Integers, rng: np.random.Generator, inside: Component | None) -> list[Patch]:
-    """For each ball, the points near the most surprising of some random flats through its centre."""
-    (count, size), columns = balls.shape, cloud.points.shape[1]
+def _best_patches(
+    cloud: Cloud, balls: Integers, trials: int, rng: np.random.Generator, inside: Component | None
+) -> list[Patch]:
+    (count, size), columns, rules = balls.shape, cloud.points.shape[1], cloud.rules
     offsets = cloud.points[balls] - cloud.points[balls[:, :1]]
-    radii = np.linalg.norm(offsets[:, -1], axis=1)[:, None, None]
-    residuals = np.repeat(offsets[:, None] / radii[..., None], _TRIALS, axis=1)
-    spanning = 1 + np.argsort(rng.random((count, _TRIALS, size - 1)), axis=2)
-    ball, trial = np.arange(count), np.arange(_TRIALS)
-    best, members = np.zeros(count), np.zeros((count, size), bool)
-    given = cloud.rules.dimension
-    for dimension in range(1, min(given or _HIGHEST_DIMENSION, columns - 1, size // 3) + 1):
-        axis = residuals[ball[:, None], trial, spanning[:, :, dimension - 1]]
-        axis /= np.linalg.norm(axis, axis=2, keepdims=True) + 1e-300
-        residuals -= (residuals @ axis[..., None]) * axis[:, :, None]
-        if given not in (None, dimension):
-            continue
-        distances = np.sqrt(np.einsum("btpv,btpv->btp", residuals, residuals))
-        widths = np.maximum(np.sort(distances, axis=2)[:, :, dimension + 1 :], _THINNEST)
-        surprises = _surprises(_log_chances(widths, radii, dimension, columns, inside)).reshape(count, -1)
-        winner = surprises.argmax(axis=1)
-        better = surprises[ball, winner] > best
-        near = distances[ball, winner // widths.shape[2]] <= widths.reshape(count, -1)[ball, winner, None]
-        best[better], members[better] = surprises[ball, winner][better], near[better]
-    return [Patch(float(best[b]), balls[b, members[b]]) for b in ball if best[b] > 0]
+    radii = np.linalg.norm(offsets[:, -1], axis=1) + 1e-300
+    highest = min(rules.dimension or _HIGHEST_DIMENSION, columns - 1, size // 3)
+    widths = np.maximum(2 ** (-np.arange(_BINS) / 2), rules.floor / radii[:, None])
+    volumes = np.stack([_log_chances(widths, radii[:, None], d, columns, inside) for d in range(highest + 1)], axis=1)
+    windows = np.maximum(np.arange(_BINS)[:, None] - _WINDOWS, 0)
+    log_chances = np.minimum(volumes[..., None] - volumes[:, :, windows], -1e-3)
+    picks = rng.integers(1, size, (count, trials, highest + 1))
+    counts = np.arange(size + 1.0)
+    surprises, near = _try_samples(
+        np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1)),
+        picks,
+        rules.dimension or 1,
+        _HIGHEST_SPHERE if rules.degree > 1 and rules.dimension in (None, 1, 2) else 0,
+        windows,
+        log_chances,
+        np.log(-np.expm1(log_chances)),
+        xlogy(counts, counts),
+    )
+    return [Patch(float(surprises[b]), balls[b, near[b]]) for b in np.flatnonzero(surprises > 0)]
 
 
 def _log_chances(widths: Floats, radii: Floats, dimension: int, columns: int, inside: Component | None) -> Floats:
@@ -83,11 +100,87 @@ def _log_chances(widths: Floats, radii: Floats, dimension: int, columns: int, in
     return (system.dimension - dimension) * along + system.codimension * across
 
 
-def _surprises(log_chances: Floats) -> Floats:
-    """Chernoff's bound, in nats, on finding j points within the j-th width."""
-    total = log_chances.shape[-1]
-    share = np.arange(1, total + 1) / total
-    chances = np.exp(log_chances)
-    divergence = xlogy(share, share) + xlogy(1 - share, 1 - share) - share * log_chances
-    divergence -= (1 - share) * np.log1p(-np.minimum(chances, 0.999))
-    return np.where((share > chances) & (share * total >= 4), total * divergence, 0)
+@kernel
+def _try_samples(
+    offsets: Floats,
+    picks: Integers,
+    lowest: int,
+    highest_sphere: int,
+    windows: Integers,
+    log_chances: Floats,
+    log_misses: Floats,
+    entropies: Floats,
+) -> tuple[Floats, np.ndarray]:
+    """For each ball of (columns, points) ``offsets`` from its centre, the best surprise and the points that give it.
+
+    A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
+    sphere of dimension j − 1, whose ``powers`` are zero on it.
+    """
+    count, columns, size = offsets.shape
+    best, members = np.zeros(count), np.zeros((count, size), np.bool_)
+    residuals, axis, within = np.empty((columns, size)), np.empty(columns), np.empty(_BINS, np.intp)
+    heights, powers, flat, round_ = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    for b in range(count):
+        for trial in picks[b]:
+            residuals[:], powers[:], radius = offsets[b], 0.0, 0.0
+            for j in range(1, len(trial) + (len(trial) - 1 <= highest_sphere)):
+                pick = trial[j - 1]
+                length = sqrt(np.sum(residuals[:, pick] ** 2))
+                if length < 1e-7:
+                    break
+                axis[:], heights[:], flat[:] = residuals[:, pick] / length, 0.0, 0.0
+                for v in range(columns):
+                    for p in range(size):
+                        heights[p] += axis[v] * residuals[v, p]
+                for v in range(columns):
+                    for p in range(size):
+                        residuals[v, p] -= axis[v] * heights[p]
+                        flat[p] += residuals[v, p] ** 2
+                centre = (powers[pick] + length**2) / (2 * length)
+                radius += centre**2
+                for p in range(size):
+                    powers[p] += heights[p] * (heights[p] - 2 * centre)
+                    round_[p] = flat[p] + powers[p] ** 2 / (4 * radius)
+                for dimension, squares in ((j, flat), (j - 1, round_)):
+                    if dimension < lowest or dimension >= len(trial) or (dimension < j and dimension > highest_sphere):
+                        continue
+                    surprise, limit = _surprise(
+                        squares, j + 1, within, windows, log_chances[b, dimension], log_misses[b, dimension], entropies
+                    )
+                    if surprise > best[b]:
+                        best[b], members[b] = surprise, squares < limit
+    return best, members
+
+
+@kernel
+def _surprise(
+    squares: Floats,
+    spanning: int,
+    within: Integers,
+    windows: Integers,
+    log_chances: Floats,
+    log_misses: Floats,
+    entropies: Floats,
+) -> tuple[float, float]:
+    """Chernoff's bound, in nats, on so many of a window's points being in its core; and the core's squared width.
+
+    The ``spanning`` points are in it by construction, and do not count.
+    """
+    within[:] = 0
+    for square in squares:
+        within[min(max(-frexp(square + 1e-30)[1], 0), _BINS - 1)] += 1
+    within[-1] -= spanning
+    for k in range(_BINS - 2, -1, -1):
+        within[k] += within[k + 1]
+    best, limit = 0.0, 0.0
+    for k in range(1, _BINS):
+        hits = within[k]
+        if hits < 4:
+            break
+        for w in range(windows.shape[1]):
+            total = within[windows[k, w]]
+            surprise = entropies[hits] + entropies[total - hits] - entropies[total]
+            surprise -= hits * log_chances[k, w] + (total - hits) * log_misses[k, w]
+            if surprise > best and hits > total * np.exp(log_chances[k, w]):
+                best, limit = surprise, 0.5**k
+    return best, limit

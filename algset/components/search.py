@@ -1,7 +1,7 @@
 """The default method: propose many sets, keep those that the mixture needs, and polish until nothing changes."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,14 +9,17 @@ import numpy as np
 from ..fitting.neighbours import spread
 from ..fitting.selection import choose
 from ..polynomials.arrays import Integers, Mask
+from ..polynomials.system import System
 from .cloud import Cloud
 from .component import Component
 from .factors import can_factor
 from .growth import grow
-from .irreducible import merges, split
+from .irreducible import split
+from .merging import merges
 from .mixture import Mixture
-from .patches import flat_patches
+from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
 from .polish import polished, reconsidered
+from .regrouping import regroupings
 
 _log = logging.getLogger(__name__)
 _ROUNDS = 6
@@ -24,6 +27,8 @@ _ROUNDS = 6
 _PATIENCE = 8
 # The nats against chance that make a patch worth growing. Among hundreds of random flats, the best reach about this.
 _LEAST_SURPRISE = 7.0
+# A change of several components at once must gain this many nats.
+_CLEAR_GAIN = 3.0
 
 
 def search(
@@ -33,8 +38,8 @@ def search(
     tick: Callable[[], object] = lambda: None,
     start: Mixture | None = None,
 ) -> Mixture:
-    """The irreducible components of a cloud."""
-    state = _Search(cloud, rng, start or Mixture(cloud))
+    """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` is called for each candidate."""
+    state = _Search(cloud, rng, start or Mixture(cloud), tick)
     for round_ in range(_ROUNDS):
         progress = state.propose()
         if not state.mixture.components or (round_ and not progress and not state.revised):
@@ -48,8 +53,11 @@ class _Search:
     cloud: Cloud
     rng: np.random.Generator
     mixture: Mixture
+    tick: Callable[[], object]
     seen: set[bytes] = field(default_factory=set)
     revised: bool = False
+    # Candidates that fell a little short. Together they may pass, since each thins the clutter around the others.
+    reserve: list[Component] = field(default_factory=list)
 
     def free(self, besides: Component | None = None) -> Mask:
         """The points that no component explains down to the noise."""
@@ -58,16 +66,21 @@ class _Search:
     def propose(self) -> bool:
         """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
         loose: list[Component] = []
-        progress, failures = self.propose_regions(loose), 0
-        left = np.sum(self.mixture.labels < 0)
-        for rows in self._seeds():
-            if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
-                progress, failures = True, 0
-            elif (failures := failures + 1) >= _PATIENCE:
-                break
-            if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
-                left = now
-                self.propose_regions(loose)
+        progress = self.propose_regions(loose)
+        for effort in (QUICK, THOROUGH):
+            failures, left = 0, np.sum(self.mixture.labels < 0)
+            for rows in self._seeds(effort):
+                waiting = len(self.reserve)
+                if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
+                    progress, failures = True, 0
+                elif (failures := failures + (1 if len(self.reserve) == waiting else 0.3)) >= _PATIENCE:
+                    break
+                if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
+                    left = now
+                    self.propose_regions(loose)
+        if len(self.reserve) > 1:
+            progress |= self.offer_together(self.reserve)
+        self.reserve = []
         return any([self.offer(candidate) for candidate in reversed(loose)]) or progress
 
     def propose_regions(self, loose: list[Component]) -> bool:
@@ -88,12 +101,12 @@ class _Search:
     def _enough(self) -> int:
         return 600 if self.cloud.points.shape[1] <= 3 else 2500
 
-    def _seeds(self) -> Iterator[Integers]:
+    def _seeds(self, effort: Effort) -> Iterator[Integers]:
         tried = np.zeros(len(self.cloud), bool)
-        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= 6:
+        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= (6 if effort is QUICK else 30):
             count = 0
-            for patch in flat_patches(self.cloud, among, 40, self.rng):
-                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.4:
+            for patch in find_patches(self.cloud, among, effort, self.rng):
+                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.5:
                     tried[patch.rows], count = True, count + 1
                     yield patch.rows
             if not count:
@@ -101,19 +114,25 @@ class _Search:
 
     def offer(self, candidate: Component | None, old: tuple[Component, ...] = ()) -> bool:
         """Take a candidate, or its pieces if it is reducible, when that improves the mixture by much."""
+        self.tick()
         if candidate is None:
+            _log.debug("none")
             return False
-        trial = self.mixture.replaced(old, [candidate]).pruned(spare=[candidate])
-        gain = trial.score - self.mixture.score
+        joined = self.mixture.replaced(old, [candidate])
+        trial = joined.pruned(spare=[candidate])
+        gain, kept = trial.score - self.mixture.score, candidate in trial.components
         _log.debug(
-            "%s replacing %d: gain %.0f, kept %s of %d",
+            "%s for %d: gain %.0f, kept %s of %d",
             candidate,
             len(old),
-            gain,
-            candidate in trial.components,
+            joined.score - self.mixture.score,
+            kept,
             len(trial.components),
         )
-        if candidate not in trial.components or (gain <= 0 and not old):
+        if not kept or (gain <= 0 and not old):
+            if not old and candidate.fit.white and joined.score - self.mixture.score > -candidate.cost / 2:
+                if np.mean(self.mixture.labels[candidate.members] < 0) > 0.5:
+                    self.reserve.append(candidate)
             return False
         if pieces := split(self.cloud, candidate, self.mixture.components, self.rng):
             _log.debug("split into %s", pieces)
@@ -121,33 +140,66 @@ class _Search:
         self.mixture = trial
         return bool(old) or gain > 0.1 * len(candidate.members)
 
+    def offer_together(self, candidates: Sequence[Component]) -> bool:
+        """Take several candidates, if the mixture is clearly better once it has settled with them."""
+        trial = self.mixture.replaced([], candidates).pruned(spare=candidates)
+        if not any(candidate in trial.components for candidate in candidates):
+            return False
+        trial = polished(trial, steps=3).pruned()
+        _log.debug("together %s: gain %.0f", trial.components, trial.score - self.mixture.score)
+        if trial.score < self.mixture.score + _CLEAR_GAIN:
+            return False
+        self.mixture = trial
+        return True
+
     def revise(self) -> None:
-        """Polish, then let each component look inside itself, grow, change its kind, and merge."""
-        cloud, self.revised = self.cloud, False
-        _log.debug("revising %s", self.mixture.components)
+        """Polish, then let each component look inside itself, grow, change its kind, merge and regroup."""
+        self.revised = False
         self.mixture = polished(self.mixture, steps=2).pruned()
-        for component in self._survivors():
-            patches = flat_patches(cloud, component.members, 12, self.rng, component if component.fit.white else None)
-            for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
+        for step in (self.look_inside, self.regrow, self.reconsider):
+            _log.debug("%s %s", step.__name__, self.mixture.components)
+            for component in self.mixture.components:
                 if component in self.mixture.components:
-                    self.revised |= self.offer(
-                        grow(cloud, patch.rows, self.free(component), cloud.rules, ceiling=component.noise)
-                    )
-        _log.debug("regrow")
-        for component in self._survivors():
-            if (free := self.free(component)).sum() - len(component.members) > 5:
-                self.revised |= self.offer(grow(cloud, component.members, free, cloud.rules, component.system))
-        _log.debug("reconsider")
-        for component in self._survivors():
-            if other := reconsidered(self.mixture, self.mixture.components.index(component)):
-                self.revised |= self.offer(other, old=(component,))
-            elif pieces := split(cloud, component, [], self.rng) if can_factor(component.system) else []:
-                self.mixture, self.revised = self.mixture.replaced([component], pieces), True
-        _log.debug("merge")
-        while any(self.offer(joint, tuple(group)) for group, joint in merges(cloud, self.mixture.components)):
+                    self.revised |= step(component)
+        while any(self.offer(joint, tuple(group)) for group, joint in merges(self.cloud, self.mixture.components)):
             self.revised = True
         self.mixture = polished(self.mixture, steps=3).pruned()
+        for _ in range(3):
+            if not self.regroup():
+                break
+            self.revised = True
 
-    def _survivors(self) -> Iterator[Component]:
-        """The components, less those that are dropped before their turn."""
-        return (component for component in self.mixture.components if component in self.mixture.components)
+    def look_inside(self, component: Component) -> bool:
+        cloud, found = self.cloud, False
+        patches = find_patches(cloud, component.members, GLANCE, self.rng, component if component.fit.white else None)
+        for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
+            if component in self.mixture.components:
+                found |= self.offer(
+                    grow(cloud, patch.rows, self.free(component), cloud.rules, None, 1.4 * component.noise)
+                )
+        return found
+
+    def regrow(self, component: Component) -> bool:
+        free = self.free(component)
+        if free.sum() - len(component.members) <= 5:
+            return False
+        return self.offer(grow(self.cloud, component.members, free, self.cloud.rules, component.system))
+
+    def reconsider(self, component: Component) -> bool:
+        if other := reconsidered(self.mixture, self.mixture.components.index(component)):
+            return self.offer(other, old=(component,))
+        if pieces := split(self.cloud, component, [], self.rng) if can_factor(component.system) else []:
+            self.mixture = self.mixture.replaced([component], pieces)
+        return bool(pieces)
+
+    def regroup(self) -> bool:
+        joints = [self._irreducible(system, rows) for system, rows in regroupings(self.mixture)]
+        _log.debug("regrouped %s", joints)
+        together = [piece for pieces in joints for piece in pieces]
+        if together and self.offer_together(together):
+            return True
+        return len(joints) > 1 and any([self.offer_together(pieces) for pieces in joints if pieces])
+
+    def _irreducible(self, system: System, rows: Integers) -> list[Component]:
+        joint = grow(self.cloud, rows, np.ones(len(self.cloud), bool), self.cloud.rules, system)
+        return [] if joint is None else split(self.cloud, joint, [], self.rng) or [joint]
