@@ -24,6 +24,10 @@ _FEW_LEVELS = 5.0
 _RESIDUALS_PER_PARAMETER = 3
 # A set is an approximation when neighbours share this much of their residuals' variance; a good scan stays below it.
 _MISFIT = 0.4
+# A stray is this many times as far from a set as noise carries one point in 300. Heavy tails make under 1% of them.
+_FAR, _MANY_STRAYS = 4.0, 0.03
+# Residuals below this share of a set's size may be rounding.
+_RESOLUTION = 1e-7
 _POINTS, _PATCHES = 600, 12
 
 
@@ -33,7 +37,7 @@ def doubts(system: System, points: Floats, floor: float, degree: int) -> list[st
     ``floor`` is the least noise that counts. If no equation was found, the system is the whole space.
     """
     trial = _Trial(system, points, floor)
-    sentences = [_untested_degrees(trial, degree)]
+    sentences = [_untested_degrees(trial, degree), _strays(trial)]
     if not trial.exact:
         sentences += [_few_points(trial) or _nearly_flat(trial) or _rival_equation(trial), _misfit(trial)]
     return [sentence for sentence in sentences if sentence]
@@ -50,17 +54,21 @@ class _Trial:
         return self.points[spread(len(self.points), max(_POINTS, 2 * len(self.system.coefficients)))]
 
     @cached_property
+    def distances(self) -> Floats:
+        return self.system.descend(self.sample).distances
+
+    @cached_property
     def noise(self) -> float:
         system = self.system
         if not system.codimension or not len(self.sample):
             return 0.0
         absorbed = parameter_count(system) * len(self.sample) / len(self.points)
-        return noise_level(system.descend(self.sample).distances, system.codimension, absorbed)
+        return noise_level(self.distances, system.codimension, absorbed)
 
     @property
     def exact(self) -> bool:
         """Whether there are no residuals to doubt. A floor that they come near is noise that the user has stated."""
-        return self.noise <= min(self.floor, 1e-7 * self.system.frame.scales.max())
+        return self.noise <= min(self.floor, _RESOLUTION * self.system.frame.scales.max())
 
     @property
     def level(self) -> float:
@@ -81,6 +89,17 @@ def _untested_degrees(trial: _Trial, bound: int) -> str | None:
     if size > MOST_MONOMIALS:
         return f"{start}, above the limit of {MOST_MONOMIALS:,}. To test them, fit fewer columns at a time."
     return f"{start}, too many for {count:,} points. Add points, to about {2 * size:,}, or lower the degree."
+
+
+def _strays(trial: _Trial) -> str | None:
+    """The noise level is robust, so it does not show the points that the set leaves out."""
+    system = trial.system
+    if not system.codimension or not len(trial.sample):
+        return None
+    level = max(trial.level, _RESOLUTION * system.frame.scales.max())
+    if (share := np.mean(trial.distances > _FAR * gate(system.codimension) * level)) < _MANY_STRAYS:
+        return None
+    return f"About {share:.0%} of the points are far from the set. They may be outliers, or lie on another set."
 
 
 def _few_points(trial: _Trial) -> str | None:
@@ -124,13 +143,14 @@ def _rival_equation(trial: _Trial) -> str | None:
         return None
     feet = system.descend(sample).feet
     spectrum = svd_spectrum(Sample(system.frame, feet, np.full(len(feet), 1 / len(feet))), system.degree, system)
-    if spectrum.distances[0] > _RIVAL * trial.level:
+    if not (count := int((spectrum.distances <= _RIVAL * trial.level).sum())):
         return None
     some = feet[spread(len(feet), _POINTS // 6)]
-    gradients = System(system.frame, spectrum.coefficients[:, :1], (system.degree,), 1).jacobians(some)[:, 0]
+    gradients = System(system.frame, spectrum.coefficients[:, :count], (system.degree,) * count, 1).jacobians(some)
     tangents = np.linalg.svd(system.jacobians(some))[2][:, system.rank :]
-    across = np.linalg.norm(np.einsum("ptv,pv->pt", tangents, gradients)) / np.linalg.norm(gradients)
-    if across < 0.5 or spectrum.distances[0] > _RIVAL * trial.level * across:
+    along_set = np.einsum("ptv,pev->pet", tangents, gradients)
+    across = np.linalg.norm(along_set, axis=(0, 2)) / np.linalg.norm(gradients, axis=(0, 2))
+    if not np.any((across >= 0.5) & (spectrum.distances[:count] <= _RIVAL * trial.level * across)):
         return None
     return (
         "The set is poorly determined: its points cover so thin a part of it that quite different sets fit about as "
