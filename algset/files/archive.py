@@ -33,7 +33,7 @@ def write_archive(file: BinaryIO, document: dict[str, Any]) -> None:
         archive.writestr(zipfile.ZipInfo(DOCUMENT), json.dumps(document, default=plain, indent=1))
         for name, array in arrays.values():
             with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
-                stored = array.astype("<f8" if array.dtype.kind == "f" else "<i8", copy=False)
+                stored = np.asarray(array).astype("<f8" if array.dtype.kind == "f" else "<i8", copy=False)
                 np.lib.format.write_array(member, stored, version=(1, 0), allow_pickle=False)
 
 

@@ -11,14 +11,14 @@ from . import interactive
 from .scene import Scene
 from .style import GREY
 
-_DIMMED = 0.12
+_DIMMED, _WIDTH = 0.12, 900
 
 
 class Canvas:
-    """``on_click`` gets the row of a point that is clicked."""
+    """``on_click`` gets the row of a point that is clicked, or that of a surface's point nearest to the click."""
 
     def __init__(self, on_click: Callable[[int], None]) -> None:
-        self.figure, self._on_click = go.FigureWidget(layout={"template": "none"}), on_click
+        self.figure, self._on_click = go.FigureWidget(layout={"template": "none", "width": _WIDTH}), on_click
 
     def draw(self, scene: Scene) -> None:
         """Replace the traces and keep the figure, whose script is megabytes long, and its camera."""
@@ -29,7 +29,7 @@ class Canvas:
         self.figure.data = ()
         self.figure.update_layout(fresh.layout, uirevision=True)
         self.figure.add_traces([*fresh.data, marks])
-        for trace in self.figure.select_traces(lambda trace: trace.customdata is not None):
+        for trace in self.figure.select_traces(lambda trace: trace.hoverinfo != "skip"):
             trace.on_click(self._clicked)
 
     def mark(self, points: Floats, names: Sequence[str], colours: Sequence[str]) -> None:
@@ -57,5 +57,7 @@ class Canvas:
                     trace.update(interactive.look(trace, name, hue, strength))
 
     def _clicked(self, trace: Any, points: Any, _: Any) -> None:
-        if points.point_inds:
-            self._on_click(int(trace.customdata[points.point_inds[0]]))
+        layer = next(layer for layer in self._scene.layers if str(layer.label) == trace.legendgroup)
+        if points.point_inds and layer.rows is not None and len(layer.rows):
+            place = [trace[letter][points.point_inds[0]] for letter in "xyz"[: len(self._scene.axes)]]
+            self._on_click(int(layer.rows[np.linalg.norm(layer.points - place, axis=1).argmin()]))

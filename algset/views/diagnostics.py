@@ -29,6 +29,8 @@ def plot_spectrum(result: Result) -> Picture:
 
 
 def plot_residuals(result: Result) -> Picture:
+    if (sets := sets_of(result)) and all(map(_is_noiseless, sets)):
+        return _notice("The points lie on their sets, up to rounding.")
     return _panels(result, _residuals, "distance from the set, in noise levels", "points")
 
 
@@ -39,7 +41,7 @@ def plot_intersections(result: Decomposition) -> Picture:
     graph, few = result.intersections(), len(result) <= _MOST_PANELS
     height = 1.5 if len(result) < 3 else float(np.clip(1.8 * len(result) ** 0.5, 3, 7))
     figure = Picture(figsize=(max(1.4 * height, 5.5), height), layout="constrained")
-    axes, places = figure.add_subplot(), nx.circular_layout(graph)
+    axes, places = figure.add_subplot(), nx.circular_layout(graph, scale=-1)
     for first, second, edge in graph.edges(data=True):
         ends = np.array([places[first], places[second]])
         axes.plot(*ends.T, "k-" if edge["exact"] else "k--", linewidth=1, label="proved" if edge["exact"] else "seen")
@@ -103,7 +105,7 @@ def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
 
 def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:
     """A histogram whose last bar holds the whole tail, under the χ distribution that Gaussian noise would give."""
-    if fitted._noise < _ROUNDING * _resolution(fitted):
+    if _is_noiseless(fitted):
         axes.text(0.5, 0.5, f"noise {fitted._noise:.2g}\nexact, up to rounding", ha="center", va="center")
         axes.set(xticks=[], yticks=[])
         return
@@ -116,6 +118,10 @@ def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:
     axes.legend(loc="center right", frameon=False, fontsize="small")
     finding = "no pattern is left" if pattern.white else f"neighbours share {pattern.correlation:.0%} of the variance"
     axes.text(1, 0.98, f"noise {fitted._noise:.2g}\n{finding}", transform=axes.transAxes, ha="right", va="top", size=8)
+
+
+def _is_noiseless(fitted: FittedSet) -> bool:
+    return fitted._noise < _ROUNDING * _resolution(fitted)
 
 
 def _resolution(fitted: FittedSet) -> float:

@@ -70,7 +70,7 @@ class Explorer(widgets.VBox):
 
         def handler(event: Any) -> None:
             failures = []
-            with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+            with self._progress, warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
                 try:
                     action(event)
                 except KeyboardInterrupt:

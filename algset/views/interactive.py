@@ -35,6 +35,11 @@ def literal(text: str) -> str:
     return re.sub(r"[<>&$]", lambda match: f"&#{ord(match[0])};", text)
 
 
+def _title(text: str, width: int) -> str:
+    """An axis's name. WebGL text decodes no entities and knows no TeX, so there a tag is broken invisibly instead."""
+    return literal(text) if width == 2 else text.replace("<", "<\N{ZERO WIDTH SPACE}")
+
+
 def look(trace: Any, name: str, hue: str, strength: float = 1) -> dict[str, Any]:
     """The properties that name and colour a trace of any kind. ``strength`` scales its opacity."""
     if trace.type == "mesh3d":
@@ -48,22 +53,24 @@ def _traces(layer: Layer, size: float) -> list[Any]:
     width = layer.points.shape[1]
     hover = ", ".join(f"%{{{letter}:.5g}}" for letter in "xyz"[:width])
     hover = hover if layer.rows is None else f"row %{{customdata}}: {hover}"
-    marker = {"size": size if width == 2 else size / 2}
+    marker = {"size": size if width == 2 else size / 2.5}
     traces = [scatter(layer.points, mode="markers", marker=marker, customdata=layer.rows, hovertemplate=hover)]
-    silent = {"showlegend": False, "hoverinfo": "skip"}
     if layer.paths:
         joined = np.vstack([part for path in layer.paths for part in (path, np.full(width, np.nan))])
-        traces.append(scatter(joined, mode="lines", line={"width": 2 if width == 2 else 4}, **silent))
+        traces.append(
+            scatter(joined, mode="lines", line={"width": 2 if width == 2 else 4}, showlegend=False, hoverinfo="skip")
+        )
     if layer.mesh is not None:
         arrays = dict(zip("xyzijk", (*layer.mesh.vertices.T, *layer.mesh.faces.T), strict=True))
-        traces.append(go.Mesh3d(**arrays, lighting={"ambient": 0.6}, **silent))
+        # It hides the points behind it from the pointer, so it takes clicks itself, which "skip" would forbid.
+        traces.append(go.Mesh3d(**arrays, lighting={"ambient": 0.6}, showlegend=False, hoverinfo="none"))
     return [trace.update(look(trace, layer.name, layer.colour), legendgroup=str(layer.label)) for trace in traces]
 
 
 def _layout(scene: Scene) -> dict[str, Any]:
     axes: dict[str, Any] = {
         f"{letter}axis": {
-            "title": {"text": literal(name)},
+            "title": {"text": _title(name, len(scene.axes))},
             "range": list(limits),
             "gridcolor": _FAINT,
             "zeroline": False,
@@ -79,11 +86,12 @@ def _layout(scene: Scene) -> dict[str, Any]:
         "font": {"color": GREY},
         "showlegend": True,
         "legend": {"itemsizing": "constant", "y": 0.5},
+        "modebar": {"remove": ["sendChartToCloud"]},
         "title": {"text": scene.remark, "x": 0.01, "font": {"size": 12}},
     }
     if len(axes) == 3:
         shape = dict(zip("xyz", 1.9 * scene.shape, strict=True))
-        camera = {"eye": {"x": 0.95, "y": -1.5, "z": 1.0}, "center": {"z": -0.15}}
+        camera = {"eye": {"x": 1.0, "y": -1.6, "z": 1.05}, "center": {"z": -0.15}}
         return layout | {"scene": axes | {"aspectmode": "manual", "aspectratio": shape, "camera": camera}}
     for axis in axes.values():
         axis |= {"automargin": True, "constrain": "domain"}

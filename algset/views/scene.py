@@ -9,6 +9,8 @@ import numpy as np
 
 from ..decomposition import Decomposition, FittedSet
 from ..decomposition.door import open_points
+from ..decomposition.sampling import draw
+from ..decomposition.sources import ArraySource
 from ..fitting.neighbours import spread
 from ..polynomials.arrays import Floats, Integers
 from .geometry import Mesh, mesh, paths
@@ -117,13 +119,19 @@ def _kept(result: Result) -> _Sample:
 
 
 def _drawn(result: Result, points: Any) -> _Sample:
-    array = as_array(points, result.columns)
-    rows = np.flatnonzero(np.isfinite(array).all(axis=1))
-    if not len(rows):
+    """Only the sample is ever copied. Its rows have numbers if the points are one array."""
+    source = open_points(points, result.columns)
+    if isinstance(source, ArraySource):
+        finite = np.flatnonzero(source.map(lambda block: np.isfinite(block).all(axis=1)))
+        rows = np.sort(np.random.default_rng(0).choice(finite, min(len(finite), MOST_POINTS), replace=False))
+        chosen, total = source.array[rows].astype(float), len(finite)
+    else:
+        drawn = draw(source, MOST_POINTS, seed=0)
+        rows, chosen, total = None, drawn.points, drawn.eligible
+    if not total:
         raise ValueError("There is nothing to draw: no row of the points is finite.")
-    rows = np.sort(np.random.default_rng(0).choice(rows, min(len(rows), MOST_POINTS), replace=False))
-    labels = result.predict(array[rows]) if isinstance(result, Decomposition) else np.zeros(len(rows), int)
-    return _Sample(array[rows], labels, rows, len(array))
+    labels = result.predict(chosen) if isinstance(result, Decomposition) else np.zeros(len(chosen), int)
+    return _Sample(chosen, labels, rows, total)
 
 
 def _view(names: tuple[str, ...], columns: Sequence[str | int] | None) -> View:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from ..decomposition.notation import Equation, Term
+from ..decomposition.notation import Equation, Term, name
 from ..decomposition.summary import Row, Summary
 from ..decomposition.table import _cells, _heading
 from ..exact.typeset import mathml
@@ -77,7 +77,9 @@ def _typeset(equation: Equation, whole: bool) -> str:
 def _term(term: Term, first: bool) -> str:
     value, powers = term
     sign = "−" if value.startswith("-") else "" if first else "+"
-    formula = mathml(Equation("", ((value.removeprefix("-"), powers),)).expression())
+    # Quotes keep a name such as "a+b" from reading as part of the formula.
+    quoted = {name(column): power for column, power in powers.items()}
+    formula = mathml(Equation("", ((value.removeprefix("-"), quoted),)).expression())
     return f'<span style="white-space:nowrap">{sign}{"" if first else " "}{formula}</span>'
 
 
