@@ -1,7 +1,10 @@
 """Singular and z3 as independent judges. Each runs as a program, and ``None`` means that it ran out of time."""
 
 import math
+import resource
+import signal
 import subprocess
+from functools import partial
 from itertools import combinations
 
 import sympy as sp
@@ -19,10 +22,10 @@ proc count(ideal P) {
 
 
 def run(command, text, seconds):
-    try:
-        return subprocess.run(command, input=text, capture_output=True, text=True, timeout=seconds).stdout
-    except subprocess.TimeoutExpired:
-        return None
+    """The limit is on CPU time, so that a busy machine gets the same answers."""
+    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (seconds, seconds))
+    done = subprocess.run(command, input=text, capture_output=True, text=True, preexec_fn=limit)
+    return None if done.returncode == -signal.SIGKILL else done.stdout
 
 
 def singular(script, seconds):

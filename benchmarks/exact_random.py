@@ -43,7 +43,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--patience", type=float, default=2, help="seconds for each question to Singular or z3")
+    parser.add_argument("--patience", type=int, default=1, help="CPU seconds for each question to Singular or z3")
     options = parser.parse_args()
     counts, slowest = defaultdict(Counter), Counter()
     for name, generators, variables in cases(options.cases, options.seed):

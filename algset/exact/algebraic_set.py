@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
+from numbers import Rational
 from typing import TYPE_CHECKING, Any
 
 import sympy as sp
@@ -12,7 +13,7 @@ from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations, common_ideal
 from .ideal import Ideal
 from .jacobians import has_few_minors
-from .symbolic import Variables, as_count, as_point
+from .symbolic import Variables, as_count, as_point, as_rational, coordinates, to_rational
 from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .typeset import latex
 from .verdict import Analysis, Field, Verdict
@@ -207,8 +208,14 @@ class AlgebraicSet:
             return [patch for part in parts for patch in (*part._patches, *part._singular_patches)]
 
     def __contains__(self, point: Any) -> bool:
+        """Coordinates may be any numbers that coefficients may be."""
+        point = coordinates(point, len(self.variables))
         with self._limit():
-            return passes_through(self._equations, as_point(point, len(self.variables)))
+            if all(isinstance(x, Rational) for x in point):
+                return passes_through(self._equations, as_point(point, len(point)))
+            values = (x if isinstance(x, sp.Expr) and x.is_number else to_rational(as_rational(x)) for x in point)
+            pins = [variable - value for variable, value in zip(self.variables, values, strict=True)]
+            return Equations.read(pins, self.variables).implies(self._equations)
 
     def __le__(self, other: "AlgebraicSet") -> bool:
         equations = self._operand(other)

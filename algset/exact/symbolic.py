@@ -81,12 +81,15 @@ def as_rational(value: Any) -> fmpq:
 
 
 def as_point(point: Any, count: int) -> Point:
+    return tuple(map(as_rational, coordinates(point, count)))
+
+
+def coordinates(point: Any, count: int) -> tuple[Any, ...]:
     if isinstance(point, str | Set | Mapping) or not (isinstance(point, Iterable) or hasattr(point, "__getitem__")):
         raise TypeError(f"A point is a sequence of {count} rational coordinates, not {point!r}.")
-    coordinates = tuple(map(as_rational, point))
-    if len(coordinates) != count:
-        raise ValueError(f"The point has {len(coordinates)} coordinates, but there are {count} variables.")
-    return coordinates
+    if len(given := tuple(point)) != count:
+        raise ValueError(f"The point has {len(given)} coordinates, but there are {count} variables.")
+    return given
 
 
 def to_rational(value: fmpq) -> sp.Rational:
