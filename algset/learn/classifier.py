@@ -33,7 +33,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     ----------
     rule : "erm" gives each component the class that makes the fewest expected errors (Definition 8). "linear" trains
         a logistic regression on the squared generators (Equation 7), as the paper does.
-    unlabeled : the value of ``y`` that marks a row without a label. None and NaN always do.
+    unlabeled : the value of ``y`` that marks a row without a label. None, NaN and "" always do.
 
     The other parameters, and ``decomposition_``, are those of :class:`ComponentClustering`.
 
@@ -143,10 +143,18 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         if not self.decomposition_:
             return "No component was found, so every row gets the same class. Try a higher degree, or more rows."
         if not len(self.undecided_):
-            return None
+            return self._lost_classes()
         advice = f" Label the rows {rows}, which suggest() returns." if (rows := self.suggest().tolist()) else ""
         return (
             f"The class of components {self.undecided_.tolist()} is a guess: their labels are missing or tie.{advice}"
+        )
+
+    def _lost_classes(self) -> str | None:
+        if self.rule != "erm" or not (lost := self.classes_[self._votes.outvoted].tolist()):
+            return None
+        return (
+            f"The classes {lost} win no component, so they are never predicted. Either the classes are not unions of "
+            f"components, or rows without a label are marked otherwise than with unlabeled={self.unlabeled!r}."
         )
 
     def __sklearn_tags__(self) -> Tags:

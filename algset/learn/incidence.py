@@ -1,6 +1,7 @@
 """Which exact sets pass through which points."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -40,9 +41,11 @@ def _whole(value: Any) -> Any:
     return int(value)
 
 
-def _holds(zeros: AlgebraicSet, points: list[Point]) -> list[bool]:
+def _holds(zeros: AlgebraicSet, points: list[Point]) -> Mask:
     if any(map(algebraic_numbers, zeros.generators)):
-        return [map(to_rational, point) in zeros for point in points]
+        return np.array([map(to_rational, point) in zeros for point in points], dtype=bool)
     # Over Q, plain evaluation is ten times as quick as ``in``.
-    generators = to_flint(zeros.generators, zeros.variables)
-    return [not any(f(*point) for f in generators) for point in points]
+    on = np.ones(len(points), dtype=bool)
+    for f in to_flint(zeros.generators, zeros.variables):
+        on[on] = [not f(*point) for point in compress(points, on.tolist())]
+    return on

@@ -52,7 +52,7 @@ class PartlyLabelledMixin(ClassifierMixin):
 
 
 def _labelled(y: ArrayLike | None, count: int, unlabeled: Any) -> tuple[Integers, np.ndarray]:
-    """The rows that have a label, and those labels. None, NaN and pandas' NA are never labels."""
+    """The rows that have a label, and those labels. None, NaN, pandas' NA and empty text are never labels."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     # As objects, so that the -1 or NaN in a list of names does not become a name.
@@ -85,4 +85,4 @@ def _are_signs(values: set[Any]) -> bool:
 
 def _is_missing(value: Any) -> bool:
     # NaN is unequal to itself, and NA does not know.
-    return value is None or str(value == value) != "True"
+    return value is None or str(value == value) != "True" or value == ""

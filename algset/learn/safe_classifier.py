@@ -22,7 +22,7 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
     Parameters
     ----------
     alpha : the penalty on the squared weights; the intercept is free.
-    unlabeled : the value of ``y`` that marks a row without a label. None and NaN always do.
+    unlabeled : the value of ``y`` that marks a row without a label. None, NaN and "" always do.
 
     Attributes
     ----------

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..polynomials.arrays import Floats, Integers
+from ..polynomials.arrays import Floats, Integers, Mask
 
 # A class wins a component when it leads by this many labels. A closer vote is a tie.
 _LEAD = 0.5
@@ -42,6 +42,11 @@ class Votes:
     def undecided(self) -> Integers:
         """The components that have no label, or labels that tie."""
         return np.flatnonzero(self.leads < _LEAD)
+
+    @property
+    def outvoted(self) -> Mask:
+        """The classes that lead on no component, nor among the outliers."""
+        return ~((self.counts == self.counts.max(axis=1, keepdims=True)) & (self.counts > 0)).any(axis=0)
 
     def preferences(self, memberships: Floats) -> Floats:
         """The (rows, classes) probabilities, less the uniform one, in which a faint membership is not rounded away.

@@ -53,7 +53,7 @@ def expected_failures(estimator):
     return {"check_clustering": "Blobs are no algebraic sets."}
 
 
-@pytest.mark.filterwarnings("ignore:No component was found", "ignore:The class of components")
+@pytest.mark.filterwarnings("ignore:No component was found", "ignore:The class")
 @parametrize_with_checks(
     [ComponentClustering(2), ComponentFeatures(2), UnionClassifier(2), UnionClassifier(1, rule="linear")],
     expected_failed_checks=expected_failures,
@@ -163,6 +163,22 @@ def test_labelled_outliers_name_the_class_of_outliers(rule):
     points = np.r_[[[0.5, 0], [1, 1]], circles((0,))[0]]
     model = UnionClassifier(2, rule=rule).fit(points, first_labels(["off", "off", "on", "on"], 202))
     assert model.predict([[-1, 0], [0, 0], [0.5, 5]]).tolist() == ["on", "off", "off"]
+
+
+def test_a_class_that_wins_no_component_is_reported(two):
+    points, _, found = two
+    with pytest.warns(UserWarning, match=r"classes \[1\] win no component.*unlabeled=-1"):
+        UnionClassifier(decomposition=found).fit(points, first_labels([1, -1], 400, marker=0))
+
+
+@pytest.mark.parametrize("rule", ["erm", "linear"])
+def test_exact_equations_replace_the_fitted_ones(rule):
+    points, truth = circles(noise=1e-4)
+    model = UnionClassifier(2, rule=rule, exact=True).fit(points, first_labels([0, 1], 400))
+    assert model.score(points, truth) > 0.99
+    assert sorted(model.decomposition_.distances([[4, 0]])[0]) == pytest.approx([2, 3], abs=1e-12)
+    with pytest.raises(ValueError, match="no exact form"):
+        model.fit(np.pi * points, first_labels([0, 1], 400))
 
 
 def test_finding_nothing_is_reported():

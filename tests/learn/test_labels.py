@@ -16,6 +16,7 @@ from algset.learn.labels import read_labels
         (["a", -1, "b"], -1, ["a", "b"]),
         (np.array(["a", -1, "b"]), -1, ["a", "b"]),
         (["a", np.nan, "b"], -1, ["a", "b"]),
+        (["a", "", "b"], -1, ["a", "b"]),
         (["a", "?", "b"], "?", ["a", "b"]),
         (pd.Series(["a", None, "b"], dtype="category"), -1, ["a", "b"]),
         (pd.Series(["a", None, "b"], dtype="string"), -1, ["a", "b"]),
