@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -32,7 +33,8 @@ class Kernel:
         return len(self.vectors)
 
     def __getitem__(self, row: int) -> Floats:
-        return (self.vectors @ self.vectors[row]) ** self.degree
+        # Products are many times as quick as a power of negative numbers.
+        return reduce(np.multiply, [self.vectors @ self.vectors[row]] * self.degree)
 
 
 def homogeneous(points: Floats) -> Floats:

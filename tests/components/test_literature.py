@@ -6,6 +6,7 @@ from sklearn.linear_model import Lasso
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import PolynomialFeatures
 
+from algset import decompose
 from algset.components import gpca, greedy, ssc
 from algset.components.subspaces import MOST_POINTS, Kernel, homogeneous, unit_rows
 
@@ -45,7 +46,18 @@ def test_greedy_separates_crossing_circles():
 
 
 def test_ssc_runs_at_degree_6_in_40_variables():
-    assert agreement(ssc, *flats([2, 2, 2], 40, 0.01), degree=6, n_components=3) > 0.98
+    points, truth = flats([2, 2, 2], 40, 0.01)
+    assert agreement(ssc, points, truth, degree=6, n_components=3) > 0.98
+    assert [found.dimension for found in decompose(points, 6, n_components=3, method="ssc")] == [2, 2, 2]
+
+
+@pytest.mark.parametrize("method", ["ssc", "greedy", "gpca"])
+def test_decompose_copes_with_any_partition(method):
+    """Without a count, the clusters of noisy curves are poor. Each set that comes back must still hold points."""
+    rng = np.random.default_rng(0)
+    angles = rng.uniform(0, 2 * np.pi, 400)
+    points = np.c_[np.cos(angles) + np.arange(400) % 2, np.sin(angles)] + rng.normal(0, 0.01, (400, 2))
+    assert min(found.count for found in decompose(points, 2, method=method)) > 0
 
 
 def test_the_kernel_spans_what_the_monomials_span():
