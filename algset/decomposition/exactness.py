@@ -10,7 +10,7 @@ from ..exact import AlgebraicSet, Ideal
 from ..exact.budget import checkpoint
 from ..exact.interpolation import TooFewPoints, vanishing_generators
 from ..exact.lifting import NoExactForm, lift
-from ..exact.symbolic import as_point, to_flint
+from ..exact.symbolic import as_point, to_flint, to_sympy
 from ..fitting.covariance import EPSILON, RESOLUTION, Estimate, Observations
 from ..fitting.echelon import as_fmpq, echelon, extent
 from ..fitting.neighbours import spread
@@ -91,8 +91,9 @@ def _solved(fitted: "FittedSet", points: list[list[object]]) -> tuple[sp.Expr, .
         try:
             before, generators = generators, vanishing_generators(points, degree, variables)
         except TooFewPoints as error:
-            generators, reason = error.generators, f"the points are too few for equations of degree {error.degree + 1}"
-            degree = _MOST_DEGREE + system.degree
+            if error.degree < system.degree:
+                reason = f"the points are too few for equations of degree {error.degree + 1}"
+            generators, degree = error.generators, _MOST_DEGREE + system.degree
         curved = sum(f.total_degree() > 1 for f in to_flint(generators, variables))
         reached = bool(generators) and (wanted is None or Ideal(generators, variables).dimension <= wanted)
         # Several curved equations may need still more, of the next degree, to generate all that vanishes.
@@ -101,7 +102,7 @@ def _solved(fitted: "FittedSet", points: list[list[object]]) -> tuple[sp.Expr, .
         degree, free = degree + 1, len(variables) - len(generators) + curved
     if not reached:
         raise NoExactForm(reason)
-    return generators
+    return tuple(to_sympy(f / f.leading_coefficient(), variables) for f in to_flint(generators, variables))
 
 
 def _within_terms(fitted: "FittedSet", generator: sp.Expr) -> bool:

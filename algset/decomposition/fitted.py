@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -78,6 +78,10 @@ class FittedSet(Shown):
         """
         return polys(self)
 
+    @overload
+    def exact(self, strict: Literal[True], *, budget: float | None = None) -> "AlgebraicSet": ...
+    @overload
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None": ...
     def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None":
         """The set with rational equations, or None if the data does not support any.
 

@@ -1,3 +1,4 @@
+import copy
 from dataclasses import replace
 
 import pytest
@@ -117,3 +118,11 @@ def test_a_damaged_certificate_fails_without_an_error(part, junk):
 def test_a_verdict_is_not_mistaken_for_a_truth_value():
     with pytest.raises(TypeError, match="status"):
         bool(verdict_on(x * y))
+
+
+def test_sets_and_verdicts_can_be_copied_after_use():
+    zeros = AlgebraicSet([LINES])
+    verdict, components = zeros.irreducibility(), zeros.components()
+    zeros.distances([[1, 2]])
+    assert copy.deepcopy(verdict).verify()
+    assert copy.deepcopy((zeros, components)) == (zeros, components)
