@@ -11,16 +11,20 @@ import numpy as np
 from .sources import ArraySource, Source
 
 MOST_COLUMNS = 2000
+_LARGEST = 10**308
 
 
 def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
     """The points as a source. New points need a result's ``columns``, in any order if they are named."""
+    lazy = hasattr(type(points), "__dask_graph__")
+    if lazy and not hasattr(type(points), "shape"):
+        raise TypeError(f"The points must be a Dask array or data frame, not a {type(points).__name__}.")
     names = _column_names(points)
     if names is not None and columns is not None and tuple(columns) != default_names(len(columns)):
         if missing := [name for name in columns if name not in names]:
             raise ValueError(f"The points have no column {missing[0]!r}. The fit used {list(columns)}.")
         points, names = points[[list(points.columns)[names.index(name)] for name in columns]], tuple(columns)
-    if hasattr(points, "__dask_graph__"):
+    if lazy:
         return _lazy(points, names, columns)
     array = _numbers(points)
     _check_shape(array.shape, columns)
@@ -63,8 +67,8 @@ def _lazy(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | N
             if dtype.kind not in "biuf":
                 raise TypeError(f"The points must be real numbers, but column {name!r} is of type {dtype}.")
         points = points.astype(float).to_dask_array(lengths=True if columns is None else None)
-    if not hasattr(points, "chunks"):
-        raise TypeError(f"The points must be a Dask array or data frame, not a {type(points).__name__}.")
+    elif not hasattr(points, "chunks"):
+        raise ValueError("The points are a single series. Pass a frame with a column for each coordinate.")
     _check_type(points.dtype, "biuf")
     if np.isnan(points.shape[1:]).any():
         raise ValueError("The number of columns is unknown. Call points.compute_chunk_sizes() first.")
@@ -84,6 +88,8 @@ def _numbers(points: Any) -> np.ndarray:
         array = np.asarray(points)
     except ValueError as error:
         raise ValueError("The points must form a table, but their rows differ in length.") from error
+    if array.dtype.kind == "O" and not array.ndim:
+        raise TypeError(f"The points must be an array or a data frame, not a {type(points).__name__}.")
     _check_type(array.dtype, "biufO")
     return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array
 
@@ -97,6 +103,8 @@ def _mixed_numbers(dtypes: Sequence[Any]) -> bool:
 def _check_type(dtype: np.dtype, kinds: str) -> None:
     if dtype.kind == "c":
         raise TypeError("The points are complex. Pass their real and imaginary parts as separate columns.")
+    if dtype.names:
+        raise TypeError("The points are records. Pass numpy.lib.recfunctions.structured_to_unstructured(points).")
     if dtype.kind not in kinds:
         kind = "text" if dtype.kind in "SUT" else f"of type {dtype}"
         raise TypeError(f"The points must be real numbers, but they are {kind}.")
@@ -110,6 +118,8 @@ def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
             array[row, column] = np.nan
         elif not isinstance(value, Real) and (isinstance(value, complex) or not hasattr(value, "__float__")):
             raise TypeError(f"The points must be real numbers, but column {names[column]!r} holds {value!r}.")
+        elif isinstance(value, Rational) and not -_LARGEST < value < _LARGEST:
+            raise ValueError(f"Column {names[column]!r} holds a number too large for floating point. Rescale it.")
     return array
 
 

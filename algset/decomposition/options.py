@@ -41,7 +41,10 @@ def noise_and_units(noise: Any, columns: int) -> tuple[float | None, Floats]:
     """The given noise, and each column's unit: the one in which noise that is given per column is the same in all."""
     if noise is None:
         return None, np.ones(columns)
-    levels = np.asarray(noise)
+    try:
+        levels = np.asarray(noise)
+    except ValueError:
+        levels = np.asarray(noise, object)
     if levels.dtype.kind not in "iuf":
         raise TypeError(f"noise must be a number, or one number for each column, not {noise!r}.")
     if levels.shape not in ((), (columns,)):

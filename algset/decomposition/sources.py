@@ -1,11 +1,12 @@
 """Points that are read a block at a time, so that no step needs all of them at once."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import chain
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -46,41 +47,42 @@ class ArraySource:
     threaded: bool = True
 
     def map(self, function: Callable[[Floats], np.ndarray]) -> np.ndarray:
-        result, start = None, 0
-        for part in self._each(function):
-            if result is None:
-                result = np.empty((len(self.array), *part.shape[1:]), part.dtype)
-            result[start : (start := start + len(part))] = part
-        assert result is not None
+        with closing(self._each(function)) as parts:
+            first = next(parts)
+            result, start = np.empty((len(self.array), *first.shape[1:]), first.dtype), 0
+            for part in chain([first], parts):
+                result[start : (start := start + len(part))] = part
         return result
 
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
-        return reduce(merge, self._each(function))
+        with closing(self._each(function)) as summaries:
+            return reduce(merge, summaries)
 
     def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Integers, Integers]:
         labels = self.map(function)
         return labels, label_counts(labels, count)
 
-    def _each(self, function: Callable[[Floats], T]) -> Iterator[T]:
+    def _each(self, function: Callable[[Floats], T]) -> Generator[T, None, None]:
         rows = max(_BLOCK_NUMBERS // len(self.columns), 1024)
         starts = range(0, max(len(self.array), 1), rows)
 
         def work(start: int) -> T:
             return function(np.ascontiguousarray(self.array[start : start + rows], float))
 
-        return _in_threads(work, starts) if self.threaded and len(starts) > 1 else map(work, starts)
+        yield from _in_threads(work, starts) if self.threaded and len(starts) > 1 else map(work, starts)
 
 
 def label_counts(labels: Integers, count: int) -> Integers:
     return np.roll(np.bincount(labels + 1, minlength=count + 1), -1)
 
 
-def _in_threads(work: Callable[[int], T], starts: range) -> Iterator[T]:
+def _in_threads(work: Callable[[int], T], starts: range) -> Generator[T, None, None]:
     """The results in order. Only a few blocks are ever queued, so results cannot pile up and an interrupt is prompt."""
     from joblib import cpu_count
 
     threads, queued = min(cpu_count(), _MOST_THREADS), deque[Future[T]]()
-    with one_blas_thread(), ThreadPoolExecutor(threads) as pool, progress("Reading", "blocks", len(starts)) as bar:
+    pool = ThreadPoolExecutor(threads, "algset")
+    with one_blas_thread(), pool, progress("Reading", "blocks", len(starts)) as bar:
         for start in starts:
             queued.append(pool.submit(work, start))
             if len(queued) > 2 * threads:
