@@ -117,7 +117,7 @@ def tally(draw: Callable[[Rng], Case], noise: float, draws: int, *place: sp.Expr
     return Counter(outcome(draw(rng), noise, rng, *place) for rng in generators)
 
 
-def main(draws: int = 200) -> None:
+def main(draws: int = 40) -> None:
     header = "".join(f" noise {noise:g} |" for noise in NOISES)
     print(f"| Irrational set: forms claimed in {draws} |{header}\n|---|{'--:|' * len(NOISES)}")
     for name, draw in IRRATIONAL.items():

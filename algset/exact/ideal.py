@@ -235,6 +235,10 @@ class Ideal:
         with self._limit():
             return self._ideal <= self._operand(other)
 
+    def __lt__(self, other: "Ideal") -> bool:
+        with self._limit():
+            return self <= other and self != other
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Ideal):
             return NotImplemented

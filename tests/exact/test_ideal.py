@@ -90,7 +90,8 @@ def test_a_parameter_may_share_its_name_with_a_variable():
 def test_an_embedded_point_is_no_minimal_prime():
     ideal = Ideal([x**2, x * y])
     assert ideal.minimal_primes() == (Ideal([x], PLANE),)
-    assert ideal.saturation(Ideal([x, y])) == ideal.radical() != ideal
+    assert ideal.saturation(Ideal([x, y])) == ideal.radical() > ideal
+    assert not ideal < ideal
 
 
 def test_conjugate_points_that_no_coordinate_separates():
