@@ -55,9 +55,10 @@ def test_ssc_runs_at_degree_6_in_40_variables():
 def test_decompose_copes_with_any_partition(method):
     """Without a count, the clusters of noisy curves are poor. Each set that comes back must still hold points."""
     rng = np.random.default_rng(0)
-    angles = rng.uniform(0, 2 * np.pi, 400)
+    angles = np.r_[np.pi / 2, np.pi / 2, rng.uniform(0, 2 * np.pi, 398)]
     points = np.c_[np.cos(angles) + np.arange(400) % 2, np.sin(angles)] + rng.normal(0, 0.01, (400, 2))
-    assert min(found.count for found in decompose(points, 2, method=method)) > 0
+    result = decompose(points, 2, method=method)
+    assert set(result.labels) - {-1} == set(range(len(result)))
 
 
 def test_the_kernel_spans_what_the_monomials_span():
