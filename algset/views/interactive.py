@@ -72,7 +72,8 @@ def _layout(scene: Scene) -> dict[str, Any]:
         f"{letter}axis": {
             "title": {"text": _title(name, len(scene.axes))},
             "range": list(limits),
-            "gridcolor": _FAINT,
+            # WebGL loses a translucent line on a white page.
+            "gridcolor": _FAINT if len(scene.axes) == 2 else "#aaaaaa",
             "zeroline": False,
         }
         for letter, name, limits in zip("xyz", scene.axes, scene.limits.T, strict=False)

@@ -1,0 +1,65 @@
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import algset
+from algset.views.report import report
+
+T = np.linspace(-3, 3, 200)
+NAMES = ["<blink>", "</script><blink>"]
+POINTS = pd.DataFrame(np.r_[np.c_[np.cos(T), np.sin(T)], np.c_[T, T / 2][::2]], columns=NAMES)
+
+
+class Page(HTMLParser):
+    def __init__(self, markup):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(markup)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def result():
+    return algset.decompose(POINTS, degree=2)
+
+
+def test_the_table_typesets_equations_and_keeps_names_as_text(result):
+    page = Page(result._repr_html_())
+    assert {"math", "msup"} <= page.tags
+    assert "blink" not in page.tags
+    assert "'<blink>'2 + '</script><blink>'2 − 1 =" in page.text
+    assert page.text.count("exact, irreducible") == 2
+
+
+def test_the_report_holds_all_that_it_shows(result):
+    page = Page(report(result, POINTS))
+    assert "blink" not in page.tags
+    assert [link.partition(";")[0] for link in page.links] == ["data:image/png"] * 3
+
+
+def test_a_plain_install_has_tables_and_names_the_extras_of_the_rest(result, tmp_path):
+    result.save(tmp_path / "result")
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["matplotlib", "plotly", "skimage", "anywidget", "ipywidgets"]))
+import algset
+result = algset.load("result")
+print("<math>" in result._repr_html_())
+for view in (result.plot, result.plot_spectrum, lambda: algset.explore([[0, 0]])):
+    try:
+        view()
+    except ModuleNotFoundError as error:
+        print(str(error).split()[-1])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed.split() == ["True", '".[plot]"', '".[plot]"', '".[widget]"']

@@ -1,0 +1,148 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial import KDTree
+from sklearn.dummy import DummyClassifier
+
+import algset
+from algset.views import evidence
+from algset.views.scene import MOST_POINTS, compose
+
+NAMES = ["<b>", r"$\frac$", "a_b%"]
+
+
+def ring(count, span=2 * np.pi, noise=0.01, seed=0):
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(0, span, count)
+    return rng.normal(np.c_[np.cos(angles), np.sin(angles)], noise)
+
+
+def rings(count, seed=0):
+    return np.r_[ring(count, seed=seed), ring(count, seed=seed + 1) + np.array([1, 0])]
+
+
+def hemisphere():
+    points = np.random.default_rng(0).normal(size=(800, 3))
+    points[:, 2] = np.abs(points[:, 2])
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return algset.decompose(rings(200), degree=2)
+
+
+@pytest.mark.parametrize(("span", "closed"), [(2 * np.pi, True), (np.pi, False)])
+@pytest.mark.parametrize("offset", [0, 4e6])
+def test_a_curve_is_drawn_where_its_points_are_and_nowhere_else(span, closed, offset):
+    points = ring(400, span)
+    (layer,) = compose(algset.fit(points + offset, 2)).layers
+    (path,) = (path - offset for path in layer.paths)
+    assert np.allclose(np.linalg.norm(path, axis=1), 1, atol=0.01)
+    assert KDTree(path).query(points)[0].max() < 0.06
+    assert KDTree(points).query(path)[0].max() < 0.15
+    assert np.array_equal(path[0], path[-1]) == closed
+
+
+def test_the_mesh_of_a_hemisphere_has_its_area():
+    (layer,) = compose(algset.fit(hemisphere(), 2)).layers
+    edges = np.diff(layer.mesh.vertices[layer.mesh.faces], axis=1)
+    area = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1).sum() / 2
+    assert np.allclose(np.linalg.norm(layer.mesh.vertices, axis=1), 1, atol=0.01)
+    assert area == pytest.approx(2 * np.pi, rel=0.06)
+
+
+def test_a_circle_in_many_columns_is_projected_on_its_own_plane():
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(6, 2)))[0]
+    fitted = algset.fit(ring(300, noise=0) @ axes.T, 2)
+    scene = compose(fitted)
+    assert scene.axes[2] == "PC 3 (0%)"
+    assert np.abs(scene.layers[0].paths[0][:, 2]).max() < 1e-9
+    assert compose(fitted, columns=["x4", 0]).axes == ("x4", "x0")
+
+
+def test_of_a_million_points_a_sample_is_drawn_with_its_rows(result):
+    points = rings(500_000)
+    points[::2] = np.nan
+    figure = result.plot(points)
+    dots = [trace for trace in figure.data if trace.mode == "markers"]
+    assert sum(len(trace.x) for trace in dots) == MOST_POINTS
+    assert "6,000 from 500,000" in figure.layout.title.text
+    for trace in dots:
+        assert np.array_equal(points[trace.customdata], np.c_[trace.x, trace.y])
+        assert (result.predict(points[trace.customdata]) == int(trace.legendgroup)).all()
+
+
+def test_a_wild_point_is_counted_and_does_not_shrink_the_picture(result):
+    scene = compose(result, np.r_[rings(50), [[1e9, 0]]])
+    assert np.abs(scene.limits).max() < 3
+    assert scene.remark == "Outliers beyond the frame: 1."
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"columns": ["x0"]}, "two or three"),
+        ({"columns": ["x0", 0]}, "different"),
+        ({"columns": ["x0", "y"]}, "no column 'y'"),
+        ({"points": np.full((5, 2), np.nan)}, "no row"),
+        ({"points": np.ones((5, 3))}, "3 columns"),
+    ],
+)
+def test_what_cannot_be_drawn_is_named(result, options, words):
+    with pytest.raises(ValueError, match=words):
+        result.plot(**options)
+
+
+@pytest.mark.parametrize("columns", [NAMES, NAMES[:2]])
+def test_names_are_neither_markup_nor_tex(columns):
+    fitted = algset.fit(pd.DataFrame(hemisphere(), columns=NAMES), 2)
+    figure = fitted.plot(columns=columns, interactive=False)
+    figure.savefig(buffer := io.BytesIO(), format="pdf")
+    assert buffer.getvalue().startswith(b"%PDF")
+    assert figure.axes[0].get_ylabel() == NAMES[1]
+    layout = fitted.plot(columns=columns).layout
+    title = (layout.scene if len(columns) == 3 else layout).xaxis.title.text
+    assert "b" in title
+    assert "<b>" not in title
+
+
+def test_as_many_singular_values_are_at_the_noise_level_as_there_are_equations():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(-1, 1, 600)
+    fitted = algset.fit(rng.normal(np.c_[t, t**2, t**3], 1e-4), 3)
+    small = {degree: int(np.sum(values < 2e-4)) for degree, values in evidence.spectra(fitted).items()}
+    assert small == {1: 0, 2: 3, 3: 0}
+
+
+def test_residuals_tell_noise_from_misfit():
+    points = ring(600)
+    dented = points * (1 + 0.03 * np.cos(9 * np.arctan2(*points.T)))[:, None]
+    plain, rough = (algset.fit(each, 2).plot_residuals().axes[0].texts[0].get_text() for each in (points, dented))
+    assert "no pattern" in plain
+    assert "neighbours share" in rough
+
+
+def test_crossing_circles_are_joined_in_the_graph(result):
+    axes = result.plot_intersections().axes[0]
+    assert axes.get_title() == "Pairs of components that meet: 1"
+    assert "dimension 0" in [text.get_text() for text in axes.texts]
+
+
+def test_the_learning_curve_puts_the_union_above_chance(result):
+    figure = result.plot_learning_curve(rings(40, seed=5), ["a"] * 40 + ["b"] * 40, rivals={"_$": DummyClassifier()})
+    union, chance = (line.get_ydata() for line in figure.axes[0].lines)
+    assert union.min() > 0.85
+    assert np.allclose(chance, 0.5)
+    assert figure.legends[0].get_texts()[1].get_text() == "_$"
+    with pytest.raises(ValueError, match="two or more classes"):
+        result.plot_learning_curve(rings(40), ["a"] * 80)
+
+
+def test_a_result_without_components_has_pictures_that_say_so():
+    empty = algset.decompose(np.random.default_rng(0).random((100, 2)), degree=2)
+    assert [trace.name for trace in empty.plot().data] == ["outliers"]
+    for figure in (empty.plot_spectrum(), empty.plot_residuals(), empty.plot_intersections()):
+        assert figure.texts[0].get_text() == "No structure was found."
