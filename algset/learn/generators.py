@@ -45,4 +45,5 @@ def _around_exact_form(fitted: FittedSet) -> FittedSet:
     exact = cast(AlgebraicSet, fitted.exact(strict=True))
     generators = to_flint((f.xreplace(in_units) for f in exact.generators), fitted.variables)
     system = floating._system(sorted(generators, key=lambda f: f.total_degree()), len(in_units), fitted.dimension)
-    return replace(fitted, _density=replace(fitted._density, system=system))
+    landmarks = system.descend(fitted._density.landmarks, tolerance=1e-8).feet
+    return replace(fitted, _density=replace(fitted._density, system=system, landmarks=landmarks))
