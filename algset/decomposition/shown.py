@@ -60,7 +60,7 @@ class ShownUnion(Shown):
     """The pictures that only several components make."""
 
     def plot_intersections(self: Any) -> "Figure":
-        """Draw ``intersections()``: which components meet, and in what dimension."""
+        """Draw ``intersections()``: which of the 24 largest components meet, and in what dimension."""
         from ..views.diagnostics import plot_intersections
 
         return plot_intersections(self)

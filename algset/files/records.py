@@ -104,6 +104,7 @@ def _system(record: Record, columns: int) -> System:
     monomials = monomial_count(frame.span, max(degrees, default=1))
     record["degrees"].require(list(degrees) == sorted(degrees), "ascending")
     record["degrees"].require(monomials <= MONOMIAL_LIMIT, f"low enough for {MONOMIAL_LIMIT:,} monomials")
+    record["frame"].require(frame.terms is None or len(frame.terms) >= monomials, "of terms up to the highest degree")
     rank = record["rank"].whole(min(len(degrees), 1), min(len(degrees), frame.span))
     return System(frame, record["coefficients"].floats(monomials, len(degrees)), degrees, rank)
 
@@ -112,7 +113,8 @@ def _frame(record: Record, columns: int) -> Frame:
     axes = record["axes"].floats(columns, None)
     span = axes.shape[1]
     record["axes"].require(span <= columns and np.allclose(axes.T @ axes, np.eye(span), atol=1e-6), "orthonormal")
-    return Frame(record["origin"].floats(columns), axes, record["scales"].floats(span, least=POSITIVE))
+    terms = None if record["terms"].value is None else record["terms"].floats(None, None)
+    return Frame(record["origin"].floats(columns), axes, record["scales"].floats(span, least=POSITIVE), terms)
 
 
 READERS: dict[str, Callable[[Record], Decomposition | FittedSet]] = {

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import chi
 
 from ..decomposition import Decomposition, FittedSet
+from ..decomposition.intersections import intersections
 from ..fitting.noise import gate
 from . import evidence
 from .static import Picture
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_PANELS, _PANELS_IN_A_ROW = 12, 3
-_MOST_VALUES = 40
+_MOST_VALUES, _MOST_NODES = 40, 24
+_PROOF_SECONDS = 10
 # A fit loses some digits, so noise within this factor of the resolution is the fit's own.
 _ROUNDING = 1e4
 _NOTHING = "No structure was found."
@@ -38,8 +40,9 @@ def plot_intersections(result: Decomposition) -> Picture:
     """A solid edge is proved from exact equations, a dashed one is seen in the fits, and a dotted pair is undecided."""
     if not len(result):
         return _notice(_NOTHING)
-    graph, few = result.intersections(), len(result) <= _MOST_PANELS
-    height = 1.5 if len(result) < 3 else float(np.clip(1.8 * len(result) ** 0.5, 3, 7))
+    sets = result[:_MOST_NODES]
+    graph, few = intersections(sets, _PROOF_SECONDS), len(sets) <= _MOST_PANELS
+    height = 1.5 if len(sets) < 3 else float(np.clip(1.8 * len(sets) ** 0.5, 3, 7))
     figure = Picture(figsize=(max(1.4 * height, 5.5), height), layout="constrained")
     axes, places = figure.add_subplot(), nx.circular_layout(graph, scale=-1)
     for first, second, edge in graph.edges(data=True):
@@ -48,10 +51,11 @@ def plot_intersections(result: Decomposition) -> Picture:
         # Diameters all cross at the centre, so their labels stand off it.
         middle = np.average(ends, axis=0, weights=(1, 1 if len(result) < 4 else 1.6))
         words = f"dimension {edge['dimension']}" if len(result) < 6 else edge["dimension"]
-        axes.text(*middle, words, ha="center", va="center", size=9, backgroundcolor="white")
+        if len(graph.edges) <= _MOST_NODES:
+            axes.text(*middle, words, ha="center", va="center", size=9, backgroundcolor="white")
     for pair in graph.graph["unknown"] if few else ():
         axes.plot(*np.transpose([places[node] for node in pair]), ":", color=GREY, linewidth=0.8, label="undecided")
-    for label, fitted in enumerate(result):
+    for label, fitted in enumerate(sets):
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour(label), "linewidth": 2}
         axes.text(*places[label], caption(label, fitted) if few else label, ha="center", va="center", bbox=box)
     if kinds := {line.get_label(): line for line in axes.lines}:
@@ -60,6 +64,8 @@ def plot_intersections(result: Decomposition) -> Picture:
     undecided = f" ({count} undecided)" if (count := len(graph.graph["unknown"])) else ""
     axes.set_title(f"Pairs of components that meet: {len(graph.edges)}{undecided}", fontsize="medium")
     axes.set_axis_off()
+    if len(sets) < len(result):
+        figure.suptitle(f"The {len(sets)} largest of {len(result)} components")
     return figure
 
 
@@ -87,20 +93,22 @@ def _panels(result: Result, fill: Callable[["Axes", FittedSet, str], None], acro
 def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
     """Each degree's smallest values, fanned out in ascending order. Those that became equations are coloured."""
     spectra, least = evidence.spectra(fitted), _resolution(fitted)
+    dots = axes.plot([], [], "o", color=hue, markersize=6, label="equations")
     for degree, spectrum in spectra.items():
         taken = fitted.degrees.count(degree)
         values = np.maximum(spectrum[: max(_MOST_VALUES, 2 * taken)], least)
-        places = degree + (np.arange(len(values)) - (len(values) - 1) / 2) * min(0.08, 0.7 / len(values))
+        places = degree + (np.arange(len(values)) - (len(values) - 1) / 2) * min(0.08, 0.7 / max(len(values), 1))
         axes.axvspan(degree - 0.44, degree + 0.44, color="0.96", zorder=0)
         axes.plot(places[taken:], values[taken:], ".", color=GREY, markersize=4)
-        axes.plot(places[:taken], values[:taken], "o", color=hue, markersize=6, zorder=3, label="equations")
+        axes.plot(places[:taken], values[:taken], "o", color=hue, markersize=6, zorder=3)
     level = axes.axhline(max(fitted._noise, least), color="black", linestyle="--", linewidth=0.8, label="noise")
-    axes.set(yscale="log", xticks=list(spectra), xlim=(0.5, max(spectra) + 0.5))
+    highest = max(spectra, default=0)
+    axes.set(yscale="log", xticks=list(spectra), xlim=(0.5, max(highest, 1) + 0.5))
     bottom, top = axes.get_ylim()
-    axes.set_ylim(bottom / (top / bottom) ** 0.15, top)
-    axes.legend(handles=[axes.lines[1], level], loc="lower left", ncols=2, frameon=False, fontsize="small", borderpad=0)
-    if max(fitted.degrees, default=1) > max(spectra):
-        axes.set_title(f"degree {max(spectra) + 1} is too large to show", fontsize="small", loc="right")
+    axes.set_ylim(bottom / (top / bottom) ** 0.2, top)
+    axes.legend(handles=[*dots, level], loc="lower left", ncols=2, fontsize="small", borderpad=0.2)
+    if max(fitted.degrees, default=1) > highest:
+        axes.set_title(f"degree {highest + 1} is too large to show", fontsize="small", loc="right")
 
 
 def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:

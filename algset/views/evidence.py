@@ -28,14 +28,17 @@ def spectra(fitted: FittedSet) -> dict[int, Floats]:
     """For each degree, the ascending rms distances of the points from the polynomials that are new at that degree.
 
     New means independent of the multiples of the lower equations, so as many values should be at the noise level as
-    the set has equations of that degree. The degrees run to one past its highest, as far as the points allow.
+    the set has equations of that degree. The degrees run to one past its highest, as far as the points and terms allow.
     """
     system, density, points = fitted._system, fitted._density, fitted._points[:_MOST_POINTS]
-    weights = student_weights(residuals(fitted).distances, density.scale, density.codimension, density.tails)
+    distances = np.linalg.norm(points - fitted._anchors[:_MOST_POINTS], axis=1)
+    weights = student_weights(distances, density.scale, density.codimension, density.tails)
     sample, span = Sample(system.frame, points, weights / weights.sum()), system.frame.span
-    found = {1: principal_frame(points, sample.weights).scales[::-1]}
-    for degree in range(2, system.degree + 2):
-        if span < 2 or monomial_count(span, degree) > _MOST_MONOMIALS or not affordable(span, degree, len(points)):
+    terms = system.frame.terms
+    found = {1: principal_frame(points, sample.weights).scales[::-1]} if terms is None else {}
+    most = _MOST_MONOMIALS if terms is None else min(len(terms), _MOST_MONOMIALS)
+    for degree in range(len(found) + 1, system.degree + 2):
+        if span < 2 or monomial_count(span, degree) > most or not affordable(span, degree, len(points)):
             break
         found[degree] = svd_spectrum(sample, degree, _below(system, degree)).distances
     return found

@@ -19,7 +19,7 @@ with needs("plot", "Plotting"):
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LIGHT = np.array([1, -2, 3]) / 14**0.5
 _WIDTH, _AZIMUTH, _ELEVATION = 6.4, -58, 28
-_MOST_IN_LEGEND = 11
+_MOST_IN_LEGEND, _MOST_NUMBERED = 11, 30
 
 
 class Picture(Figure):
@@ -52,13 +52,19 @@ def draw(scene: Scene) -> Figure:
 
 
 def _identify(figure: Figure, axes: Any, layers: list[Layer]) -> None:
-    """A legend or, once the colours repeat, each component's number above it."""
+    """A legend or, once the colours repeat, the numbers of the largest components above them."""
     if len(layers) <= _MOST_IN_LEGEND:
         keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in layers]
-        figure.legend(handles=keys, loc="outside upper center", ncols=4, frameon=False, handletextpad=0)
+        figure.legend(
+            handles=keys,
+            loc="outside upper center",
+            ncols=3 if max(len(layer.name) for layer in layers) > 12 else 4,
+            frameon=False,
+            handletextpad=0,
+        )
         return
     for layer in layers:
-        if layer.label >= 0 and len(layer.points):
+        if 0 <= layer.label < _MOST_NUMBERED and len(layer.points):
             axes.text(*layer.points[layer.points[:, -1].argmax()], layer.label, ha="center", va="bottom", size=8)
 
 

@@ -29,6 +29,8 @@ def sets_of(result: Result) -> tuple[FittedSet, ...]:
 
 def caption(label: int, fitted: FittedSet) -> str:
     """A component's number and what it is, such as "0: torus" or "1: curve of degree 3"."""
+    if not fitted.degrees:
+        return f"{label}: no equation"
     if fitted.shape is not None:
         return f"{label}: {fitted.shape.kind}"
     curved = [degree for degree in fitted.degrees if degree > 1]

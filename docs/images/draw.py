@@ -27,12 +27,17 @@ def save(name: str, *figures: Figure) -> None:
     sheet.quantize(256, kmeans=2).save(FOLDER / name, optimize=True)
 
 
+def found(data: algset.datasets.Dataset) -> algset.Decomposition:
+    result = algset.decompose(pd.DataFrame(data.points, columns=["x", "y", "z"]), data.degree)
+    if sorted(component.degrees for component in result) != sorted(data.degrees):
+        raise SystemExit(f"The pictures would not show {data}:\n{result}")
+    return result
+
+
 def main() -> None:
-    space = algset.datasets.torus_and_cylinder(noise=0.01, outliers=0.05)
-    plane = algset.datasets.random_union(pieces=4, columns=2, noise=0.01, outliers=0.1, random_state=1)
-    surfaces = algset.decompose(pd.DataFrame(space.points, columns=["x", "y", "z"]))
-    curves = algset.decompose(pd.DataFrame(plane.points, columns=["x", "y"]))
-    save("overview.png", surfaces.plot(interactive=False), curves.plot(interactive=False))
+    surfaces = found(algset.datasets.torus_and_cylinder(noise=0.01, outliers=0.05))
+    five = found(algset.datasets.five_surfaces())
+    save("overview.png", surfaces.plot(interactive=False), five.plot(interactive=False))
     save("diagnostics.png", surfaces.plot_spectrum(), surfaces.plot_residuals())
 
 

@@ -5,15 +5,18 @@ import os
 import pickle
 import zipfile
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 
 import algset
 from algset import datasets
 from algset.files import storage
 
+X0, X1 = sp.symbols("x0 x1")
 CURVES = datasets.graphs(300, noise=0.01, outliers=0.1).points
 ANGLES = np.linspace(0, 6, 200)
 CIRCLE = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
@@ -25,6 +28,7 @@ RESULTS = {
     "no structure": lambda: algset.decompose(SPACE, degree=2),
     "a circle in space": lambda: algset.decompose(CIRCLE @ [[1, 0, 1], [0, 1, 1]], degree=2),
     "noise for each column": lambda: algset.decompose(CIRCLE, degree=2, noise=[0.01, 0.02]),
+    "circles only": lambda: algset.decompose(CIRCLE, degree=2, terms=[X0**2 + X1**2, X0, X1, 1]),
     "a sphere": lambda: algset.fit(SPHERE + 1e6, degree=2),
     "a line": lambda: algset.fit(np.outer(ANGLES, [1, 2, 3]), degree=2),
     "all of space": lambda: algset.fit(SPACE, degree=2),
@@ -120,6 +124,7 @@ SYSTEM = "result.sets.0.density.system"
         (f"{SYSTEM}.degrees", [10**9], r"degrees\[0\] should be an integer from 1"),
         (f"{SYSTEM}.rank", 2, "rank should be an integer from 1 to 1"),
         (f"{SYSTEM}.frame.axes", np.ones((2, 2)), "orthonormal"),
+        (f"{SYSTEM}.frame.terms", np.eye(2), "terms up to the highest degree"),
         (f"{SYSTEM}.frame.origin", np.full(2, np.nan), "origin should be finite"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -188,3 +193,14 @@ def test_saving_keeps_links_and_permissions(path, result):
 def test_a_missing_folder_is_named(tmp_path, result):
     with pytest.raises(FileNotFoundError, match=r"folder does not exist.*result"):
         result.save(tmp_path / "absent" / "result")
+
+
+@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+def test_a_file_of_each_version_still_opens(version):
+    """It holds the unit circle and the line y = x/2 + 3, found in points with noise 0.01. It is never written again."""
+    loaded = algset.load(Path(__file__).with_name(f"version-{version}.algset"))
+    assert (loaded.columns, [each.shape.kind for each in loaded]) == (("x", "y"), ["circle", "line"])
+    assert loaded[0].shape.radius == pytest.approx(1, abs=0.005)
+    assert loaded.labels.tolist() == [0] * 60 + [1] * 40
+    assert loaded.predict([[0, 1], [2, 4], [0, 0]]).tolist() == [0, 1, -1]
+    np.testing.assert_allclose(loaded.distances([[0, 2]]), [[1, 1.25**-0.5]], atol=0.01)

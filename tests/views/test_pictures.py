@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 from scipy.spatial import KDTree
 from sklearn.dummy import DummyClassifier
 
@@ -115,6 +116,15 @@ def test_as_many_singular_values_are_at_the_noise_level_as_there_are_equations()
     fitted = algset.fit(rng.normal(np.c_[t, t**2, t**3], 1e-4), 3)
     small = {degree: int(np.sum(values < 2e-4)) for degree, values in evidence.spectra(fitted).items()}
     assert small == {1: 0, 2: 3, 3: 0}
+
+
+def test_the_spectrum_holds_only_the_terms_that_were_allowed():
+    x0, x1 = sp.symbols("x0 x1")
+    fitted = algset.fit(ring(200), 4, terms=[x0**2, x1**2, 1])
+    spectra = evidence.spectra(fitted)
+    assert {degree: len(values) for degree, values in spectra.items()} == {1: 0, 2: 2}
+    assert spectra[2][0] == pytest.approx(0.01, rel=0.2)
+    assert fitted.plot_spectrum().axes[0].get_xticks().tolist() == [1, 2]
 
 
 def test_residuals_tell_noise_from_misfit():
