@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from ..decomposition import Decomposition, FittedSet
 from ..decomposition.door import open_points
-from ..exact import AlgebraicSet, floating
+from ..exact import floating
 from ..exact.symbolic import to_flint
 from ..fitting.spectrum import complement
 from ..polynomials.arrays import Floats
@@ -42,7 +42,7 @@ def with_exact_equations(decomposition: Decomposition) -> Decomposition:
 
 def _around_exact_form(fitted: FittedSet) -> FittedSet:
     in_units = {x: x * sp.Rational(unit) for x, unit in zip(fitted.variables, fitted._units, strict=True)}
-    exact = cast(AlgebraicSet, fitted.exact(strict=True))
+    exact = fitted.exact(strict=True)
     generators = to_flint((f.xreplace(in_units) for f in exact.generators), fitted.variables)
     system = floating._system(sorted(generators, key=lambda f: f.total_degree()), len(in_units), fitted.dimension)
     landmarks = system.descend(fitted._density.landmarks, tolerance=1e-8).feet
