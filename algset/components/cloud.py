@@ -1,6 +1,6 @@
 """The points that a search works on, with their neighbour graph and the density of clutter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import log, pi
 
@@ -54,6 +54,12 @@ class Cloud:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    def under(self, rules: Rules) -> "Cloud":
+        """The same points, with their graph, under other rules."""
+        other = replace(self, rules=rules)
+        vars(other).update(neighbours=self.neighbours, radii=self.radii, clutter=self.clutter)
+        return other
 
     @cached_property
     def clutter(self) -> Floats:

@@ -10,7 +10,7 @@ from math import log
 import numpy as np
 
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, gate, noise_level
+from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
@@ -21,15 +21,22 @@ from .component import Component, describe
 from .factors import can_factor, sides
 from .growth import grow
 from .patches import GLANCE, find_patches
+from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
+_SINGULAR = 0.25
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
     """Simpler sets that explain the points of ``whole`` as well as it does; none if it seems irreducible."""
     if whole.system.degree == 1:
         return []
-    return _factors(cloud, whole, rng) if can_factor(whole.system) else _peeled(cloud, whole, known, rng)
+    if not can_factor(whole.system):
+        return _peeled(cloud, whole, known, rng)
+    # Factors that cross at a small angle can escape the algebra, but the crossing shows in the gradient.
+    slopes = whole.fit.projection.slopes
+    crossed = whole.system.degree > 2 and np.quantile(slopes, 0.03) < _SINGULAR * median(slopes)
+    return _factors(cloud, whole, rng) or (_peeled(cloud, whole, known, rng) if crossed else [])
 
 
 def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[Component]:
@@ -102,14 +109,18 @@ def _pieces(
         fit = choose(cloud.points[island[spread(len(island), 1000)]], rules)
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
             yield piece
-    tried, attempts = np.zeros(len(cloud), bool), 0
-    for patch in find_patches(cloud, whole.members, GLANCE, rng):
-        if attempts < _SPLIT_ATTEMPTS and tried[patch.rows].mean() < 0.5:
-            attempts += 1
-            tried[patch.rows] = True
-            if piece := grow(cloud, patch.rows, inside, rules, ceiling=2 * whole.noise):
-                tried[piece.members] = True
-                yield piece
+    patches = find_patches(cloud, whole.members, GLANCE, rng)
+    # A piece that may take the whole's degree tends to grow into the whole, so flats get attempts of their own.
+    for bound in sorted({degree, 1}, reverse=True) if whole.system.dimension < 3 else [degree]:
+        tried, attempts = np.zeros(len(cloud), bool), 0
+        for patch in patches:
+            if attempts < _SPLIT_ATTEMPTS and tried[patch.rows].mean() < 0.5:
+                attempts += 1
+                tried[patch.rows] = True
+                if piece := grow(cloud, patch.rows, inside, replace(rules, degree=bound), ceiling=2 * whole.noise):
+                    tried[piece.members] = True
+                    if bound == degree or len(piece.members) > 0.15 * len(whole.members):
+                        yield piece
 
 
 def _simpler(piece: System, whole: System) -> bool:
@@ -120,7 +131,7 @@ def _simpler(piece: System, whole: System) -> bool:
 def _explain(whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
     system, count = whole.system, len(whole.members)
-    if any(piece.system.dimension > system.dimension for piece in pieces):
+    if any(piece.system.dimension > system.dimension for piece in pieces) or touching(pieces, whole):
         return False
     distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)
     parameters = sum(parameter_count(piece.system) for piece in pieces)

@@ -14,34 +14,36 @@ from ..fitting.selection import choose
 from ..polynomials.monomials import monomial_count
 from .cloud import Cloud
 from .component import Component, describe
+from .seams import touching
 
 # Every group is tried only while there are this few components. Beyond that, a pair must nearly agree already.
-_FEW = 7
+_FEW = 8
 _NEARLY = 12
+# The parameters that a seam between two pieces is worth.
+_SEAM = 5
 
 
-def merges(cloud: Cloud, components: Sequence[Component]) -> Iterator[tuple[Sequence[Component], Component]]:
-    """Groups of components, each with one set of fewer parameters that fits every one of them about as well."""
-    for size in (2, 3) if len(components) <= _FEW else (2,):
-        for group in combinations(components, size):
-            if _worth_trying(group, len(components)) and (joint := _joint(cloud, group)):
-                yield group, joint
+def mergeable(components: Sequence[Component]) -> Iterator[tuple[Component, ...]]:
+    """The groups that may be one set."""
+    for dimension in sorted({c.system.dimension for c in components}):
+        alike = [c for c in components if c.system.dimension == dimension]
+        for size in (2, 3) if len(alike) <= _FEW else (2,):
+            yield from (group for group in combinations(alike, size) if _worth_trying(group, len(alike)))
 
 
 def _worth_trying(group: Sequence[Component], count: int) -> bool:
-    if len({c.system.dimension for c in group}) > 1:
-        return False
     if len(group) == 2:
         first, second = sorted(group, key=lambda c: -len(c.members))
         gap = np.quantile(first.projection.distances[second.members], 0.5, method="lower")
         if gap < _NEARLY * max(first.noise, second.noise):
             return True
-    # Hypersurfaces of a higher degree are left to the regrouping.
-    return count <= _FEW and group[0].system.codimension > 1
+    return count <= _FEW
 
 
-def _joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
-    parameters = sum(parameter_count(c.system) for c in group)
+def joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
+    """One set of fewer parameters that fits the group's points about as well, if there is one."""
+    own = sum(parameter_count(c.system) for c in group)
+    parameters = own + _SEAM * (len(group) - 1) * touching(group)
     dimension, lowest = group[0].system.dimension, max(c.system.degree for c in group)
     degrees = [d for d in range(lowest + 1, cloud.rules.degree + 1) if monomial_count(dimension + 1, d) <= parameters]
     if len(group) > 2 and not degrees:
@@ -56,15 +58,26 @@ def _joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
     fit = choose(cloud.points[np.union1d(rows, members[spread(len(members), 1000)])], rules)
     if fit is None or parameter_count(fit.system) >= parameters:
         return None
-    joint = describe(cloud, fit.system, members)
-    return joint if joint is not None and _fits_each(joint, group) else None
+    whole = describe(cloud, fit.system, members)
+    if whole is None or (parameter_count(fit.system) >= own and not touching(group, whole)):
+        return None
+    return whole if _fits_each(whole, group) or (whole.fit.white and _layers(whole, group)) else None
 
 
-def _fits_each(joint: Component, group: Sequence[Component]) -> bool:
+def _layers(whole: Component, group: Sequence[Component]) -> bool:
+    """Whether the parts only cut the whole's noise into layers, which shrinks it by no more than the labels cost."""
+    members = whole.members
+    shares = np.array([len(part.members) for part in group]) / sum(len(part.members) for part in group)
+    apart = np.logaddexp.reduce(np.log(shares)[:, None] + [part.log_density[members] for part in group])
+    saving = sum(part.cost for part in group) - whole.cost
+    return bool(whole.log_density[members].sum() + saving > apart.sum()) and whole.system.kind == group[0].system.kind
+
+
+def _fits_each(whole: Component, group: Sequence[Component]) -> bool:
     """Noise must hardly grow on any part. Misfit, which any cut would shrink, may grow by the effect size on average."""
-    codimension, sizes = joint.system.codimension, np.array([len(part.members) for part in group])
-    ratios = np.array([noise_level(joint.projection.distances[p.members], codimension) / p.noise for p in group])
-    if joint.fit.white and all(part.fit.white for part in group):
+    codimension, sizes = whole.system.codimension, np.array([len(part.members) for part in group])
+    ratios = np.array([noise_level(whole.projection.distances[p.members], codimension) / p.noise for p in group])
+    if whole.fit.white and all(part.fit.white for part in group):
         chances = 2 * np.array([parameter_count(part.system) for part in group]) / (sizes * codimension)
         return bool((ratios < np.minimum(1.15 + chances, 2)).all())
     if sizes @ [part.fit.white for part in group] > sizes.sum() / 2:

@@ -29,11 +29,11 @@ class Mixture:
     components: tuple[Component, ...] = ()
 
     @cached_property
-    def _table(self) -> tuple[Floats, float]:
-        """The densities, each point's divided by its largest, and the log of all that was divided out."""
+    def _table(self) -> tuple[Floats, Floats]:
+        """The densities, each point's divided by its largest, and the logs of those."""
         logs = np.vstack([*(component.log_density for component in self.components), self.cloud.clutter])
         peaks = logs.max(axis=0)
-        return np.exp(np.maximum(logs - peaks, -300)), float(peaks.sum())
+        return np.exp(np.maximum(logs - peaks, -300)), peaks
 
     @cached_property
     def shares(self) -> Floats:
@@ -55,7 +55,24 @@ class Mixture:
     def score(self) -> float:
         """The log likelihood, less the cost of describing the components."""
         table, peaks = self._table
-        return float(np.log(self.shares @ table).sum()) + peaks - sum(c.cost for c in self.components)
+        return float((np.log(self.shares @ table) + peaks).sum()) - sum(c.cost for c in self.components)
+
+    def gain_across(self, before: "Mixture") -> float:
+        """The rise in score if every point had kept its density along the sets, as it does when sets are only regrouped.
+
+        The estimate of that density counts both sheets near a crossing, and so favours a product over its factors.
+        """
+        now, then = (np.array([*(c.system.dimension for c in m.components), -1])[m.labels] for m in (self, before))
+        along = self._log_along() - before._log_along()
+        return self.score - before.score - float(along[(now == then) & (now >= 0)].sum())
+
+    def _log_along(self) -> Floats:
+        """What each point's log density has beyond the part across the component that fits it best."""
+        table, peaks = self._table
+        best = np.full(len(self.cloud), -np.inf)
+        for component, shares in zip(self.components, self.responsibilities, strict=True):
+            best = np.where(shares > 0.1, np.maximum(best, component.log_density - component.log_along), best)
+        return np.log(self.shares @ table) + peaks - np.where(np.isfinite(best), best, 0)
 
     def owned(self, components: Sequence[Component]) -> Mask:
         """The points labelled with any of these."""

@@ -34,7 +34,7 @@ class Effort(NamedTuple):
     points: int
 
 
-GLANCE, QUICK, THOROUGH = Effort(12, 10, 0), Effort(40, 16, 0), Effort(200, 30, 1100)
+GLANCE, QUICK, THOROUGH = Effort(12, 10, 150), Effort(40, 16, 0), Effort(200, 30, 1100)
 
 
 def find_patches(

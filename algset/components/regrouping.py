@@ -14,7 +14,7 @@ from scipy.optimize import LinearConstraint, milp
 
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate
-from ..polynomials.arrays import Floats, Integers, kernel
+from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import System
 from .component import Component
@@ -42,7 +42,7 @@ def regroupings(mixture: Mixture) -> list[tuple[System, Integers]]:
     """The sets, with their points, of the cheapest cover of the segments. Those that the mixture has are left out."""
     cloud, frame = mixture.cloud, mixture.cloud.background.frame
     degrees = [d for d in range(1, cloud.rules.degree + 1) if monomial_count(frame.span, d) <= _MOST_MONOMIALS]
-    cuts = sorted(_cut(mixture), key=lambda cut: -len(cut[1]))[:_MOST_SEGMENTS]
+    cuts = sorted(_cut(mixture), key=lambda cut: -len(cut[1]))[: _MOST_SEGMENTS // max(frame.span - 1, 1)]
     if cloud.rules.frame or len(degrees) < 2 or len({owner for owner, _ in cuts}) < 2:
         return []
     segments = _Segments.of(mixture, cuts, degrees[-1])
@@ -73,7 +73,8 @@ def _cut(mixture: Mixture) -> Iterator[tuple[Component, Integers]]:
     alone = np.sum(claims, axis=0) < 2
     for index, component in enumerate(mixture.components):
         if component.system.codimension == 1:
-            for rows in mixture.cloud.islands(alone & (mixture.labels == index), _SMALLEST_SEGMENT):
+            own = alone & (mixture.labels == index)
+            for rows in mixture.cloud.islands(own, _SMALLEST_SEGMENT * component.system.dimension**2):
                 yield component, rows
 
 
@@ -85,6 +86,8 @@ class _Segments:
     gradients: Floats
     sizes: Floats
     limits: Floats
+    # Whether its residuals are only noise, so that no credit is due for shrinking them.
+    whites: Mask
 
     @classmethod
     def of(cls, mixture: Mixture, cuts: list[tuple[Component, Integers]], degree: int) -> "_Segments":
@@ -100,21 +103,24 @@ class _Segments:
             values.append(at.T @ at / (len(rows) * noise**2))
             gradients.append(basis.gradient_moments(feet.T @ feet / len(rows), frame.scales))
         sizes = np.array([len(rows) for _, rows in cuts], float)
-        return cls(np.array(values), np.array(gradients), sizes, np.array(limits))
+        return cls(
+            np.array(values), np.array(gradients), sizes, np.array(limits), np.array([c.fit.white for c, _ in cuts])
+        )
 
     def groups(self, degree: int, span: int) -> list[Group]:
         """Groups that one equation of this degree fits, by a beam search that adds a segment at a time."""
         size, count = monomial_count(span, degree), len(self.sizes)
         values, gradients = (np.ascontiguousarray(m[:, :size, :size]) for m in (self.values, self.gradients))
         trials, found = np.eye(count, dtype=bool), []
-        width = max(min(2 * count, int(2e6 / (count * size**2))), 4)
+        depth = 2 if count * size < 700 else 1
         while len(trials):
             coefficients, ratios = _fit_groups(values, gradients, self.sizes, trials)
             fits = np.flatnonzero((ratios < self.limits**2).all(axis=1))
-            costs = ratios[fits] @ self.sizes / 2
-            # The groups that go on are those that take in the most points at the least misfit.
-            order = np.argsort(costs - np.sqrt(trials[fits] @ self.sizes) * 3 - trials[fits] @ self.sizes / 2)
-            order = order[: max(width, count) if trials[0].sum() == 1 else width]
+            costs = np.maximum(ratios[fits], trials[fits] * self.whites) @ self.sizes / 2
+            # Each segment sends on the groups in which it joins the most points at the least misfit.
+            order = np.argsort(costs - 3 * np.sqrt(trials[fits] @ self.sizes) - trials[fits] @ self.sizes / 2)
+            ranked = trials[fits[order]]
+            order = order[(ranked & (np.cumsum(ranked, axis=0) <= depth)).any(axis=1)]
             found += [
                 Group(frozenset(np.flatnonzero(trials[row]).tolist()), degree, coefficients[row], cost)
                 for row, cost in zip(fits[order], costs[order] + _PARAMETER * (size - 1), strict=True)
@@ -137,7 +143,7 @@ def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
 
 
 @kernel
-def _fit_groups(values: Floats, gradients: Floats, sizes: Floats, groups: np.ndarray) -> tuple[Floats, Floats]:
+def _fit_groups(values: Floats, gradients: Floats, sizes: Floats, groups: Mask) -> tuple[Floats, Floats]:
     """Each group's equation (Taubin's, by inverse iteration), and its mean squared residual on each of its segments."""
     size = values.shape[1]
     equations, ratios = np.ones((len(groups), size)), np.zeros(groups.shape)

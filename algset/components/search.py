@@ -1,34 +1,22 @@
-"""The default method: propose many sets, keep those that the mixture needs, and polish until nothing changes."""
+"""The default method: climb to a good mixture and, where noise leaves room for doubt, again by other routes."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ..fitting.neighbours import spread
-from ..fitting.selection import choose
-from ..polynomials.arrays import Integers, Mask
-from ..polynomials.system import System
 from .cloud import Cloud
-from .component import Component
-from .factors import can_factor
-from .growth import grow
-from .irreducible import split
-from .merging import merges
+from .grain import dithered, sharpened
 from .mixture import Mixture
-from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
-from .polish import polished, reconsidered
-from .regrouping import regroupings
+from .moves import Climb
 
 _log = logging.getLogger(__name__)
-_ROUNDS = 6
-# A round ends after this many proposals in a row have failed.
-_PATIENCE = 8
-# The nats against chance that make a patch worth growing. Among hundreds of random flats, the best reach about this.
-_LEAST_SURPRISE = 7.0
-# A change of several components at once must gain this many nats.
-_CLEAR_GAIN = 3.0
+_MOST_CLIMBS = 4
+# A component is crisp if its noise is below this share of the cloud's size. No wrong set fits many points so closely.
+_CRISP = 0.011
+# Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
+_AGREEMENT = 0.93
 
 
 def search(
@@ -39,167 +27,50 @@ def search(
     start: Mixture | None = None,
 ) -> Mixture:
     """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` is called for each candidate."""
-    state = _Search(cloud, rng, start or Mixture(cloud), tick)
-    for round_ in range(_ROUNDS):
-        progress = state.propose()
-        if not state.mixture.components or (round_ and not progress and not state.revised):
+    best = _best_climb(start or Mixture(dithered(cloud, rng)), rng, tick)
+    return sharpened(best, cloud)
+
+
+def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
+    best = Climb(start.cloud, rng, start, tick).run()
+    for attempt in range(1, _MOST_CLIMBS):
+        if _crisp(best):
             break
-        state.revise()
-    return state.mixture
+        other = _climb_again(start, rng, tick, low_first=attempt % 2 == 1)
+        _log.debug("climb %d: %.0f %s", attempt, other.gain_across(best), other.components)
+        agreed = _agree(best, other)
+        best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
+        if agreed:
+            break
+        best = _crossed(best, other, rng, tick)
+    return best
 
 
-@dataclass
-class _Search:
-    cloud: Cloud
-    rng: np.random.Generator
-    mixture: Mixture
-    tick: Callable[[], object]
-    seen: set[bytes] = field(default_factory=set)
-    revised: bool = False
-    # Candidates that fell a little short. Together they may pass, since each thins the clutter around the others.
-    reserve: list[Component] = field(default_factory=list)
+def _crisp(mixture: Mixture) -> bool:
+    size = mixture.cloud.background.frame.scales[0]
+    return all(component.noise < _CRISP * size for component in mixture.components)
 
-    def free(self, besides: Component | None = None) -> Mask:
-        """The points that no component explains down to the noise."""
-        return ~self.mixture.owned([c for c in self.mixture.components if c.fit.white and c is not besides])
 
-    def propose(self) -> bool:
-        """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
-        loose: list[Component] = []
-        progress = self.propose_regions(loose)
-        for effort in (QUICK, THOROUGH):
-            failures, left = 0, np.sum(self.mixture.labels < 0)
-            for rows in self._seeds(effort):
-                waiting = len(self.reserve)
-                if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
-                    progress, failures = True, 0
-                elif (failures := failures + (1 if len(self.reserve) == waiting else 0.3)) >= _PATIENCE:
-                    break
-                if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
-                    left = now
-                    self.propose_regions(loose)
-        if len(self.reserve) > 1:
-            progress |= self.offer_together(self.reserve)
-        self.reserve = []
-        return any([self.offer(candidate) for candidate in reversed(loose)]) or progress
-
-    def propose_regions(self, loose: list[Component]) -> bool:
-        """Try all the free points as one set, and then each island of them. That settles clean and sparse data."""
-        progress, free = False, self.free()
-        for rows in [np.flatnonzero(free), *self.cloud.islands(free)[:30]]:
-            if len(rows) < 4 or rows.tobytes() in self.seen or self.free()[rows].mean() < 0.5:
-                continue
-            self.seen.add(rows.tobytes())
-            fit = choose(self.cloud.points[rows[spread(len(rows), self._enough())]], self.cloud.rules)
-            candidate = fit and grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system)
-            if candidate and candidate.fit.white:
-                progress |= self.offer(candidate)
-            elif candidate:
-                loose.append(candidate)
-        return progress
-
-    def _enough(self) -> int:
-        return 600 if self.cloud.points.shape[1] <= 3 else 2500
-
-    def _seeds(self, effort: Effort) -> Iterator[Integers]:
-        tried = np.zeros(len(self.cloud), bool)
-        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= (6 if effort is QUICK else 30):
-            count = 0
-            for patch in find_patches(self.cloud, among, effort, self.rng):
-                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.5:
-                    tried[patch.rows], count = True, count + 1
-                    yield patch.rows
-            if not count:
-                return
-
-    def offer(self, candidate: Component | None, old: tuple[Component, ...] = ()) -> bool:
-        """Take a candidate, or its pieces if it is reducible, when that improves the mixture by much."""
-        self.tick()
-        if candidate is None:
-            _log.debug("none")
-            return False
-        joined = self.mixture.replaced(old, [candidate])
-        trial = joined.pruned(spare=[candidate])
-        gain, kept = trial.score - self.mixture.score, candidate in trial.components
-        _log.debug(
-            "%s for %d: gain %.0f, kept %s of %d",
-            candidate,
-            len(old),
-            joined.score - self.mixture.score,
-            kept,
-            len(trial.components),
+def _climb_again(start: Mixture, rng: np.random.Generator, tick: Callable[[], object], low_first: bool) -> Mixture:
+    """Start from patches. Quadrics, which cannot wander from one set to another, may be found ``low_first``."""
+    cloud = start.cloud
+    if low_first and cloud.rules.degree > 2 and not cloud.rules.frame:
+        low = cloud.under(replace(cloud.rules, degree=2))
+        start = Mixture(
+            cloud, Climb(low, rng, Mixture(low, start.components), tick, whole_first=False).run(1).components
         )
-        if not kept or (gain <= 0 and not old):
-            if not old and candidate.fit.white and joined.score - self.mixture.score > -candidate.cost / 2:
-                if np.mean(self.mixture.labels[candidate.members] < 0) > 0.5:
-                    self.reserve.append(candidate)
-            return False
-        if pieces := split(self.cloud, candidate, self.mixture.components, self.rng):
-            _log.debug("split into %s", pieces)
-            return any([self.offer(piece) for piece in pieces if piece not in self.mixture.components])
-        self.mixture = trial
-        return bool(old) or gain > 0.1 * len(candidate.members)
+    return Climb(cloud, rng, start, tick, whole_first=False).run()
 
-    def offer_together(self, candidates: Sequence[Component]) -> bool:
-        """Take several candidates, if the mixture is clearly better once it has settled with them."""
-        trial = self.mixture.replaced([], candidates).pruned(spare=candidates)
-        if not any(candidate in trial.components for candidate in candidates):
-            return False
-        trial = polished(trial, steps=3).pruned()
-        _log.debug("together %s: gain %.0f", trial.components, trial.score - self.mixture.score)
-        if trial.score < self.mixture.score + _CLEAR_GAIN:
-            return False
-        self.mixture = trial
-        return True
 
-    def revise(self) -> None:
-        """Polish, then let each component look inside itself, grow, change its kind, merge and regroup."""
-        self.revised = False
-        self.mixture = polished(self.mixture, steps=2).pruned()
-        for step in (self.look_inside, self.regrow, self.reconsider):
-            _log.debug("%s %s", step.__name__, self.mixture.components)
-            for component in self.mixture.components:
-                if component in self.mixture.components:
-                    self.revised |= step(component)
-        while any(self.offer(joint, tuple(group)) for group, joint in merges(self.cloud, self.mixture.components)):
-            self.revised = True
-        self.mixture = polished(self.mixture, steps=3).pruned()
-        for _ in range(3):
-            if not self.regroup():
-                break
-            self.revised = True
+def _crossed(best: Mixture, other: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
+    """The better mixture, with whatever the other can add to it."""
+    climb = Climb(best.cloud, rng, best, tick)
+    return climb.run(2) if any([climb.offer_together([component]) for component in other.components]) else best
 
-    def look_inside(self, component: Component) -> bool:
-        cloud, found = self.cloud, False
-        patches = find_patches(cloud, component.members, GLANCE, self.rng, component if component.fit.white else None)
-        for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
-            if component in self.mixture.components:
-                found |= self.offer(
-                    grow(cloud, patch.rows, self.free(component), cloud.rules, None, 1.4 * component.noise)
-                )
-        return found
 
-    def regrow(self, component: Component) -> bool:
-        free = self.free(component)
-        if free.sum() - len(component.members) <= 5:
-            return False
-        return self.offer(grow(self.cloud, component.members, free, self.cloud.rules, component.system))
-
-    def reconsider(self, component: Component) -> bool:
-        if other := reconsidered(self.mixture, self.mixture.components.index(component)):
-            return self.offer(other, old=(component,))
-        if pieces := split(self.cloud, component, [], self.rng) if can_factor(component.system) else []:
-            self.mixture = self.mixture.replaced([component], pieces)
-        return bool(pieces)
-
-    def regroup(self) -> bool:
-        joints = [self._irreducible(system, rows) for system, rows in regroupings(self.mixture)]
-        _log.debug("regrouped %s", joints)
-        together = [piece for pieces in joints for piece in pieces]
-        if together and self.offer_together(together):
-            return True
-        return len(joints) > 1 and any([self.offer_together(pieces) for pieces in joints if pieces])
-
-    def _irreducible(self, system: System, rows: Integers) -> list[Component]:
-        joint = grow(self.cloud, rows, np.ones(len(self.cloud), bool), self.cloud.rules, system)
-        return [] if joint is None else split(self.cloud, joint, [], self.rng) or [joint]
+def _agree(first: Mixture, second: Mixture) -> bool:
+    if sorted(c.system.kind for c in first.components) != sorted(c.system.kind for c in second.components):
+        return False
+    table = np.zeros((len(first.components) + 1,) * 2)
+    np.add.at(table, (first.labels, second.labels), 1)
+    return bool(table.max(axis=1).sum() > _AGREEMENT * table.sum())

@@ -11,7 +11,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, Projection, System
 from .neighbours import LANDMARKS, log_density_along, spread
-from .noise import EFFECT_SIZE, Pattern, noise_level, residual_pattern
+from .noise import EFFECT_SIZE, Pattern, median, noise_level, residual_pattern
 from .refinement import refine
 from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count, term_count
 from .spectrum import Sample, Spectrum, joined
@@ -23,6 +23,10 @@ _CLEAR_GAP = 10.0
 _HASTY_MONOMIALS = 130
 _PATTERN_POINTS = 700
 _PROBES = 160
+# The nats per point by which two estimates of entropy can differ by their biases alone.
+_CLEARLY_BRIEFER = 0.55
+# Relative residuals below the first are rounding. Below the second, the square of an equation seems to vanish exactly.
+_ROUNDING, _ROOT_OF_ROUNDING = 2e-14, 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,15 @@ class Fit:
         system = self.system
         blobs = self.log_volume - system.dimension * log(sqrt(2 * pi * e) * self.noise)
         return blobs > log(1.5 * parameter_count(system) / system.codimension)
+
+    @property
+    def fills_space(self) -> bool:
+        """Whether the points are described clearly more briefly by their own density, with no set at all."""
+        if self.noise < 0.05 * self.system.frame.scales[0]:
+            return False
+        some = self.points[spread(len(self.points), LANDMARKS // 2)]
+        entropy = -log_density_along(some, some, some.shape[1], np.arange(len(some))).mean()
+        return self.cost / len(self.points) > entropy + _CLEARLY_BRIEFER
 
     @cached_property
     def log_sheets(self) -> float:
@@ -126,6 +139,15 @@ def insist(points: Floats, rules: Rules) -> Fit | None:
     return Fit(flat, points, flat.descend(points), rules.floor)
 
 
+def sharpen(system: System, points: Floats, rules: Rules) -> System:
+    """A set of the same dimension that fits to the last digit, where the given one fits only down to the floor."""
+    rounding = _ROUNDING * max(np.abs(points).max(), 1)
+    if rules.noise_is_known or median(system.descend(points, tolerance=1e-8).distances) < 30 * rounding:
+        return system
+    fit = choose(points, replace(rules, floor=rounding, dimension=system.dimension))
+    return fit.system if fit is not None and fit.noise < 3 * rounding else system
+
+
 def affordable(span: int, degree: int, count: int, terms: int | None = None) -> bool:
     """Whether there are enough points for this degree: with as few as there are monomials, anything vanishes."""
     size = monomial_count(span, degree)
@@ -185,6 +207,8 @@ class _Contest:
             # A white fit at this level has explained it, unless the noise that it sees is itself a thin tube or slab.
             explained = any(fit.noise < 1.3 * level < 2.5 * fit.noise and fit.white for fit in self.leaders.values())
             fine = explained and level < 0.03 * sample.frame.scales[0]
+            if explained and level < _ROOT_OF_ROUNDING * sample.frame.scales[0] and degree >= 2 * self._lowest():
+                break
             if level <= rules.floor or (fine and monomial_count(span, degree) > _HASTY_MONOMIALS):
                 break
             spectrum = rules.solver(sample, degree, None)
@@ -202,6 +226,9 @@ class _Contest:
                 break
         if best is not None:
             self._extend(sample, best)
+
+    def _lowest(self) -> int:
+        return min(self.leaders.values(), key=lambda fit: fit.noise).system.degree
 
     def _extend(self, sample: Sample, fit: Fit) -> None:
         """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has."""
@@ -259,7 +286,9 @@ class _Contest:
             system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
             rank = wanted or _jacobian_rank(system, self.points, float(distances[count - 1]))
             most = _most_equations(frame.span, rank, degree)
-            if known is None and count > most and (rank == 1 or gaps[count - 1] < _CLEAR_GAP):
+            if frame.terms is not None:
+                rank = count if degree == 1 else rank
+            elif known is None and count > most and (rank == 1 or self.hasty or gaps[count - 1] < _CLEAR_GAP):
                 system = joined(None, frame, spectrum.coefficients[:, :most], degree, 1)
             if system.degrees not in seen:
                 seen.add(system.degrees)
@@ -270,8 +299,22 @@ class _Contest:
         fits = [fit for dimension, fit in self.leaders.items() if rules.dimension in (None, dimension)]
         if self.hasty and len(fits) == 1:
             return fits[0]
-        fits = [fit for fit in fits if self.hasty or fit.thin or (rules.noise_is_known and fit.noise < 1.2 * fit.floor)]
+        fits = [
+            fit
+            for fit in fits
+            if self.hasty
+            or (rules.noise_is_known and fit.noise < 1.2 * fit.floor)
+            or (fit.thin and not fit.fills_space)
+        ]
         return min(fits, key=lambda fit: fit.cost, default=None)
+
+
+def may_be_irreducible(system: System) -> bool:
+    """Whether the set has no more equations than an irreducible one can."""
+    if system.frame.terms is not None or not system.rank:
+        return True
+    lowest = system.degrees[0]
+    return system.degrees.count(lowest) <= _most_equations(system.frame.span, system.rank, lowest)
 
 
 def _most_equations(span: int, rank: int, degree: int) -> int:

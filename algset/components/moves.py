@@ -1,0 +1,225 @@
+"""One climb of the search: propose many sets, keep those that the mixture needs, and revise until nothing changes."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..fitting.neighbours import spread
+from ..fitting.selection import choose, may_be_irreducible
+from ..polynomials.arrays import Integers, Mask
+from ..polynomials.system import System
+from .cloud import Cloud
+from .component import Component
+from .factors import can_factor
+from .growth import grow
+from .irreducible import split
+from .merging import joint, mergeable
+from .mixture import Mixture
+from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
+from .polish import polished, reconsidered
+from .regrouping import regroupings
+
+_log = logging.getLogger(__name__)
+_ROUNDS = 6
+# A round ends after this many proposals in a row have failed.
+_PATIENCE = 8
+# The nats against chance that make a patch worth growing. Among hundreds of random flats, the best reach about this.
+_LEAST_SURPRISE = 7.0
+# A change of several components at once must gain this many nats.
+_CLEAR_GAIN = 3.0
+
+
+@dataclass
+class Climb:
+    """A mixture, and the moves that improve it. ``tick`` is called for each candidate."""
+
+    cloud: Cloud
+    rng: np.random.Generator
+    mixture: Mixture
+    tick: Callable[[], object]
+    seen: set[bytes] = field(default_factory=set)
+    tried: dict[str, list[list[tuple[tuple, Mask]]]] = field(default_factory=dict)
+    revised: bool = False
+    # Whether to try the whole cloud as one set first. That is quick, but in heavy noise a loose fit can pass for true.
+    whole_first: bool = True
+    # Candidates that fell a little short. Together they may pass, since each thins the clutter around the others.
+    reserve: list[Component] = field(default_factory=list)
+
+    def run(self, rounds: int = _ROUNDS) -> Mixture:
+        for round_ in range(rounds):
+            progress = self.propose()
+            if not self.mixture.components or (round_ and not progress and not self.revised):
+                break
+            self.revise()
+        return self.mixture
+
+    def free(self, besides: Component | None = None) -> Mask:
+        """The points that no component explains down to the noise."""
+        return ~self.mixture.owned([c for c in self.mixture.components if c.fit.white and c is not besides])
+
+    def propose(self) -> bool:
+        """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
+        loose: list[Component] = []
+        progress = bool(self.whole_first or self.mixture.components) and self.propose_regions(loose)
+        for effort in (QUICK, THOROUGH):
+            failures, left = 0, np.sum(self.mixture.labels < 0)
+            for rows in self._seeds(effort):
+                waiting = len(self.reserve)
+                if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
+                    progress, failures = True, 0
+                elif (failures := failures + (1 if len(self.reserve) == waiting else 0.3)) >= _PATIENCE:
+                    break
+                if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
+                    left = now
+                    self.propose_regions(loose)
+        if len(self.reserve) > 1:
+            progress |= self.offer_together(self.reserve)
+        self.reserve = []
+        return any([self.offer(candidate) for candidate in reversed(loose)]) or progress
+
+    def propose_regions(self, loose: list[Component]) -> bool:
+        """Try all the free points as one set, and then each island of them. That settles clean and sparse data."""
+        progress, free = False, self.free()
+        for rows in [np.flatnonzero(free), *self.cloud.islands(free)[:30]]:
+            if len(rows) < 4 or rows.tobytes() in self.seen or self.free()[rows].mean() < 0.5:
+                continue
+            self.seen.add(rows.tobytes())
+            fit = choose(self.cloud.points[rows[spread(len(rows), self._enough())]], self.cloud.rules)
+            candidate = fit and grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system)
+            if candidate and candidate.fit.white:
+                progress |= self.offer(candidate)
+            elif candidate:
+                loose.append(candidate)
+        return progress
+
+    def _enough(self) -> int:
+        return 600 if self.cloud.points.shape[1] <= 3 else 2500
+
+    def _seeds(self, effort: Effort) -> Iterator[Integers]:
+        tried = np.zeros(len(self.cloud), bool)
+        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= (6 if effort is QUICK else 30):
+            count = 0
+            for patch in find_patches(self.cloud, among, effort, self.rng):
+                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.5:
+                    tried[patch.rows], count = True, count + 1
+                    yield patch.rows
+            if not count:
+                return
+
+    def offer(self, candidate: Component | None, old: tuple[Component, ...] = ()) -> bool:
+        """Take a candidate, or its pieces if it is reducible, when that improves the mixture by much."""
+        self.tick()
+        if candidate is None:
+            _log.debug("none")
+            return False
+        joined = self.mixture.replaced(old, [candidate])
+        trial = joined.pruned(spare=[candidate])
+        gain, kept = trial.score - self.mixture.score, candidate in trial.components
+        _log.debug(
+            "%s for %d: gain %.0f, kept %s of %d",
+            candidate,
+            len(old),
+            joined.score - self.mixture.score,
+            kept,
+            len(trial.components),
+        )
+        if not kept or (gain <= 0 and not old):
+            if not old and candidate.fit.white and joined.score - self.mixture.score > -candidate.cost / 2:
+                if np.mean(self.mixture.labels[candidate.members] < 0) > 0.5:
+                    self.reserve.append(candidate)
+            return False
+        if pieces := split(self.cloud, candidate, self.mixture.components, self.rng):
+            _log.debug("split into %s", pieces)
+            pieces = [piece for piece in pieces if piece not in self.mixture.components]
+            return any([self.offer(piece) for piece in pieces]) or (len(pieces) > 1 and self.offer_together(pieces))
+        if not may_be_irreducible(candidate.system):
+            return False
+        self.mixture = trial
+        return bool(old) or gain > 0.1 * len(candidate.members)
+
+    def offer_together(self, candidates: Sequence[Component]) -> bool:
+        """Take several candidates, if the mixture is clearly better once it has settled with them."""
+        trial = self.mixture.replaced(candidates, list(dict.fromkeys(candidates))).pruned(spare=candidates)
+        if not any(candidate in trial.components for candidate in candidates):
+            return False
+        trial = polished(trial, steps=3).pruned()
+        gain = trial.gain_across(self.mixture)
+        _log.debug("together %s: gain %.0f", trial.components, gain)
+        if gain < _CLEAR_GAIN:
+            return False
+        self.mixture = trial
+        return True
+
+    def revise(self) -> None:
+        """Polish, then let each component look inside itself, grow, change its kind, merge and regroup."""
+        self.revised = False
+        self.mixture = polished(self.mixture, steps=2).pruned()
+        for step in (self.look_inside, self.regrow, self.reconsider):
+            _log.debug("%s %s", step.__name__, self.mixture.components)
+            for component in self.mixture.components:
+                if component in self.mixture.components and self._is_new(step.__name__, [component]):
+                    self.revised |= step(component)
+        while self.merge():
+            self.revised = True
+        self.mixture = polished(self.mixture, steps=3).pruned()
+        for _ in range(3):
+            if not (self._is_new("regroup", self.mixture.components) and self.regroup()):
+                break
+            self.revised = True
+
+    def _is_new(self, step: str, components: Sequence[Component]) -> bool:
+        """Whether a step has yet to be tried on these components, or on much the same."""
+        owned = [(c.system.kind, np.bincount(c.members, minlength=len(self.cloud)) > 0) for c in components]
+        for earlier in self.tried.setdefault(step, []):
+            if len(earlier) == len(owned) and all(
+                any(kind == other and (mine ^ theirs).sum() < 0.12 * mine.sum() for other, theirs in earlier)
+                for kind, mine in owned
+            ):
+                return False
+        self.tried[step].append(owned)
+        return True
+
+    def look_inside(self, component: Component) -> bool:
+        cloud, found = self.cloud, False
+        patches = find_patches(cloud, component.members, GLANCE, self.rng, component if component.fit.white else None)
+        for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
+            if component in self.mixture.components:
+                part = grow(cloud, patch.rows, self.free(component), cloud.rules, ceiling=1.4 * component.noise)
+                if part and part.system.kind == component.system.kind and part.noise > 0.85 * component.noise:
+                    break
+                found |= self.offer(part)
+        return found
+
+    def merge(self) -> bool:
+        for group in mergeable(self.mixture.components):
+            if self._is_new("merge", group) and (whole := joint(self.cloud, group)) and self.offer(whole, group):
+                return True
+        return False
+
+    def regrow(self, component: Component) -> bool:
+        free = self.free(component)
+        if free.sum() - len(component.members) <= 5:
+            return False
+        return self.offer(grow(self.cloud, component.members, free, self.cloud.rules, component.system))
+
+    def reconsider(self, component: Component) -> bool:
+        if other := reconsidered(self.mixture, self.mixture.components.index(component)):
+            return self.offer(other, old=(component,))
+        others = [c for c in self.mixture.components if c is not component]
+        if pieces := split(self.cloud, component, others, self.rng) if can_factor(component.system) else []:
+            self.mixture = self.mixture.replaced([component, *pieces], pieces)
+        return bool(pieces)
+
+    def regroup(self) -> bool:
+        joints = [self._irreducible(system, rows) for system, rows in regroupings(self.mixture)]
+        _log.debug("regrouped %s", joints)
+        together = [piece for pieces in joints for piece in pieces]
+        if together and self.offer_together(together):
+            return True
+        return len(joints) > 1 and any([self.offer_together(pieces) for pieces in joints if pieces])
+
+    def _irreducible(self, system: System, rows: Integers) -> list[Component]:
+        whole = grow(self.cloud, rows, np.ones(len(self.cloud), bool), self.cloud.rules, system)
+        return [] if whole is None else split(self.cloud, whole, self.mixture.components, self.rng) or [whole]

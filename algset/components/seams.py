@@ -1,0 +1,61 @@
+"""Tell a seam, where one smooth hypersurface was cut in two, from a place where two hypersurfaces touch.
+
+In noise, arcs of low degree can follow one curve about as briefly as its own equation does. But two unrelated sets
+hardly ever run into each other with the same tangent and end there.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ..fitting.noise import median
+from ..polynomials.arrays import Floats, Integers
+from .component import Component
+
+_FEWEST_POINTS = 6
+# The cosine from which two normals agree, and the noise levels by which a probe leaves the set.
+_PARALLEL, _PROBE = 0.9, 5.0
+
+
+def touching(pieces: Sequence[Component], whole: Component | None = None) -> bool:
+    """Whether the pieces form a chain, each running along the next somewhere.
+
+    With a ``whole`` that fits them all, it must have a single sheet there. Their product would have two, and so the
+    same sign on either side.
+    """
+    if len(pieces) < 2 or any(piece.system.codimension != 1 for piece in pieces):
+        return False
+    if whole is not None and (whole.system.codimension != 1 or not whole.system.rank):
+        return False
+    groups = np.arange(len(pieces))
+    for (i, first), (j, second) in combinations(enumerate(pieces), 2):
+        rows, normals = _contact(first, second)
+        if len(rows) >= _FEWEST_POINTS and (whole is None or _one_sheet(whole, rows, normals)):
+            groups[groups == groups[j]] = groups[i]
+    return bool((groups == groups[0]).all())
+
+
+def _contact(first: Component, second: Component) -> tuple[Integers, Floats]:
+    """The points at which both are present and have one normal, with that normal."""
+    rows = np.union1d(first.members, second.members)
+    for piece in (first, second):
+        present = piece.log_along[rows] > median(piece.log_along[piece.members]) - 2
+        rows = rows[present & (piece.projection.distances[rows] < 2 * piece.noise)]
+    normals = [_normals(piece, rows) for piece in (first, second)]
+    agree = np.abs(np.einsum("pv,pv->p", *normals)) > _PARALLEL
+    return rows[agree], normals[0][agree]
+
+
+def _normals(component: Component, rows: Integers) -> Floats:
+    system = component.system
+    if not system.rank:
+        normal = np.linalg.svd(system.frame.axes)[0][:, -1]
+        return np.tile(normal, (len(rows), 1))
+    gradients = system.jacobians(component.projection.feet[rows])[:, 0] @ system.frame.axes.T
+    return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
+
+
+def _one_sheet(whole: Component, rows: Integers, normals: Floats) -> bool:
+    feet, step = whole.projection.feet[rows], _PROBE * whole.noise * normals
+    return bool(np.mean(whole.system.values(feet + step)[:, 0] * whole.system.values(feet - step)[:, 0] < 0) > 0.7)
