@@ -7,6 +7,7 @@ import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
+from ..components.grain import grid_step
 from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
@@ -74,12 +75,5 @@ def rounding_noise(points: Floats) -> float:
 
     Rows and columns of a grid are exact lines, and must not be taken for structure.
     """
-    steps = []
-    for column in points.T:
-        gaps = np.diff(np.unique(column))
-        if len(gaps := gaps[gaps > 1e-9 * gaps.max(initial=0)]) > 1:
-            multiples = gaps / gaps.min()
-            if np.median(np.abs(multiples - np.rint(multiples))) > 0.01 or np.median(multiples) > 100:
-                return 0.0
-            steps.append(gaps.min())
-    return float(min(steps, default=0.0)) / sqrt(12)
+    steps = [grid_step(column) for column in points.T if len(np.unique(column)) > 2]
+    return min(steps, default=0.0) / sqrt(12)

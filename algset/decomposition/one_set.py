@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..components.component import Density
-from ..fitting.selection import choose, insist
+from ..fitting.selection import choose, insist, sharpen
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
 from . import options
@@ -56,6 +56,8 @@ def fit(
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
         inside, rules = job.inside, replace(job.rules, solver=_SOLVERS[method])
         found = choose(inside, rules) if min(inside.shape) > 1 else None
+        if found is not None and found.noise <= rules.floor:
+            found = replace(found, system=sharpen(found.system, inside, rules))
         if found is None and dimension is not None:
             found = insist(inside, rules)
         density = job.hull() if found is None else Density.around(found.system, inside, found.noise)
