@@ -85,7 +85,7 @@ class Estimate:
         factor = triangular_factor(rows)
         root = directions @ solve_triangular(factor[:size, :size], np.eye(size))
         freedom = max(count - size, 1)
-        noise = abs(factor[size, size]) * sqrt(count / freedom)
+        noise = abs(float(factor[size, size])) * sqrt(count / freedom)
         return cls(equation, root, -root @ factor[:size, size], reach, misfit, noise, rounding, count, freedom)
 
     def critical(self, risk: float) -> float:
