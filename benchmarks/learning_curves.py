@@ -153,7 +153,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
     options = parser.parse_args()
     # A failed clustering leaves components without labels. That shows in the accuracy.
-    warnings.filterwarnings("ignore", "The class of components|No component")
+    warnings.filterwarnings("ignore", "The class|No component")
     # Label spreading leaves rows that no label reaches at 0 / 0.
     warnings.filterwarnings("ignore", module="sklearn.semi_supervised")
     scores = [one_label_each(seed) for seed in range(options.draws)]
