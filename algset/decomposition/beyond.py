@@ -27,9 +27,9 @@ Search = Callable[[Mixture, int], Mixture]
 # With this many rows a set of 40 parameters is off by 2% of the noise. All the samples together hold that many numbers.
 _REFITTED, _MOST_NUMBERS = 100_000, 2**22
 _SEARCHES = 4
-# Another search must see its rows this many times as densely as the last one did.
-_DENSER = 2
-# A kind that was chosen on fewer points than this is reconsidered, when there are more to be had.
+# Another search costs as much as the first, so it must see its rows this many times as densely as the last one did.
+_DENSER = 8
+# A kind that was chosen on fewer points than this is reconsidered, when there are twice as many to be had.
 _SCARCE = 200
 # A new component with this share of its points in the tails of the known ones is made of those tails.
 _ECHO = 2 / 3
@@ -65,7 +65,7 @@ def _resampled(job: Job, findings: Findings) -> tuple[Findings, list[Draw]]:
 
 def _doubtful(findings: Findings, strata: list[Draw], room: float) -> list[int]:
     """The scarce parts, smallest first, as far as they and the background have no more rows than there is room for."""
-    scarce = [i for i, part in enumerate(findings.parts) if part.seen < min(_SCARCE, strata[i].population / _DENSER)]
+    scarce = [i for i, part in enumerate(findings.parts) if part.seen < min(_SCARCE, strata[i].population / 2)]
     scarce.sort(key=lambda index: strata[index].population)
     sizes = strata[-1].population + np.cumsum([strata[index].population for index in scarce])
     return scarce[: np.searchsorted(sizes, room)]

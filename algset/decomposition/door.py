@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..extras import needs
 from .sources import ArraySource, Source
 
 MOST_COLUMNS = 2000
@@ -60,7 +61,8 @@ def _column_names(points: Any) -> tuple[str, ...] | None:
 
 def _lazy(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
     """Only the types are checked, since nothing is computed. For a fit, a frame's partitions are measured too."""
-    from .lazy import LazySource
+    with needs("dask", "Working on Dask collections"):
+        from .lazy import LazySource
 
     if hasattr(points, "columns"):
         for name, dtype in points.dtypes.items():

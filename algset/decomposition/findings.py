@@ -28,11 +28,12 @@ class Part:
 
 
 def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]:
-    """The components of a mixture, whose cloud is these points in the chart and stands for a share of the rows."""
+    """The components that win any points. The cloud is these points in the chart, and stands for a share of rows."""
     samples = [points[mixture.labels == index] for index in range(len(mixture.components))]
     return [
         Part(component.density, share * mixture.shares[index], sample, mixture.evidence(index), len(sample))
         for index, (component, sample) in enumerate(zip(mixture.components, samples, strict=True))
+        if len(sample)
     ]
 
 

@@ -110,7 +110,7 @@ class Job:
             notes.append(f"The residuals are {ratio} the given noise, so the noise shown is the measured one.")
         elif self.noise:
             noise = self.noise
-        density = replace(density, system=system)
+        density = replace(density, system=system, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
         return FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
 
 

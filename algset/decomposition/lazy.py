@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from operator import add
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
+from dask import delayed
 
-from ..extras import needs
 from ..polynomials.arrays import Floats, Integers
-from .sources import ArraySource, T, label_counts
-
-with needs("dask", "Working on Dask collections"):
-    import dask.array as da
+from .sources import ArraySource, Ranking, T, label_counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +33,17 @@ class LazySource:
         )
 
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
-        rows, meta = self._rows, np.empty((0, 0), object)
-        summaries = rows.map_blocks(
-            partial(_folded, function, merge, self.columns),
-            name=f"algset-fold-{uuid4().hex}",
-            chunks=(1, 1),
-            meta=meta,
-        )
-        merged = partial(_merged, merge)
-        return da.reduction(summaries, merged, merged, keepdims=True, dtype=object, split_every=4, meta=meta).compute()[
-            0, 0
-        ]
+        # As a step of the array, summarising is fused with reading. The results are no arrays, but only merged.
+        summarise, name = partial(_folded, function, merge, self.columns), f"algset-fold-{uuid4().hex}"
+        parts = list(self._rows.map_blocks(summarise, name=name, meta=np.empty((0, 0))).to_delayed().flat)
+        while len(parts) > 1:
+            pairs = [delayed(merge)(*pair) for pair in zip(parts[::2], parts[1::2], strict=False)]
+            parts = pairs + parts[2 * len(pairs) :]
+        return parts[0].compute()
 
-    def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Any, Integers]:
-        return self.map(function), self.fold(lambda block: label_counts(function(block), count), add)
+    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
+        counts = self.fold(lambda block: label_counts(function(block), count), add)
+        return Ranking.of(counts, lambda table: self.map(lambda block: table[function(block)]))
 
     @property
     def _rows(self) -> Any:
@@ -63,20 +57,10 @@ def _mapped(function: Callable[[Floats], np.ndarray], columns: tuple[str, ...], 
 
 def _folded(
     function: Callable[[Floats], T], merge: Callable[[T, T], T], columns: tuple[str, ...], chunk: np.ndarray
-) -> np.ndarray:
-    return _boxed(_source(chunk, columns).fold(function, merge))
-
-
-def _merged(merge: Callable[[T, T], T], boxes: np.ndarray, axis: Any, keepdims: bool) -> np.ndarray:
-    return _boxed(reduce(merge, boxes.flat))
+) -> T:
+    return _source(chunk, columns).fold(function, merge)
 
 
 def _source(chunk: np.ndarray, columns: tuple[str, ...]) -> ArraySource:
     """Dask has the threads."""
     return ArraySource(np.where(chunk.mask, np.nan, chunk) if np.ma.is_masked(chunk) else chunk, columns, False)
-
-
-def _boxed(summary: object) -> np.ndarray:
-    box = np.empty((1, 1), object)
-    box[0, 0] = summary
-    return box

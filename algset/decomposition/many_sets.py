@@ -94,15 +94,14 @@ def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> De
     """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy."""
     sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved) for part in findings.parts]
     posterior = replace(findings.posterior(job), densities=tuple(fitted._density for fitted in sets))
-    labels, counts = job.source.tally(posterior.labels, len(sets))
-    order = np.argsort(-counts[:-1], kind="stable")
+    labels, order, counts = job.source.ranked(posterior.labels, len(sets))
     ordered = tuple(
-        replace(sets[i], count=int(counts[i]), _fractions=fractions(job.source, KEPT, labels, i)) for i in order
+        replace(sets[old], count=int(counts[new]), _fractions=fractions(job.source, KEPT, labels, new))
+        for new, old in enumerate(order)
     )
     shares = np.r_[posterior.shares[order], findings.clutter]
     posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
-    labels, notes = np.take(np.r_[np.argsort(order), -1], labels), _notes(job, len(sets), wanted)
-    strays = findings.strays[:KEPT]
+    notes, strays = _notes(job, len(sets), wanted), findings.strays[:KEPT]
     return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..components.component import Density
-from ..fitting.selection import choose, insist, sharpen
+from ..fitting.refinement import sharpen
+from ..fitting.selection import choose, insist
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
 from . import options

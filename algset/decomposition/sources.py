@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import chain
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -22,6 +22,19 @@ _BLOCK_NUMBERS = 3 * 2**14
 _MOST_THREADS = 8
 
 
+class Ranking(NamedTuple):
+    """Label i was ``order[i]`` before, and has ``counts[i]`` rows. The counts fall, but for the last, that of -1."""
+
+    labels: Any
+    order: Integers
+    counts: Integers
+
+    @classmethod
+    def of(cls, counts: Integers, renumber: Callable[[Integers], Any]) -> "Ranking":
+        order = np.argsort(-counts[:-1], kind="stable")
+        return cls(renumber(np.r_[np.argsort(order), -1]), order, counts[np.r_[order, -1]])
+
+
 class Source(Protocol):
     """Rows of numbers, which may not all be finite. The functions get blocks of floats, perhaps empty, to read only."""
 
@@ -34,8 +47,8 @@ class Source(Protocol):
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
         """Summarise each block, and merge the summaries."""
 
-    def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Any, Integers]:
-        """``map`` of a function that gives labels below ``count``, and how many rows get each and, last, -1."""
+    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
+        """``map`` of a function that gives labels from -1 to below ``count``, renumbered by how many rows have each."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +71,9 @@ class ArraySource:
         with closing(self._each(function)) as summaries:
             return reduce(merge, summaries)
 
-    def tally(self, function: Callable[[Floats], Integers], count: int) -> tuple[Integers, Integers]:
+    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
         labels = self.map(function)
-        return labels, label_counts(labels, count)
+        return Ranking.of(label_counts(labels, count), lambda table: table[labels])
 
     def _each(self, function: Callable[[Floats], T]) -> Generator[T, None, None]:
         rows = max(_BLOCK_NUMBERS // len(self.columns), 1024)
