@@ -29,7 +29,7 @@ CLAIMS = {
     ],
     "4-limits-of-learning": [
         "all(e > theory.lower_bound(balls, n) for e, n in zip(errors['SVM'], counts))",
-        "errors['union ERM'][counts.index(8)] < theory.lower_bound(balls, 8)",
+        "errors['union ERM'][counts.index(4)] < theory.lower_bound(balls, 4)",
         "exists == {'logistic': False, 'hinge': False, 'quadratic': True}",
         "min(falls) >= worst >= best.gain * (1 - 1e-6) > 0",
     ],
