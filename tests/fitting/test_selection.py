@@ -22,14 +22,8 @@ def test_the_degree_is_only_a_bound(bound, noise):
     assert fit(noisy(np.c_[2 * cos(3 * U), sin(3 * U)], noise), bound).degrees == (2,)
 
 
-@pytest.mark.parametrize(
-    ("law", "columns"),
-    [
-        *(("normal", columns) for columns in (2, 3, 5)),
-        *(("uniform", columns) for columns in (2, 3)),
-        pytest.param("uniform", 5, marks=pytest.mark.xfail(reason="A thick surface winds through a sparse cube.")),
-    ],
-)
+@pytest.mark.parametrize("law", ["normal", "uniform"])
+@pytest.mark.parametrize("columns", [2, 3, 5])
 def test_points_that_fill_their_space_have_no_equation(law, columns):
     found = fit(getattr(np.random.default_rng(0), law)(size=(400, columns)))
     assert (found.dimension, found.equations) == (columns, ())
