@@ -13,6 +13,8 @@ import numpy as np
 from ..polynomials.arrays import Floats, Integers, kernel
 from .sources import Source
 
+_MOST_PIECES = 200
+
 Sorter = Callable[[Floats, Floats], Integers]
 """From finite rows and their keys to the stratum of each; -1 is the last."""
 
@@ -27,12 +29,21 @@ class Draw(NamedTuple):
     keys: Floats
     rate: float
     eligible: int
-    not_finite: int = 0
+    not_finite: int
 
     @property
     def population(self) -> float:
         """About how many distinct rows there are."""
         return len(self.points) / self.rate
+
+
+class _Pile(NamedTuple):
+    """A draw in the making: ``pieces`` of points and their keys, unsorted, with all the rows below the ``rate``."""
+
+    pieces: tuple[tuple[Floats, Floats], ...]
+    rate: float
+    eligible: int
+    not_finite: int = 0
 
 
 def draw(source: Source, most: int, seed: int) -> Draw:
@@ -44,44 +55,52 @@ def stratify(source: Source, sorter: Sorter, rates: Sequence[float], most: int, 
     """A draw from each stratum at its own rate, or at a lower one if that would give more than ``most`` rows."""
     strata = source.fold(
         partial(_strata_of_block, sorter=sorter, rates=rates, seed=seed),
-        lambda first, second: [_merged(*pair, most) for pair in zip(first, second, strict=True)],
+        lambda first, second: [_merged(one, other, most) for one, other in zip(first, second, strict=True)],
     )
     return [_least(stratum, most) for stratum in strata]
 
 
 def pooled(draws: Sequence[Draw], most: int) -> Draw:
     """A draw from the union of some strata."""
-    return _least(reduce(partial(_merged, most=most), draws), most)
+    return _least(reduce(partial(_merged, most=most), map(_piled, draws)), most)
 
 
-def _of_block(block: Floats, seed: int) -> Draw:
+def _of_block(block: Floats, seed: int) -> _Pile:
     keys = row_keys(block, seed)
     finite = keys < 1
     points = block if finite.all() else block[finite]
-    return Draw(points, keys[finite], 1.0, len(points), len(block) - len(points))
+    return _Pile(((points, keys[finite]),), 1.0, len(points), len(block) - len(points))
 
 
-def _strata_of_block(block: Floats, sorter: Sorter, rates: Sequence[float], seed: int) -> list[Draw]:
-    points, keys, *_ = _of_block(block, seed)
+def _strata_of_block(block: Floats, sorter: Sorter, rates: Sequence[float], seed: int) -> list[_Pile]:
+    ((points, keys),) = _of_block(block, seed).pieces
     strata = sorter(points, keys) % len(rates)
     counts, drawn = np.bincount(strata, minlength=len(rates)), np.flatnonzero(keys < np.take(rates, strata))
     groups = (drawn[strata[drawn] == index] for index in range(len(rates)))
-    return [Draw(points[g], keys[g], rate, int(count)) for g, rate, count in zip(groups, rates, counts, strict=True)]
+    return [_Pile(((points[g], keys[g]),), r, int(n)) for g, r, n in zip(groups, rates, counts, strict=True)]
 
 
-def _merged(first: Draw, second: Draw, most: int) -> Draw:
+def _merged(first: _Pile, second: _Pile, most: int) -> _Pile:
     """Their union at the lower rate. It is sorted and cut down only once it has grown, which keeps merging cheap."""
     rate = min(first.rate, second.rate)
-    kept = [(part, slice(None) if part.rate == rate else np.flatnonzero(part.keys < rate)) for part in (first, second)]
-    points, keys = np.vstack([part.points[rows] for part, rows in kept]), np.hstack([p.keys[rows] for p, rows in kept])
-    union = Draw(points, keys, rate, first.eligible + second.eligible, first.not_finite + second.not_finite)
-    return _least(union, most) if len(keys) > 1.5 * most else union
+    pieces = first.pieces + tuple(
+        (points[low], keys[low]) for points, keys in second.pieces if (low := keys < rate).any()
+    )
+    union = _Pile(pieces, rate, first.eligible + second.eligible, first.not_finite + second.not_finite)
+    large = len(pieces) > _MOST_PIECES or sum(len(keys) for _, keys in pieces) > 1.5 * most
+    return _piled(_least(union, most)) if large else union
 
 
-def _least(rows: Draw, most: int) -> Draw:
-    keys, first = np.unique(rows.keys, return_index=True)
-    rate = float(keys[most]) if len(keys) > most else rows.rate
-    return rows._replace(points=rows.points[first[:most]], keys=keys[:most], rate=rate)
+def _least(pile: _Pile, most: int) -> Draw:
+    points, keys = map(np.concatenate, zip(*pile.pieces, strict=True))
+    keys, first = np.unique(keys, return_index=True)
+    rate = min(float(keys[most]), pile.rate) if len(keys) > most else pile.rate
+    count = np.searchsorted(keys, rate)
+    return Draw(points[first[:count]], keys[:count], rate, pile.eligible, pile.not_finite)
+
+
+def _piled(rows: Draw) -> _Pile:
+    return _Pile(((rows.points, rows.keys),), rows.rate, rows.eligible, rows.not_finite)
 
 
 def row_keys(block: Floats, seed: int) -> Floats:

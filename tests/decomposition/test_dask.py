@@ -142,12 +142,12 @@ def test_a_cluster_agrees_even_if_a_worker_is_killed_in_the_middle_of_a_pass(cli
 
 def test_a_cluster_takes_several_times_its_memory(client):
     def chunk(block_id=None):
-        """A line in 50 columns, of which only two vary, so that it is quick to make."""
-        points = np.zeros((40_000, 50))
-        points[:, :2] = np.random.default_rng(block_id[0]).normal(0, [1, 0.01], (40_000, 2))
+        """A clean line in 20 columns, of which only one varies, so that it is quick to make and to fit."""
+        points = np.zeros((100_000, 20))
+        points[:, 0] = np.random.default_rng(block_id[0]).random(100_000)
         return points
 
-    points = da.map_blocks(chunk, chunks=((40_000,) * 230, (50,)), meta=np.empty((0, 0)))
+    points = da.map_blocks(chunk, chunks=((100_000,) * 230, (20,)), meta=np.empty((0, 0)))
     assert points.nbytes > 3 * 2 * MEMORY_LIMIT
     client.wait_for_workers(2, timeout=60)
     workers = client.run(os.getpid)
