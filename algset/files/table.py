@@ -1,5 +1,7 @@
 """Everything that a file holds, and the choice of coordinates from it."""
 
+import inspect
+import traceback
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -64,8 +66,9 @@ class Table:
 
 
 def warn(message: str) -> None:
-    """Say what was left out of a file, or assumed about it."""
-    warnings.warn(message, stacklevel=2)
+    """Say what was left out of a file, or assumed about it. The warning points at the user's own call."""
+    callers = (frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    warnings.warn(message, stacklevel=next(level for level, name in enumerate(callers, 1) if name != __package__))
 
 
 def listed(names: Iterable[object]) -> str:

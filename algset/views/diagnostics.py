@@ -49,15 +49,16 @@ def plot_intersections(result: Decomposition) -> Picture:
         ends = np.array([places[first], places[second]])
         axes.plot(*ends.T, "k-" if edge["exact"] else "k--", linewidth=1, label="proved" if edge["exact"] else "seen")
         # Diameters all cross at the centre, so their labels stand off it.
-        middle = np.average(ends, axis=0, weights=(1, 1 if len(result) < 4 else 1.6))
+        x, y = np.average(ends, axis=0, weights=(1, 1 if len(result) < 4 else 1.6))
         words = f"dimension {edge['dimension']}" if len(result) < 6 else edge["dimension"]
         if len(graph.edges) <= _MOST_NODES:
-            axes.text(*middle, words, ha="center", va="center", size=9, backgroundcolor="white")
+            axes.text(x, y, words, ha="center", va="center", size=9, backgroundcolor="white")
     for pair in graph.graph["unknown"] if few else ():
         axes.plot(*np.transpose([places[node] for node in pair]), ":", color=GREY, linewidth=0.8, label="undecided")
     for label, fitted in enumerate(sets):
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour(label), "linewidth": 2}
-        axes.text(*places[label], caption(label, fitted) if few else label, ha="center", va="center", bbox=box)
+        x, y = places[label]
+        axes.text(x, y, caption(label, fitted) if few else label, ha="center", va="center", bbox=box)
     if kinds := {line.get_label(): line for line in axes.lines}:
         figure.legend(handles=list(kinds.values()), loc="outside lower center", ncols=3, frameon=False)
     axes.set(xlim=(-1.4, 1.4), ylim=(-1.15, 1.15))

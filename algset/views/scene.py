@@ -122,7 +122,7 @@ def _drawn(result: Result, points: Any) -> _Sample:
     """Only the sample is ever copied. Its rows have numbers if the points are one array."""
     source = open_points(points, result.columns)
     if isinstance(source, ArraySource):
-        finite = np.flatnonzero(source.map(lambda block: np.isfinite(block).all(axis=1)))
+        finite = np.flatnonzero(source.map(lambda block: np.isfinite(block).min(axis=1)))
         rows = np.sort(np.random.default_rng(0).choice(finite, min(len(finite), MOST_POINTS), replace=False))
         chosen, total = source.array[rows].astype(float), len(finite)
     else:

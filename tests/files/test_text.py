@@ -170,3 +170,10 @@ def test_names_stay_text_and_distinct(read):
     assert list(read("<b>,=1+1,a_b%\n" + BODY)) == ["<b>", "=1+1", "a_b%"]
     assert list(read('x,x,"z\n(mm)"\n' + BODY)) == ["x_0", "x_1", "z (mm)"]
     assert list(read("%a,b,c\n" + BODY))[1:] == ["b", "c"]
+
+
+def test_a_warning_points_at_the_call(tmp_path):
+    (tmp_path / "points.csv").write_text("name,x,y\na,0.5,1.5\nb,1.5,2.5\n")
+    with pytest.warns(UserWarning, match="left out 'name'") as caught:
+        read_points(tmp_path / "points.csv")
+    assert [warning.filename for warning in caught] == [__file__]
