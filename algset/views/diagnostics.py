@@ -58,7 +58,7 @@ def plot_intersections(result: Decomposition) -> Picture:
     for label, fitted in enumerate(sets):
         box = {"boxstyle": "round,pad=0.4", "facecolor": "white", "edgecolor": colour(label), "linewidth": 2}
         x, y = places[label]
-        axes.text(x, y, caption(label, fitted) if few else label, ha="center", va="center", bbox=box)
+        axes.text(x, y, caption(label, fitted) if few else str(label), ha="center", va="center", bbox=box)
     if kinds := {line.get_label(): line for line in axes.lines}:
         figure.legend(handles=list(kinds.values()), loc="outside lower center", ncols=3, frameon=False)
     axes.set(xlim=(-1.4, 1.4), ylim=(-1.15, 1.15))
