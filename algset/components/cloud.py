@@ -34,7 +34,7 @@ class Background:
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
         frame = Frame(frame.origin, frame.axes, np.maximum(frame.scales, floor))
         boxes = (np.ptp(points, axis=0), np.ptp(points @ frame.axes, axis=0))
-        return cls(-min(float(np.log(np.maximum(sides, floor)).sum()) for sides in boxes), frame)
+        return cls(-min(float(np.log(np.maximum(sides, 4 * floor)).sum()) for sides in boxes), frame)
 
     def log_densities(self, points: Floats) -> Floats:
         """One row for each model."""

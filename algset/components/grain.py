@@ -7,7 +7,8 @@ import numpy as np
 
 from ..fitting.neighbours import spread
 from ..fitting.noise import gate
-from ..fitting.selection import sharpen
+from ..fitting.refinement import sharpen
+from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
 from .cloud import Cloud
 from .component import Component, describe
@@ -53,5 +54,11 @@ def _sharper(cloud: Cloud, component: Component) -> Component | None:
     system, members = component.system, component.members
     rows = members[spread(len(members), max(600, 4 * len(system.coefficients)))]
     rows = rows[component.projection.distances[rows] < gate(system.codimension) * component.noise]
-    exact = sharpen(system, cloud.points[rows], cloud.rules)
+    exact, rules = system, replace(cloud.rules, dimension=system.dimension)
+    if component.noise > rules.floor:
+        fit = choose(cloud.points[rows], rules)
+        if fit is None or fit.noise > rules.floor or np.ptp(cloud.points[rows], axis=0).min() == 0 < system.rank:
+            return None
+        exact = fit.system
+    exact = sharpen(exact, cloud.points[rows], rules)
     return None if exact is system else describe(cloud, exact, members)

@@ -87,7 +87,8 @@ class Mixture:
         It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
         shell around it, which a mere dense part of the clutter does not.
         """
-        return min(self._loss(index)[0] - self.components[index].cost, self._contrast(index))
+        loss = self._loss(index)[0]
+        return min(loss - self.components[index].cost, self._contrast(index, loss))
 
     def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
         """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
@@ -104,7 +105,7 @@ class Mixture:
 
     def _margin(self, index: int) -> float:
         loss, rivalled = self._loss(index)
-        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index))
+        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index, loss))
 
     def _contained(self) -> Component | None:
         """A component that is a small part of another, such as a row of a grid or a smooth patch of a scan."""
@@ -134,11 +135,11 @@ class Mixture:
         rivalled = self.responsibilities[index, rows] @ (after[:-2] @ rest[:-2] / (after @ rest))
         return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after)), float(rivalled)
 
-    def _contrast(self, index: int) -> float:
+    def _contrast(self, index: int, loss: float) -> float:
         """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.
 
         The spread is taken to be in one normal direction only, as around a curve drawn on a surface, and so the ratio
-        pays for one direction's parameters.
+        pays for one direction's parameters: in part only, where the ``loss`` has already paid for them many times over.
         """
         component = self.components[index]
         distances = component.projection.distances / (gate(component.system.codimension, 0.98) * component.noise)
@@ -152,7 +153,8 @@ class Mixture:
         if total - inside < 1:
             return np.inf
         ratio = float(xlogy(inside, 3 * inside / total) + xlogy(total - inside, 1.5 * (1 - inside / total)))
-        return ratio - component.cost / component.system.codimension
+        due = max(1.5 * component.cost / max(loss, 1.5 * component.cost), 0.35)
+        return ratio - due * component.cost / component.system.codimension
 
 
 def _best_shares(table: Floats, shares: Floats, steps: int, elsewhere: Floats | float = 0.0) -> Floats:

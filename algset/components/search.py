@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from .cloud import Cloud
+from .counted import counted
 from .grain import dithered, sharpened
+from .interaction import as_independent_flats
 from .mixture import Mixture
 from .moves import Climb
 
@@ -28,6 +30,10 @@ def search(
 ) -> Mixture:
     """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` is called for each candidate."""
     best = _best_climb(start or Mixture(dithered(cloud, rng)), rng, tick)
+    if start is None and not _complete(best, count):
+        best = as_independent_flats(best, count, rng)
+    if count is not None and (start is None or len(best.components) > count):
+        best = counted(best, count, rng)
     return sharpened(best, cloud)
 
 
@@ -44,6 +50,12 @@ def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], obj
             break
         best = _crossed(best, other, rng, tick)
     return best
+
+
+def _complete(mixture: Mixture, count: int | None) -> bool:
+    """Whether the components are as many as they should be, and leave nothing but noise."""
+    explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
+    return explained and count in (None, len(mixture.components))
 
 
 def _crisp(mixture: Mixture) -> bool:

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..polynomials.arrays import Floats
-from ..polynomials.monomials import monomials
+from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Projection, System
 from .noise import median
-from .rules import Rules
+from .rules import MOST_MONOMIALS, Rules
 from .spectrum import Sample, joined, outside_ideal, triangular_factor
+
+_ROUNDING = 2e-15
 
 
 def refit(system: System, points: Floats, weights: Floats, rules: Rules, denoised: Floats | None = None) -> System:
@@ -81,3 +83,26 @@ def _gauss_newton(system: System, points: Floats, weights: Floats, projection: P
         rows = len(monomials(frame.span, degree))
         change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
     return change
+
+
+def sharpen(system: System, points: Floats, rules: Rules) -> System:
+    """A hypersurface of higher degree that fits to the last digit, where the given one fits only down to the floor.
+
+    The floor leaves room for the digits that a fit of high degree loses, and so can hide a very small term.
+    """
+    rounding = _ROUNDING * max(np.abs(points).max(), 1)
+    if rules.noise_is_known or len(system.degrees) > 1 or system.codimension != 1:
+        return system
+    if median(system.descend(points, tolerance=1e-8).distances) < 10 * rounding:
+        return system
+    weights = np.full(len(points), 1 / len(points))
+    sample = Sample(rules.frame_for(points, weights), points, weights)
+    for degree in range(system.degree + 1, rules.degree + 1):
+        if 2 * monomial_count(sample.frame.span, degree) > min(len(points), MOST_MONOMIALS):
+            break
+        distances, coefficients = rules.solver(sample, degree, None)
+        if distances[0] < rounding:
+            return (
+                System(sample.frame, coefficients[:, :1], (degree,), 1) if distances[1] > 10 * distances[0] else system
+            )
+    return system

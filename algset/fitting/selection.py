@@ -11,7 +11,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, Projection, System
 from .neighbours import LANDMARKS, log_density_along, spread
-from .noise import EFFECT_SIZE, Pattern, median, noise_level, residual_pattern
+from .noise import EFFECT_SIZE, Pattern, noise_level, residual_pattern
 from .refinement import refine
 from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count, term_count
 from .spectrum import Sample, Spectrum, joined
@@ -25,8 +25,8 @@ _PATTERN_POINTS = 700
 _PROBES = 160
 # The nats per point by which two estimates of entropy can differ by their biases alone.
 _CLEARLY_BRIEFER = 0.55
-# Relative residuals below the first are rounding. Below the second, the square of an equation seems to vanish exactly.
-_ROUNDING, _ROOT_OF_ROUNDING = 2e-14, 1e-5
+# Below this relative residual, the square of an equation seems to vanish exactly.
+_ROOT_OF_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,8 @@ class Fit:
             return False
         some = self.points[spread(len(self.points), LANDMARKS // 2)]
         entropy = -log_density_along(some, some, some.shape[1], np.arange(len(some))).mean()
-        return self.cost / len(self.points) > entropy + _CLEARLY_BRIEFER
+        box = np.log(np.ptp(self.points, axis=0) + self.floor).sum()
+        return self.cost / len(self.points) > min(entropy, box) + _CLEARLY_BRIEFER
 
     @cached_property
     def log_sheets(self) -> float:
@@ -137,15 +138,6 @@ def insist(points: Floats, rules: Rules) -> Fit | None:
         return fit
     flat = System.flat(rules.frame_for(points, np.ones(len(points))).leading(dimension))
     return Fit(flat, points, flat.descend(points), rules.floor)
-
-
-def sharpen(system: System, points: Floats, rules: Rules) -> System:
-    """A set of the same dimension that fits to the last digit, where the given one fits only down to the floor."""
-    rounding = _ROUNDING * max(np.abs(points).max(), 1)
-    if rules.noise_is_known or median(system.descend(points, tolerance=1e-8).distances) < 30 * rounding:
-        return system
-    fit = choose(points, replace(rules, floor=rounding, dimension=system.dimension))
-    return fit.system if fit is not None and fit.noise < 3 * rounding else system
 
 
 def affordable(span: int, degree: int, count: int, terms: int | None = None) -> bool:

@@ -1,0 +1,105 @@
+"""Part few points in many columns between flats, by their shape interaction matrix (Costeira and Kanade 1998).
+
+Local patches are no help there, since each has fewer points than there are columns. But if the flats are independent,
+the rows of the leading singular vectors are orthogonal between flats. Which vectors lead is unknown in noise, so each
+rank proposes a partition, with the normalised rows and the power of Ji, Salzmann and Li (2015).
+"""
+
+from dataclasses import replace
+from math import log
+
+import numpy as np
+from scipy.cluster.vq import kmeans, vq
+from scipy.linalg import eigh
+from scipy.special import logsumexp
+
+from ..fitting.noise import EFFECT_SIZE
+from ..polynomials.arrays import Floats, Integers
+from .cloud import Background, Cloud
+from .component import Component
+from .mixture import Mixture
+from .partition import from_partition
+
+_POWER = 3.5
+_TAILS = 4.0
+_STEPS = 4
+# Residuals in many columns are far from isotropic, and the background must not win by modelling that alone. So it is
+# blurred by this many noise levels, and by more once the flats are taken to hold every point that is not wild.
+_FAIR_BLUR, _FINAL_BLUR = 5.0, 25.0
+_MOST_POINTS, _MOST_GUESSED = 1000, 5
+
+
+def as_independent_flats(found: Mixture, count: int | None, rng: np.random.Generator) -> Mixture:
+    """Independent flats of the given dimension, where there is room for them and they rival what was ``found``."""
+    cloud, dimension = found.cloud, found.cloud.rules.dimension
+    if dimension is None or cloud.rules.frame or any(component.system.rank for component in found.components):
+        return found
+    room = int(min(cloud.points.shape[1] + 1, len(cloud) / 3) // (dimension + 1))
+    counts = [k for k in ([count] if count else range(2, _MOST_GUESSED + 1)) if 2 <= k <= room]
+    if not counts:
+        return found
+    labels = max((_partition(cloud.points[:_MOST_POINTS], k, dimension, rng) for k in counts), key=lambda p: p[1])[0]
+    flats = from_partition(cloud.under(replace(cloud.rules, degree=1)), labels).components
+    if len(flats) < counts[0]:
+        return found
+    noise = max(flat.noise for flat in flats)
+    trial = _blurred(cloud, flats, _FAIR_BLUR * noise)
+    trial, allowance = (trial.pruned(), 0) if count is None else (trial, flats[0].system.codimension * log(EFFECT_SIZE))
+    if not trial.components or trial.score + allowance * len(cloud) <= Mixture(trial.cloud, found.components).score:
+        return found
+    return _blurred(cloud, trial.components, _FINAL_BLUR * noise)
+
+
+def _blurred(cloud: Cloud, flats: tuple[Component, ...], blur: float) -> Mixture:
+    return Mixture(replace(cloud, background=Background.around(cloud.points, blur)), flats)
+
+
+def _partition(points: Floats, count: int, dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:
+    """Labels for ``count`` flats of at most this dimension, and how cleanly they cut the points' affinities."""
+    left, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    most = min((dimension + 1) * count, len(singular))
+    reduced, best = left[:, :most] * singular[:most], (-np.inf, np.zeros(len(points), np.intp), 0.0)
+    for rank in np.unique(np.linspace(count, most - 1, 12).astype(int)):
+        rows = _unit(np.column_stack([left[:, :rank], np.full(len(points), len(points) ** -0.5)]))
+        labels, clarity = _spectral(np.abs(rows @ rows.T) ** _POWER, count, rng)
+        labels, likelihood = _settled(reduced, labels, count, dimension)
+        # Likelihood alone would rather halve a noisy flat than part two that are near; the cut alone errs elsewhere.
+        if (merit := likelihood + log(clarity)) > best[0] and np.bincount(
+            labels, minlength=count
+        ).min() > dimension + 3:
+            best = (merit, labels, clarity)
+    return best[1:]
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-300)
+
+
+def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, float]:
+    """Spectral clusters (Ng, Jordan and Weiss 2001), and the eigengap over their normalised cut."""
+    size, roots = len(affinities), affinities.sum(axis=1) ** -0.5
+    values, vectors = eigh(affinities * roots * roots[:, None], subset_by_index=[size - count - 1, size - 1])
+    embedded = _unit(vectors[:, 1:])
+    labels = vq(embedded, kmeans(embedded, count, iter=6, seed=rng)[0])[0]
+    indicators = np.eye(count)[labels]
+    links = indicators.T @ affinities @ indicators
+    cut = np.sum(1 - links.diagonal() / (links.sum(axis=1) + 1e-300))
+    return labels, float((values[1] - values[0] + 1e-12) / (cut + 1e-12))
+
+
+def _settled(points: Floats, labels: Integers, count: int, dimension: int) -> tuple[Integers, float]:
+    """EM for flats that are Gaussian along and Student's t across; also returns the mean log likelihood."""
+    shares, across = np.eye(count)[labels].T + 1e-9, points.shape[1] - dimension
+    for _ in range(_STEPS + 1):
+        logs = np.empty_like(shares)
+        for row, weights in zip(logs, shares, strict=True):
+            centred = points - weights @ points / weights.sum()
+            variances, axes = np.linalg.eigh((centred.T * weights) @ centred / weights.sum())
+            variances[:across] = variances[:across].mean()
+            variances = np.maximum(variances, 1e-18 * variances[-1] + 1e-300)
+            squares = (centred @ axes) ** 2 / variances
+            row[:] = log(weights.mean()) - (np.log(variances).sum() + squares[:, across:].sum(axis=1)) / 2
+            row -= (_TAILS + across) / 2 * np.log1p(squares[:, :across].sum(axis=1) / _TAILS)
+        totals = logsumexp(logs, axis=0)
+        shares = np.exp(logs - totals) + 1e-9
+    return logs.argmax(axis=0), float(totals.mean())
