@@ -15,6 +15,7 @@ from ..polynomials.system import Frame
 NEIGHBOURS = 12
 # A point this many times as far out as nine in ten would make all the others seem crowded.
 _WILD = 10
+_CRISP = 0.011
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,10 @@ class Cloud:
     def radii(self) -> Floats:
         """The distance from each point to the farthest of its neighbours."""
         return np.linalg.norm(self.points[self.neighbours[:, -1]] - self.points, axis=1)
+
+    def is_crisp(self, noise: float) -> bool:
+        """Whether this noise is so small, beside the cloud, that no wrong set fits many points as closely."""
+        return bool(noise < _CRISP * self.background.frame.scales[0])
 
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
         """The parts of ``least`` points or more, largest first, into which mutual neighbours join some of the points."""

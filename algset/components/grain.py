@@ -45,7 +45,9 @@ def dithered(cloud: Cloud, rng: np.random.Generator) -> Cloud:
 
 def sharpened(mixture: Mixture, cloud: Cloud) -> Mixture:
     """Give each component the set that fits its true points, those of ``cloud``, to the last digit, if there is one."""
-    suspects = [c for c in mixture.components if c.noise <= cloud.rules.floor or cloud is not mixture.cloud]
+    suspects = [
+        c for c in mixture.components if c.noise <= cloud.rules.floor or cloud.points is not mixture.cloud.points
+    ]
     sharper = {c: other for c in suspects if (other := _sharper(cloud, c))}
     return Mixture(cloud, tuple(sharper.get(c, c) for c in mixture.components)) if sharper else mixture
 

@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, noise_level
+from ..fitting.noise import EFFECT_SIZE, noise_level, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
 from ..polynomials.monomials import monomial_count
@@ -40,12 +40,17 @@ def _worth_trying(group: Sequence[Component], count: int) -> bool:
     return count <= _FEW
 
 
-def joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
-    """One set of fewer parameters that fits the group's points about as well, if there is one."""
+def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> Component | None:
+    """One set of fewer parameters that fits the group's points about as well, if there is one.
+
+    In a rough cloud that is also true of a set whose residuals are no more than those ``tolerated`` elsewhere, or than
+    those of the coarsest part.
+    """
     own = sum(parameter_count(c.system) for c in group)
     parameters = own + _SEAM * (len(group) - 1) * touching(group)
     dimension, lowest = group[0].system.dimension, max(c.system.degree for c in group)
     degrees = [d for d in range(lowest + 1, cloud.rules.degree + 1) if monomial_count(dimension + 1, d) <= parameters]
+    degrees = [] if cloud.rules.rough else degrees
     if len(group) > 2 and not degrees:
         return None
     rules = replace(cloud.rules, degree=max(degrees, default=lowest), dimension=dimension)
@@ -61,6 +66,12 @@ def joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
     whole = describe(cloud, fit.system, members)
     if whole is None or (parameter_count(fit.system) >= own and not touching(group, whole)):
         return None
+    # A product of a higher degree would fit rough pieces too, and be hard to tell from an irreducible set.
+    if whole.system.degree > lowest and cloud.is_crisp(whole.noise) and not whole.fit.white:
+        return None
+    largest, coarsest = max(group, key=lambda c: len(c.members)).noise, max(c.noise for c in group)
+    if cloud.rules.rough and whole.noise < max(tolerated, min(1.25 * coarsest, 2 * largest)):
+        return whole
     return whole if _fits_each(whole, group) or (whole.fit.white and _layers(whole, group)) else None
 
 
@@ -82,4 +93,10 @@ def _fits_each(whole: Component, group: Sequence[Component]) -> bool:
         return bool((ratios < np.minimum(1.15 + chances, 2)).all())
     if sizes @ [part.fit.white for part in group] > sizes.sum() / 2:
         return bool(ratios.max() < EFFECT_SIZE)
-    return bool(sizes @ np.log(ratios + 1e-300) < sizes.sum() * log(EFFECT_SIZE) and ratios.max() < 2 * EFFECT_SIZE)
+    effects = [
+        tailed_rms(whole.projection.distances[part.members], whole.noise)
+        / (tailed_rms(part.projection.distances[part.members], whole.noise) + 1e-300)
+        for part in group
+    ]
+    average = min(sizes @ np.log(np.maximum(each, 1)) for each in (ratios, effects)) / sizes.sum()
+    return bool(average < log(EFFECT_SIZE) and ratios.max() < 2 * EFFECT_SIZE)

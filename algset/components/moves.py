@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from math import log
 
 import numpy as np
 
 from ..fitting.neighbours import spread
+from ..fitting.noise import EFFECT_SIZE
 from ..fitting.selection import choose, may_be_irreducible
 from ..polynomials.arrays import Integers, Mask
 from ..polynomials.system import System
@@ -20,9 +22,12 @@ from .mixture import Mixture
 from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
 from .polish import polished, reconsidered
 from .regrouping import regroupings
+from .simplify import rough_share, simplified, typical_noise
 
 _log = logging.getLogger(__name__)
 _ROUNDS = 6
+# A cloud is rough if sets that fit only nearly hold this share of the points, or twice that before any revision.
+ROUGH = 0.42
 # A round ends after this many proposals in a row have failed.
 _PATIENCE = 8
 # The nats against chance that make a patch worth growing. Among hundreds of random flats, the best reach about this.
@@ -39,7 +44,7 @@ class Climb:
     rng: np.random.Generator
     mixture: Mixture
     tick: Callable[[], object]
-    seen: set[bytes] = field(default_factory=set)
+    seen: list[Mask] = field(default_factory=list)
     tried: dict[str, list[list[tuple[tuple, Mask]]]] = field(default_factory=dict)
     revised: bool = False
     # Whether to try the whole cloud as one set first. That is quick, but in heavy noise a loose fit can pass for true.
@@ -48,16 +53,40 @@ class Climb:
     reserve: list[Component] = field(default_factory=list)
 
     def run(self, rounds: int = _ROUNDS) -> Mixture:
+        """Propose and revise in turn. A climb that meets rough sets stops early, to be made again under rough rules."""
+        if self.cloud.rules.rough:
+            return self.run_rough()
         for round_ in range(rounds):
             progress = self.propose()
             if not self.mixture.components or (round_ and not progress and not self.revised):
                 break
+            if not round_ and rough_share(self.mixture) > 2 * ROUGH:
+                break
             self.revise()
+            if rough_share(self.mixture) > ROUGH:
+                break
+        return self.mixture
+
+    def run_rough(self) -> Mixture:
+        """On rough sets some move would always gain. So they are found once, and then only made simpler."""
+        self.propose()
+        self.mixture = polished(self.mixture, steps=2).pruned()
+        for component in self.mixture.components:
+            if component in self.mixture.components and component.noise > 2 * typical_noise(self.mixture):
+                self.look_inside(component)
+        for _ in range(3):
+            self.mixture = simplified(self.mixture)
+            self.tried.pop("merge", None)
+            if not self.mixture.components or not sum(iter(self.merge, False)):
+                break
+            self.mixture = polished(self.mixture, steps=3).pruned()
         return self.mixture
 
     def free(self, besides: Component | None = None) -> Mask:
-        """The points that no component explains down to the noise."""
-        return ~self.mixture.owned([c for c in self.mixture.components if c.fit.white and c is not besides])
+        """The points that no component explains down to the noise, or as well as rough sets can be."""
+        components = [c for c in self.mixture.components if c is not besides]
+        rough = self.cloud.rules.rough
+        return ~self.mixture.owned([c for c in components if c.fit.white or (rough and self.cloud.is_crisp(c.noise))])
 
     def propose(self) -> bool:
         """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
@@ -83,9 +112,13 @@ class Climb:
         """Try all the free points as one set, and then each island of them. That settles clean and sparse data."""
         progress, free = False, self.free()
         for rows in [np.flatnonzero(free), *self.cloud.islands(free)[:30]]:
-            if len(rows) < 4 or rows.tobytes() in self.seen or self.free()[rows].mean() < 0.5:
+            mask = np.bincount(rows, minlength=len(free)) > 0
+            if len(rows) < 4 or self.free()[rows].mean() < 0.5:
                 continue
-            self.seen.add(rows.tobytes())
+            # A few points less can turn a small region into one set, but not a large one.
+            if any((mask ^ other).sum() <= (len(rows) - 300) / 10 * (len(rows) > 300) for other in self.seen):
+                continue
+            self.seen.append(mask)
             fit = choose(self.cloud.points[rows[spread(len(rows), self._enough())]], self.cloud.rules)
             candidate = fit and grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system)
             if candidate and candidate.fit.white:
@@ -108,8 +141,13 @@ class Climb:
             if not count:
                 return
 
-    def offer(self, candidate: Component | None, old: tuple[Component, ...] = ()) -> bool:
-        """Take a candidate, or its pieces if it is reducible, when that improves the mixture by much."""
+    def offer(
+        self, candidate: Component | None, old: tuple[Component, ...] = (), loss: float = log(EFFECT_SIZE)
+    ) -> bool:
+        """Take a candidate, or its pieces if it is reducible, when that improves the mixture by much.
+
+        In the place of ``old`` components, it may instead bring this ``loss`` in nats on each of their residuals.
+        """
         self.tick()
         if candidate is None:
             _log.debug("none")
@@ -125,7 +163,8 @@ class Climb:
             kept,
             len(trial.components),
         )
-        if not kept or (gain <= 0 and not old):
+        allowed = loss * sum(len(c.members) * c.system.codimension for c in old)
+        if not kept or gain <= -allowed:
             if not old and candidate.fit.white and joined.score - self.mixture.score > -candidate.cost / 2:
                 if np.mean(self.mixture.labels[candidate.members] < 0) > 0.5:
                     self.reserve.append(candidate)
@@ -187,14 +226,16 @@ class Climb:
         for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
             if component in self.mixture.components:
                 part = grow(cloud, patch.rows, self.free(component), cloud.rules, ceiling=1.4 * component.noise)
-                if part and part.system.kind == component.system.kind and part.noise > 0.85 * component.noise:
+                if part and part.system.dimension == component.system.dimension and _again(part, component):
                     break
                 found |= self.offer(part)
         return found
 
     def merge(self) -> bool:
+        tolerated = EFFECT_SIZE * typical_noise(self.mixture) if self.cloud.rules.rough else 0.0
         for group in mergeable(self.mixture.components):
-            if self._is_new("merge", group) and (whole := joint(self.cloud, group)) and self.offer(whole, group):
+            whole = joint(self.cloud, group, tolerated) if self._is_new("merge", group) else None
+            if whole is not None and self.offer(whole, group, log(EFFECT_SIZE) * (1 + self.cloud.rules.rough)):
                 return True
         return False
 
@@ -223,3 +264,9 @@ class Climb:
     def _irreducible(self, system: System, rows: Integers) -> list[Component]:
         whole = grow(self.cloud, rows, np.ones(len(self.cloud), bool), self.cloud.rules, system)
         return [] if whole is None else split(self.cloud, whole, self.mixture.components, self.rng) or [whole]
+
+
+def _again(part: Component, whole: Component) -> bool:
+    """Whether a region grown inside a component has only found that component once more."""
+    shared = np.isin(whole.members, part.members).mean()
+    return bool(part.noise > 0.8 * whole.noise and (shared > 0.8 or part.system.kind == whole.system.kind))

@@ -11,12 +11,12 @@ from .counted import counted
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
-from .moves import Climb
+from .moves import ROUGH, Climb
+from .simplify import rough_share, typical_noise
 
 _log = logging.getLogger(__name__)
 _MOST_CLIMBS = 4
-# A component is crisp if its noise is below this share of the cloud's size. No wrong set fits many points so closely.
-_CRISP = 0.011
+_FINER = 4
 # Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
 _AGREEMENT = 0.93
 
@@ -39,8 +39,13 @@ def search(
 
 def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
     best = Climb(start.cloud, rng, start, tick).run()
+    if rough_share(best) > ROUGH:
+        # What is far finer than the surfaces is the pattern in which they were sampled, such as the plane of one sweep.
+        rules = start.cloud.rules
+        cloud = start.cloud.under(replace(rules, rough=True, floor=max(rules.floor, typical_noise(best) / _FINER)))
+        return Climb(cloud, rng, Mixture(cloud, start.components), tick).run()
     for attempt in range(1, _MOST_CLIMBS):
-        if _crisp(best):
+        if all(best.cloud.is_crisp(component.noise) for component in best.components):
             break
         other = _climb_again(start, rng, tick, low_first=attempt % 2 == 1)
         _log.debug("climb %d: %.0f %s", attempt, other.gain_across(best), other.components)
@@ -56,11 +61,6 @@ def _complete(mixture: Mixture, count: int | None) -> bool:
     """Whether the components are as many as they should be, and leave nothing but noise."""
     explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
     return explained and count in (None, len(mixture.components))
-
-
-def _crisp(mixture: Mixture) -> bool:
-    size = mixture.cloud.background.frame.scales[0]
-    return all(component.noise < _CRISP * size for component in mixture.components)
 
 
 def _climb_again(start: Mixture, rng: np.random.Generator, tick: Callable[[], object], low_first: bool) -> Mixture:

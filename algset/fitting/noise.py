@@ -42,6 +42,11 @@ def noise_level(distances: Floats, codimension: int, parameters: float = 0) -> f
     return level * sqrt(residuals / max(residuals - parameters, 0.5))
 
 
+def tailed_rms(distances: Floats, noise: float) -> float:
+    """The root mean square in which effect sizes are measured: with the heavy tails, but without wild points."""
+    return sqrt(np.mean(np.minimum(distances, 8 * noise) ** 2))
+
+
 def log_density_across(distances: Floats, scale: float, codimension: int, tails: float) -> Floats:
     """Student's t density in the directions normal to a set."""
     power = (tails + codimension) / 2

@@ -17,7 +17,8 @@ class Rules:
     """The user's bounds on a fit.
 
     ``floor`` is the least noise level that counts: the given noise if ``noise_is_known``, else what floating point
-    can resolve. ``frame`` holds the user's terms, if there are any; every fit is then made in it.
+    can resolve. ``frame`` holds the user's terms, if there are any; every fit is then made in it. In a ``rough``
+    cloud no residuals are taken for mere noise, however they look.
     """
 
     degree: int
@@ -26,6 +27,7 @@ class Rules:
     noise_is_known: bool = False
     solver: Solver = svd_spectrum
     frame: Frame | None = None
+    rough: bool = False
 
     def frame_for(self, points: Floats, weights: Floats) -> Frame:
         """The frame in which to fit some weighted points."""

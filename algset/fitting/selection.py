@@ -184,7 +184,8 @@ class _Contest:
             if fit.cost_across >= leader.cost_across:
                 return None
             freer = parameter_count(system) > parameter_count(leader.system)
-            if freer and not self.hasty and leader.noise < EFFECT_SIZE * fit.noise and not fit.white:
+            slight = freer and leader.noise < EFFECT_SIZE * fit.noise
+            if slight and (self.rules.rough or not (self.hasty or fit.white)):
                 return None
         self.leaders[system.dimension] = fit
         return fit
