@@ -16,8 +16,9 @@ from ..polynomials.arrays import Floats, Integers
 from .progress import progress
 
 T = TypeVar("T")
-# A block, and what is computed from it, stays in a core's cache.
-_BLOCK_NUMBERS = 3 * 2**14
+# Threads need long blocks to be out of each other's way. Dask's workers need short ones: they are set to hand every
+# array above 128 kB back to the system, which would double the time.
+_THREADED_NUMBERS, _SERIAL_NUMBERS = 3 * 2**14, 3 * 2**11
 # More threads than this would only wait for the interpreter's lock.
 _MOST_THREADS = 8
 
@@ -76,7 +77,7 @@ class ArraySource:
         return Ranking.of(label_counts(labels, count), lambda table: table[labels])
 
     def _each(self, function: Callable[[Floats], T]) -> Generator[T, None, None]:
-        rows = max(_BLOCK_NUMBERS // len(self.columns), 1024)
+        rows = max((_THREADED_NUMBERS if self.threaded else _SERIAL_NUMBERS) // len(self.columns), 1024)
         starts = range(0, max(len(self.array), 1), rows)
 
         def work(start: int) -> T:
