@@ -155,7 +155,8 @@ class _Problem:
             change = np.linalg.lstsq(factors.equations[:, :terms] @ free, factors.equations[:, size:][:, own], 1e-12)[0]
             coefficients[:terms, own] -= self._stride * free @ change
         if frame.span < len(frame.origin):
-            motion = self._stride * np.linalg.lstsq(*np.hsplit(factors.hull, [frame.span + 1]))[0]
+            affine, heights = np.hsplit(factors.hull, [frame.span + 1])
+            motion = self._stride * np.linalg.lstsq(affine, heights)[0]
             left, _, right = np.linalg.svd(frame.axes + motion[1:].T / frame.scales, full_matrices=False)
             frame = replace(frame, origin=frame.origin + motion[0], axes=left @ right)
         return replace(system, frame=frame, coefficients=coefficients)

@@ -120,7 +120,7 @@ def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
             array[row, column] = np.nan
         elif not isinstance(value, Real) and (isinstance(value, complex) or not hasattr(value, "__float__")):
             raise TypeError(f"The points must be real numbers, but column {names[column]!r} holds {value!r}.")
-        elif isinstance(value, Rational) and not -_LARGEST < value < _LARGEST:
+        elif isinstance(value, Rational) and abs(int(value.numerator)) > _LARGEST * int(value.denominator):
             raise ValueError(f"Column {names[column]!r} holds a number too large for floating point. Rescale it.")
     return array
 

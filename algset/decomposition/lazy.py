@@ -61,6 +61,6 @@ def _folded(
     return _source(chunk, columns).fold(function, merge)
 
 
-def _source(chunk: np.ndarray, columns: tuple[str, ...]) -> ArraySource:
+def _source(chunk: Any, columns: tuple[str, ...]) -> ArraySource:
     """Dask has the threads."""
     return ArraySource(np.where(chunk.mask, np.nan, chunk) if np.ma.is_masked(chunk) else chunk, columns, False)

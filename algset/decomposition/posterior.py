@@ -52,7 +52,8 @@ class Posterior:
     def _usable(self, block: Floats) -> tuple[Mask, Floats]:
         if (small := np.abs(block) < _LARGEST).all():
             return np.ones(len(block), bool), block / self.units
-        return small.all(axis=1), block[small.all(axis=1)] / self.units
+        usable = np.asarray(small.all(axis=1))
+        return usable, block[usable] / self.units
 
     def _log_joint(self, points: Floats) -> Floats:
         logs = [density(points) + weight for density, weight in zip(self.densities, np.log(self.shares), strict=False)]

@@ -31,7 +31,7 @@ def expected():
     return algset.decompose(POINTS, 2)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def client():
     """It is not the default, so that only the tests that ask for it use it."""
     options = {"host": "127.0.0.1", "dashboard_address": None}
@@ -149,8 +149,8 @@ def test_a_cluster_takes_several_times_its_memory(client):
 
     points = da.map_blocks(chunk, chunks=((100_000,) * 230, (20,)), meta=np.empty((0, 0)))
     assert points.nbytes > 3 * 2 * MEMORY_LIMIT
-    client.wait_for_workers(2, timeout=60)
     workers = client.run(os.getpid)
+    assert len(workers) == 2
     with dask.config.set(scheduler=client):
         fitted = algset.fit(points, 1)
     assert (fitted.count, fitted.dimension) == (len(points), 1)
