@@ -8,11 +8,13 @@ from dataclasses import replace
 from math import log
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
+from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .admission import FINE
@@ -25,6 +27,7 @@ from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
 _SINGULAR = 0.25
+_BALLS, _HALO = 30, 10
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -86,13 +89,50 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         hypersurfaces = whole.system.rank == 1 and piece.system.frame.span >= whole.system.frame.span - 1
         degree = whole.system.degree - (piece.system.degree if hypersurfaces else 0)
         rules = replace(cloud.rules, degree=max(degree, 1))
-        fit = choose(cloud.points[rest[spread(len(rest), 600)]], rules, rules.degree) if len(rest) > 5 else None
+        fit = (
+            choose(
+                cloud.points[rest[spread(len(rest), max(600, 6 * len(whole.system.coefficients)))]], rules, rules.degree
+            )
+            if len(rest) > 5
+            else None
+        )
         if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
             continue
         other = grow(cloud, rest, inside, rules, fit.system)
         if other and _simpler(other.system, whole.system) and _explain(whole, [piece, other]):
             return [piece, other]
+        # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
+        if whole.system.rank > 1 and fit.system.kind == whole.system.kind and _closed(piece, whole):
+            if (other := describe(cloud, fit.system, rest)) and _explain(whole, [piece, other]):
+                return [piece, other]
     return []
+
+
+def _closed(piece: Component, whole: Component) -> bool:
+    """Whether the piece ends sharply. A set that only touches the whole would have a wide halo of near misses."""
+    distances = piece.projection.distances[whole.members] / (gate(piece.system.codimension) * piece.noise)
+    inside = np.sum(distances < 1.2)
+    return bool(inside > 0.05 * len(distances) and np.sum(distances < _HALO) < 1.05 * inside)
+
+
+def _in_smaller_flats(cloud: Cloud, whole: Component, rng: np.random.Generator) -> Iterator[Component]:
+    """A piece with linear equations of its own: those of some wide ball, if they hold far beyond it."""
+    frame, members = whole.system.frame, whole.members
+    inside, size = frame.coordinates(cloud.points[members]) * frame.scales, max(len(members) // 25, 4 * frame.span)
+    if frame.span < whole.system.dimension + 3 or len(members) < 8 * size:
+        return
+    for ball in KDTree(inside).query(inside[rng.integers(len(inside), size=_BALLS)], size)[1]:
+        hull = principal_frame(inside[ball], np.full(size, 1 / size))
+        span = int(np.argmax(hull.scales[:-1] / np.maximum(hull.scales[1:], whole.noise))) + 1
+        if hull.scales[span] > 2 * whole.noise or hull.scales[span - 1] < _HALO * whole.noise:
+            continue
+        gaps = System.flat(hull.leading(span)).descend(inside).distances
+        rows = members[gaps < _HALO * whole.noise]
+        if 2 * size < len(rows) < 0.9 * len(members):
+            fit = choose(cloud.points[rows[spread(len(rows), 1500)]], cloud.rules)
+            if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, rows)):
+                yield piece
+                return
 
 
 def _pieces(
@@ -109,6 +149,7 @@ def _pieces(
         fit = choose(cloud.points[island[spread(len(island), 1000)]], rules)
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
             yield piece
+    yield from _in_smaller_flats(cloud, whole, rng)
     patches = find_patches(cloud, whole.members, GLANCE, rng)
     # A piece that may take the whole's degree tends to grow into the whole, so flats get attempts of their own.
     for bound in sorted({degree, 1}, reverse=True) if whole.system.dimension < 3 else [degree]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import log
 
 import numpy as np
@@ -22,7 +22,7 @@ from .mixture import Mixture
 from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
 from .polish import polished, reconsidered
 from .regrouping import regroupings
-from .simplify import rough_share, simplified, typical_noise
+from .simplify import is_close, rough_share, simplified, typical_noise
 
 _log = logging.getLogger(__name__)
 _ROUNDS = 6
@@ -69,8 +69,14 @@ class Climb:
 
     def run_rough(self) -> Mixture:
         """On rough sets some move would always gain. So they are found once, and then only made simpler."""
+        # A product of rough sets is hard to factor, so the higher degrees must beat what quadrics have found.
+        cloud = self.cloud
+        self.cloud = cloud.under(replace(cloud.rules, degree=min(cloud.rules.degree, 2)))
         self.propose()
-        self.mixture = polished(self.mixture, steps=2).pruned()
+        self.cloud, self.mixture = cloud, polished(self.mixture, steps=2).pruned()
+        for component in self.mixture.components if cloud.rules.degree > 2 else ():
+            if component in self.mixture.components and component.system.rank:
+                self.raise_degree(component)
         for component in self.mixture.components:
             if component in self.mixture.components and component.noise > 2 * typical_noise(self.mixture):
                 self.look_inside(component)
@@ -82,11 +88,19 @@ class Climb:
             self.mixture = polished(self.mixture, steps=3).pruned()
         return self.mixture
 
+    def raise_degree(self, component: Component) -> None:
+        """Grow a component over its neighbours too, and keep the result if that replaces several as well as they fit."""
+        whole = grow(self.cloud, component.members, np.ones(len(self.cloud), bool), self.cloud.rules, component.system)
+        if whole is not None and whole.system.degree > 2:
+            parts = [c for c in self.mixture.components if np.isin(c.members, whole.members).mean() > 0.8]
+            if sum(c.system.rank for c in parts) > 1 or whole.noise * EFFECT_SIZE < component.noise:
+                self.offer(whole, tuple(parts), loss=0.05)
+
     def free(self, besides: Component | None = None) -> Mask:
         """The points that no component explains down to the noise, or as well as rough sets can be."""
         components = [c for c in self.mixture.components if c is not besides]
         rough = self.cloud.rules.rough
-        return ~self.mixture.owned([c for c in components if c.fit.white or (rough and self.cloud.is_crisp(c.noise))])
+        return ~self.mixture.owned([c for c in components if c.fit.white or (rough and is_close(self.cloud, c))])
 
     def propose(self) -> bool:
         """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""

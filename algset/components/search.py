@@ -16,7 +16,9 @@ from .simplify import rough_share, typical_noise
 
 _log = logging.getLogger(__name__)
 _MOST_CLIMBS = 4
-_FINER = 4
+# No further climb begins once the candidates, times the points that each was measured on, are this many.
+_MOST_WORK = 400_000
+_FINER, _BLOB = 4, 10
 # Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
 _AGREEMENT = 0.93
 
@@ -30,6 +32,7 @@ def search(
 ) -> Mixture:
     """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` is called for each candidate."""
     best = _best_climb(start or Mixture(dithered(cloud, rng)), rng, tick)
+    best = _without_blobs(best)
     if start is None and not _complete(best, count):
         best = as_independent_flats(best, count, rng)
     if count is not None and (start is None or len(best.components) > count):
@@ -38,23 +41,40 @@ def search(
 
 
 def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
-    best = Climb(start.cloud, rng, start, tick).run()
+    candidates = 0
+
+    def counting() -> None:
+        nonlocal candidates
+        candidates += 1
+        tick()
+
+    best = Climb(start.cloud, rng, start, counting).run()
     if rough_share(best) > ROUGH:
         # What is far finer than the surfaces is the pattern in which they were sampled, such as the plane of one sweep.
         rules = start.cloud.rules
         cloud = start.cloud.under(replace(rules, rough=True, floor=max(rules.floor, typical_noise(best) / _FINER)))
         return Climb(cloud, rng, Mixture(cloud, start.components), tick).run()
     for attempt in range(1, _MOST_CLIMBS):
-        if all(best.cloud.is_crisp(component.noise) for component in best.components):
+        if candidates * len(best.cloud) > _MOST_WORK or all(
+            best.cloud.is_crisp(component.noise) for component in best.components
+        ):
             break
-        other = _climb_again(start, rng, tick, low_first=attempt % 2 == 1)
+        other = _climb_again(start, rng, counting, low_first=attempt % 2 == 1)
         _log.debug("climb %d: %.0f %s", attempt, other.gain_across(best), other.components)
         agreed = _agree(best, other)
         best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
         if agreed:
             break
-        best = _crossed(best, other, rng, tick)
+        best = _crossed(best, other, rng, counting)
     return best
+
+
+def _without_blobs(mixture: Mixture) -> Mixture:
+    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
+    if not mixture.components or not mixture.cloud.is_crisp(typical_noise(mixture)):
+        return mixture
+    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
+    return mixture.replaced(blobs, []) if blobs else mixture
 
 
 def _complete(mixture: Mixture, count: int | None) -> bool:

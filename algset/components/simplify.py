@@ -24,10 +24,14 @@ _CORE = 0.8
 def rough_share(mixture: Mixture) -> float:
     """The share of the components' points that are on sets which fit closely but only nearly, as in a scan."""
     cloud, sizes = mixture.cloud, np.array([len(component.members) for component in mixture.components])
-    rough = [
-        cloud.rules.floor < c.noise and cloud.is_crisp(c.noise) and _correlated(cloud, c) for c in mixture.components
-    ]
+    rough = [is_close(cloud, component) and _correlated(cloud, component) for component in mixture.components]
     return float(sizes @ rough / max(sizes.sum(), 1))
+
+
+def is_close(cloud: Cloud, component: Component) -> bool:
+    """Whether a set fits too well to be a wrong one, though not exactly. A flat cannot bend, and gets more room."""
+    room = 4 if component.system.degree == 1 < component.system.dimension else 1
+    return cloud.rules.floor < component.noise and cloud.is_crisp(component.noise / room)
 
 
 def _correlated(cloud: Cloud, component: Component) -> bool:
