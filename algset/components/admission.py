@@ -32,11 +32,11 @@ class Region(NamedTuple):
 
 
 class Admission(NamedTuple):
-    """The new ``members``, their ``noise`` without the clutter, and the share of them that is not clutter."""
+    """The new ``members``, their ``noise`` without the clutter, and how much denser they are than their shell."""
 
     members: Integers
     noise: float
-    purity: float
+    contrast: float
 
 
 def fitted_rows(members: Integers, system: System | None) -> Integers:
@@ -63,7 +63,9 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     sure = (leverages <= _MOST_LEVERAGE) | (window * np.sqrt(variances) < FINE * cloud.radii[near])
     judged = residuals[sure & (residuals < window)] / window
     least = max(cloud.rules.floor, 0.5 * region.noise) / window
-    scale, reach, purity = _above_clutter(judged, codimension, region.noise / window, least, gate(codimension))
+    scale, reach = _above_clutter(judged, codimension, region.noise / window, least, gate(codimension))
+    core, shell = (np.sum(judged < levels * gate(codimension, 0.68) * scale) for levels in (1, 3))
+    contrast = core * (3.0**codimension - 1) / (shell - core + 1)
     passes = np.zeros(len(cloud), bool)
     passes[near] = residuals < reach * window
 
@@ -72,17 +74,17 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
         return passes[around].sum(axis=1) / np.maximum(free[around].sum(axis=1), 4)
 
     rows = near[passes[near] & sure]
-    return Admission(rows[shares(rows) >= min(0.6 * median(shares(fitted)), 0.5)], scale * window, purity)
+    return Admission(rows[shares(rows) >= min(0.6 * median(shares(fitted)), 0.5)], scale * window, contrast)
 
 
 @kernel
 def _above_clutter(
     distances: Floats, codimension: int, scale: float, least: float, widest: float
-) -> tuple[float, float, float]:
+) -> tuple[float, float]:
     """Fit Gaussian noise and clutter that is uniform in the unit ball, by EM from ``scale``.
 
-    Returns the scale, the distance within which a point is worth taking, and the share of such points that are the
-    set's. A scale from gated points alone would take in clutter, widen the gate, and so run away.
+    Returns the scale, and the distance within which a point is worth taking. A scale from gated points alone would take
+    in clutter, widen the gate, and so run away.
     """
     share, log_odds, most = 0.7, 0.0, 1.3 * scale
     for _ in range(8):
@@ -93,8 +95,7 @@ def _above_clutter(
             total, squares = total + weight, squares + weight * distance**2
         share = (total + 0.5) / (len(distances) + 1)
         scale = max(min(sqrt(squares / (codimension * total)), most), least)
-    reach = scale * min(sqrt(max(2 * (log_odds + 1), codimension + 1.0)), widest)
-    return scale, reach, share / (share + (1 - share) * reach**codimension)
+    return scale, scale * min(sqrt(max(2 * (log_odds + 1), codimension + 1.0)), widest)
 
 
 def _leverages(region: Region, fitted: Integers, rows: Integers) -> Floats:

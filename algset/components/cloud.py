@@ -82,6 +82,10 @@ class Cloud:
         """Whether this noise is so small, beside the cloud, that no wrong set fits many points as closely."""
         return bool(noise < _CRISP * self.background.frame.scales[0])
 
+    def is_coarse(self, noise: float) -> bool:
+        """Whether this noise is so large that a mere dense part of the clutter could pass for a set."""
+        return not self.is_crisp(noise / 4)
+
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
         """The parts of ``least`` points or more, largest first, into which mutual neighbours join some of the points."""
         parts = _parts(self.neighbours, among)

@@ -7,15 +7,16 @@ from math import log
 import numpy as np
 
 from ..fitting.neighbours import LANDMARKS, log_density_along, spread
-from ..fitting.noise import fit_student, gate, log_density_across, noise_level
+from ..fitting.noise import fit_student, gate, log_density_across, median, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import Fit
-from ..polynomials.arrays import Floats, Integers
+from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.system import Projection, System
 from .cloud import Cloud
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
+_RIDGE = 1.6
 _USUAL_TAILS = 20.0
 
 
@@ -70,7 +71,7 @@ class Density:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Component:
-    """A density, measured on a cloud. ``fit`` is a sample of its ``members``."""
+    """A density, measured on a cloud of ``points``. ``fit`` is a sample of its ``members``."""
 
     density: Density
     members: Integers
@@ -78,6 +79,7 @@ class Component:
     projection: Projection
     log_along: Floats
     log_density: Floats
+    points: Floats
 
     def __repr__(self) -> str:
         degrees, residuals = self.system.degrees, "noise" if self.fit.white else "misfit"
@@ -91,7 +93,31 @@ class Component:
     def noise(self) -> float:
         return self.fit.noise
 
-    @property
+    def presence(self, rows: Integers) -> Floats:
+        """One where the feet of these rows are among the members', and falling to zero away from them."""
+        return np.exp(np.minimum(self.log_along[rows] - self._typical_along + 1, 0))
+
+    def reaches(self, rows: Integers) -> Mask:
+        """Whether the members reach to the foot of each of these rows."""
+        return self.log_along[rows] > self._typical_along - 2
+
+    @cached_property
+    def _typical_along(self) -> float:
+        return median(self.log_along[self.members])
+
+    @cached_property
+    def is_ridge(self) -> bool:
+        """Whether points are clearly denser on a hypersurface than on either side. On a layer of a solid they are not."""
+        if self.system.codimension > 1 or self.noise <= self.fit.floor:
+            return True
+        rows = np.flatnonzero(self.projection.distances < 3.5 * self.noise)
+        feet, distances, _ = self.projection.take(rows)
+        sides = np.sign(np.einsum("pv,pv->p", self.points[rows] - feet, self.system.normals(feet)))
+        heights, weights = sides * distances / self.noise, self.presence(rows)
+        below, core, above = (weights[np.abs(heights - middle) < 1].sum() for middle in (-2.5, 0, 2.5))
+        return bool(core > _RIDGE * max(below, above))
+
+    @cached_property
     def cost(self) -> float:
         """The nats that describe it: the set, and then its place, its share and its noise."""
         return description_cost(self.system, self.noise, len(self.members)) + log(len(self.log_density)) + 6
@@ -123,4 +149,6 @@ def describe(
     own = members[spread(len(members), LANDMARKS)]
     density = Density(system, scale, tails, projection.feet[own], codimension)
     along = density.along(projection, own)
-    return Component(density, members, fit, projection, along, along + density.across(projection.distances))
+    return Component(
+        density, members, fit, projection, along, along + density.across(projection.distances), cloud.points
+    )

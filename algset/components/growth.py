@@ -21,6 +21,8 @@ _PHASES = 14
 _STEPS = 25
 _SLACK = 1.15
 _INFLATION = 1.8
+# A large region that is hardly denser than its surroundings is a slice of the clutter.
+_LEAST_CONTRAST = 1.5
 # The kind of set is chosen afresh whenever the region, or its noise, has changed by this factor.
 _RECONSIDER = 1.5
 
@@ -72,7 +74,9 @@ def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, fresh: bool)
     chosen, most, least, bound = region, 0, np.inf, np.inf
     for _ in range(_STEPS):
         gated = region._replace(noise=min(region.noise, _SLACK * bound))
-        members, noise, _ = admit(cloud, gated, free)
+        members, noise, contrast = admit(cloud, gated, free)
+        if contrast < _LEAST_CONTRAST and len(members) > 60 + 3 * parameter_count(region.system):
+            return None
         if len(members) < parameter_count(region.system) / region.system.codimension + 3:
             return None
         # A few strays can hide an exact set, so the rms counts here, and not the robust noise.

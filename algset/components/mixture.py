@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 from scipy.special import xlogy
 
-from ..fitting.noise import gate, median
+from ..fitting.noise import gate
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
@@ -19,6 +19,7 @@ _LEAST_GAIN = log(2) / 2
 # A set that lies within another is no component, unless it has this share of their points, which casts doubt on the
 # other, or is this many times finer.
 _SMALL_PART, _MUCH_FINER = 0.15, 3.0
+_DUE_AGAIN = 0.38
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +88,7 @@ class Mixture:
         It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
         shell around it, which a mere dense part of the clutter does not.
         """
-        loss = self._loss(index)[0]
-        return min(loss - self.components[index].cost, self._contrast(index, loss))
+        return min(self._loss(index)[0] - self.components[index].cost, self._contrast(index))
 
     def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
         """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
@@ -105,7 +105,7 @@ class Mixture:
 
     def _margin(self, index: int) -> float:
         loss, rivalled = self._loss(index)
-        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index, loss))
+        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index))
 
     def _contained(self) -> Component | None:
         """A component that is a small part of another, such as a row of a grid or a smooth patch of a scan."""
@@ -117,7 +117,7 @@ class Mixture:
                 if (lower and whole.fit.white) or whole.noise < _MUCH_FINER * part.noise:
                     reach = 1.2 * gate(whole.system.codimension) * whole.noise
                     near = whole.projection.distances[part.members] < reach
-                    within = whole.log_along[part.members] > median(whole.log_along[whole.members]) - 2
+                    within = whole.reaches(part.members)
                     if np.mean(near & (within | lower)) > 0.85:
                         return part
         return None
@@ -135,26 +135,24 @@ class Mixture:
         rivalled = self.responsibilities[index, rows] @ (after[:-2] @ rest[:-2] / (after @ rest))
         return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after)), float(rivalled)
 
-    def _contrast(self, index: int, loss: float) -> float:
+    def _contrast(self, index: int) -> float:
         """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.
 
         The spread is taken to be in one normal direction only, as around a curve drawn on a surface, and so the ratio
-        pays for one direction's parameters: in part only, where the ``loss`` has already paid for them many times over.
+        pays for one direction's parameters: in part only, since the likelihood has paid for them in full.
         """
         component = self.components[index]
         distances = component.projection.distances / (gate(component.system.codimension, 0.98) * component.noise)
         rows = np.flatnonzero(distances < 3)
         others = self.responsibilities[:, rows].sum(axis=0) - self.responsibilities[index, rows]
-        typical = median(component.log_along[component.members])
-        weights = (1 - others) * np.exp(np.minimum(component.log_along[rows] - typical + 1, 0))
+        weights = (1 - others) * component.presence(rows)
         inside, total = weights[distances[rows] < 1].sum(), weights.sum() + 1e-9
-        if 3 * inside <= total:
+        if 3 * inside <= total or not (self.cloud.rules.noise_is_known or component.is_ridge):
             return -component.cost
         if total - inside < 1:
             return np.inf
         ratio = float(xlogy(inside, 3 * inside / total) + xlogy(total - inside, 1.5 * (1 - inside / total)))
-        due = max(1.5 * component.cost / max(loss, 1.5 * component.cost), 0.35)
-        return ratio - due * component.cost / component.system.codimension
+        return ratio - _DUE_AGAIN * component.cost / component.system.codimension
 
 
 def _best_shares(table: Floats, shares: Floats, steps: int, elsewhere: Floats | float = 0.0) -> Floats:

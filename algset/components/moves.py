@@ -19,7 +19,7 @@ from .growth import grow
 from .irreducible import split
 from .merging import joint, mergeable
 from .mixture import Mixture
-from .patches import GLANCE, QUICK, THOROUGH, Effort, find_patches
+from .patches import GLANCE, QUICK, THOROUGH, Effort, Patch, find_patches
 from .polish import polished, reconsidered
 from .regrouping import regroupings
 from .simplify import is_close, rough_share, simplified, typical_noise
@@ -28,10 +28,8 @@ _log = logging.getLogger(__name__)
 _ROUNDS = 6
 # A cloud is rough if sets that fit only nearly hold this share of the points, or twice that before any revision.
 ROUGH = 0.42
-# A round ends after this many proposals in a row have failed.
-_PATIENCE = 8
-# The nats against chance that make a patch worth growing. Among hundreds of random flats, the best reach about this.
-_LEAST_SURPRISE = 7.0
+# A round ends after this many proposals in a row have failed; and so many for patches that are no finer.
+_PATIENCE, _PATIENCE_PER_SCALE = 12, 5
 # A change of several components at once must gain this many nats.
 _CLEAR_GAIN = 3.0
 
@@ -47,6 +45,8 @@ class Climb:
     seen: list[Mask] = field(default_factory=list)
     tried: dict[str, list[list[tuple[tuple, Mask]]]] = field(default_factory=dict)
     revised: bool = False
+    # The outliers among which a thorough look last found nothing.
+    combed: Mask | bool = False
     # Whether to try the whole cloud as one set first. That is quick, but in heavy noise a loose fit can pass for true.
     whole_first: bool = True
     # Candidates that fell a little short. Together they may pass, since each thins the clutter around the others.
@@ -103,24 +103,57 @@ class Climb:
         return ~self.mixture.owned([c for c in components if c.fit.white or (rough and is_close(self.cloud, c))])
 
     def propose(self) -> bool:
-        """Offer sets for the points that have none. Large loose fits wait until the end, as they would hide better ones."""
+        """Offer sets for the points that have none. Loose fits wait until the end, as they would hide better ones."""
         loose: list[Component] = []
         progress = bool(self.whole_first or self.mixture.components) and self.propose_regions(loose)
         for effort in (QUICK, THOROUGH):
-            failures, left = 0, np.sum(self.mixture.labels < 0)
-            for rows in self._seeds(effort):
-                waiting = len(self.reserve)
-                if self.offer(grow(self.cloud, rows, self.free(), self.cloud.rules)):
-                    progress, failures = True, 0
-                elif (failures := failures + (1 if len(self.reserve) == waiting else 0.3)) >= _PATIENCE:
-                    break
-                if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
-                    left = now
-                    self.propose_regions(loose)
+            left = self.mixture.labels < 0
+            if effort is THOROUGH and np.sum(left ^ self.combed) < 0.15 * left.sum():
+                break
+            progress |= self.propose_patches(effort, loose)
+            if effort is THOROUGH and np.sum(left ^ (self.mixture.labels < 0)) < 0.02 * left.sum():
+                self.combed = left
+            # With nothing finer in sight, the noise is simply heavy.
+            if not self.mixture.components:
+                progress |= self._offer_all(loose)
         if len(self.reserve) > 1:
             progress |= self.offer_together(self.reserve)
         self.reserve = []
-        return any([self.offer(candidate) for candidate in reversed(loose)]) or progress
+        if progress and self.cloud.is_crisp(typical_noise(self.mixture)):
+            loose = [candidate for candidate in loose if self.cloud.is_crisp(candidate.noise)]
+        return self._offer_all(loose) or progress
+
+    def _offer_all(self, loose: list[Component]) -> bool:
+        candidates, loose[:] = sorted(loose, key=lambda c: (not c.fit.white, c.noise)), []
+        return any([self.offer(candidate) for candidate in candidates])
+
+    def propose_patches(self, effort: Effort, loose: list[Component]) -> bool:
+        """Grow from patches, best first. Wide ones are often mere density, so each scale has its own patience."""
+        progress, left, failures = False, np.sum(self.mixture.labels < 0), list[float]()
+        for patch in self._seeds(effort):
+            wide = self.cloud.is_coarse(patch.width / 2) and (self.mixture.components or effort is THOROUGH)
+            if sum(width < 1.5 * patch.width for width in failures) >= (1 if wide else _PATIENCE_PER_SCALE):
+                continue
+            waiting, candidate = len(self.reserve), grow(self.cloud, patch.rows, self.free(), self.cloud.rules)
+            if candidate is not None and self._is_loose(candidate):
+                loose.append(candidate)
+                failures.append(patch.width)
+            elif self.offer(candidate):
+                progress, failures = True, [width for width in failures if width > 2 * patch.width]
+            elif len(self.reserve) == waiting or len(self.reserve) % 3 == 0:
+                failures.append(patch.width)
+            if len(failures) >= _PATIENCE:
+                break
+            if (now := np.sum(self.mixture.labels < 0)) < 0.75 * left:
+                left = now
+                self.propose_regions(loose)
+        return progress
+
+    def _is_loose(self, candidate: Component) -> bool:
+        """Whether a candidate is far less close than the components so far, or than the first should be."""
+        if not self.mixture.components:
+            return self.cloud.is_coarse(candidate.noise)
+        return not self.cloud.is_crisp(candidate.noise) and candidate.noise > 4 * typical_noise(self.mixture)
 
     def propose_regions(self, loose: list[Component]) -> bool:
         """Try all the free points as one set, and then each island of them. That settles clean and sparse data."""
@@ -135,7 +168,7 @@ class Climb:
             self.seen.append(mask)
             fit = choose(self.cloud.points[rows[spread(len(rows), self._enough())]], self.cloud.rules)
             candidate = fit and grow(self.cloud, rows, self.free(), self.cloud.rules, fit.system)
-            if candidate and candidate.fit.white:
+            if candidate and candidate.fit.white and not self._is_loose(candidate):
                 progress |= self.offer(candidate)
             elif candidate:
                 loose.append(candidate)
@@ -144,15 +177,19 @@ class Climb:
     def _enough(self) -> int:
         return 600 if self.cloud.points.shape[1] <= 3 else 2500
 
-    def _seeds(self, effort: Effort) -> Iterator[Integers]:
-        tried = np.zeros(len(self.cloud), bool)
-        while len(among := np.flatnonzero(self.mixture.labels < 0)) >= (6 if effort is QUICK else 30):
-            count = 0
+    def _seeds(self, effort: Effort) -> Iterator[Patch]:
+        """Patches among the outliers, without those that are mostly inside one as fine that came before."""
+        finest = np.full(len(self.cloud), np.inf)
+        for _ in range(_ROUNDS):
+            among = np.flatnonzero(self.mixture.labels < 0)
+            if len(among) < (6 if effort is QUICK else 30):
+                return
             for patch in find_patches(self.cloud, among, effort, self.rng):
-                if patch.surprise > _LEAST_SURPRISE and (tried | (self.mixture.labels >= 0))[patch.rows].mean() < 0.5:
-                    tried[patch.rows], count = True, count + 1
-                    yield patch.rows
-            if not count:
+                covered = (finest[patch.rows] < 1.5 * patch.width) | (self.mixture.labels[patch.rows] >= 0)
+                if patch.surprise > effort.chance and covered.mean() < 0.5:
+                    finest[patch.rows] = np.minimum(finest[patch.rows], patch.width)
+                    yield patch
+            if np.sum(self.mixture.labels < 0) > 0.98 * len(among):
                 return
 
     def offer(
@@ -237,7 +274,7 @@ class Climb:
     def look_inside(self, component: Component) -> bool:
         cloud, found = self.cloud, False
         patches = find_patches(cloud, component.members, GLANCE, self.rng, component if component.fit.white else None)
-        for patch in [patch for patch in patches if patch.surprise > 2 * _LEAST_SURPRISE][:3]:
+        for patch in [patch for patch in patches if patch.surprise > 2 * GLANCE.chance][:3]:
             if component in self.mixture.components:
                 part = grow(cloud, patch.rows, self.free(component), cloud.rules, ceiling=1.4 * component.noise)
                 if part and part.system.dimension == component.system.dimension and _again(part, component):

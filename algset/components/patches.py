@@ -1,13 +1,13 @@
 """Patches that are flatter or rounder than chance, from which regions grow."""
 
-from math import frexp, sqrt
+from math import frexp, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import xlogy
 
-from ..polynomials.arrays import Floats, Integers, kernel
+from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from .cloud import Cloud
 from .component import Component
 
@@ -20,10 +20,14 @@ _WINDOWS = np.array([3, 6, 12, _BINS])
 
 
 class Patch(NamedTuple):
-    """Some points near one flat or sphere, and the nats by which that is more than chance."""
+    """Some points near one flat or sphere, and the nats by which that is more than chance.
+
+    They are within ``width`` of it.
+    """
 
     surprise: float
     rows: Integers
+    width: float
 
 
 class Effort(NamedTuple):
@@ -33,8 +37,13 @@ class Effort(NamedTuple):
     trials: int
     points: int
 
+    @property
+    def chance(self) -> float:
+        """The surprise that the best of all the trials reaches by luck."""
+        return log(4 * self.balls * self.trials)
 
-GLANCE, QUICK, THOROUGH = Effort(12, 10, 150), Effort(40, 16, 0), Effort(200, 30, 1100)
+
+GLANCE, QUICK, THOROUGH = Effort(12, 10, 150), Effort(40, 16, 0), Effort(200, 45, 700)
 
 
 def find_patches(
@@ -75,7 +84,7 @@ def _best_patches(
     log_chances = np.minimum(volumes[..., None] - volumes[:, :, windows], -1e-3)
     picks = rng.integers(1, size, (count, trials, highest + 1))
     counts = np.arange(size + 1.0)
-    surprises, near = _try_samples(
+    surprises, limits, near = _try_samples(
         np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1)),
         picks,
         rules.dimension or 1,
@@ -85,7 +94,7 @@ def _best_patches(
         np.log(-np.expm1(log_chances)),
         xlogy(counts, counts),
     )
-    return [Patch(float(surprises[b]), balls[b, near[b]]) for b in np.flatnonzero(surprises > 0)]
+    return [Patch(surprises[b], balls[b, near[b]], sqrt(limits[b]) * radii[b]) for b in np.flatnonzero(surprises > 0)]
 
 
 def _log_chances(widths: Floats, radii: Floats, dimension: int, columns: int, inside: Component | None) -> Floats:
@@ -110,18 +119,22 @@ def _try_samples(
     log_chances: Floats,
     log_misses: Floats,
     entropies: Floats,
-) -> tuple[Floats, np.ndarray]:
-    """For each ball of (columns, points) ``offsets`` from its centre, the best surprise and the points that give it.
+) -> tuple[Floats, Floats, Mask]:
+    """For each ball of (columns, points) ``offsets`` from its centre, the best surprise, its squared width and its points.
 
     A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
     sphere of dimension j − 1, whose ``powers`` are zero on it.
     """
     count, columns, size = offsets.shape
-    best, members = np.zeros(count), np.zeros((count, size), np.bool_)
+    best, limits, members = np.zeros(count), np.zeros(count), np.zeros((count, size), np.bool_)
     residuals, axis, within = np.empty((columns, size)), np.empty(columns), np.empty(_BINS, np.intp)
     heights, powers, flat, round_ = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     for b in range(count):
-        for trial in picks[b]:
+        for t, trial in enumerate(picks[b]):
+            # The last trials pick among the best points so far, which are far likelier to lie on one set.
+            if 3 * t >= 2 * picks.shape[1] and best[b] > 0:
+                chosen = np.flatnonzero(members[b])[1:]
+                trial[:] = chosen[trial % len(chosen)]
             residuals[:], powers[:], radius = offsets[b], 0.0, 0.0
             for j in range(1, len(trial) + (len(trial) - 1 <= highest_sphere)):
                 pick = trial[j - 1]
@@ -148,8 +161,8 @@ def _try_samples(
                         squares, j + 1, within, windows, log_chances[b, dimension], log_misses[b, dimension], entropies
                     )
                     if surprise > best[b]:
-                        best[b], members[b] = surprise, squares < limit
-    return best, members
+                        best[b], limits[b], members[b] = surprise, limit, squares < limit
+    return best, limits, members
 
 
 @kernel

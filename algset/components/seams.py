@@ -9,7 +9,6 @@ from itertools import combinations
 
 import numpy as np
 
-from ..fitting.noise import median
 from ..polynomials.arrays import Floats, Integers
 from .component import Component
 
@@ -40,20 +39,10 @@ def _contact(first: Component, second: Component) -> tuple[Integers, Floats]:
     """The points at which both are present and have one normal, with that normal."""
     rows = np.union1d(first.members, second.members)
     for piece in (first, second):
-        present = piece.log_along[rows] > median(piece.log_along[piece.members]) - 2
-        rows = rows[present & (piece.projection.distances[rows] < 2 * piece.noise)]
-    normals = [_normals(piece, rows) for piece in (first, second)]
+        rows = rows[piece.reaches(rows) & (piece.projection.distances[rows] < 2 * piece.noise)]
+    normals = [piece.system.normals(piece.projection.feet[rows]) for piece in (first, second)]
     agree = np.abs(np.einsum("pv,pv->p", *normals)) > _PARALLEL
     return rows[agree], normals[0][agree]
-
-
-def _normals(component: Component, rows: Integers) -> Floats:
-    system = component.system
-    if not system.rank:
-        normal = np.linalg.svd(system.frame.axes)[0][:, -1]
-        return np.tile(normal, (len(rows), 1))
-    gradients = system.jacobians(component.projection.feet[rows])[:, 0] @ system.frame.axes.T
-    return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
 
 
 def _one_sheet(whole: Component, rows: Integers, normals: Floats) -> bool:

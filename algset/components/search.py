@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
 from .moves import ROUGH, Climb
+from .seams import touching
 from .simplify import rough_share, typical_noise
 
 _log = logging.getLogger(__name__)
@@ -55,9 +57,7 @@ def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], obj
         cloud = start.cloud.under(replace(rules, rough=True, floor=max(rules.floor, typical_noise(best) / _FINER)))
         return Climb(cloud, rng, Mixture(cloud, start.components), tick).run()
     for attempt in range(1, _MOST_CLIMBS):
-        if candidates * len(best.cloud) > _MOST_WORK or all(
-            best.cloud.is_crisp(component.noise) for component in best.components
-        ):
+        if candidates * len(best.cloud) > _MOST_WORK or _beyond_doubt(best):
             break
         other = _climb_again(start, rng, counting, low_first=attempt % 2 == 1)
         _log.debug("climb %d: %.0f %s", attempt, other.gain_across(best), other.components)
@@ -81,6 +81,17 @@ def _complete(mixture: Mixture, count: int | None) -> bool:
     """Whether the components are as many as they should be, and leave nothing but noise."""
     explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
     return explained and count in (None, len(mixture.components))
+
+
+def _beyond_doubt(mixture: Mixture) -> bool:
+    """Whether every component is crisp, or they are simple sets that leave only noise and do not run into each other."""
+    cloud, components = mixture.cloud, mixture.components
+    if all(cloud.is_crisp(component.noise) for component in components):
+        return True
+    simple = all(c.fit.white and not cloud.is_coarse(c.noise) and c.system.degree <= 2 for c in components)
+    curved = any(c.system.dimension == 1 < c.system.rank for c in components)
+    cluttered = np.mean(mixture.labels < 0) > 0.3 and cloud.points.shape[1] == 2
+    return simple and not curved and not cluttered and not any(map(touching, combinations(components, 2)))
 
 
 def _climb_again(start: Mixture, rng: np.random.Generator, tick: Callable[[], object], low_first: bool) -> Mixture:

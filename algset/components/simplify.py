@@ -8,7 +8,6 @@ from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import EFFECT_SIZE, gate, median, residual_pattern, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
-from ..polynomials.arrays import Integers
 from .cloud import Cloud
 from .component import Component, describe
 from .mixture import Mixture
@@ -74,7 +73,7 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
     if system.degree == 1 or component.noise <= cloud.rules.floor:
         return None
     rows = component.members[spread(len(component.members), 800)]
-    others = [c.projection.distances[rows] for c in mixture.components if c is not component and _borders(c, rows)]
+    others = [c.projection.distances[rows] for c in mixture.components if c is not component and c.reaches(rows).any()]
     for degree in range(1, system.degree):
         rules, kept = replace(cloud.rules, degree=degree, dimension=system.dimension), rows
         for _ in range(3):
@@ -90,8 +89,3 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
         if core or tailed_rms(lower, fit.noise) < EFFECT_SIZE * tailed_rms(own, fit.noise):
             return describe(cloud, fit.system, component.members)
     return None
-
-
-def _borders(component: Component, rows: Integers) -> bool:
-    """Whether the component's own points come near some of these rows."""
-    return bool(component.log_along[rows].max() > median(component.log_along[component.members]) - 2)

@@ -125,6 +125,13 @@ class System:
         slopes = lower @ self._derivatives.reshape(-1, lower.shape[1]).T
         return slopes.reshape(len(points), len(self.degrees), self.frame.span)
 
+    def normals(self, feet: Floats) -> Floats:
+        """The unit normals at some points of a hypersurface."""
+        if not self.rank:
+            return np.tile(np.linalg.svd(self.frame.axes)[0][:, -1], (len(feet), 1))
+        gradients = self.jacobians(feet)[:, 0] @ self.frame.axes.T
+        return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
+
     def descend(
         self, points: Floats, starts: Floats | None = None, tolerance: float = 0.02, cutoff: float = np.inf
     ) -> Projection:
