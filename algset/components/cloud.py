@@ -7,6 +7,7 @@ from math import log, pi
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..fitting.noise import COARSE, CRISP
 from ..fitting.rules import Rules
 from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
@@ -15,7 +16,6 @@ from ..polynomials.system import Frame
 NEIGHBOURS = 12
 # A point this many times as far out as nine in ten would make all the others seem crowded.
 _WILD = 10
-_CRISP = 0.011
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +80,11 @@ class Cloud:
 
     def is_crisp(self, noise: float) -> bool:
         """Whether this noise is so small, beside the cloud, that no wrong set fits many points as closely."""
-        return bool(noise < _CRISP * self.background.frame.scales[0])
+        return bool(noise < CRISP * self.background.frame.scales[0])
 
     def is_coarse(self, noise: float) -> bool:
         """Whether this noise is so large that a mere dense part of the clutter could pass for a set."""
-        return not self.is_crisp(noise / 4)
+        return bool(noise > COARSE * self.background.frame.scales[0])
 
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
         """The parts of ``least`` points or more, largest first, into which mutual neighbours join some of the points."""

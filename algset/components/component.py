@@ -1,5 +1,6 @@
 """One component of a mixture: a set, the noise across it, and the density along it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -16,7 +17,7 @@ from .cloud import Cloud
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
-_RIDGE = 1.6
+_RIDGE, _SINGULAR = 1.6, 0.35
 _USUAL_TAILS = 20.0
 
 
@@ -106,6 +107,12 @@ class Component:
         return median(self.log_along[self.members])
 
     @cached_property
+    def is_crossed(self) -> bool:
+        """Whether the set may cross itself among its members, as a product does. A hypersurface shows it in its slope."""
+        slopes = self.fit.projection.slopes
+        return self.system.rank > 1 or bool(np.quantile(slopes, 0.03) < _SINGULAR * median(slopes))
+
+    @cached_property
     def is_ridge(self) -> bool:
         """Whether points are clearly denser on a hypersurface than on either side. On a layer of a solid they are not."""
         if self.system.codimension > 1 or self.noise <= self.fit.floor:
@@ -152,3 +159,10 @@ def describe(
     return Component(
         density, members, fit, projection, along, along + density.across(projection.distances), cloud.points
     )
+
+
+def union_gain(pieces: Sequence[Component], whole: Component) -> float:
+    """The nats by which some pieces describe the members of a whole more briefly than it does."""
+    rows, sizes = whole.members, np.array([len(piece.members) for piece in pieces])
+    apart = np.logaddexp.reduce(np.log(sizes / sizes.sum())[:, None] + [piece.log_density[rows] for piece in pieces])
+    return float(np.sum(apart - whole.log_density[rows])) + whole.cost - sum(piece.cost for piece in pieces)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
+from ..fitting.noise import EFFECT_SIZE, gate, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
 from ..fitting.spectrum import principal_frame
@@ -19,14 +19,13 @@ from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .admission import FINE
 from .cloud import Cloud
-from .component import Component, describe
+from .component import Component, describe, union_gain
 from .factors import can_factor, sides
 from .growth import grow
 from .patches import GLANCE, find_patches
 from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
-_SINGULAR = 0.25
 _BALLS, _HALO = 30, 10
 
 
@@ -37,8 +36,7 @@ def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.ra
     if not can_factor(whole.system):
         return _peeled(cloud, whole, known, rng)
     # Factors that cross at a small angle can escape the algebra, but the crossing shows in the gradient.
-    slopes = whole.fit.projection.slopes
-    crossed = whole.system.degree > 2 and np.quantile(slopes, 0.03) < _SINGULAR * median(slopes)
+    crossed = whole.system.degree > 2 and whole.is_crossed
     return _factors(cloud, whole, rng) or (_peeled(cloud, whole, known, rng) if crossed else [])
 
 
@@ -67,7 +65,7 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
         # A factor may pass through a few outliers only, and is then no piece.
         if fit is not None and (piece := describe(cloud, fit.system, whole.members[nearest == side])):
             pieces.append(piece)
-    return pieces if pieces and _explain(whole, pieces) else []
+    return pieces if pieces and _explain(cloud, whole, pieces) else []
 
 
 def _comparable(distances: Floats, piece: System, whole: System) -> Floats:
@@ -83,7 +81,7 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         taken = piece.projection.distances[whole.members] < 1.2 * gate(piece.system.codimension) * piece.noise
         if not _simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise or taken.sum() < 6:
             continue
-        if _explain(whole, [piece]):
+        if _explain(cloud, whole, [piece]):
             return [piece]
         rest = whole.members[~taken]
         hypersurfaces = whole.system.rank == 1 and piece.system.frame.span >= whole.system.frame.span - 1
@@ -99,11 +97,11 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
             continue
         other = grow(cloud, rest, inside, rules, fit.system)
-        if other and _simpler(other.system, whole.system) and _explain(whole, [piece, other]):
+        if other and _simpler(other.system, whole.system) and _explain(cloud, whole, [piece, other]):
             return [piece, other]
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
         if whole.system.rank > 1 and fit.system.kind == whole.system.kind and _closed(piece, whole):
-            if (other := describe(cloud, fit.system, rest)) and _explain(whole, [piece, other]):
+            if (other := describe(cloud, fit.system, rest)) and _explain(cloud, whole, [piece, other]):
                 return [piece, other]
     return []
 
@@ -169,11 +167,14 @@ def _simpler(piece: System, whole: System) -> bool:
     return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
 
 
-def _explain(whole: Component, pieces: list[Component]) -> bool:
+def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
     system, count = whole.system, len(whole.members)
     if any(piece.system.dimension > system.dimension for piece in pieces) or touching(pieces, whole):
         return False
+    if cloud.is_coarse(whole.noise) and not whole.is_crossed:
+        # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
+        return union_gain(pieces, whole) > 0
     distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)
     parameters = sum(parameter_count(piece.system) for piece in pieces)
     noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)
@@ -182,7 +183,13 @@ def _explain(whole: Component, pieces: list[Component]) -> bool:
     if system.rank > 1:
         # Further equations only make a set more special, though the count of parameters cannot show it.
         saving = max(saving, 0)
-    allowance = log(1.05 if whole.fit.white else 1.15 if any(piece.fit.white for piece in pieces) else EFFECT_SIZE)
+    allowance = log(
+        1.05
+        if whole.fit.white or cloud.is_coarse(whole.noise)
+        else 1.15
+        if any(piece.fit.white for piece in pieces)
+        else EFFECT_SIZE
+    )
     return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (
         strays < 0.01 * count + parameter_count(system) - min(parameters, parameter_count(system)) + 1
     )

@@ -13,7 +13,7 @@ from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
 from ..polynomials.monomials import monomial_count
 from .cloud import Cloud
-from .component import Component, describe
+from .component import Component, describe, union_gain
 from .seams import touching
 
 # Every group is tried only while there are this few components. Beyond that, a pair must nearly agree already.
@@ -77,11 +77,7 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
 
 def _layers(whole: Component, group: Sequence[Component]) -> bool:
     """Whether the parts only cut the whole's noise into layers, which shrinks it by no more than the labels cost."""
-    members = whole.members
-    shares = np.array([len(part.members) for part in group]) / sum(len(part.members) for part in group)
-    apart = np.logaddexp.reduce(np.log(shares)[:, None] + [part.log_density[members] for part in group])
-    saving = sum(part.cost for part in group) - whole.cost
-    return bool(whole.log_density[members].sum() + saving > apart.sum()) and whole.system.kind == group[0].system.kind
+    return whole.system.kind == group[0].system.kind and union_gain(group, whole) < 0
 
 
 def _fits_each(whole: Component, group: Sequence[Component]) -> bool:

@@ -59,13 +59,14 @@ class Mixture:
         return float((np.log(self.shares @ table) + peaks).sum()) - sum(c.cost for c in self.components)
 
     def gain_across(self, before: "Mixture") -> float:
-        """The rise in score if every point had kept its density along the sets, as it does when sets are only regrouped.
+        """The rise in score if the points of sets that cross themselves had kept their density along the sets.
 
         The estimate of that density counts both sheets near a crossing, and so favours a product over its factors.
         """
         now, then = (np.array([*(c.system.dimension for c in m.components), -1])[m.labels] for m in (self, before))
+        crossed = np.any([m.owned([c for c in m.components if c.is_crossed]) for m in (self, before)], axis=0)
         along = self._log_along() - before._log_along()
-        return self.score - before.score - float(along[(now == then) & (now >= 0)].sum())
+        return self.score - before.score - float(along[crossed & (now == then) & (now >= 0)].sum())
 
     def _log_along(self) -> Floats:
         """What each point's log density has beyond the part across the component that fits it best."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 from math import log
 
 import numpy as np
@@ -19,6 +20,7 @@ from .growth import grow
 from .irreducible import split
 from .merging import joint, mergeable
 from .mixture import Mixture
+from .partition import best_effort
 from .patches import GLANCE, QUICK, THOROUGH, Effort, Patch, find_patches
 from .polish import polished, reconsidered
 from .regrouping import regroupings
@@ -32,6 +34,9 @@ ROUGH = 0.42
 _PATIENCE, _PATIENCE_PER_SCALE = 12, 5
 # A change of several components at once must gain this many nats.
 _CLEAR_GAIN = 3.0
+# Where noise is not crisp, a merge may lose only this many nats on each residual.
+_NOISY_LOSS = 0.1
+_MOST_REJOINED = 6
 
 
 @dataclass
@@ -47,6 +52,7 @@ class Climb:
     revised: bool = False
     # The outliers among which a thorough look last found nothing.
     combed: Mask | bool = False
+    near_misses: int = 0
     # Whether to try the whole cloud as one set first. That is quick, but in heavy noise a loose fit can pass for true.
     whole_first: bool = True
     # Candidates that fell a little short. Together they may pass, since each thins the clutter around the others.
@@ -104,7 +110,7 @@ class Climb:
 
     def propose(self) -> bool:
         """Offer sets for the points that have none. Loose fits wait until the end, as they would hide better ones."""
-        loose: list[Component] = []
+        loose, self.near_misses = list[Component](), 0
         progress = bool(self.whole_first or self.mixture.components) and self.propose_regions(loose)
         for effort in (QUICK, THOROUGH):
             left = self.mixture.labels < 0
@@ -112,7 +118,11 @@ class Climb:
                 break
             progress |= self.propose_patches(effort, loose)
             if effort is THOROUGH and np.sum(left ^ (self.mixture.labels < 0)) < 0.02 * left.sum():
-                self.combed = left
+                # Candidates that nearly passed are the scent of a set that a luckier patch will grow into.
+                if self.near_misses > 1 and self.propose_patches(effort, loose):
+                    progress = True
+                else:
+                    self.combed = left
             # With nothing finer in sight, the noise is simply heavy.
             if not self.mixture.components:
                 progress |= self._offer_all(loose)
@@ -216,6 +226,7 @@ class Climb:
         )
         allowed = loss * sum(len(c.members) * c.system.codimension for c in old)
         if not kept or gain <= -allowed:
+            self.near_misses += not old and joined.score > self.mixture.score
             if not old and candidate.fit.white and joined.score - self.mixture.score > -candidate.cost / 2:
                 if np.mean(self.mixture.labels[candidate.members] < 0) > 0.5:
                     self.reserve.append(candidate)
@@ -229,9 +240,9 @@ class Climb:
         self.mixture = trial
         return bool(old) or gain > 0.1 * len(candidate.members)
 
-    def offer_together(self, candidates: Sequence[Component]) -> bool:
-        """Take several candidates, if the mixture is clearly better once it has settled with them."""
-        trial = self.mixture.replaced(candidates, list(dict.fromkeys(candidates))).pruned(spare=candidates)
+    def offer_together(self, candidates: Sequence[Component], old: Sequence[Component] = ()) -> bool:
+        """Take several candidates, in the place of any ``old`` components, if the mixture is clearly better once it has settled with them."""
+        trial = self.mixture.replaced([*old, *candidates], list(dict.fromkeys(candidates))).pruned(spare=candidates)
         if not any(candidate in trial.components for candidate in candidates):
             return False
         trial = polished(trial, steps=3).pruned()
@@ -246,7 +257,7 @@ class Climb:
         """Polish, then let each component look inside itself, grow, change its kind, merge and regroup."""
         self.revised = False
         self.mixture = polished(self.mixture, steps=2).pruned()
-        for step in (self.look_inside, self.regrow, self.reconsider):
+        for step in (self.look_inside, self.regrow, self.reconsider, self.divide):
             _log.debug("%s %s", step.__name__, self.mixture.components)
             for component in self.mixture.components:
                 if component in self.mixture.components and self._is_new(step.__name__, [component]):
@@ -255,7 +266,7 @@ class Climb:
             self.revised = True
         self.mixture = polished(self.mixture, steps=3).pruned()
         for _ in range(3):
-            if not (self._is_new("regroup", self.mixture.components) and self.regroup()):
+            if not ((self._is_new("regroup", self.mixture.components) and self.regroup()) or self.rejoin()):
                 break
             self.revised = True
 
@@ -286,8 +297,30 @@ class Climb:
         tolerated = EFFECT_SIZE * typical_noise(self.mixture) if self.cloud.rules.rough else 0.0
         for group in mergeable(self.mixture.components):
             whole = joint(self.cloud, group, tolerated) if self._is_new("merge", group) else None
-            if whole is not None and self.offer(whole, group, log(EFFECT_SIZE) * (1 + self.cloud.rules.rough)):
-                return True
+            if whole is not None:
+                loss = 2 * log(EFFECT_SIZE) if self.cloud.rules.rough else log(EFFECT_SIZE)
+                if self.offer(
+                    whole, group, loss if is_close(self.cloud, whole) or self.cloud.rules.rough else _NOISY_LOSS
+                ):
+                    return True
+        return False
+
+    def rejoin(self) -> bool:
+        """In heavy noise, try one set of any degree for two components, or for all but one, and let EM judge it."""
+        components = self.mixture.components
+        if not 1 < len(components) <= _MOST_REJOINED or self.cloud.is_crisp(typical_noise(self.mixture)):
+            return False
+        for group in (*combinations(components, len(components) - 1), *combinations(components, 2)):
+            if self._is_new("rejoin", group) and (len(group) > 1 or not group[0].fit.white):
+                rows = np.flatnonzero(~self.mixture.owned([c for c in components if c not in group]))
+                rows = rows if np.mean(self.mixture.labels < 0) < 0.05 else rows[self.mixture.labels[rows] >= 0]
+                whole = best_effort(self.cloud, rows)
+                if whole is None or whole.noise > 1.6 * max(c.noise for c in group):
+                    continue
+                if not may_be_irreducible(whole.system) or split(self.cloud, whole, group, self.rng):
+                    continue
+                if self.offer_together([whole], group):
+                    return True
         return False
 
     def regrow(self, component: Component) -> bool:
@@ -303,6 +336,17 @@ class Climb:
         if pieces := split(self.cloud, component, others, self.rng) if can_factor(component.system) else []:
             self.mixture = self.mixture.replaced([component, *pieces], pieces)
         return bool(pieces)
+
+    def divide(self, component: Component) -> bool:
+        """A loose hypersurface may run between two true ones, which then lie on its two sides."""
+        system, members = component.system, component.members
+        if component.fit.white or system.codimension > 1 or self.cloud.is_crisp(component.noise):
+            return False
+        feet = component.projection.feet[members]
+        above = np.einsum("pv,pv->p", self.cloud.points[members] - feet, system.normals(feet)) > 0
+        same = self.cloud.under(replace(self.cloud.rules, degree=system.degree))
+        halves = [half for side in (above, ~above) if (half := best_effort(same, members[side]))]
+        return len(halves) == 2 and self.offer_together(halves, [component])
 
     def regroup(self) -> bool:
         joints = [self._irreducible(system, rows) for system, rows in regroupings(self.mixture)]

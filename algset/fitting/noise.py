@@ -12,6 +12,9 @@ from .neighbours import nearest
 
 # Where residuals are correlated, every extra freedom is significant. It must then shrink them by this factor too.
 EFFECT_SIZE = 1.5
+# Below this share of a cloud's size, noise is crisp: no wrong set fits many points so closely. Above the second it is
+# coarse: a dense part of the clutter could pass for a set, and no surface is that rough.
+CRISP, COARSE = 0.011, 0.044
 # Student's degrees of freedom that a component may have. The last is Gaussian for every practical purpose.
 TAILS = (2.5, 4.0, 8.0, 20.0, 100.0)
 _CORRELATION_NEIGHBOURS = 6

@@ -11,7 +11,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, Projection, System
 from .neighbours import LANDMARKS, log_density_along, spread
-from .noise import EFFECT_SIZE, Pattern, noise_level, residual_pattern
+from .noise import COARSE, EFFECT_SIZE, Pattern, noise_level, residual_pattern
 from .refinement import refine
 from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count, term_count
 from .spectrum import Sample, Spectrum, joined
@@ -53,6 +53,10 @@ class Fit:
         """Whether what the set leaves unexplained is only noise."""
         return self.noise <= self.floor or self.pattern.white
 
+    @property
+    def coarse(self) -> bool:
+        return bool(self.noise > COARSE * self.system.frame.scales[0])
+
     @cached_property
     def log_volume(self) -> float:
         """The entropy of the points along the set."""
@@ -72,7 +76,7 @@ class Fit:
     @property
     def fills_space(self) -> bool:
         """Whether the points are described clearly more briefly by their own density, with no set at all."""
-        if self.noise < 0.05 * self.system.frame.scales[0]:
+        if not self.coarse:
             return False
         some = self.points[spread(len(self.points), LANDMARKS // 2)]
         entropy = -log_density_along(some, some, some.shape[1], np.arange(len(some))).mean()
@@ -185,7 +189,7 @@ class _Contest:
                 return None
             freer = parameter_count(system) > parameter_count(leader.system)
             slight = freer and leader.noise < EFFECT_SIZE * fit.noise
-            if slight and (self.rules.rough or not (self.hasty or fit.white)):
+            if slight and (self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
                 return None
         self.leaders[system.dimension] = fit
         return fit
