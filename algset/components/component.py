@@ -102,6 +102,11 @@ class Component:
         """Whether the members reach to the foot of each of these rows."""
         return self.log_along[rows] > self._typical_along - 2
 
+    @property
+    def evening(self) -> Floats:
+        """What moves the log density along the set towards its typical value, by one nat at most."""
+        return np.clip(self._typical_along - self.log_along, -1, 1)
+
     @cached_property
     def _typical_along(self) -> float:
         return median(self.log_along[self.members])

@@ -75,8 +75,6 @@ def _comparable(distances: Floats, piece: System, whole: System) -> Floats:
 
 def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
     """The first piece is one of the ``known`` components, an island, or grown afresh; the second is what that leaves."""
-    inside = np.zeros(len(cloud), bool)
-    inside[whole.members] = True
     for piece in _pieces(cloud, whole, known, rng):
         taken = piece.projection.distances[whole.members] < 1.2 * gate(piece.system.codimension) * piece.noise
         if not _simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise or taken.sum() < 6:
@@ -96,7 +94,7 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         )
         if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
             continue
-        other = grow(cloud, rest, inside, rules, fit.system)
+        other = grow(cloud, rest, np.bincount(rest, minlength=len(cloud)) > 0, rules, fit.system)
         if other and _simpler(other.system, whole.system) and _explain(cloud, whole, [piece, other]):
             return [piece, other]
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
@@ -148,15 +146,16 @@ def _pieces(
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
             yield piece
     yield from _in_smaller_flats(cloud, whole, rng)
-    patches = find_patches(cloud, whole.members, GLANCE, rng)
+    rules = replace(rules, dimension=whole.system.dimension)
     # A piece that may take the whole's degree tends to grow into the whole, so flats get attempts of their own.
     for bound in sorted({degree, 1}, reverse=True) if whole.system.dimension < 3 else [degree]:
         tried, attempts = np.zeros(len(cloud), bool), 0
-        for patch in patches:
+        bounded = replace(rules, degree=bound)
+        for patch in find_patches(cloud.under(bounded), whole.members, GLANCE, rng):
             if attempts < _SPLIT_ATTEMPTS and tried[patch.rows].mean() < 0.5:
                 attempts += 1
                 tried[patch.rows] = True
-                if piece := grow(cloud, patch.rows, inside, replace(rules, degree=bound), ceiling=2 * whole.noise):
+                if piece := grow(cloud, patch.rows, inside, bounded, ceiling=1.3 * whole.noise):
                     tried[piece.members] = True
                     if bound == degree or len(piece.members) > 0.15 * len(whole.members):
                         yield piece

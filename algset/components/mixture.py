@@ -48,6 +48,16 @@ class Mixture:
         return (joint / joint.sum(axis=0))[: len(self.components)]
 
     @cached_property
+    def even_responsibilities(self) -> Floats:
+        """The same, if each component were evenly dense as far as it reaches.
+
+        Where two overlap, the data cannot say how dense each is, and the one with more points would draw ever more.
+        """
+        logs = np.array([c.log_density + c.evening for c in self.components]).reshape(-1, len(self.cloud))
+        weights = self.shares[:-2, None] * np.exp(logs - logs.max(axis=0, initial=-1e300)) + 1e-300
+        return weights / weights.sum(axis=0) * self.responsibilities.sum(axis=0)
+
+    @cached_property
     def labels(self) -> Integers:
         labels = np.vstack([self.responsibilities, 1 - self.responsibilities.sum(axis=0)]).argmax(axis=0)
         return np.where(labels == len(self.components), -1, labels)

@@ -43,7 +43,7 @@ class Effort(NamedTuple):
         return log(4 * self.balls * self.trials)
 
 
-GLANCE, QUICK, THOROUGH = Effort(12, 10, 150), Effort(40, 16, 0), Effort(200, 45, 700)
+GLANCE, QUICK, THOROUGH = Effort(16, 15, 150), Effort(40, 16, 0), Effort(200, 45, 700)
 
 
 def find_patches(

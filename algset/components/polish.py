@@ -17,7 +17,7 @@ def polished(mixture: Mixture, steps: int, most_points: int = 2000) -> Mixture:
     """Some steps of EM, stopping early once the likelihood has settled. No component changes its kind."""
     cloud = mixture.cloud
     for _ in range(steps):
-        pairs = zip(mixture.components, mixture.responsibilities, strict=True)
+        pairs = zip(mixture.components, mixture.even_responsibilities, strict=True)
         refitted = (_maximise(cloud, component, shares, most_points) for component, shares in pairs)
         before, mixture = mixture, Mixture(cloud, tuple(c for c in refitted if c is not None))
         if abs(mixture.score - before.score) < 1 + 0.002 * len(cloud):
