@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from math import exp, log, sqrt
-from typing import NamedTuple
 
 import numpy as np
 

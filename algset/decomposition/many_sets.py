@@ -17,6 +17,7 @@ from .beyond import beyond_sample
 from .chart import rounding_noise
 from .door import fractions, open_points
 from .findings import Findings
+from .fitted import FittedSet
 from .job import KEPT, Job
 from .progress import progress
 from .result import Decomposition
@@ -101,15 +102,17 @@ def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> De
     )
     shares = np.r_[posterior.shares[order], findings.clutter]
     posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
-    notes, strays = _notes(job, len(sets), wanted), findings.strays[:KEPT]
+    notes, strays = _notes(job, ordered, wanted), findings.strays[:KEPT]
     return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
 
 
-def _notes(job: Job, count: int, wanted: int | None) -> tuple[str, ...]:
+def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:
     if len(job.sample) < _FEWEST:
         return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
-    if not count:
+    if not sets:
         return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
-    if wanted not in (None, count):
-        return (f"The points support {count} components, not the {wanted} that were asked for.",)
+    if wanted not in (None, len(sets)):
+        return (f"The points support {len(sets)} components, not the {wanted} that were asked for.",)
+    if wanted and (weak := [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]):
+        return (f"Component {weak[-1]} does not beat chance, so there may be fewer than the {wanted} asked for.",)
     return ()

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -62,7 +63,7 @@ class Decomposition(ShownUnion, Sequence[FittedSet]):
 
     def distances(self, points: Any) -> Floats:
         """The (points, components) distances."""
-        return open_points(points, self.columns).map(self._distances)
+        return open_points(points, self.columns).map(partial(_distances, self._sets))
 
     def exact(self, strict: bool = False, *, budget: float | None = None) -> "tuple[AlgebraicSet | None, ...]":
         """``FittedSet.exact`` of each component, in order. One that proves reducible gets a warning.
@@ -103,8 +104,9 @@ class Decomposition(ShownUnion, Sequence[FittedSet]):
 
         return table(summarise(self))
 
-    def _distances(self, block: Floats) -> Floats:
-        return np.array([fitted._distances(block) for fitted in self]).reshape(len(self), len(block)).T
+
+def _distances(sets: Sequence[FittedSet], block: Floats) -> Floats:
+    return np.array([fitted._distances(block) for fitted in sets]).reshape(len(sets), len(block)).T
 
 
 def memberships(sets: Sequence[FittedSet], points: Any) -> Floats:
