@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from ..fitting.noise import COARSE, CRISP
 from ..fitting.rules import Rules
+from ..fitting.selection import Fit
 from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.system import Frame
@@ -82,12 +83,20 @@ class Cloud:
         """Whether this noise is so small, beside the cloud, that no wrong set fits many points as closely."""
         return bool(noise < CRISP * self.background.frame.scales[0])
 
+    def is_close(self, fit: Fit) -> bool:
+        """Whether a set fits too well to be a wrong one, though not exactly. A flat cannot bend, and gets more room."""
+        flat = fit.system.degree == 1 < fit.system.dimension
+        return self.rules.floor < fit.noise and (not self.is_coarse(fit.noise) if flat else self.is_crisp(fit.noise))
+
+    def mask(self, rows: Integers) -> Mask:
+        return np.bincount(rows, minlength=len(self)) > 0
+
     def is_coarse(self, noise: float) -> bool:
         """Whether this noise is so large that a mere dense part of the clutter could pass for a set."""
         return bool(noise > COARSE * self.background.frame.scales[0])
 
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
-        """The parts of ``least`` points or more, largest first, into which mutual neighbours join some of the points."""
+        """The parts of ``least`` points or more, largest first, into which mutual neighbours join some points."""
         parts = _parts(self.neighbours, among)
         sizes = np.bincount(parts[among], minlength=1)
         return [np.flatnonzero(parts == part) for part in np.argsort(-sizes, kind="stable")[: np.sum(sizes >= least)]]

@@ -17,6 +17,7 @@ from .cloud import Cloud
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
+# How much denser the points are on a ridge than beside it, and how small a slope is, against the median, at a crossing.
 _RIDGE, _SINGULAR = 1.6, 0.35
 _USUAL_TAILS = 20.0
 
@@ -83,8 +84,8 @@ class Component:
     points: Floats
 
     def __repr__(self) -> str:
-        degrees, residuals = self.system.degrees, "noise" if self.fit.white else "misfit"
-        return f"<{self.system.dimension}/{self.system.frame.span}d {len(degrees)}×{self.system.degree}: {len(self.members)} points, {residuals} {self.noise:.2g}>"
+        kind = f"{self.system.dimension}/{self.system.frame.span}d {len(self.system.degrees)}×{self.system.degree}"
+        return f"<{kind}: {len(self.members)} points, {'noise' if self.fit.white else 'misfit'} {self.noise:.2g}>"
 
     @property
     def system(self) -> System:
@@ -113,21 +114,25 @@ class Component:
 
     @cached_property
     def is_crossed(self) -> bool:
-        """Whether the set may cross itself among its members, as a product does. A hypersurface shows it in its slope."""
+        """Whether it may cross itself among its members, as a product does. A hypersurface shows it in its slope."""
         slopes = self.fit.projection.slopes
         return self.system.rank > 1 or bool(np.quantile(slopes, 0.03) < _SINGULAR * median(slopes))
 
     @cached_property
     def is_ridge(self) -> bool:
-        """Whether points are clearly denser on a hypersurface than on either side. On a layer of a solid they are not."""
+        """Whether points are clearly denser on a hypersurface than on either side, unlike on a layer of a solid."""
         if self.system.codimension > 1 or self.noise <= self.fit.floor:
             return True
         rows = np.flatnonzero(self.projection.distances < 3.5 * self.noise)
         feet, distances, _ = self.projection.take(rows)
         sides = np.sign(np.einsum("pv,pv->p", self.points[rows] - feet, self.system.normals(feet)))
         heights, weights = sides * distances / self.noise, self.presence(rows)
-        below, core, above = (weights[np.abs(heights - middle) < 1].sum() for middle in (-2.5, 0, 2.5))
-        return bool(core > _RIDGE * max(below, above))
+        # In coarse noise there may be no room for a wide band between two sheets.
+        for offset, width in ((2.5, 1), (1.5, 0.5))[: 1 + self.fit.coarse]:
+            below, core, above = (weights[np.abs(heights - middle) < width].sum() for middle in (-offset, 0, offset))
+            if core <= _RIDGE * max(below, above):
+                return False
+        return True
 
     @cached_property
     def cost(self) -> float:

@@ -167,7 +167,7 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
     )
     touched[members] = 0
     rows = np.flatnonzero((touched > 1) & free)
-    reach = WINDOW * gate(system.codimension) * region.noise
+    reach = np.full(len(rows), WINDOW * gate(system.codimension) * region.noise)
     if len(members) * system.codimension < 20 * parameter_count(system):
         reach = np.maximum(reach, 0.07 * cloud.radii[rows])
     return rows[region.projection.distances[rows] < reach]

@@ -74,7 +74,7 @@ def _comparable(distances: Floats, piece: System, whole: System) -> Floats:
 
 
 def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
-    """The first piece is one of the ``known`` components, an island, or grown afresh; the second is what that leaves."""
+    """The first piece is a ``known`` component, an island, or grown afresh; the second is what that leaves."""
     for piece in _pieces(cloud, whole, known, rng):
         taken = piece.projection.distances[whole.members] < 1.2 * gate(piece.system.codimension) * piece.noise
         if not _simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise or taken.sum() < 6:
@@ -94,13 +94,13 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         )
         if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
             continue
-        other = grow(cloud, rest, np.bincount(rest, minlength=len(cloud)) > 0, rules, fit.system)
+        other = grow(cloud, rest, cloud.mask(rest), rules, fit.system)
         if other and _simpler(other.system, whole.system) and _explain(cloud, whole, [piece, other]):
             return [piece, other]
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
-        if whole.system.rank > 1 and fit.system.kind == whole.system.kind and _closed(piece, whole):
-            if (other := describe(cloud, fit.system, rest)) and _explain(cloud, whole, [piece, other]):
-                return [piece, other]
+        nested = whole.system.rank > 1 and fit.system.kind == whole.system.kind and _closed(piece, whole)
+        if nested and (other := describe(cloud, fit.system, rest)) and _explain(cloud, whole, [piece, other]):
+            return [piece, other]
     return []
 
 
@@ -134,8 +134,7 @@ def _in_smaller_flats(cloud: Cloud, whole: Component, rng: np.random.Generator) 
 def _pieces(
     cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator
 ) -> Iterator[Component]:
-    inside = np.zeros(len(cloud), bool)
-    inside[whole.members] = True
+    inside = cloud.mask(whole.members)
     yield from (piece for piece in known if inside[piece.members].mean() > 0.5)
     # A reducible hypersurface has a factor of at most half its degree.
     degree = whole.system.degree // 2 if whole.system.rank == 1 else whole.system.degree

@@ -81,7 +81,7 @@ def _layers(whole: Component, group: Sequence[Component]) -> bool:
 
 
 def _fits_each(whole: Component, group: Sequence[Component]) -> bool:
-    """Noise must hardly grow on any part. Misfit, which any cut would shrink, may grow by the effect size on average."""
+    """Noise must hardly grow on any part. Misfit, which any cut shrinks, may grow by the effect size on average."""
     codimension, sizes = whole.system.codimension, np.array([len(part.members) for part in group])
     ratios = np.array([noise_level(whole.projection.distances[p.members], codimension) / p.noise for p in group])
     if whole.fit.white and all(part.fit.white for part in group):

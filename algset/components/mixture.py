@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 from scipy.special import xlogy
 
-from ..fitting.noise import gate
+from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
@@ -68,6 +68,13 @@ class Mixture:
         table, peaks = self._table
         return float((np.log(self.shares @ table) + peaks).sum()) - sum(c.cost for c in self.components)
 
+    @cached_property
+    def typical_noise(self) -> float:
+        """The noise of the median point's component; infinite if there is none."""
+        return median(
+            np.repeat([np.inf, *(c.noise for c in self.components)], [1, *(len(c.members) for c in self.components)])
+        )
+
     def gain_across(self, before: "Mixture") -> float:
         """The rise in score if the points of sets that cross themselves had kept their density along the sets.
 
@@ -99,28 +106,29 @@ class Mixture:
         It is the lesser of two tests. The likelihood must fall without it; and it must hold more points than the
         shell around it, which a mere dense part of the clutter does not.
         """
-        return min(self._loss(index)[0] - self.components[index].cost, self._contrast(index))
+        loss, rivalled = self._loss(index)
+        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index))
 
-    def pruned(self, spare: Sequence[Component] = ()) -> "Mixture":
-        """Drop the components that do not earn their place, worst first; those to ``spare`` go last."""
-        mixture = self
+    def pruned(self, new: Sequence[Component] = ()) -> "Mixture":
+        """Drop the components that do not earn their place, worst first.
+
+        If some are ``new``, they go last, and only the others that they take points from are tested again.
+        """
+        mixture, taken = self, self.responsibilities[[c in new for c in self.components]].sum(axis=0)
+        suspects = {c for c in self.components if not new or c in new or taken[c.members].mean() > 0.1}
         while mixture.components:
             masses = mixture.responsibilities.sum(axis=1)
-            margins = [(c in spare, mixture._margin(i), i) for i, c in enumerate(mixture.components)]
+            margins = [(c in new, mixture.evidence(i), i) for i, c in enumerate(mixture.components) if c in suspects]
             failing = sorted((last, margin / (masses[i] + 1), i) for last, margin, i in margins if margin < 0)
-            worst = mixture.components[failing[0][2]] if failing else mixture._contained()
+            worst = mixture.components[failing[0][2]] if failing else mixture._contained(suspects)
             if worst is None:
                 break
             mixture = mixture.replaced([worst], [])
         return mixture
 
-    def _margin(self, index: int) -> float:
-        loss, rivalled = self._loss(index)
-        return min(loss - _LEAST_GAIN * rivalled - self.components[index].cost, self._contrast(index))
-
-    def _contained(self) -> Component | None:
+    def _contained(self, suspects: set[Component]) -> Component | None:
         """A component that is a small part of another, such as a row of a grid or a smooth patch of a scan."""
-        for part in self.components:
+        for part in (c for c in self.components if c in suspects):
             for whole in self.components:
                 if len(part.members) > _SMALL_PART * (len(whole.members) + len(part.members)):
                     continue

@@ -120,7 +120,7 @@ def _try_samples(
     log_misses: Floats,
     entropies: Floats,
 ) -> tuple[Floats, Floats, Mask]:
-    """For each ball of (columns, points) ``offsets`` from its centre, the best surprise, its squared width and its points.
+    """For each ball of (columns, points) ``offsets``, the best surprise, its squared width and its points.
 
     A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
     sphere of dimension j − 1, whose ``powers`` are zero on it.

@@ -1,8 +1,7 @@
 """The default method: climb to a good mixture and, where noise leaves room for doubt, again by other routes."""
 
-import logging
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,17 +11,19 @@ from .counted import counted
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
-from .moves import ROUGH, Climb
+from .proposals import propose
+from .revisions import revise
+from .rough import ROUGH, climb_rough, rough_share
 from .seams import touching
-from .simplify import rough_share, typical_noise
+from .state import State
 
-_log = logging.getLogger(__name__)
-_MOST_CLIMBS = 4
+_MOST_ROUNDS, _MOST_CLIMBS = 6, 4
 # No further climb begins once the candidates, times the points that each was measured on, are this many.
-_MOST_WORK = 400_000
-_FINER, _BLOB = 4, 10
+_MOST_WORK = 250_000
 # Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
 _AGREEMENT = 0.93
+# A blob's noise is this many times what would be crisp.
+_BLOB = 10
 
 
 def search(
@@ -32,83 +33,83 @@ def search(
     tick: Callable[[], object] = lambda: None,
     start: Mixture | None = None,
 ) -> Mixture:
-    """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` is called for each candidate."""
-    best = _best_climb(start or Mixture(dithered(cloud, rng)), rng, tick)
-    best = _without_blobs(best)
-    if start is None and not _complete(best, count):
+    """The irreducible components of a cloud, ``count`` of them if that is given. ``tick`` marks each candidate.
+
+    A search that goes on from a ``start`` finds at most that many.
+    """
+    best = _without_blobs(_Climber(rng, tick).best(start or Mixture(dithered(cloud, rng))))
+    if start is None and not _is_complete(best, count):
         best = as_independent_flats(best, count, rng)
     if count is not None and (start is None or len(best.components) > count):
         best = counted(best, count, rng)
     return sharpened(best, cloud)
 
 
-def _best_climb(start: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
-    candidates = 0
+@dataclass
+class _Climber:
+    rng: np.random.Generator
+    tick: Callable[[], object]
+    candidates: int = 0
 
-    def counting() -> None:
-        nonlocal candidates
-        candidates += 1
-        tick()
+    def best(self, start: Mixture) -> Mixture:
+        best = self.climb(start)
+        if rough_share(best) > ROUGH:
+            return climb_rough(self.state(start), best.typical_noise)
+        for attempt in range(1, _MOST_CLIMBS):
+            if self.candidates * len(best.cloud) > _MOST_WORK or _is_beyond_doubt(best):
+                break
+            other = self.climb(self.quadrics(start) if attempt % 2 else start, whole_first=False)
+            best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
+            if _agree(best, other):
+                break
+            best = self.crossed(best, other)
+        return best
 
-    best = Climb(start.cloud, rng, start, counting).run()
-    if rough_share(best) > ROUGH:
-        # What is far finer than the surfaces is the pattern in which they were sampled, such as the plane of one sweep.
-        rules = start.cloud.rules
-        cloud = start.cloud.under(replace(rules, rough=True, floor=max(rules.floor, typical_noise(best) / _FINER)))
-        return Climb(cloud, rng, Mixture(cloud, start.components), tick).run()
-    for attempt in range(1, _MOST_CLIMBS):
-        if candidates * len(best.cloud) > _MOST_WORK or _beyond_doubt(best):
-            break
-        other = _climb_again(start, rng, counting, low_first=attempt % 2 == 1)
-        _log.debug("climb %d: %.0f %s", attempt, other.gain_across(best), other.components)
-        agreed = _agree(best, other)
-        best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
-        if agreed:
-            break
-        best = _crossed(best, other, rng, counting)
-    return best
+    def climb(self, start: Mixture, rounds: int = _MOST_ROUNDS, whole_first: bool = True) -> Mixture:
+        """Propose and revise in turn. A climb that meets rough sets stops, to be made again under rough rules."""
+        state, revised = self.state(start), True
+        for round_ in range(rounds):
+            if not (propose(state, whole_first) or revised) or not state.mixture.components:
+                break
+            if not round_ and rough_share(state.mixture) > 2 * ROUGH:
+                break
+            revised = revise(state)
+            if rough_share(state.mixture) > ROUGH:
+                break
+        return state.mixture
+
+    def quadrics(self, start: Mixture) -> Mixture:
+        """A start from sets of degree two at most, which cannot wander from one true set to another."""
+        cloud = start.cloud
+        if cloud.rules.degree <= 2 or cloud.rules.frame:
+            return start
+        low = Mixture(cloud.under(replace(cloud.rules, degree=2)), start.components)
+        return Mixture(cloud, self.climb(low, rounds=1, whole_first=False).components)
+
+    def crossed(self, best: Mixture, other: Mixture) -> Mixture:
+        """The better mixture, with whatever the other can add to it."""
+        state = self.state(best)
+        taken = sum(state.offer_together([component]) for component in other.components)
+        return self.climb(state.mixture, rounds=2) if taken else best
+
+    def state(self, start: Mixture) -> State:
+        return State(start.cloud, self.rng, start, self._count)
+
+    def _count(self) -> None:
+        self.candidates += 1
+        self.tick()
 
 
-def _without_blobs(mixture: Mixture) -> Mixture:
-    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
-    if not mixture.components or not mixture.cloud.is_crisp(typical_noise(mixture)):
-        return mixture
-    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
-    return mixture.replaced(blobs, []) if blobs else mixture
-
-
-def _complete(mixture: Mixture, count: int | None) -> bool:
-    """Whether the components are as many as they should be, and leave nothing but noise."""
-    explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
-    return explained and count in (None, len(mixture.components))
-
-
-def _beyond_doubt(mixture: Mixture) -> bool:
-    """Whether every component is crisp, or they are simple sets that leave only noise and do not run into each other."""
+def _is_beyond_doubt(mixture: Mixture) -> bool:
+    """Whether all components are crisp, or are simple sets that leave only noise and do not run into each other."""
     cloud, components = mixture.cloud, mixture.components
     if all(cloud.is_crisp(component.noise) for component in components):
         return True
     simple = all(c.fit.white and not cloud.is_coarse(c.noise) and c.system.degree <= 2 for c in components)
-    curved = any(c.system.dimension == 1 < c.system.rank for c in components)
+    twisted = any(c.system.dimension == 1 < c.system.rank for c in components)
+    # In the plane, outliers are near enough to every curve to hide it.
     cluttered = np.mean(mixture.labels < 0) > 0.3 and cloud.points.shape[1] == 2
-    return simple and not curved and not cluttered and not any(map(touching, combinations(components, 2)))
-
-
-def _climb_again(start: Mixture, rng: np.random.Generator, tick: Callable[[], object], low_first: bool) -> Mixture:
-    """Start from patches. Quadrics, which cannot wander from one set to another, may be found ``low_first``."""
-    cloud = start.cloud
-    if low_first and cloud.rules.degree > 2 and not cloud.rules.frame:
-        low = cloud.under(replace(cloud.rules, degree=2))
-        start = Mixture(
-            cloud, Climb(low, rng, Mixture(low, start.components), tick, whole_first=False).run(1).components
-        )
-    return Climb(cloud, rng, start, tick, whole_first=False).run()
-
-
-def _crossed(best: Mixture, other: Mixture, rng: np.random.Generator, tick: Callable[[], object]) -> Mixture:
-    """The better mixture, with whatever the other can add to it."""
-    climb = Climb(best.cloud, rng, best, tick)
-    return climb.run(2) if any([climb.offer_together([component]) for component in other.components]) else best
+    return simple and not twisted and not cluttered and not any(map(touching, combinations(components, 2)))
 
 
 def _agree(first: Mixture, second: Mixture) -> bool:
@@ -117,3 +118,15 @@ def _agree(first: Mixture, second: Mixture) -> bool:
     table = np.zeros((len(first.components) + 1,) * 2)
     np.add.at(table, (first.labels, second.labels), 1)
     return bool(table.max(axis=1).sum() > _AGREEMENT * table.sum())
+
+
+def _without_blobs(mixture: Mixture) -> Mixture:
+    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
+    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
+    return mixture.replaced(blobs, []) if blobs and mixture.cloud.is_crisp(mixture.typical_noise) else mixture
+
+
+def _is_complete(mixture: Mixture, count: int | None) -> bool:
+    """Whether the components are as many as they should be, and leave nothing but noise."""
+    explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
+    return bool(explained) and count in (None, len(mixture.components))

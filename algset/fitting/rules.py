@@ -56,5 +56,5 @@ def parameter_count(system: System) -> int:
 
 
 def description_cost(system: System, noise: float, count: float) -> float:
-    """The nats that the parameters cost: each is written to the precision that the noise, or the count, makes useful."""
+    """The nats that the parameters cost: each is written as precisely as the noise, or the count, makes useful."""
     return parameter_count(system) * max(log(system.frame.scales[0] / noise), log(max(count, 2)) / 2)

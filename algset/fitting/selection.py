@@ -118,7 +118,7 @@ def choose(
     """The set that describes the points most briefly, or None if none is thin.
 
     For a region that is still growing, ``growing_from`` is its degree so far. The choice is then hasty: it skips
-    refinement and the costly degrees, and it raises the degree on significance alone. An ``incumbent`` competes as it is.
+    refinement and the costly degrees, and it raises the degree on significance alone. An ``incumbent`` competes too.
     """
     weights = np.full(len(points), 1 / len(points))
     frame = rules.frame_for(points, weights)
@@ -315,7 +315,7 @@ def may_be_irreducible(system: System) -> bool:
 
 
 def _most_equations(span: int, rank: int, degree: int) -> int:
-    """How many equations of the lowest degree an irreducible set can have (Castelnuovo): no more than one of minimal degree.
+    """The most equations of the lowest degree that an irreducible set has: those of minimal degree (Castelnuovo).
 
     On a short piece, further ones nearly vanish too, but they have no common zeros.
     """

@@ -191,7 +191,7 @@ def test_terms_for_circles_give_circles_and_lines_only(rng, shift):
     ring, line = algset.decompose(points, 2, terms=[x**2 + y**2, x, y, 1])
     assert (ring.degrees, line.degrees) == ((2,), (1,))
     (equation,) = ring.equations
-    assert equation.coeff_monomial((1, 1)) == 0
+    assert float(equation.coeff_monomial((1, 1))) == 0
     assert float(equation.coeff_monomial((2, 0)) / equation.coeff_monomial((0, 2))) == pytest.approx(1, abs=1e-9)
 
 

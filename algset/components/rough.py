@@ -1,20 +1,29 @@
-"""On real surfaces every further freedom is significant, so each must also show an effect of some size."""
+"""The search on rough sets, such as scanned surfaces, whose residuals are shared between neighbours.
+
+There every further freedom is significant, so each must also show an effect of some size.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..fitting.neighbours import nearest, spread
-from ..fitting.noise import EFFECT_SIZE, gate, median, residual_pattern, tailed_rms
+from ..fitting.noise import EFFECT_SIZE, gate, residual_pattern, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
 from .cloud import Cloud
 from .component import Component, describe
+from .growth import grow
 from .mixture import Mixture
-from .polish import polished
+from .proposals import propose
+from .revisions import look_inside, merge
+from .state import State
 
+# A cloud is rough if sets that fit only nearly hold this share of the points.
+ROUGH = 0.42
 _PATCHES, _PATCH = 10, 50
-# Correlated residuals count for little, so a small part of a rough cloud needs up to this many of them for each parameter.
+_FINER = 4
+# Correlated residuals count for little, so a small component needs up to this many of them for each parameter.
 _SMALL_SHARE, _RESIDUALS_PER_PARAMETER = 0.06, 40
 # A lower degree may give up the points beyond this share, as a higher one bends to take in strays.
 _CORE = 0.8
@@ -23,14 +32,8 @@ _CORE = 0.8
 def rough_share(mixture: Mixture) -> float:
     """The share of the components' points that are on sets which fit closely but only nearly, as in a scan."""
     cloud, sizes = mixture.cloud, np.array([len(component.members) for component in mixture.components])
-    rough = [is_close(cloud, component) and _correlated(cloud, component) for component in mixture.components]
+    rough = [cloud.is_close(component.fit) and _correlated(cloud, component) for component in mixture.components]
     return float(sizes @ rough / max(sizes.sum(), 1))
-
-
-def is_close(cloud: Cloud, component: Component) -> bool:
-    """Whether a set fits too well to be a wrong one, though not exactly. A flat cannot bend, and gets more room."""
-    room = 4 if component.system.degree == 1 < component.system.dimension else 1
-    return cloud.rules.floor < component.noise and cloud.is_crisp(component.noise / room)
 
 
 def _correlated(cloud: Cloud, component: Component) -> bool:
@@ -43,25 +46,57 @@ def _correlated(cloud: Cloud, component: Component) -> bool:
     return not pattern.white
 
 
-def typical_noise(mixture: Mixture) -> float:
-    """The noise of the median point's component."""
-    components = mixture.components
-    return median(np.repeat([c.noise for c in components], [len(c.members) for c in components]))
+def climb_rough(state: State, typical: float) -> Mixture:
+    """Find rough sets, whose residuals are about ``typical``. Some move would always gain, so few are made."""
+    # What is far finer than the surfaces is the pattern in which they were sampled, such as the plane of one sweep.
+    rules = replace(state.cloud.rules, rough=True, floor=max(state.cloud.rules.floor, typical / _FINER))
+    cloud = state.cloud.under(rules)
+    # A product of rough sets is hard to factor, so the higher degrees must beat what quadrics have found.
+    state.cloud = cloud.under(replace(rules, degree=min(rules.degree, 2)))
+    state.mixture = Mixture(cloud, state.mixture.components)
+    for _ in range(2):
+        propose(state)
+    state.cloud = cloud
+    state.polish(steps=2)
+    for component in state.survivors():
+        if rules.degree > 2 and component.system.rank:
+            _raise_degree(state, component)
+    for component in state.survivors():
+        if component.noise > 2 * state.mixture.typical_noise:
+            look_inside(state, component)
+    for round_ in range(3):
+        _simplify(state)
+        if not merge(state, f"merge {round_}"):
+            break
+        state.polish(steps=3)
+    return state.mixture
 
 
-def simplified(mixture: Mixture) -> Mixture:
+def _raise_degree(state: State, component: Component) -> None:
+    """Grow a component over its neighbours too, and keep the result if it replaces several as well as they fit."""
+    cloud = state.cloud
+    whole = grow(cloud, component.members, np.ones(len(cloud), bool), cloud.rules, component.system)
+    if whole is not None and whole.system.degree > 2:
+        parts = [c for c in state.mixture.components if np.isin(c.members, whole.members).mean() > 0.8]
+        if sum(c.system.rank for c in parts) > 1 or whole.noise * EFFECT_SIZE < component.noise:
+            state.offer(whole, parts, loss=0.05)
+
+
+def _simplify(state: State) -> None:
     """Lower every degree that does not shrink the residuals by the effect size, and drop slight components."""
-    cloud = mixture.cloud
     for _ in range(3):
+        mixture = state.mixture
         lowered = (_lowered(mixture, component) or component for component in mixture.components)
-        kept = tuple(component for component in lowered if not _slight(component, len(cloud)))
+        total = min(len(mixture.cloud), 2 * max((len(c.members) for c in mixture.components), default=0))
+        kept = tuple(component for component in lowered if not _slight(component, total))
         if kept == mixture.components:
             break
-        mixture = polished(Mixture(cloud, kept), steps=3).pruned()
-    return mixture
+        state.mixture = Mixture(mixture.cloud, kept)
+        state.polish(steps=3)
 
 
 def _slight(component: Component, total: int) -> bool:
+    """Whether a component is both small, beside a ``total`` that the largest sets, and poorly supported."""
     size, system = len(component.members), component.system
     needed = parameter_count(system) * min(total / size, _RESIDUALS_PER_PARAMETER)
     return size < _SMALL_SHARE * total and size * system.codimension < needed
@@ -84,7 +119,7 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
         if fit is None:
             continue
         lower, own = (np.min([d, *others], axis=0) for d in (distances, component.projection.distances[rows]))
-        bound = EFFECT_SIZE * min(max(component.noise, typical_noise(mixture)), EFFECT_SIZE * component.noise)
+        bound = EFFECT_SIZE * min(max(component.noise, mixture.typical_noise), EFFECT_SIZE * component.noise)
         core = len(kept) > _CORE * len(rows) and fit.noise < bound
         if core or tailed_rms(lower, fit.noise) < EFFECT_SIZE * tailed_rms(own, fit.noise):
             return describe(cloud, fit.system, component.members)

@@ -1,0 +1,142 @@
+"""The moves that change components that a mixture already has. Each says whether it did."""
+
+from dataclasses import replace
+from itertools import combinations
+from math import log
+
+import numpy as np
+
+from ..fitting.noise import EFFECT_SIZE
+from ..fitting.selection import may_be_irreducible
+from ..polynomials.arrays import Integers
+from ..polynomials.system import System
+from .component import Component
+from .factors import can_factor
+from .growth import grow
+from .irreducible import split
+from .merging import joint, mergeable
+from .partition import best_effort
+from .patches import GLANCE, find_patches
+from .polish import reconsidered
+from .regrouping import regroupings
+from .state import State
+
+# The nats on each residual that a simpler set may lose: as the effect size allows if it fits closely, and else little.
+_CLOSE_LOSS, _NOISY_LOSS = log(EFFECT_SIZE), 0.1
+_MOST_REJOINED = 6
+
+
+def revise(state: State) -> bool:
+    """Polish; let each component look inside itself, grow, and change its kind; then merge and regroup them."""
+    state.polish(steps=2)
+    changed = False
+    for move in (look_inside, _regrow, _reconsider, _divide):
+        for component in state.survivors():
+            changed |= state.is_new(move.__name__, [component]) and move(state, component)
+    changed |= merge(state)
+    if changed:
+        state.polish(steps=3)
+    for _ in range(3):
+        if not (_regroup(state) or _rejoin(state)):
+            break
+        changed = True
+    return changed
+
+
+def look_inside(state: State, component: Component) -> bool:
+    """Grow from patches that are finer or thinner than the component, which may be a loose fit to several sets."""
+    cloud, found = state.cloud, False
+    patches = find_patches(cloud, component.members, GLANCE, state.rng, component if component.fit.white else None)
+    for patch in [patch for patch in patches if patch.surprise > 2 * GLANCE.chance][:3]:
+        if component not in state.mixture.components:
+            break
+        part = grow(cloud, patch.rows, state.free(component), cloud.rules, ceiling=1.4 * component.noise)
+        if part and _is_same(part, component):
+            break
+        found |= state.offer(part)
+    return found
+
+
+def _is_same(part: Component, whole: Component) -> bool:
+    """Whether a region grown inside a component has only found that component once more."""
+    if part.system.dimension != whole.system.dimension or part.noise < 0.8 * whole.noise:
+        return False
+    return part.system.kind == whole.system.kind or bool(np.isin(whole.members, part.members).mean() > 0.8)
+
+
+def _regrow(state: State, component: Component) -> bool:
+    free = state.free(component)
+    if free.sum() - len(component.members) <= 5 + len(component.members) / 50:
+        return False
+    return state.offer(grow(state.cloud, component.members, free, state.cloud.rules, component.system))
+
+
+def _reconsider(state: State, component: Component) -> bool:
+    """Choose its kind anew, with care, and try again to factor it."""
+    if other := reconsidered(state.mixture, state.mixture.components.index(component)):
+        return state.offer(other, [component], _CLOSE_LOSS)
+    others = [c for c in state.mixture.components if c is not component]
+    if pieces := split(state.cloud, component, others, state.rng) if can_factor(component.system) else []:
+        state.mixture = state.mixture.replaced([component, *pieces], pieces)
+    return bool(pieces)
+
+
+def _divide(state: State, component: Component) -> bool:
+    """A loose hypersurface may run between two true ones, which then lie on its two sides."""
+    cloud, system, members = state.cloud, component.system, component.members
+    if component.fit.white or system.codimension > 1 or cloud.is_crisp(component.noise):
+        return False
+    feet = component.projection.feet[members]
+    above = np.einsum("pv,pv->p", cloud.points[members] - feet, system.normals(feet)) > 0
+    bounded = cloud.under(replace(cloud.rules, degree=system.degree))
+    halves = [half for side in (above, ~above) if (half := best_effort(bounded, members[side]))]
+    return len(halves) == 2 and state.offer_together(halves, [component])
+
+
+def merge(state: State, move: str = "merge") -> bool:
+    """Merge groups for as long as any is one set. Groups that a ``move`` of this name has tried are passed over."""
+    cloud, merged = state.cloud, False
+    while True:
+        tolerated = EFFECT_SIZE * state.mixture.typical_noise if cloud.rules.rough else 0.0
+        for group in mergeable(state.mixture.components):
+            if state.is_new(move, group) and (whole := joint(cloud, group, tolerated)):
+                loss = (
+                    2 * _CLOSE_LOSS if cloud.rules.rough else _CLOSE_LOSS if cloud.is_close(whole.fit) else _NOISY_LOSS
+                )
+                if state.offer(whole, group, loss):
+                    merged = True
+                    break
+        else:
+            return merged
+
+
+def _regroup(state: State) -> bool:
+    if not state.is_new("regroup", state.mixture.components):
+        return False
+    joints = [pieces for group in regroupings(state.mixture) if (pieces := _irreducible(state, *group))]
+    if joints and state.offer_together([piece for pieces in joints for piece in pieces]):
+        return True
+    return len(joints) > 1 and sum(map(state.offer_together, joints)) > 0
+
+
+def _irreducible(state: State, system: System, rows: Integers) -> list[Component]:
+    whole = grow(state.cloud, rows, np.ones(len(state.cloud), bool), state.cloud.rules, system)
+    return [] if whole is None else split(state.cloud, whole, state.mixture.components, state.rng) or [whole]
+
+
+def _rejoin(state: State) -> bool:
+    """In heavy noise, try one set of any degree for two components, or for all but one, and let EM judge it."""
+    cloud, mixture, components = state.cloud, state.mixture, state.mixture.components
+    if not 1 < len(components) <= _MOST_REJOINED or cloud.is_crisp(mixture.typical_noise):
+        return False
+    # A few outliers are more likely what the group has missed than clutter.
+    missed = (mixture.labels < 0) & (np.mean(mixture.labels < 0) < 0.05)
+    for group in (*combinations(components, len(components) - 1), *combinations(components, 2)):
+        if not state.is_new("rejoin", group) or (len(group) == 1 and group[0].fit.white):
+            continue
+        whole = best_effort(cloud, np.flatnonzero(mixture.owned(group) | missed))
+        if whole is None or whole.noise > 1.6 * max(c.noise for c in group) or not may_be_irreducible(whole.system):
+            continue
+        if not split(cloud, whole, group, state.rng) and state.offer_together([whole], group):
+            return True
+    return False
