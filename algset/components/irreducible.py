@@ -181,13 +181,8 @@ def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     if system.rank > 1:
         # Further equations only make a set more special, though the count of parameters cannot show it.
         saving = max(saving, 0)
-    allowance = log(
-        1.05
-        if whole.fit.white or cloud.is_coarse(whole.noise)
-        else 1.15
-        if any(piece.fit.white for piece in pieces)
-        else EFFECT_SIZE
-    )
+    noisy = whole.fit.white or cloud.is_coarse(whole.noise)
+    allowance = log(EFFECT_SIZE if cloud.rules.rough else 1.05 if noisy else 1.1)
     return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (
         strays < 0.01 * count + parameter_count(system) - min(parameters, parameter_count(system)) + 1
     )

@@ -12,13 +12,12 @@ from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
+from .containment import redundant
 
 # Real residuals are never quite as modelled, so a second component on the same surface always gains a little on
 # every point. It must gain this many nats on each point that it takes over, as halving the variance would.
 _LEAST_GAIN = log(2) / 2
-# A set that lies within another is no component, unless it has this share of their points, which casts doubt on the
-# other, or is this many times finer.
-_SMALL_PART, _MUCH_FINER = 0.15, 3.0
+# The share of a component's cost that its contrast must pay again.
 _DUE_AGAIN = 0.38
 
 
@@ -120,26 +119,11 @@ class Mixture:
             masses = mixture.responsibilities.sum(axis=1)
             margins = [(c in new, mixture.evidence(i), i) for i, c in enumerate(mixture.components) if c in suspects]
             failing = sorted((last, margin / (masses[i] + 1), i) for last, margin, i in margins if margin < 0)
-            worst = mixture.components[failing[0][2]] if failing else mixture._contained(suspects)
+            worst = mixture.components[failing[0][2]] if failing else redundant(mixture.components, suspects)
             if worst is None:
                 break
             mixture = mixture.replaced([worst], [])
         return mixture
-
-    def _contained(self, suspects: set[Component]) -> Component | None:
-        """A component that is a small part of another, such as a row of a grid or a smooth patch of a scan."""
-        for part in (c for c in self.components if c in suspects):
-            for whole in self.components:
-                if len(part.members) > _SMALL_PART * (len(whole.members) + len(part.members)):
-                    continue
-                lower = part.system.dimension < whole.system.dimension
-                if (lower and whole.fit.white) or whole.noise < _MUCH_FINER * part.noise:
-                    reach = 1.2 * gate(whole.system.codimension) * whole.noise
-                    near = whole.projection.distances[part.members] < reach
-                    within = whole.reaches(part.members)
-                    if np.mean(near & (within | lower)) > 0.85:
-                        return part
-        return None
 
     def _loss(self, index: int) -> tuple[float, float]:
         """The fall in log likelihood without a component, and how many of its points other components would take.

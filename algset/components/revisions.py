@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from ..fitting.noise import EFFECT_SIZE
+from ..fitting.noise import EFFECT_SIZE, gate
 from ..fitting.selection import may_be_irreducible
 from ..polynomials.arrays import Integers
 from ..polynomials.system import System
@@ -15,10 +15,12 @@ from .factors import can_factor
 from .growth import grow
 from .irreducible import split
 from .merging import joint, mergeable
+from .mixture import Mixture
 from .partition import best_effort
 from .patches import GLANCE, find_patches
 from .polish import reconsidered
 from .regrouping import regroupings
+from .seams import touching
 from .state import State
 
 # The nats on each residual that a simpler set may lose: as the effect size allows if it fits closely, and else little.
@@ -43,11 +45,21 @@ def revise(state: State) -> bool:
     return changed
 
 
+def is_plain(mixture: Mixture) -> bool:
+    """Whether the components are flats and quadrics that leave only noise, and do not run into each other."""
+    components = mixture.components
+    simple = all(c.fit.white and not mixture.cloud.is_coarse(c.noise) and c.system.degree <= 2 for c in components)
+    twisted = any(c.system.dimension == 1 < c.system.rank for c in components)
+    return simple and not twisted and not any(map(touching, combinations(components, 2)))
+
+
 def look_inside(state: State, component: Component) -> bool:
     """Grow from patches that are finer or thinner than the component, which may be a loose fit to several sets."""
     cloud, found = state.cloud, False
     patches = find_patches(cloud, component.members, GLANCE, state.rng, component if component.fit.white else None)
-    for patch in [patch for patch in patches if patch.surprise > 2 * GLANCE.chance][:3]:
+    # Curvature alone makes the patches of a true set somewhat surprising.
+    least = GLANCE.chance * (4 if component.fit.white else 2)
+    for patch in [patch for patch in patches if patch.surprise > least][:3]:
         if component not in state.mixture.components:
             break
         part = grow(cloud, patch.rows, state.free(component), cloud.rules, ceiling=1.4 * component.noise)
@@ -75,8 +87,9 @@ def _reconsider(state: State, component: Component) -> bool:
     """Choose its kind anew, with care, and try again to factor it."""
     if other := reconsidered(state.mixture, state.mixture.components.index(component)):
         return state.offer(other, [component], _CLOSE_LOSS)
-    others = [c for c in state.mixture.components if c is not component]
-    if pieces := split(state.cloud, component, others, state.rng) if can_factor(component.system) else []:
+    if not can_factor(component.system) or not (state.is_new("split", [component]) or component.is_crossed):
+        return False
+    if pieces := split(state.cloud, component, [c for c in state.mixture.components if c is not component], state.rng):
         state.mixture = state.mixture.replaced([component, *pieces], pieces)
     return bool(pieces)
 
@@ -125,14 +138,16 @@ def _irreducible(state: State, system: System, rows: Integers) -> list[Component
 
 
 def _rejoin(state: State) -> bool:
-    """In heavy noise, try one set of any degree for two components, or for all but one, and let EM judge it."""
+    """Where noise or misfit leaves doubt, try one set of any degree for two components or for all but one."""
     cloud, mixture, components = state.cloud, state.mixture, state.mixture.components
-    if not 1 < len(components) <= _MOST_REJOINED or cloud.is_crisp(mixture.typical_noise):
+    if not 1 < len(components) <= _MOST_REJOINED or is_plain(mixture):
         return False
     # A few outliers are more likely what the group has missed than clutter.
     missed = (mixture.labels < 0) & (np.mean(mixture.labels < 0) < 0.05)
-    for group in (*combinations(components, len(components) - 1), *combinations(components, 2)):
-        if not state.is_new("rejoin", group) or (len(group) == 1 and group[0].fit.white):
+    groups = [pair for pair in combinations(components, 2) if _meet(*pair)]
+    crisp = cloud.is_crisp(mixture.typical_noise)
+    for group in groups if crisp else [*combinations(components, len(components) - 1), *groups]:
+        if ((crisp or len(group) == 1) and all(c.fit.white for c in group)) or not state.is_new("rejoin", group):
             continue
         whole = best_effort(cloud, np.flatnonzero(mixture.owned(group) | missed))
         if whole is None or whole.noise > 1.6 * max(c.noise for c in group) or not may_be_irreducible(whole.system):
@@ -140,3 +155,10 @@ def _rejoin(state: State) -> bool:
         if not split(cloud, whole, group, state.rng) and state.offer_together([whole], group):
             return True
     return False
+
+
+def _meet(first: Component, second: Component) -> bool:
+    """Whether a tenth of the smaller one's points could as well be the larger one's."""
+    small, large = sorted((first, second), key=lambda c: len(c.members))
+    near = large.projection.distances[small.members] < gate(large.system.codimension) * large.noise
+    return bool(np.mean(near & large.reaches(small.members)) > 0.1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -12,9 +11,8 @@ from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
 from .proposals import propose
-from .revisions import revise
+from .revisions import is_plain, revise
 from .rough import ROUGH, climb_rough, rough_share
-from .seams import touching
 from .state import State
 
 _MOST_ROUNDS, _MOST_CLIMBS = 6, 4
@@ -101,15 +99,13 @@ class _Climber:
 
 
 def _is_beyond_doubt(mixture: Mixture) -> bool:
-    """Whether all components are crisp, or are simple sets that leave only noise and do not run into each other."""
+    """Whether all components are crisp, or the mixture is too plain to be wrong."""
     cloud, components = mixture.cloud, mixture.components
     if all(cloud.is_crisp(component.noise) for component in components):
         return True
-    simple = all(c.fit.white and not cloud.is_coarse(c.noise) and c.system.degree <= 2 for c in components)
-    twisted = any(c.system.dimension == 1 < c.system.rank for c in components)
     # In the plane, outliers are near enough to every curve to hide it.
     cluttered = np.mean(mixture.labels < 0) > 0.3 and cloud.points.shape[1] == 2
-    return simple and not twisted and not cluttered and not any(map(touching, combinations(components, 2)))
+    return is_plain(mixture) and not cluttered
 
 
 def _agree(first: Mixture, second: Mixture) -> bool:

@@ -78,6 +78,7 @@ class State:
             return sum(map(self.offer, pieces)) > 0 or (len(pieces) > 1 and self.offer_together(pieces))
         if not may_be_irreducible(candidate.system):
             return False
+        self.is_new("split", [candidate])
         self.mixture = trial
         return bool(old) or gain > 0.1 * len(candidate.members)
 

@@ -128,7 +128,8 @@ def ideal_basis(system: System, degree: int) -> Floats:
 
 def outside_ideal(system: System, degree: int) -> Floats:
     """An orthonormal basis of the allowed polynomials, up to ``degree``, that are orthogonal to the system's ideal."""
-    ideal, terms = ideal_basis(system, degree), system.frame.terms_up_to(degree)
+    terms = system.frame.terms_up_to(degree)
+    ideal = system.coefficients if terms is None and system.degrees == (degree,) else ideal_basis(system, degree)
     if terms is None:
         return complement(ideal)
     # Of the multiples of the equations, only those that the terms hold are taken out.
