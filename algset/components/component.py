@@ -17,8 +17,10 @@ from .cloud import Cloud
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
-# How much denser the points are on a ridge than beside it, and how small a slope is, against the median, at a crossing.
-_RIDGE, _SINGULAR = 1.6, 0.35
+# Bands beside a ridge: their offset and half-width in noise levels, and how much denser its middle must be.
+_RIDGE = ((2.5, 1.0, 1.6), (1.5, 0.5, 1.2))
+# How small the slope is at a crossing, against its median.
+_SINGULAR = 0.35
 _USUAL_TAILS = 20.0
 
 
@@ -128,9 +130,9 @@ class Component:
         sides = np.sign(np.einsum("pv,pv->p", self.points[rows] - feet, self.system.normals(feet)))
         heights, weights = sides * distances / self.noise, self.presence(rows)
         # In coarse noise there may be no room for a wide band between two sheets.
-        for offset, width in ((2.5, 1), (1.5, 0.5))[: 1 + self.fit.coarse]:
+        for offset, width, ratio in _RIDGE[: 1 + self.fit.coarse]:
             below, core, above = (weights[np.abs(heights - middle) < width].sum() for middle in (-offset, 0, offset))
-            if core <= _RIDGE * max(below, above):
+            if core <= ratio * max(below, above):
                 return False
         return True
 

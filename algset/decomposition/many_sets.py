@@ -15,6 +15,7 @@ from ..fitting.doubt import doubts
 from . import options
 from .beyond import beyond_sample
 from .chart import rounding_noise
+from .deblur import deblurred
 from .door import fractions, open_points
 from .findings import Findings
 from .fitted import FittedSet
@@ -72,8 +73,10 @@ def decompose(
         if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
             mixture = Mixture(cloud)
         elif method == "auto":
-            with progress("Searching", "candidates") as bar:
-                mixture = search(cloud, rng, n_components, bar.update)
+            first_search = partial(_search, rng, n_components)
+            if sharp := deblurred(job, cloud, first_search, rng):
+                return _result(job, sharp, degree, n_components)
+            mixture = first_search(cloud)
         else:
             cluster = import_module(f"..components.{method}", __package__).cluster
             mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
@@ -82,6 +85,11 @@ def decompose(
             again = partial(_search_again, rng, n_components) if method == "auto" else None
             findings = beyond_sample(job, cloud, findings, again)
         return _result(job, findings, degree, n_components)
+
+
+def _search(rng: np.random.Generator, wanted: int | None, cloud: Cloud) -> Mixture:
+    with progress("Searching", "candidates") as bar:
+        return search(cloud, rng, wanted, bar.update)
 
 
 def _search_again(rng: np.random.Generator, wanted: int | None, start: Mixture, known: int) -> Mixture:
