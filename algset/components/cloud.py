@@ -7,9 +7,9 @@ from math import log, pi
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..fitting.fit import Fit
 from ..fitting.noise import COARSE, CRISP
 from ..fitting.rules import Rules
-from ..fitting.selection import Fit
 from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.system import Frame

@@ -7,10 +7,10 @@ from math import log
 
 import numpy as np
 
+from ..fitting.fit import Fit
 from ..fitting.neighbours import LANDMARKS, log_density_along, spread
 from ..fitting.noise import fit_student, gate, log_density_across, median, noise_level
 from ..fitting.rules import description_cost, parameter_count
-from ..fitting.selection import Fit
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.system import Projection, System
 from .cloud import Cloud

@@ -5,11 +5,12 @@ from math import exp, log, sqrt
 
 import numpy as np
 
+from ..fitting.fit import Fit
 from ..fitting.neighbours import spread
 from ..fitting.noise import gate, median, noise_level
 from ..fitting.refinement import improve, refine, refit
 from ..fitting.rules import Rules, parameter_count, term_count
-from ..fitting.selection import Fit, choose
+from ..fitting.selection import choose
 from ..polynomials.arrays import Integers, Mask
 from ..polynomials.system import System
 from .admission import FINE, WINDOW, Region, admit, fitted_rows
@@ -18,8 +19,8 @@ from .component import Component, describe
 
 _PHASES = 14
 _STEPS = 25
-_SLACK = 1.15
-_INFLATION = 1.8
+# The factors by which the noise may rise while a region expands, and over all of its growth.
+_SLACK, _INFLATION = 1.15, 1.8
 # A large region that is hardly denser than its surroundings is a slice of the clutter.
 _LEAST_CONTRAST = 1.5
 # The kind of set is chosen afresh whenever the region, or its noise, has changed by this factor.
@@ -53,9 +54,8 @@ def grow(
         advanced = gain > best[0] or (len(region.members) > 1.1 * reached and (not coarse or reached < 4 * len(seed)))
         best, reached = max(best, (gain, region), key=lambda pair: pair[0]), len(region.members)
         degree = region.system.degree + 1 if advanced else max(tried, region.system.degree) + 1
-        if not advanced and (
-            degree > min(rules.degree, max(region.system.degree + 2, 4)) or region.system.codimension > 1
-        ):
+        highest = min(rules.degree, max(region.system.degree + 2, 4))
+        if not advanced and (degree > highest or region.system.codimension > 1):
             break
         ring = _ring(cloud, region, free)
         if len(ring) < 0.01 * reached + 2:
@@ -160,11 +160,8 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
     While there are too few members to trust the set, that includes all which it misses by a small angle.
     """
     system, members = region.system, region.members
-    inside = np.zeros(len(cloud), bool)
-    inside[members] = True
-    touched = np.bincount(cloud.neighbours[members].ravel(), minlength=len(cloud)) + inside[cloud.neighbours].sum(
-        axis=1
-    )
+    touched = np.bincount(cloud.neighbours[members].ravel(), minlength=len(cloud))
+    touched += cloud.mask(members)[cloud.neighbours].sum(axis=1)
     touched[members] = 0
     rows = np.flatnonzero((touched > 1) & free)
     reach = np.full(len(rows), WINDOW * gate(system.codimension) * region.noise)

@@ -56,6 +56,8 @@ def fit(
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
         inside, rules = job.inside, replace(job.rules, solver=_SOLVERS[method])
+        if len(inside) == 1:
+            raise ValueError("There is too little data: every row is the same point.")
         found = choose(inside, rules) if min(inside.shape) > 1 else None
         if found is not None and found.noise <= rules.floor:
             found = replace(found, system=sharpen(found.system, inside, rules))

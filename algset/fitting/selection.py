@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from math import comb, e, log, pi, sqrt
+from math import comb, sqrt
 
 import numpy as np
 
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
-from ..polynomials.system import Frame, Projection, System
-from .neighbours import LANDMARKS, log_density_along, spread
-from .noise import COARSE, EFFECT_SIZE, Pattern, noise_level, residual_pattern
+from ..polynomials.system import Frame, System
+from .fit import PATTERN_POINTS, Fit
+from .neighbours import spread
+from .noise import EFFECT_SIZE
 from .refinement import refine
-from .rules import MOST_MONOMIALS, Rules, description_cost, parameter_count, term_count
+from .rules import MOST_MONOMIALS, Rules, parameter_count, term_count
 from .spectrum import Sample, Spectrum, joined
 
 # Singular values within this factor of each other can be one noise level, measured along different directions.
@@ -21,95 +21,8 @@ _PLATEAU = 3.0
 _CLEAR_GAP = 10.0
 # A hasty choice tries no degree above two that has more monomials than this.
 _HASTY_MONOMIALS = 130
-_PATTERN_POINTS = 700
-_PROBES = 160
-# The nats per point by which two estimates of entropy can differ by their biases alone.
-_CLEARLY_BRIEFER = 0.55
 # Below this relative residual, the square of an equation seems to vanish exactly.
 _ROOT_OF_ROUNDING = 1e-5
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A set, the points that it was fitted to, and their projection onto it."""
-
-    system: System
-    points: Floats
-    projection: Projection
-    floor: float
-
-    @cached_property
-    def noise(self) -> float:
-        system = self.system
-        return max(noise_level(self.projection.distances, system.codimension, parameter_count(system)), self.floor)
-
-    @cached_property
-    def pattern(self) -> Pattern:
-        rows = spread(len(self.points), _PATTERN_POINTS)
-        return residual_pattern(self.points[rows], self.projection.feet[rows], self.system.codimension)
-
-    @property
-    def white(self) -> bool:
-        """Whether what the set leaves unexplained is only noise."""
-        return self.noise <= self.floor or self.pattern.white
-
-    @property
-    def coarse(self) -> bool:
-        return bool(self.noise > COARSE * self.system.frame.scales[0])
-
-    @cached_property
-    def log_volume(self) -> float:
-        """The entropy of the points along the set."""
-        feet = self.projection.feet[spread(len(self.points), LANDMARKS // 2)]
-        return -float(log_density_along(feet, feet, self.system.dimension, np.arange(len(feet))).mean())
-
-    @property
-    def thin(self) -> bool:
-        """Whether the set is more than a way through some blobs.
-
-        With p parameters for each normal direction it can pass through any p blobs, so it must be larger than that.
-        """
-        system = self.system
-        blobs = self.log_volume - system.dimension * log(sqrt(2 * pi * e) * self.noise)
-        return blobs > log(1.5 * parameter_count(system) / system.codimension)
-
-    @property
-    def fills_space(self) -> bool:
-        """Whether the points are described clearly more briefly by their own density, with no set at all."""
-        if not self.coarse:
-            return False
-        some = self.points[spread(len(self.points), LANDMARKS // 2)]
-        entropy = -log_density_along(some, some, some.shape[1], np.arange(len(some))).mean()
-        box = np.log(np.ptp(self.points, axis=0) + self.floor).sum()
-        return self.cost / len(self.points) > min(entropy, box) + _CLEARLY_BRIEFER
-
-    @cached_property
-    def log_sheets(self) -> float:
-        """The nats per point that say which of several sheets, too close to tell apart, it is on.
-
-        Stacked sheets always shrink the residuals, by cutting the noise into layers. A step off one of j sheets
-        heads for another in (j − 1) / j of the cases, and then ends nearer to the set than it was long.
-        """
-        if not self.system.rank or self.noise <= self.floor:
-            return 0.0
-        rows = spread(len(self.points), _PROBES)
-        feet, distances, _ = self.projection.take(rows)
-        step, signs = 3.5 * self.noise, 1 - 2 * (np.arange(len(rows)) % 2)
-        probes = feet + (self.points[rows] - feet) * (step * signs / (distances + 1e-300))[:, None]
-        crowded = min(float(np.mean(self.system.descend(probes).distances < 0.8 * step)), 0.9)
-        return max(2 * log(2) * crowded, -log(1 - crowded))
-
-    @property
-    def cost_across(self) -> float:
-        """The nats that describe the set and the residuals."""
-        count = len(self.points)
-        residual = self.system.codimension * log(sqrt(2 * pi * e) * self.noise) + self.log_sheets
-        return count * residual + description_cost(self.system, self.noise, count)
-
-    @property
-    def cost(self) -> float:
-        """The nats that describe the points in full, which is comparable between dimensions."""
-        return self.cost_across + len(self.points) * self.log_volume
 
 
 def choose(
@@ -264,7 +177,7 @@ class _Contest:
         fit = min(simpler, key=lambda fit: fit.noise, default=None)
         if fit is None or fit.noise > 0.5 * fit.system.frame.scales[-1]:
             return None
-        return fit.pattern.smoothed if len(fit.points) <= _PATTERN_POINTS else fit.projection.feet
+        return fit.pattern.smoothed if len(fit.points) <= PATTERN_POINTS else fit.projection.feet
 
     def _systems(self, frame: Frame, spectrum: Spectrum, degree: int, known: System | None) -> Iterator[System]:
         """Cut the spectrum at its widest gap, and at the widest gap within the plateau of its lowest value."""
