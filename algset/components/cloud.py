@@ -5,7 +5,7 @@ from functools import cached_property
 from math import log, pi
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.spatial import ConvexHull, KDTree
 
 from ..fitting.fit import Fit
 from ..fitting.noise import COARSE, CRISP
@@ -17,13 +17,15 @@ from ..polynomials.system import Frame
 NEIGHBOURS = 12
 # A point this many times as far out as nine in ten would make all the others seem crowded.
 _WILD = 10
+# A convex hull is taken of so many points, in at most so many dimensions. Beyond, its faces are too many.
+_HULL_POINTS, _HULL_SPAN = 600, 4
 
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """Two models of points that lie on no set: uniform in the cloud's box, and Gaussian with its moments.
+    """Two models of points that lie on no set: uniform where the cloud is, and Gaussian with its moments.
 
-    The uniform density goes on outside the box, so that a far point is an outlier and not a component's tail.
+    The uniform density goes on outside, so that a far point is an outlier and not a component's tail.
     """
 
     log_uniform: float
@@ -36,7 +38,10 @@ class Background:
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
         frame = Frame(frame.origin, frame.axes, np.maximum(frame.scales, floor))
         boxes = (np.ptp(points, axis=0), np.ptp(points @ frame.axes, axis=0))
-        return cls(-min(float(np.log(np.maximum(sides, 4 * floor)).sum()) for sides in boxes), frame)
+        volumes = [float(np.log(np.maximum(sides, 4 * floor)).sum()) for sides in boxes]
+        if 1 < frame.span == points.shape[1] <= _HULL_SPAN and frame.scales[-1] > floor and len(points) > NEIGHBOURS:
+            volumes.append(_log_convex_volume(frame.coordinates(points[:_HULL_POINTS])) + np.log(frame.scales).sum())
+        return cls(-float(min(volumes)), frame)
 
     def log_densities(self, points: Floats) -> Floats:
         """One row for each model."""
@@ -44,6 +49,15 @@ class Background:
         with np.errstate(over="ignore"):
             gaussian = -(self.frame.coordinates(points) ** 2).sum(axis=1) / 2 - constant
         return np.array([np.full(len(points), self.log_uniform), gaussian])
+
+
+def _log_convex_volume(points: Floats) -> float:
+    """Of the body that the points are drawn from. Their hull misses as large a share as its vertices are (Efron 1965).
+
+    Against a box, any other filled shape would seem to be structure.
+    """
+    hull = ConvexHull(points, qhull_options="QJ")
+    return log(hull.volume * len(points) / (len(points) - len(hull.vertices) + 0.1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +76,10 @@ class Cloud:
         other = replace(self, rules=rules)
         vars(other).update(neighbours=self.neighbours, radii=self.radii, clutter=self.clutter)
         return other
+
+    def blurred(self, blur: float) -> "Cloud":
+        """The same points, with a background that is at least this wide in every direction."""
+        return replace(self, background=Background.around(self.points, blur))
 
     @cached_property
     def clutter(self) -> Floats:

@@ -19,6 +19,8 @@ from .cloud import Cloud
 REACH = 8
 # Bands beside a ridge: their offset and half-width in noise levels, and how much denser its middle must be.
 _RIDGE = ((2.5, 1.0, 1.6), (1.5, 0.5, 1.2))
+# The nats that choose between two sheets. Where all sheets are stacked so closely, no band lies beside any.
+_STACKED = 0.65
 # How small the slope is at a crossing, against its median.
 _SINGULAR = 0.35
 _USUAL_TAILS = 20.0
@@ -125,6 +127,8 @@ class Component:
         """Whether points are clearly denser on a hypersurface than on either side, unlike on a layer of a solid."""
         if self.system.codimension > 1 or self.noise <= self.fit.floor:
             return True
+        if self.fit.log_sheets > _STACKED:
+            return False
         rows = np.flatnonzero(self.projection.distances < 3.5 * self.noise)
         feet, distances, _ = self.projection.take(rows)
         sides = np.sign(np.einsum("pv,pv->p", self.points[rows] - feet, self.system.normals(feet)))

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from ..fitting.noise import gate
+from ..fitting.noise import gate, noise_level
 from .component import Component
 
 # A part with this share of the two's points, or this many times finer, rather casts doubt on the whole.
@@ -17,6 +17,19 @@ def redundant(components: Sequence[Component], suspects: Container[Component]) -
     """One of the suspects that lies in another component, such as a row of a grid or a smooth patch of a scan."""
     pairs = ((part, whole) for part in components if part in suspects for whole in components)
     return next((part for part, whole in pairs if _lies_in(part, whole) or _is_scrap(part, whole)), None)
+
+
+def doubled(components: Sequence[Component]) -> list[Component]:
+    """Those that are the same set as a noisier one. Noise of two levels, as from two sensors, is one heavy tail."""
+    return [fine for fine in components if any(_is_core(fine, coarse) for coarse in components)]
+
+
+def _is_core(fine: Component, coarse: Component) -> bool:
+    if fine.system.kind != coarse.system.kind or fine.noise >= coarse.noise:
+        return False
+    pairs = ((fine, coarse), (coarse, fine))
+    levels = (noise_level(one.projection.distances[other.members], one.system.codimension) for one, other in pairs)
+    return all(level < 1.2 * coarse.noise for level in levels)
 
 
 def _lies_in(part: Component, whole: Component) -> bool:

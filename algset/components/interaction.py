@@ -15,8 +15,6 @@ from scipy.special import logsumexp
 
 from ..fitting.noise import EFFECT_SIZE
 from ..polynomials.arrays import Floats, Integers
-from .cloud import Background, Cloud
-from .component import Component
 from .mixture import Mixture
 from .partition import from_partition
 
@@ -43,15 +41,11 @@ def as_independent_flats(found: Mixture, count: int | None, rng: np.random.Gener
     if len(flats) < counts[0]:
         return found
     noise = max(flat.noise for flat in flats)
-    trial = _blurred(cloud, flats, _FAIR_BLUR * noise)
+    trial = Mixture(cloud.blurred(_FAIR_BLUR * noise), flats)
     trial, allowance = (trial.pruned(), 0) if count is None else (trial, flats[0].system.codimension * log(EFFECT_SIZE))
     if not trial.components or trial.score + allowance * len(cloud) <= Mixture(trial.cloud, found.components).score:
         return found
-    return _blurred(cloud, trial.components, _FINAL_BLUR * noise)
-
-
-def _blurred(cloud: Cloud, flats: tuple[Component, ...], blur: float) -> Mixture:
-    return Mixture(replace(cloud, background=Background.around(cloud.points, blur)), flats)
+    return Mixture(cloud.blurred(_FINAL_BLUR * noise), trial.components)
 
 
 def _partition(points: Floats, count: int, dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:

@@ -10,8 +10,9 @@ from math import log
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..fitting.fit import PATTERN_POINTS
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, gate, noise_level
+from ..fitting.noise import EFFECT_SIZE, gate, noise_level, residual_pattern
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
 from ..fitting.spectrum import principal_frame
@@ -27,6 +28,8 @@ from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
 _BALLS, _HALO = 30, 10
+# The share of the residuals' variance that a slight misfit has.
+_SLIGHT_PATTERN = 0.16
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -165,6 +168,18 @@ def _simpler(piece: System, whole: System) -> bool:
     return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
 
 
+def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
+    """Whether the pieces leave a pattern in the residuals where the whole leaves next to none. Factors would not."""
+    own = whole.fit.pattern.correlation
+    if own > _SLIGHT_PATTERN or whole.noise <= whole.fit.floor or cloud.rules.rough:
+        return False
+    rows = whole.members[spread(len(whole.members), PATTERN_POINTS)]
+    nearest = np.argmin([piece.projection.distances[rows] for piece in pieces], axis=0)
+    feet = np.array([piece.projection.feet[rows] for piece in pieces])[nearest, np.arange(len(rows))]
+    pattern = residual_pattern(cloud.points[rows], feet, whole.system.codimension)
+    return not pattern.white and pattern.correlation > own + _SLIGHT_PATTERN / 4
+
+
 def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
     system, count = whole.system, len(whole.members)
@@ -173,6 +188,8 @@ def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     if cloud.is_coarse(whole.noise) and not whole.is_crossed:
         # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
         return union_gain(pieces, whole) > 0
+    if _only_nearly(cloud, whole, pieces):
+        return False
     distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)
     parameters = sum(parameter_count(piece.system) for piece in pieces)
     noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)

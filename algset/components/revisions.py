@@ -11,6 +11,7 @@ from ..fitting.selection import may_be_irreducible
 from ..polynomials.arrays import Integers
 from ..polynomials.system import System
 from .component import Component
+from .cyclides import as_cyclides
 from .factors import can_factor
 from .growth import grow
 from .irreducible import split
@@ -25,14 +26,14 @@ from .state import State
 
 # The nats on each residual that a simpler set may lose: as the effect size allows if it fits closely, and else little.
 _CLOSE_LOSS, _NOISY_LOSS = log(EFFECT_SIZE), 0.1
-_MOST_REJOINED = 6
+_MOST_REJOINED = _PEELINGS = 6
 
 
 def revise(state: State) -> bool:
     """Polish; let each component look inside itself, grow, and change its kind; then merge and regroup them."""
     state.polish(steps=2)
     changed = False
-    for move in (look_inside, _regrow, _reconsider, _divide):
+    for move in (look_inside, _regrow, _reconsider, _divide, _peel):
         for component in state.survivors():
             changed |= state.is_new(move.__name__, [component]) and move(state, component)
     changed |= merge(state)
@@ -104,6 +105,20 @@ def _divide(state: State, component: Component) -> bool:
     bounded = cloud.under(replace(cloud.rules, degree=system.degree))
     halves = [half for side in (above, ~above) if (half := best_effort(bounded, members[side]))]
     return len(halves) == 2 and state.offer_together(halves, [component])
+
+
+def _peel(state: State, component: Component) -> bool:
+    """A surface of high degree may be a cyclide times a factor that only nearly fits the other points."""
+    cloud, members = state.cloud, component.members
+    if component.system.degree <= 4 or not as_cyclides(cloud.rules, component.system) or not component.is_crossed:
+        return False
+    inside, rules = cloud.mask(members), replace(cloud.rules, degree=4)
+    for patch in find_patches(cloud, members, GLANCE, state.rng)[:_PEELINGS]:
+        part = grow(cloud, patch.rows, inside, rules, ceiling=1.4 * component.noise)
+        if part and part.fit.white and 0.15 < np.isin(members, part.members).mean() < 0.9:
+            rest = best_effort(cloud, np.setdiff1d(members, part.members))
+            return rest is not None and state.offer_together([part, rest], [component])
+    return False
 
 
 def merge(state: State, move: str = "merge") -> bool:

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .cloud import Cloud
+from .containment import doubled
 from .counted import counted
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
+from .polish import polished
 from .proposals import propose
 from .revisions import is_plain, revise
 from .rough import ROUGH, climb_rough, rough_share
+from .slab import as_one_flat
 from .state import State
 
 _MOST_ROUNDS, _MOST_CLIMBS = 6, 4
@@ -36,6 +39,10 @@ def search(
     A search that goes on from a ``start`` finds at most that many.
     """
     best = _without_blobs(_Climber(rng, tick).best(start or Mixture(dithered(cloud, rng))))
+    if cores := doubled(best.components):
+        best = polished(best.replaced(cores, []), steps=3)
+    if start is None and count in (None, 1):
+        best = as_one_flat(best)
     if start is None and not _is_complete(best, count):
         best = as_independent_flats(best, count, rng)
     if count is not None and (start is None or len(best.components) > count):

@@ -129,7 +129,9 @@ def ideal_basis(system: System, degree: int) -> Floats:
 def outside_ideal(system: System, degree: int) -> Floats:
     """An orthonormal basis of the allowed polynomials, up to ``degree``, that are orthogonal to the system's ideal."""
     terms = system.frame.terms_up_to(degree)
-    ideal = system.coefficients if terms is None and system.degrees == (degree,) else ideal_basis(system, degree)
+    if system.degrees == (degree,):
+        return complement(system.coefficients) if terms is None else terms @ complement(terms.T @ system.coefficients)
+    ideal = ideal_basis(system, degree)
     if terms is None:
         return complement(ideal)
     # Of the multiples of the equations, only those that the terms hold are taken out.

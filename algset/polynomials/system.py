@@ -49,8 +49,14 @@ class Frame:
         """The allowed polynomials of at most this degree, over the monomials of that degree; None if all are."""
         if self.terms is None:
             return None
-        size = monomial_count(self.span, degree)
-        return self.terms[:size, ~self.terms[size:].any(axis=0)]
+        if degree not in self._terms_by_degree:
+            size = monomial_count(self.span, degree)
+            self._terms_by_degree[degree] = self.terms[:size, ~self.terms[size:].any(axis=0)]
+        return self._terms_by_degree[degree]
+
+    @cached_property
+    def _terms_by_degree(self) -> dict[int, Floats]:
+        return {}
 
 
 class Projection(NamedTuple):
