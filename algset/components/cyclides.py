@@ -1,7 +1,7 @@
-"""Cyclides: the sets that are quadrics in the coordinates and their squared length.
+"""A first look for surfaces in space among the cyclides: the quadrics in the coordinates and their squared length.
 
-They include flats, quadrics and tori, with 13 parameters in space where a quartic has 34. So a small patch of one
-predicts much of the rest, even where other sets cross it.
+They include planes, quadrics and tori, with 13 parameters where a quartic has 34. So a small patch of one predicts
+much of the rest, and it cannot bend into another set that crosses it.
 """
 
 from dataclasses import replace
@@ -9,17 +9,63 @@ from functools import cache
 
 import numpy as np
 
-from ..fitting.rules import Rules
+from ..fitting.neighbours import nearest, spread
+from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
+from .cloud import Cloud
+from .component import Component, describe
+from .mixture import Mixture
+from .proposals import propose
+from .revisions import revise
+from .state import State
+
+_ROUNDS = 3
+# Neighbourhoods of so many points, out of so many, are on a curve if they are this much longer than wide.
+_NEIGHBOURS, _SPARSE, _ELONGATED = 8, 120, 2.8
 
 
-def as_cyclides(rules: Rules, start: System) -> Rules | None:
-    """Rules under which a surface in space is a cyclide; None for other sets, or if ``rules`` leave no room for one."""
-    if (start.dimension, start.codimension) != (2, 1) or rules.degree < 4 or rules.frame or rules.rough:
-        return None
-    return replace(rules, degree=4, dimension=2, frame=_frame())
+def may_have_cyclides(cloud: Cloud) -> bool:
+    """Whether the rules allow them, and the points are not simply one set."""
+    rules = cloud.rules
+    if cloud.points.shape[1] != 3 or rules.degree < 4 or rules.frame or rules.dimension == 1:
+        return False
+    whole = choose(cloud.points[spread(len(cloud), 400)], rules, rules.degree)
+    return whole is None or not whole.white or cloud.is_coarse(whole.noise)
+
+
+def with_cyclides(state: State) -> Mixture:
+    """The state's mixture, with the cyclides that are surfaces and leave only noise."""
+    start = state.mixture
+    state.cloud = start.cloud.under(replace(start.cloud.rules, degree=4, dimension=2, frame=_frame()))
+    state.mixture = Mixture(state.cloud)
+    for _ in range(_ROUNDS):
+        if not propose(state, whole_first=False):
+            break
+        state.polish(steps=3)
+        # Crisp misfits are sets of other kinds. In more noise they may be cyclides yet.
+        if all(c.fit.white or state.cloud.is_crisp(c.noise) for c in state.mixture.components):
+            break
+        revise(state)
+    found = state.mixture.components
+    released = (_released(start.cloud, c) for c in found if c.fit.white and _is_surface(c))
+    return start.replaced([], [component for component in released if component])
+
+
+def _is_surface(component: Component) -> bool:
+    """Curves lie on cyclides too."""
+    feet = component.projection.feet[component.members[spread(len(component.members), _SPARSE)]]
+    balls = feet[nearest(feet, feet, _NEIGHBOURS)[0]]
+    extents = np.linalg.svd(balls - balls.mean(axis=1, keepdims=True), compute_uv=False)
+    return bool(np.mean(extents[:, 0] > _ELONGATED * extents[:, 1]) < 0.4)
+
+
+def _released(cloud: Cloud, component: Component) -> Component | None:
+    """The same set, in a frame that allows every term."""
+    frame = cloud.rules.frame_for(component.fit.points, np.ones(len(component.fit.points)))
+    system = component.system.moved_to(frame) if component.system.degree > 1 else System.flat(frame.leading(2))
+    return describe(cloud, system, component.members)
 
 
 @cache

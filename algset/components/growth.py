@@ -16,7 +16,6 @@ from ..polynomials.system import System
 from .admission import FINE, WINDOW, Region, admit, fitted_rows
 from .cloud import Cloud
 from .component import Component, describe
-from .cyclides import as_cyclides
 
 _PHASES = 14
 _STEPS = 25
@@ -26,8 +25,6 @@ _SLACK, _INFLATION = 1.15, 1.8
 _LEAST_CONTRAST = 1.5
 # The kind of set is chosen afresh whenever the region, or its noise, has changed by this factor.
 _RECONSIDER = 1.5
-# A cyclide that leaves only noise on so many points is not given more freedom, with which it could stray.
-_SETTLED = 300
 
 
 def grow(
@@ -37,33 +34,12 @@ def grow(
 
     It gives up on a large region whose noise is above ``ceiling``.
     """
-    region = _seeded(cloud, seed, rules) if start is None else _measure(cloud, start, seed, None)
-    if region and start is None and (narrow := as_cyclides(rules, region.system)):
-        region = _seeded(cloud, seed, narrow)
-        region = region and _grown(cloud, region, free, narrow, ceiling)
-        region = region and _released(cloud, region, rules)
-        if region and len(region.members) > _SETTLED and _fit(cloud, region).white:
-            return _finish(cloud, region)
-    region = region and _grown(cloud, region, free, rules, ceiling)
-    return _finish(cloud, region) if region else None
-
-
-def _seeded(cloud: Cloud, seed: Integers, rules: Rules) -> Region | None:
-    fit = choose(cloud.points[fitted_rows(seed, None)], rules, growing_from=1)
-    return fit and _measure(cloud, fit.system, seed, None)
-
-
-def _released(cloud: Cloud, region: Region, rules: Rules) -> Region | None:
-    """The same region, with its set in a frame that allows every term."""
-    if region.system.degree == 1:
-        return _seeded(cloud, region.members, rules)
-    frame = rules.frame_for(cloud.points[region.members], np.ones(len(region.members)))
-    return region._replace(system=region.system.moved_to(frame))
-
-
-def _grown(cloud: Cloud, region: Region, free: Mask, rules: Rules, ceiling: float) -> Region | None:
-    """Expand a region until it stalls, widen it by a ring and a degree, and go on; return the best that it was."""
-    seeded = len(region.members)
+    if start is None:
+        fit = choose(cloud.points[fitted_rows(seed, None)], rules, growing_from=1)
+        if fit is None:
+            return None
+        start = fit.system
+    region = _measure(cloud, start, seed, None)
     best, reached, fresh, tried = (-np.inf, region), 0, True, 1
     for _ in range(_PHASES):
         if (settled := _expand(cloud, region, free, rules, fresh)) is None:
@@ -75,7 +51,7 @@ def _grown(cloud: Cloud, region: Region, free: Mask, rules: Rules, ceiling: floa
             break
         if coarse:
             ceiling = min(ceiling, _INFLATION * _upper_bound(region))
-        advanced = gain > best[0] or (len(region.members) > 1.1 * reached and (not coarse or reached < 4 * seeded))
+        advanced = gain > best[0] or (len(region.members) > 1.1 * reached and (not coarse or reached < 4 * len(seed)))
         best, reached = max(best, (gain, region), key=lambda pair: pair[0]), len(region.members)
         degree = region.system.degree + 1 if advanced else max(tried, region.system.degree) + 1
         highest = min(rules.degree, max(region.system.degree + 2, 4))
@@ -86,7 +62,7 @@ def _grown(cloud: Cloud, region: Region, free: Mask, rules: Rules, ceiling: floa
             break
         region, fresh = _widened(cloud, region, np.union1d(region.members, ring), rules, degree), False
         tried = degree
-    return best[1] if best[0] > -np.inf else None
+    return _finish(cloud, best[1]) if best[0] > -np.inf else None
 
 
 def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, fresh: bool) -> Region | None:
@@ -194,17 +170,13 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
     return rows[region.projection.distances[rows] < reach]
 
 
-def _fit(cloud: Cloud, region: Region) -> Fit:
-    rows = region.members[spread(len(region.members), 300)]
-    rows = rows[np.isfinite(region.projection.distances[rows])]
-    return Fit(region.system, cloud.points[rows], region.projection.take(rows), cloud.rules.floor)
-
-
 def _gain(cloud: Cloud, region: Region) -> float:
     """Roughly the nats that the region saves against the background: the likelihood ratio of a Poisson count."""
-    fit, count = _fit(cloud, region), len(region.members)
-    if len(fit.points) < 3:
+    rows, count = region.members[spread(len(region.members), 300)], len(region.members)
+    rows = rows[np.isfinite(region.projection.distances[rows])]
+    if len(rows) < 3:
         return -np.inf
+    fit = Fit(region.system, cloud.points[rows], region.projection.take(rows), cloud.rules.floor)
     across = region.system.codimension * log(4.13 * region.noise)
     excess = max(log(count / len(cloud)) - cloud.background.log_uniform - fit.log_volume - across, -0.5) + 0.5
     return count * (excess - 1 + exp(-excess)) - 3 * parameter_count(region.system)

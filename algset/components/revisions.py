@@ -7,11 +7,11 @@ from math import log
 import numpy as np
 
 from ..fitting.noise import EFFECT_SIZE, gate
+from ..fitting.rules import parameter_count
 from ..fitting.selection import may_be_irreducible
 from ..polynomials.arrays import Integers
 from ..polynomials.system import System
 from .component import Component
-from .cyclides import as_cyclides
 from .factors import can_factor
 from .growth import grow
 from .irreducible import split
@@ -21,19 +21,21 @@ from .partition import best_effort
 from .patches import GLANCE, find_patches
 from .polish import reconsidered
 from .regrouping import regroupings
-from .seams import touching
+from .seams import SEAM_LOSS, touching
 from .state import State
 
 # The nats on each residual that a simpler set may lose: as the effect size allows if it fits closely, and else little.
 _CLOSE_LOSS, _NOISY_LOSS = log(EFFECT_SIZE), 0.1
-_MOST_REJOINED = _PEELINGS = 6
+_MOST_REJOINED = 6
+# The points for each parameter that support a set well.
+_SUPPORT = 20
 
 
 def revise(state: State) -> bool:
     """Polish; let each component look inside itself, grow, and change its kind; then merge and regroup them."""
     state.polish(steps=2)
     changed = False
-    for move in (look_inside, _regrow, _reconsider, _divide, _peel):
+    for move in (look_inside, _regrow, _reconsider, _divide):
         for component in state.survivors():
             changed |= state.is_new(move.__name__, [component]) and move(state, component)
     changed |= merge(state)
@@ -81,7 +83,11 @@ def _regrow(state: State, component: Component) -> bool:
     free = state.free(component)
     if free.sum() - len(component.members) <= 5 + len(component.members) / 50:
         return False
-    return state.offer(grow(state.cloud, component.members, free, state.cloud.rules, component.system))
+    rules, system = state.cloud.rules, component.system
+    # A well-supported set of high degree would only use more freedom to take in another set as a factor.
+    if component.fit.white and system.degree >= 4 and len(component.members) > _SUPPORT * parameter_count(system):
+        rules = replace(rules, degree=system.degree)
+    return state.offer(grow(state.cloud, component.members, free, rules, system))
 
 
 def _reconsider(state: State, component: Component) -> bool:
@@ -107,20 +113,6 @@ def _divide(state: State, component: Component) -> bool:
     return len(halves) == 2 and state.offer_together(halves, [component])
 
 
-def _peel(state: State, component: Component) -> bool:
-    """A surface of high degree may be a cyclide times a factor that only nearly fits the other points."""
-    cloud, members = state.cloud, component.members
-    if component.system.degree <= 4 or not as_cyclides(cloud.rules, component.system) or not component.is_crossed:
-        return False
-    inside, rules = cloud.mask(members), replace(cloud.rules, degree=4)
-    for patch in find_patches(cloud, members, GLANCE, state.rng)[:_PEELINGS]:
-        part = grow(cloud, patch.rows, inside, rules, ceiling=1.4 * component.noise)
-        if part and part.fit.white and 0.15 < np.isin(members, part.members).mean() < 0.9:
-            rest = best_effort(cloud, np.setdiff1d(members, part.members))
-            return rest is not None and state.offer_together([part, rest], [component])
-    return False
-
-
 def merge(state: State, move: str = "merge") -> bool:
     """Merge groups for as long as any is one set. Groups that a ``move`` of this name has tried are passed over."""
     cloud, merged = state.cloud, False
@@ -128,9 +120,9 @@ def merge(state: State, move: str = "merge") -> bool:
         tolerated = EFFECT_SIZE * state.mixture.typical_noise if cloud.rules.rough else 0.0
         for group in mergeable(state.mixture.components):
             if state.is_new(move, group) and (whole := joint(cloud, group, tolerated)):
-                loss = (
-                    2 * _CLOSE_LOSS if cloud.rules.rough else _CLOSE_LOSS if cloud.is_close(whole.fit) else _NOISY_LOSS
-                )
+                loss = SEAM_LOSS if touching(group, whole) else _NOISY_LOSS
+                if cloud.rules.rough or cloud.is_close(whole.fit):
+                    loss = _CLOSE_LOSS * (1 + cloud.rules.rough)
                 if state.offer(whole, group, loss):
                     merged = True
                     break
@@ -162,7 +154,8 @@ def _rejoin(state: State) -> bool:
     groups = [pair for pair in combinations(components, 2) if _meet(*pair)]
     crisp = cloud.is_crisp(mixture.typical_noise)
     for group in groups if crisp else [*combinations(components, len(components) - 1), *groups]:
-        if ((crisp or len(group) == 1) and all(c.fit.white for c in group)) or not state.is_new("rejoin", group):
+        apart = crisp or len(group) == 1 or len({c.system.dimension for c in group}) > 1
+        if (apart and all(c.fit.white for c in group)) or not state.is_new("rejoin", group):
             continue
         whole = best_effort(cloud, np.flatnonzero(mixture.owned(group) | missed))
         if whole is None or whole.noise > 1.6 * max(c.noise for c in group) or not may_be_irreducible(whole.system):

@@ -12,6 +12,8 @@ import numpy as np
 from ..polynomials.arrays import Floats, Integers
 from .component import Component
 
+# The nats on each point by which pieces with a seam between them must beat one set.
+SEAM_LOSS = 0.2
 _FEWEST_POINTS = 6
 # The cosine from which two normals agree, and the noise levels by which a probe leaves the set.
 _PARALLEL, _PROBE = 0.9, 5.0

@@ -6,25 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .cloud import Cloud
-from .containment import doubled
 from .counted import counted
+from .cyclides import may_have_cyclides, with_cyclides
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
-from .polish import polished
 from .proposals import propose
 from .revisions import is_plain, revise
 from .rough import ROUGH, climb_rough, rough_share
 from .slab import as_one_flat
 from .state import State
+from .tidying import tidied
 
 _MOST_ROUNDS, _MOST_CLIMBS = 6, 4
 # No further climb begins once the candidates, times the points that each was measured on, are this many.
 _MOST_WORK = 250_000
 # Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
 _AGREEMENT = 0.93
-# A blob's noise is this many times what would be crisp.
-_BLOB = 10
 
 
 def search(
@@ -38,9 +36,7 @@ def search(
 
     A search that goes on from a ``start`` finds at most that many.
     """
-    best = _without_blobs(_Climber(rng, tick).best(start or Mixture(dithered(cloud, rng))))
-    if cores := doubled(best.components):
-        best = polished(best.replaced(cores, []), steps=3)
+    best = tidied(_Climber(rng, tick).best(start or Mixture(dithered(cloud, rng))))
     if start is None and count in (None, 1):
         best = as_one_flat(best)
     if start is None and not _is_complete(best, count):
@@ -57,7 +53,8 @@ class _Climber:
     candidates: int = 0
 
     def best(self, start: Mixture) -> Mixture:
-        best = self.climb(start)
+        cyclides = not start.components and may_have_cyclides(start.cloud)
+        best = self.climb(with_cyclides(self.state(start)) if cyclides else start)
         if rough_share(best) > ROUGH:
             return climb_rough(self.state(start), best.typical_noise)
         for attempt in range(1, _MOST_CLIMBS):
@@ -121,12 +118,6 @@ def _agree(first: Mixture, second: Mixture) -> bool:
     table = np.zeros((len(first.components) + 1,) * 2)
     np.add.at(table, (first.labels, second.labels), 1)
     return bool(table.max(axis=1).sum() > _AGREEMENT * table.sum())
-
-
-def _without_blobs(mixture: Mixture) -> Mixture:
-    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
-    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
-    return mixture.replaced(blobs, []) if blobs and mixture.cloud.is_crisp(mixture.typical_noise) else mixture
 
 
 def _is_complete(mixture: Mixture, count: int | None) -> bool:

@@ -13,6 +13,7 @@ from .component import Component
 from .irreducible import split
 from .mixture import Mixture
 from .polish import polished
+from .seams import SEAM_LOSS, touching
 
 _log = logging.getLogger(__name__)
 # A change of several components at once must gain this many nats.
@@ -76,7 +77,8 @@ class State:
             _log.debug("split into %s", pieces)
             pieces = [piece for piece in pieces if piece not in self.mixture.components]
             return sum(map(self.offer, pieces)) > 0 or (len(pieces) > 1 and self.offer_together(pieces))
-        if not may_be_irreducible(candidate.system):
+        absorbs = not old and len(trial.components) < len(self.mixture.components) and candidate.is_crossed
+        if not may_be_irreducible(candidate.system) or (absorbs and trial.gain_across(self.mixture) < 0):
             return False
         self.is_new("split", [candidate])
         self.mixture = trial
@@ -89,10 +91,18 @@ class State:
             return False
         trial = polished(trial, steps=3).pruned()
         gain = trial.gain_across(self.mixture)
+        if len(trial.components) > len(self.mixture.components) and self._cuts_one(candidates):
+            gain -= SEAM_LOSS * sum(len(candidate.members) for candidate in candidates)
         _log.debug("together %s: gain %.0f", trial.components, gain)
         if gain >= _CLEAR_GAIN:
             self.mixture = trial
         return gain >= _CLEAR_GAIN
+
+    def _cuts_one(self, pieces: Sequence[Component]) -> bool:
+        """Whether the pieces are a component that the mixture has, cut along a seam."""
+        owners = self.mixture.labels[np.concatenate([piece.members for piece in pieces])]
+        owner = np.bincount(owners + 1).argmax() - 1
+        return bool(owner >= 0 and np.mean(owners == owner) > 0.8 and touching(pieces, self.mixture.components[owner]))
 
     def is_new(self, move: str, components: Sequence[Component]) -> bool:
         """Whether a move has yet to be tried on these components, or on much the same. It then counts as tried."""

@@ -19,6 +19,8 @@ from .spectrum import Sample, Spectrum, joined
 # Singular values within this factor of each other can be one noise level, measured along different directions.
 _PLATEAU = 3.0
 _CLEAR_GAP = 10.0
+# A set of lower dimension is as close as another if its noise is within this factor.
+SAME_NOISE = 1.35
 # A hasty choice tries no degree above two that has more monomials than this.
 _HASTY_MONOMIALS = 130
 # Below this relative residual, the square of an equation seems to vanish exactly.
@@ -198,7 +200,8 @@ class _Contest:
             most = _most_equations(frame.span, rank, degree)
             if frame.terms is not None:
                 rank = count if degree == 1 else rank
-            elif known is None and count > most and (rank == 1 or self.hasty or gaps[count - 1] < _CLEAR_GAP):
+            surplus = rank == 1 or (frame.terms is None and (self.hasty or gaps[count - 1] < _CLEAR_GAP))
+            if known is None and count > most and surplus:
                 system = joined(None, frame, spectrum.coefficients[:, :most], degree, 1)
             if system.degrees not in seen:
                 seen.add(system.degrees)
@@ -216,7 +219,14 @@ class _Contest:
             or (rules.noise_is_known and fit.noise < 1.2 * fit.floor)
             or (fit.thin and not fit.fills_space)
         ]
-        return min(fits, key=lambda fit: fit.cost, default=None)
+        best = min(fits, key=lambda fit: fit.cost, default=None)
+        return best and min((fit for fit in fits if _is_spine(fit, best)), key=lambda fit: fit.system.dimension)
+
+
+def _is_spine(fit: Fit, wider: Fit) -> bool:
+    """Whether a set is as close as one of higher dimension, whose further directions then hold only the noise."""
+    simple = parameter_count(fit.system) <= 2 * parameter_count(wider.system)
+    return fit is wider or (simple and fit.noise < SAME_NOISE * wider.noise)
 
 
 def may_be_irreducible(system: System) -> bool:

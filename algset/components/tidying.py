@@ -1,0 +1,51 @@
+"""The last word on a mixture: where likelihood cannot tell two answers apart, the plainer one stands."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..fitting.selection import SAME_NOISE, choose
+from .component import Component, describe
+from .containment import doubled
+from .mixture import Mixture
+from .polish import polished
+
+# A blob's noise is this many times what would be crisp.
+_BLOB = 10
+# The nats on each point that a set of lower dimension may lose.
+_SPINE_LOSS = 0.3
+
+
+def tidied(mixture: Mixture) -> Mixture:
+    mixture = _without_blobs(mixture)
+    if cores := doubled(mixture.components):
+        mixture = polished(mixture.replaced(cores, []), steps=3)
+    for index in range(len(mixture.components)):
+        if spine := _spine(mixture, index):
+            components = (*mixture.components[:index], spine, *mixture.components[index + 1 :])
+            trial = polished(Mixture(mixture.cloud, components), steps=3)
+            if len(trial.components) == len(components) and mixture.score - trial.score < _SPINE_LOSS * len(
+                spine.members
+            ):
+                mixture = trial
+    return mixture
+
+
+def _without_blobs(mixture: Mixture) -> Mixture:
+    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
+    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
+    return mixture.replaced(blobs, []) if blobs and mixture.cloud.is_crisp(mixture.typical_noise) else mixture
+
+
+def _spine(mixture: Mixture, index: int) -> Component | None:
+    """A set of lower dimension that is as close to those points of a component that no other could claim.
+
+    In heavy noise a plane through a line is as likely as the line, by the points that it takes from sets in its way.
+    """
+    cloud, component = mixture.cloud, mixture.components[index]
+    system, rows = component.system, np.flatnonzero(mixture.responsibilities[index] > 0.9)
+    if cloud.rules.dimension or system.dimension == 1 or system.degree > 2 or cloud.is_crisp(component.noise):
+        return None
+    rules = replace(cloud.rules, degree=2, dimension=system.dimension - 1)
+    fit = choose(cloud.points[rows[:600]], rules, rules.degree) if len(rows) > 12 else None
+    return describe(cloud, fit.system, rows) if fit and fit.noise < SAME_NOISE * component.noise else None
