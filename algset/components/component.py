@@ -125,6 +125,10 @@ class Component:
     @cached_property
     def is_ridge(self) -> bool:
         """Whether points are clearly denser on a hypersurface than on either side, unlike on a layer of a solid."""
+        return self.is_ridge_among(np.ones(len(self.points)))
+
+    def is_ridge_among(self, weights: Floats) -> bool:
+        """The same, if each point counts with a weight."""
         if self.system.codimension > 1 or self.noise <= self.fit.floor:
             return True
         if self.fit.log_sheets > _STACKED:
@@ -132,7 +136,7 @@ class Component:
         rows = np.flatnonzero(self.projection.distances < 3.5 * self.noise)
         feet, distances, _ = self.projection.take(rows)
         sides = np.sign(np.einsum("pv,pv->p", self.points[rows] - feet, self.system.normals(feet)))
-        heights, weights = sides * distances / self.noise, self.presence(rows)
+        heights, weights = sides * distances / self.noise, weights[rows] * self.presence(rows)
         # In coarse noise there may be no room for a wide band between two sheets.
         for offset, width, ratio in _RIDGE[: 1 + self.fit.coarse]:
             below, core, above = (weights[np.abs(heights - middle) < width].sum() for middle in (-offset, 0, offset))

@@ -45,8 +45,10 @@ def _is_scrap(part: Component, whole: Component) -> bool:
     """Whether the part is only where the whole misses its own points: in its tails or, if it bends much, at a cusp."""
     if len(part.members) > _SCRAP * len(whole.members) or part.noise < 0.8 * whole.noise:
         return False
-    near = _near(part, whole, 3.6 + part.noise / whole.noise)
-    return bool(np.mean(near) > 0.6 if whole.system.degree > 2 else np.mean(near & whole.reaches(part.members)) > 0.85)
+    near, missed = _near(part, whole, 3.6 + part.noise / whole.noise), ~_near(part, whole, 1)
+    if whole.system.degree > 2:
+        return bool(np.sum(near & missed) >= 0.6 * missed.sum())
+    return bool(np.sum(near & missed & whole.reaches(part.members)) >= 0.85 * missed.sum())
 
 
 def _near(part: Component, whole: Component, gates: float) -> np.ndarray:

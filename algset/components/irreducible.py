@@ -171,7 +171,7 @@ def _simpler(piece: System, whole: System) -> bool:
 def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces leave a pattern in the residuals where the whole leaves next to none. Factors would not."""
     own = whole.fit.pattern.correlation
-    if own > _SLIGHT_PATTERN or whole.noise <= whole.fit.floor or cloud.rules.rough:
+    if own > _SLIGHT_PATTERN or whole.noise <= whole.fit.floor or whole.system.rank > 1 or cloud.rules.rough:
         return False
     rows = whole.members[spread(len(whole.members), PATTERN_POINTS)]
     nearest = np.argmin([piece.projection.distances[rows] for piece in pieces], axis=0)

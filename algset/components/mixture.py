@@ -138,6 +138,13 @@ class Mixture:
         rivalled = self.responsibilities[index, rows] @ (after[:-2] @ rest[:-2] / (after @ rest))
         return float(np.log(before / (after @ rest)).sum() + elsewhere @ np.log(shares / after)), float(rivalled)
 
+    def _is_ridge(self, index: int) -> bool:
+        """Whether a component stands out, at least once the points of those that do are taken away."""
+        if self.components[index].is_ridge:
+            return True
+        ridges = [component.is_ridge for component in self.components]
+        return any(ridges) and self.components[index].is_ridge_among(1 - self.responsibilities[ridges].sum(axis=0))
+
     def _contrast(self, index: int) -> float:
         """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.
 
@@ -150,7 +157,7 @@ class Mixture:
         others = self.responsibilities[:, rows].sum(axis=0) - self.responsibilities[index, rows]
         weights = (1 - others) * component.presence(rows)
         inside, total = weights[distances[rows] < 1].sum(), weights.sum() + 1e-9
-        if 3 * inside <= total or not (self.cloud.rules.noise_is_known or component.is_ridge):
+        if 3 * inside <= total or not (self.cloud.rules.noise_is_known or self._is_ridge(index)):
             return -component.cost
         if total - inside < 1:
             return np.inf

@@ -94,7 +94,9 @@ def _reconsider(state: State, component: Component) -> bool:
     """Choose its kind anew, with care, and try again to factor it."""
     if other := reconsidered(state.mixture, state.mixture.components.index(component)):
         return state.offer(other, [component], _CLOSE_LOSS)
-    if not can_factor(component.system) or not (state.is_new("split", [component]) or component.is_crossed):
+    # The pieces of a space curve are found by chance, and are cheap to look for again.
+    cheap = can_factor(component.system) or component.system.dimension == 1 < component.system.rank
+    if not cheap or not (state.is_new("split", [component]) or component.is_crossed):
         return False
     if pieces := split(state.cloud, component, [c for c in state.mixture.components if c is not component], state.rng):
         state.mixture = state.mixture.replaced([component, *pieces], pieces)

@@ -104,7 +104,9 @@ class _Contest:
                 return None
             freer = parameter_count(system) > parameter_count(leader.system)
             slight = freer and leader.noise < EFFECT_SIZE * fit.noise
-            if slight and (self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
+            # Surplus equations of a high degree are free to disagree, and so bend more than their count says.
+            surplus = system.degree > leader.system.degree > 1 and len(system.degrees) > system.rank
+            if slight and (surplus or self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
                 return None
         self.leaders[system.dimension] = fit
         return fit
