@@ -36,4 +36,4 @@ def _are_layers(found: Mixture, span: int, noise: float) -> bool:
     if any(component.system.dimension < span for component in found.components):
         return False
     layers = sum(component.system.degree for component in found.components) + (np.mean(found.labels < 0) > 0.02)
-    return not found.components or 1.1 * layers * found.typical_noise > noise
+    return not found.components or bool(1.1 * layers * found.typical_noise > noise)

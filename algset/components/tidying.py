@@ -24,9 +24,8 @@ def tidied(mixture: Mixture) -> Mixture:
         if spine := _spine(mixture, index):
             components = (*mixture.components[:index], spine, *mixture.components[index + 1 :])
             trial = polished(Mixture(mixture.cloud, components), steps=3)
-            if len(trial.components) == len(components) and mixture.score - trial.score < _SPINE_LOSS * len(
-                spine.members
-            ):
+            loss = (mixture.score - trial.score) / len(spine.members)
+            if len(trial.components) == len(components) and loss < _SPINE_LOSS:
                 mixture = trial
     return mixture
 

@@ -105,6 +105,43 @@ def test_a_filled_parallelogram_is_its_plane_and_not_layers_of_lines(rng):
     assert kinds(algset.decompose(rng.random((4000, 2)) @ [[1, 1, 0], [0.5, 1, 1]], 2)) == [(2, (1,))]
 
 
+@pytest.mark.parametrize("columns", [2, 3])
+def test_filled_shapes_have_no_components(rng, columns):
+    simplex = rng.dirichlet(np.ones(columns + 1), 1000)[:, 1:]
+    cube = rng.uniform(-1, 1, (2000, columns))
+    for points in (simplex, cube[np.linalg.norm(cube, axis=1) < 1]):
+        assert len(algset.decompose(points, 2)) == 0
+
+
+@pytest.mark.parametrize("errors", ["normal", "uniform"])
+@pytest.mark.parametrize(("dimension", "columns"), [(1, 2), (1, 3), (2, 3)])
+def test_a_lone_noisy_flat_is_one_component(rng, dimension, columns, errors):
+    points = rng.uniform(-1, 1, (500, dimension)) @ special_ortho_group.rvs(columns, random_state=rng)[:dimension]
+    noise = rng.normal(0, 0.02, points.shape) if errors == "normal" else rng.uniform(-0.03, 0.03, points.shape)
+    assert kinds(algset.decompose(points + noise)) == [(dimension, (1,) * (columns - dimension))]
+
+
+def test_one_set_at_two_noise_levels_is_one_component(rng):
+    points = np.r_[rng.normal(circle(rng, 400), 0.002), rng.normal(circle(rng, 400), 0.02)]
+    assert kinds(algset.decompose(points, 2)) == [(1, (2,))]
+
+
+def test_small_sets_are_found_beside_a_dense_one(rng):
+    points = np.r_[circle(rng, 2000), circle(rng, 80, (1.5, 0), 0.8), segment(rng, (-2, -1.5), (2, 1.8), 60)]
+    assert kinds(algset.decompose(rng.normal(points, 0.02), 2)) == [(1, (1,)), (1, (2,)), (1, (2,))]
+
+
+def test_two_tori_that_cross_are_parted(rng):
+    def torus():
+        (c, s), (along, up) = circle(rng, 1000).T, circle(rng, 1000, (2, 0), 0.7).T
+        return np.c_[along * c, along * s, up]
+
+    points, truth = union(torus(), torus()[:, [0, 2, 1]] + (1, 0.3, 0))
+    result = algset.decompose(rng.normal(points, 0.01))
+    assert [component.shape.kind for component in result] == ["torus"] * 2
+    assert adjusted_rand_score(truth, result.labels) > 0.9
+
+
 def test_lines_are_found_among_twice_as_many_outliers(rng):
     lines = [segment(rng, (0, a), (1, b), 60) for a, b in [(0.1, 0.9), (0.8, 0.3), (0.4, 0.5)]]
     result = algset.decompose(np.r_[rng.normal(np.vstack(lines), 0.005), rng.random((360, 2))], 2)
