@@ -8,14 +8,12 @@ from dataclasses import replace
 from math import log
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..fitting.fit import PATTERN_POINTS
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate, noise_level, residual_pattern
 from ..fitting.rules import description_cost, parameter_count
 from ..fitting.selection import choose
-from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .admission import FINE
@@ -23,11 +21,11 @@ from .cloud import Cloud
 from .component import Component, describe, union_gain
 from .factors import can_factor, sides
 from .growth import grow
+from .nested import HALO, in_smaller_flats
 from .patches import GLANCE, find_patches
 from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
-_BALLS, _HALO = 30, 10
 # The share of the residuals' variance that a slight misfit has.
 _SLIGHT_PATTERN = 0.16
 
@@ -111,27 +109,7 @@ def _closed(piece: Component, whole: Component) -> bool:
     """Whether the piece ends sharply. A set that only touches the whole would have a wide halo of near misses."""
     distances = piece.projection.distances[whole.members] / (gate(piece.system.codimension) * piece.noise)
     inside = np.sum(distances < 1.2)
-    return bool(inside > 0.05 * len(distances) and np.sum(distances < _HALO) < 1.05 * inside)
-
-
-def _in_smaller_flats(cloud: Cloud, whole: Component, rng: np.random.Generator) -> Iterator[Component]:
-    """A piece with linear equations of its own: those of some wide ball, if they hold far beyond it."""
-    frame, members = whole.system.frame, whole.members
-    inside, size = frame.coordinates(cloud.points[members]) * frame.scales, max(len(members) // 25, 4 * frame.span)
-    if frame.span < whole.system.dimension + 3 or len(members) < 8 * size:
-        return
-    for ball in KDTree(inside).query(inside[rng.integers(len(inside), size=_BALLS)], size)[1]:
-        hull = principal_frame(inside[ball], np.full(size, 1 / size))
-        span = int(np.argmax(hull.scales[:-1] / np.maximum(hull.scales[1:], whole.noise))) + 1
-        if hull.scales[span] > 2 * whole.noise or hull.scales[span - 1] < _HALO * whole.noise:
-            continue
-        gaps = System.flat(hull.leading(span)).descend(inside).distances
-        rows = members[gaps < _HALO * whole.noise]
-        if 2 * size < len(rows) < 0.9 * len(members):
-            fit = choose(cloud.points[rows[spread(len(rows), 1500)]], cloud.rules)
-            if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, rows)):
-                yield piece
-                return
+    return bool(inside > 0.05 * len(distances) and np.sum(distances < HALO) < 1.05 * inside)
 
 
 def _pieces(
@@ -147,7 +125,7 @@ def _pieces(
         fit = choose(cloud.points[island[spread(len(island), 1000)]], rules)
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, island)):
             yield piece
-    yield from _in_smaller_flats(cloud, whole, rng)
+    yield from in_smaller_flats(cloud, whole, rng)
     rules = replace(rules, dimension=whole.system.dimension)
     # A piece that may take the whole's degree tends to grow into the whole, so flats get attempts of their own.
     for bound in sorted({degree, 1}, reverse=True) if whole.system.dimension < 3 else [degree]:

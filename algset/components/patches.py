@@ -15,6 +15,8 @@ _HIGHEST_DIMENSION = 16
 _HIGHEST_SPHERE = 3
 # Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
 _BINS = 24
+# The first bin that counts as thin.
+_THIN = 8
 # The points within a width are compared with those within widths this many bins larger.
 _WINDOWS = np.array([3, 6, 12, _BINS])
 
@@ -65,14 +67,16 @@ def find_patches(
         count = min(count * 4 // max(columns, 4), len(pool))
         centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
         balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]
-        patches = _best_patches(cloud, balls, effort.trials, rng, inside)
+        # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
+        thin = len(balls) // 2 if effort is THOROUGH and size > 4 * smallest else 0
+        patches = _best_patches(cloud, balls, effort.trials, rng, inside, thin)
         # Small balls are the likelier to hold one set alone.
         ranked += [(patch.surprise / sqrt(min(size, 4 * smallest)), patch) for patch in patches]
     return [patch for _, patch in sorted(ranked, key=lambda pair: -pair[0])]
 
 
 def _best_patches(
-    cloud: Cloud, balls: Integers, trials: int, rng: np.random.Generator, inside: Component | None
+    cloud: Cloud, balls: Integers, trials: int, rng: np.random.Generator, inside: Component | None, thin: int
 ) -> list[Patch]:
     (count, size), columns, rules = balls.shape, cloud.points.shape[1], cloud.rules
     offsets = cloud.points[balls] - cloud.points[balls[:, :1]]
@@ -82,6 +86,7 @@ def _best_patches(
     volumes = np.stack([_log_chances(widths, radii[:, None], d, columns, inside) for d in range(highest + 1)], axis=1)
     windows = np.maximum(np.arange(_BINS)[:, None] - _WINDOWS, 0)
     log_chances = np.minimum(volumes[..., None] - volumes[:, :, windows], -1e-3)
+    log_chances[:thin, :, :_THIN] = -1e-9
     picks = rng.integers(1, size, (count, trials, highest + 1))
     counts = np.arange(size + 1.0)
     surprises, limits, near = _try_samples(
