@@ -11,6 +11,7 @@ from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
+from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from .cloud import Cloud
 from .component import Component, describe, union_gain
@@ -21,6 +22,8 @@ _FEW = 8
 _NEARLY = 12
 # The parameters that a seam between two pieces is worth.
 _SEAM = 5
+# The factor by which a merger of rough sets may raise the residuals of any one.
+_ROUGH_RISE = 3
 
 
 def mergeable(components: Sequence[Component]) -> Iterator[tuple[Component, ...]]:
@@ -71,7 +74,7 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
         return None
     largest, coarsest = max(group, key=lambda c: len(c.members)).noise, max(c.noise for c in group)
     if cloud.rules.rough and whole.noise < max(tolerated, min(1.25 * coarsest, 2 * largest)):
-        return whole
+        return whole if _roughly_fits_each(whole, group, tolerated) else None
     return whole if _fits_each(whole, group) or (whole.fit.white and _layers(whole, group)) else None
 
 
@@ -80,10 +83,23 @@ def _layers(whole: Component, group: Sequence[Component]) -> bool:
     return whole.system.kind == group[0].system.kind and union_gain(group, whole) < 0
 
 
+def _levels(whole: Component, group: Sequence[Component]) -> Floats:
+    """The noise of each part's points about the whole."""
+    return np.array([noise_level(whole.projection.distances[p.members], whole.system.codimension) for p in group])
+
+
+def _roughly_fits_each(whole: Component, group: Sequence[Component], tolerated: float) -> bool:
+    """No part may be missed altogether, nor a dominant one take a higher degree only to reach the others."""
+    noises = np.array([part.noise for part in group])
+    limits = np.maximum(2 * tolerated, _ROUGH_RISE * noises)
+    raised = [p.system.degree < whole.system.degree and len(p.members) > 0.75 * len(whole.members) for p in group]
+    return bool((_levels(whole, group) < np.where(raised, 0.9 * noises, limits)).all())
+
+
 def _fits_each(whole: Component, group: Sequence[Component]) -> bool:
     """Noise must hardly grow on any part. Misfit, which any cut shrinks, may grow by the effect size on average."""
     codimension, sizes = whole.system.codimension, np.array([len(part.members) for part in group])
-    ratios = np.array([noise_level(whole.projection.distances[p.members], codimension) / p.noise for p in group])
+    ratios = _levels(whole, group) / [part.noise for part in group]
     if whole.fit.white and all(part.fit.white for part in group):
         chances = 2 * np.array([parameter_count(part.system) for part in group]) / (sizes * codimension)
         return bool((ratios < np.minimum(1.15 + chances, 2)).all())

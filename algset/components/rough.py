@@ -11,6 +11,7 @@ from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import EFFECT_SIZE, gate, residual_pattern, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
+from ..polynomials.arrays import Integers, Mask
 from .cloud import Cloud
 from .component import Component, describe
 from .growth import grow
@@ -27,6 +28,7 @@ _FINER = 4
 _SMALL_SHARE, _RESIDUALS_PER_PARAMETER = 0.06, 40
 # A lower degree may give up the points beyond this share, as a higher one bends to take in strays.
 _CORE = 0.8
+_FRAGMENT = 0.1
 
 
 def rough_share(mixture: Mixture) -> float:
@@ -61,15 +63,20 @@ def climb_rough(state: State, typical: float) -> Mixture:
     for component in state.survivors():
         if rules.degree > 2 and component.system.rank:
             _raise_degree(state, component)
-    for component in state.survivors():
-        if component.noise > 2 * state.mixture.typical_noise:
-            look_inside(state, component)
-    for round_ in range(3):
-        _simplify(state)
-        if not merge(state, f"merge {round_}"):
+    for round_ in range(4):
+        # Fresh fragments that are as fine as the main surfaces get one chance to merge before they are judged.
+        fresh = (round_ < 2 and _look_inside_loose(state)) or not round_
+        _simplify(state, spared=fresh * EFFECT_SIZE * state.mixture.typical_noise)
+        if not (merge(state, f"merge {round_}") or fresh):
             break
         state.polish(steps=3)
     return state.mixture
+
+
+def _look_inside_loose(state: State) -> bool:
+    """A loose component may be a blob around a small object, as when it has taken over dropped fragments."""
+    loose = (c for c in state.survivors() if c.noise > 2 * state.mixture.typical_noise and state.is_new("look", [c]))
+    return sum(look_inside(state, component) for component in loose) > 0
 
 
 def _raise_degree(state: State, component: Component) -> None:
@@ -82,20 +89,23 @@ def _raise_degree(state: State, component: Component) -> None:
             state.offer(whole, parts, loss=0.05)
 
 
-def _simplify(state: State) -> None:
-    """Lower every degree that does not shrink the residuals by the effect size, and drop slight components."""
+def _simplify(state: State, spared: float) -> None:
+    """Lower every degree that does not shrink the residuals by the effect size, and drop slight components.
+
+    Those with less noise than is ``spared`` are held to a lower standard.
+    """
     for _ in range(3):
         mixture = state.mixture
         lowered = (_lowered(mixture, component) or component for component in mixture.components)
         total = min(len(mixture.cloud), 2 * max((len(c.members) for c in mixture.components), default=0))
-        kept = tuple(component for component in lowered if not _slight(component, total))
+        kept = tuple(c for c in lowered if not _slight(c, total * (_FRAGMENT if c.noise < spared else 1)))
         if kept == mixture.components:
             break
         state.mixture = Mixture(mixture.cloud, kept)
         state.polish(steps=3)
 
 
-def _slight(component: Component, total: int) -> bool:
+def _slight(component: Component, total: float) -> bool:
     """Whether a component is both small, beside a ``total`` that the largest sets, and poorly supported."""
     size, system = len(component.members), component.system
     needed = parameter_count(system) * min(total / size, _RESIDUALS_PER_PARAMETER)
@@ -109,8 +119,13 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
         return None
     rows = component.members[spread(len(component.members), 800)]
     others = [c.projection.distances[rows] for c in mixture.components if c is not component and c.reaches(rows).any()]
+    # A second sheet may have taken points of a larger component, or far strays. Either would wreck a first fit.
+    shared = _on_larger(mixture, component, rows)
+    own_points = cloud.points[rows[~shared]]
+    offsets = np.linalg.norm(own_points - np.median(own_points, axis=0), axis=1)
+    start = rows[~shared][offsets <= np.quantile(offsets, _CORE)]
     for degree in range(1, system.degree):
-        rules, kept = replace(cloud.rules, degree=degree, dimension=system.dimension), rows
+        rules, kept = replace(cloud.rules, degree=degree, dimension=system.dimension), start
         for _ in range(3):
             if (fit := choose(cloud.points[kept], rules, degree)) is None:
                 break
@@ -120,7 +135,16 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
             continue
         lower, own = (np.min([d, *others], axis=0) for d in (distances, component.projection.distances[rows]))
         bound = EFFECT_SIZE * min(max(component.noise, mixture.typical_noise), EFFECT_SIZE * component.noise)
-        core = len(kept) > _CORE * len(rows) and fit.noise < bound
+        core = len(np.union1d(kept, rows[shared])) > _CORE * len(rows) and fit.noise < bound
         if core or tailed_rms(lower, fit.noise) < EFFECT_SIZE * tailed_rms(own, fit.noise):
-            return describe(cloud, fit.system, component.members)
+            return describe(cloud, fit.system, component.members if len(kept) > _CORE * len(rows) else kept)
     return None
+
+
+def _on_larger(mixture: Mixture, component: Component, rows: Integers) -> Mask:
+    """Which of some members a larger component could take; none, if that is nearly all."""
+    shared = np.zeros(len(rows), bool)
+    for other in mixture.components:
+        if len(other.members) > len(component.members) and other.reaches(rows).any():
+            shared |= other.projection.distances[rows] < gate(other.system.codimension) * other.noise
+    return shared & (shared.mean() < 0.95)
