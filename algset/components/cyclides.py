@@ -35,8 +35,8 @@ def may_have_cyclides(cloud: Cloud) -> bool:
     return whole is None or not whole.white or cloud.is_coarse(whole.noise)
 
 
-def with_cyclides(state: State) -> Mixture:
-    """The state's mixture, with the cyclides that are surfaces and leave only noise."""
+def with_cyclides(state: State, count: int | None) -> Mixture:
+    """The state's mixture, with the cyclides that are surfaces and leave only noise, or are all ``count`` sets."""
     start = state.mixture
     state.cloud = start.cloud.under(replace(start.cloud.rules, degree=4, dimension=2, frame=_frame()))
     state.mixture = Mixture(state.cloud)
@@ -48,8 +48,8 @@ def with_cyclides(state: State) -> Mixture:
         if all(c.fit.white or state.cloud.is_crisp(c.noise) for c in state.mixture.components):
             break
         revise(state)
-    found = state.mixture.components
-    released = (_released(start.cloud, c) for c in found if c.fit.white and _is_surface(c))
+    found, whole = state.mixture.components, state.mixture.accounts_for(count)
+    released = (_released(start.cloud, c) for c in found if (whole or c.fit.white) and _is_surface(c))
     return start.replaced([], [component for component in released if component])
 
 

@@ -9,7 +9,7 @@ from math import log
 
 import numpy as np
 
-from ..fitting.fit import PATTERN_POINTS
+from ..fitting.fit import PATTERN_POINTS, SLIGHT_PATTERN
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate, noise_level, residual_pattern
 from ..fitting.rules import description_cost, parameter_count
@@ -26,8 +26,6 @@ from .patches import GLANCE, find_patches
 from .seams import touching
 
 _SPLIT_ATTEMPTS = 4
-# The share of the residuals' variance that a slight misfit has.
-_SLIGHT_PATTERN = 0.16
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -149,13 +147,13 @@ def _simpler(piece: System, whole: System) -> bool:
 def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces leave a pattern in the residuals where the whole leaves next to none. Factors would not."""
     own = whole.fit.pattern.correlation
-    if own > _SLIGHT_PATTERN or whole.noise <= whole.fit.floor or whole.system.rank > 1 or cloud.rules.rough:
+    if own > SLIGHT_PATTERN or whole.noise <= whole.fit.floor or whole.system.rank > 1 or cloud.rules.rough:
         return False
     rows = whole.members[spread(len(whole.members), PATTERN_POINTS)]
     nearest = np.argmin([piece.projection.distances[rows] for piece in pieces], axis=0)
     feet = np.array([piece.projection.feet[rows] for piece in pieces])[nearest, np.arange(len(rows))]
     pattern = residual_pattern(cloud.points[rows], feet, whole.system.codimension)
-    return not pattern.white and pattern.correlation > own + _SLIGHT_PATTERN / 4
+    return not pattern.white and pattern.correlation > own + SLIGHT_PATTERN / 4
 
 
 def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:

@@ -74,6 +74,11 @@ class Mixture:
             np.repeat([np.inf, *(c.noise for c in self.components)], [1, *(len(c.members) for c in self.components)])
         )
 
+    def accounts_for(self, count: int | None) -> bool:
+        """Whether it has the given number of components, and they leave few points and hardly any pattern."""
+        slight = all(component.fit.nearly_white for component in self.components)
+        return len(self.components) == count and slight and bool(np.mean(self.labels < 0) < 0.03)
+
     def gain_across(self, before: "Mixture") -> float:
         """The rise in score if the points of sets that cross themselves had kept their density along the sets.
 

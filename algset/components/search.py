@@ -1,7 +1,7 @@
 """The default method: climb to a good mixture and, where noise leaves room for doubt, again by other routes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,13 +36,16 @@ def search(
 
     A search that goes on from a ``start`` finds at most that many.
     """
-    best = tidied(_Climber(rng, tick).best(start or Mixture(dithered(cloud, rng))))
+    climber = _Climber(rng, tick)
+    best = tidied(climber.best(start or Mixture(dithered(cloud, rng)), count if start is None else None))
     if start is None and count in (None, 1):
         best = as_one_flat(best)
     if start is None and not _is_complete(best, count):
         best = as_independent_flats(best, count, rng)
     if count is not None and (start is None or len(best.components) > count):
-        best = counted(best, count, rng)
+        # A climb that lost to a mixture of another count may beat what is left of that.
+        rivals = [summit for summit in climber.summits if len(summit.components) == count != len(best.components)]
+        best = max([counted(best, count, rng), *rivals], key=lambda mixture: mixture.score)
     return sharpened(best, cloud)
 
 
@@ -51,16 +54,18 @@ class _Climber:
     rng: np.random.Generator
     tick: Callable[[], object]
     candidates: int = 0
+    summits: list[Mixture] = field(default_factory=list)
 
-    def best(self, start: Mixture) -> Mixture:
+    def best(self, start: Mixture, count: int | None) -> Mixture:
         cyclides = not start.components and may_have_cyclides(start.cloud)
-        best = self.climb(with_cyclides(self.state(start)) if cyclides else start)
+        best = self.climb(self.cyclides(start, count) if cyclides else start)
         if rough_share(best) > ROUGH:
             return climb_rough(self.state(start), best.typical_noise)
         for attempt in range(1, _MOST_CLIMBS):
-            if self.candidates * len(best.cloud) > _MOST_WORK or _is_beyond_doubt(best):
+            if self.candidates * len(best.cloud) > _MOST_WORK or _is_beyond_doubt(best) or best.accounts_for(count):
                 break
             other = self.climb(self.quadrics(start) if attempt % 2 else start, whole_first=False)
+            self.summits += [best, other]
             best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
             if _agree(best, other):
                 break
@@ -79,6 +84,15 @@ class _Climber:
             if rough_share(state.mixture) > ROUGH:
                 break
         return state.mixture
+
+    def cyclides(self, start: Mixture, count: int | None) -> Mixture:
+        """A start from cyclides. In coarse noise they are found by luck, and a given count shows when that ran out."""
+        best = with_cyclides(self.state(start), count)
+        for _ in range(1, _MOST_CLIMBS):
+            if count is None or best.accounts_for(count) or not start.cloud.is_coarse(best.typical_noise):
+                break
+            best = max(best, with_cyclides(self.state(start), count), key=lambda mixture: mixture.score)
+        return best
 
     def quadrics(self, start: Mixture) -> Mixture:
         """A start from sets of degree two at most, which cannot wander from one true set to another."""

@@ -18,8 +18,8 @@ from .job import Job
 from .sampling import draw
 
 _FEWEST_ROWS, _MOST_ROWS, _SEARCHED = 30_000, 500_000, 2500
-# The noise that is left is still coarse, and a single search then often ends at a poorer mixture.
-_SEARCHES = 5
+# The noise that is left is still coarse, so a search that ends with a misfit is made again.
+_SEARCHES = 3
 _CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
 # Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
 _STEPS, _RELAXATION = 160, 1.8
@@ -36,7 +36,11 @@ def deblurred(job: Job, cloud: Cloud, search: Callable[[Cloud], Mixture], rng: n
         return None
     rules = replace(job.rules, floor=noise / (2 * _CELLS_PER_NOISE), noise_is_known=False)
     sharp = Cloud(points, rules, Background.around(points, rules.floor))
-    mixture = max((search(sharp) for _ in range(_SEARCHES)), key=lambda found: found.score)
+    mixture = search(sharp)
+    for _ in range(1, _SEARCHES):
+        if mixture.accounts_for(len(mixture.components)):
+            break
+        mixture = max(mixture, search(sharp), key=lambda found: found.score)
     parts = [
         # Named shapes are measured on the sharp points, too.
         replace(part, density=replace(part.density, scale=noise, tails=TAILS[-1]), moved=part.points)

@@ -12,6 +12,8 @@ from .neighbours import LANDMARKS, log_density_along, spread
 from .noise import COARSE, Pattern, noise_level, residual_pattern
 from .rules import description_cost, parameter_count
 
+# The share of the residuals' variance that a slight misfit has.
+SLIGHT_PATTERN = 0.16
 PATTERN_POINTS = 700
 _PROBES = 160
 # The nats per point by which two estimates of entropy can differ by their biases alone.
@@ -41,6 +43,10 @@ class Fit:
     def white(self) -> bool:
         """Whether what the set leaves unexplained is only noise."""
         return self.noise <= self.floor or self.pattern.white
+
+    @property
+    def nearly_white(self) -> bool:
+        return self.white or self.pattern.correlation <= SLIGHT_PATTERN
 
     @property
     def coarse(self) -> bool:

@@ -118,7 +118,7 @@ def test_filled_shapes_have_no_components(rng, columns):
 def test_a_lone_noisy_flat_is_one_component(rng, dimension, columns, errors):
     points = rng.uniform(-1, 1, (500, dimension)) @ special_ortho_group.rvs(columns, random_state=rng)[:dimension]
     noise = rng.normal(0, 0.02, points.shape) if errors == "normal" else rng.uniform(-0.03, 0.03, points.shape)
-    assert kinds(algset.decompose(points + noise)) == [(dimension, (1,) * (columns - dimension))]
+    assert kinds(algset.decompose(points + noise, 2)) == [(dimension, (1,) * (columns - dimension))]
 
 
 def test_one_set_at_two_noise_levels_is_one_component(rng):
@@ -149,6 +149,19 @@ def test_lines_are_found_among_twice_as_many_outliers(rng):
     assert all(component.evidence > 0 for component in result)
 
 
+def test_a_wide_thin_circle_is_found_in_clutter(rng):
+    arc = circle(rng, 200, (0.4, 0.9), 0.6)
+    arc = arc[(np.abs(arc - 0.5) < 0.5).all(axis=1)][:50]
+    (found,) = algset.decompose(np.r_[rng.normal(arc, 0.006), rng.random((250, 2))], 2)
+    assert found.shape.radius == pytest.approx(0.6, abs=0.02)
+
+
+def test_known_noise_that_fills_a_circle_in_is_undone(rng):
+    (found,) = algset.decompose(rng.normal(circle(rng, 40_000), 0.4), 2, noise=0.4)
+    # The circle nearest to the points has a radius of 1.08.
+    assert found.shape.radius == pytest.approx(1, abs=0.03)
+
+
 def test_each_component_has_its_own_noise(rng):
     points = np.r_[rng.normal(circle(rng, 400), 0.002), rng.normal(segment(rng, (-2, -1), (2, 1), 300), 0.02)]
     assert [component.noise for component in algset.decompose(points)] == pytest.approx([0.002, 0.02], rel=0.15)
@@ -169,6 +182,14 @@ def warped_wall(rng, count):
 def test_slightly_warped_walls_are_one_plane_each(rng):
     points = np.r_[warped_wall(rng, 1500), warped_wall(rng, 1500)[:, [0, 2, 1]] + (0, 1, 1)]
     assert kinds(algset.decompose(rng.normal(points, 0.001))) == [(2, (1,))] * 2
+
+
+def test_a_small_rough_cylinder_stays_apart_from_a_noisier_wall(rng):
+    table = rng.normal(warped_wall(rng, 2000), 0.001)
+    wall = rng.normal(warped_wall(rng, 1000) * (1, 1, 6), 0.005)[:, [0, 2, 1]] + (0, 3, 1)
+    mug = rng.normal(np.c_[circle(rng, 300, radius=0.15), rng.uniform(0.05, 0.4, 300)], 0.002)
+    result = algset.decompose(np.r_[table, wall, mug], 2)
+    assert [component.shape.kind for component in result] == ["plane", "plane", "cylinder"]
 
 
 def test_the_steps_of_a_depth_sensor_are_no_planes(rng):
@@ -260,12 +281,13 @@ def test_bad_terms_are_named(rng, terms, message):
         algset.decompose(circle(rng), 2, terms=terms)
 
 
-def test_few_points_in_many_columns_are_parted_between_flats(rng):
+@pytest.mark.parametrize("count", [3, None])
+def test_few_points_in_many_columns_are_parted_between_flats(rng, count):
     def motion(count):
         """Tracks near a flat, whose errors are smooth in time and differ between tracks."""
         errors = rng.normal(size=(count, 4)) @ rng.normal(size=(4, 80)) * rng.lognormal(-4.5, 0.5, (count, 1))
         return rng.normal(size=(count, 3)) @ rng.normal(size=(3, 80)) + rng.normal(size=80) + errors
 
     points, truth = union(motion(60), motion(25), motion(20))
-    result = algset.decompose(rng.normal(points, 0.002), 1, dimension=3, n_components=3)
+    result = algset.decompose(rng.normal(points, 0.002), 1, dimension=3, n_components=count)
     assert adjusted_rand_score(truth, result.labels) > 0.97
