@@ -40,7 +40,7 @@ class Background:
         boxes = (np.ptp(points, axis=0), np.ptp(points @ frame.axes, axis=0))
         volumes = [float(np.log(np.maximum(sides, 4 * floor)).sum()) for sides in boxes]
         if 1 < frame.span == points.shape[1] <= _HULL_SPAN and frame.scales[-1] > floor and len(points) > NEIGHBOURS:
-            volumes.append(_log_convex_volume(frame.coordinates(points[:_HULL_POINTS])) + np.log(frame.scales).sum())
+            volumes.append(_log_convex_volume(frame.coordinates(points)) + np.log(frame.scales).sum())
         return cls(-float(min(volumes)), frame)
 
     def log_densities(self, points: Floats) -> Floats:
@@ -56,8 +56,12 @@ def _log_convex_volume(points: Floats) -> float:
 
     Against a box, any other filled shape would seem to be structure.
     """
-    hull = ConvexHull(points, qhull_options="QJ")
-    return log(hull.volume * len(points) / (len(points) - len(hull.vertices) + 0.1))
+    some = points[:_HULL_POINTS]
+    hull = ConvexHull(some, qhull_options="QJ")
+    # Sparse outliers reach far beyond a sample's hull.
+    farthest = points[np.argsort(np.einsum("pv,pv->p", points, points))[-_HULL_POINTS // 6 :]]
+    wide = ConvexHull(np.vstack([some[hull.vertices], farthest]), qhull_options="QJ")
+    return log(max(hull.volume * len(some) / (len(some) - len(hull.vertices) + 0.1), wide.volume))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, noise_level, tailed_rms
+from ..fitting.noise import EFFECT_SIZE, median, noise_level, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
@@ -17,8 +17,9 @@ from .cloud import Cloud
 from .component import Component, describe, union_gain
 from .seams import touching
 
-# Every group is tried only while there are this few components. Beyond that, a pair must nearly agree already.
-_FEW = 8
+# Every group is tried only while there are this few components. Beyond that, a pair must nearly agree already,
+# or be among the smallest.
+FEW = 8
 _NEARLY = 12
 # The parameters that a seam between two pieces is worth.
 _SEAM = 5
@@ -30,17 +31,20 @@ def mergeable(components: Sequence[Component]) -> Iterator[tuple[Component, ...]
     """The groups that may be one set."""
     for dimension in sorted({c.system.dimension for c in components}):
         alike = [c for c in components if c.system.dimension == dimension]
-        for size in (2, 3) if len(alike) <= _FEW else (2,):
+        for size in (2, 3) if len(alike) <= FEW else (2,):
             yield from (group for group in combinations(alike, size) if _worth_trying(group, len(alike)))
+        if len(alike) > FEW:
+            smallest = sorted(alike, key=lambda c: len(c.members))[:FEW]
+            yield from combinations(smallest, 2)
 
 
 def _worth_trying(group: Sequence[Component], count: int) -> bool:
     if len(group) == 2:
         first, second = sorted(group, key=lambda c: -len(c.members))
-        gap = np.quantile(first.projection.distances[second.members], 0.5, method="lower")
+        gap = median(first.projection.distances[second.members])
         if gap < _NEARLY * max(first.noise, second.noise):
             return True
-    return count <= _FEW
+    return count <= FEW
 
 
 def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> Component | None:

@@ -54,11 +54,11 @@ class Mixture:
         """
         logs = np.array([c.log_density + c.evening for c in self.components]).reshape(-1, len(self.cloud))
         weights = self.shares[:-2, None] * np.exp(logs - logs.max(axis=0, initial=-1e300)) + 1e-300
-        return weights / weights.sum(axis=0) * self.responsibilities.sum(axis=0)
+        return weights / weights.sum(axis=0) * self._claimed
 
     @cached_property
     def labels(self) -> Integers:
-        labels = np.vstack([self.responsibilities, 1 - self.responsibilities.sum(axis=0)]).argmax(axis=0)
+        labels = np.vstack([self.responsibilities, 1 - self._claimed]).argmax(axis=0)
         return np.where(labels == len(self.components), -1, labels)
 
     @cached_property
@@ -145,10 +145,15 @@ class Mixture:
 
     def _is_ridge(self, index: int) -> bool:
         """Whether a component stands out, at least once the points of those that do are taken away."""
-        if self.components[index].is_ridge:
-            return True
-        ridges = [component.is_ridge for component in self.components]
-        return any(ridges) and self.components[index].is_ridge_among(1 - self.responsibilities[ridges].sum(axis=0))
+        return self.components[index].is_ridge or self.components[index].is_ridge_among(self._off_ridges)
+
+    @cached_property
+    def _off_ridges(self) -> Floats:
+        return 1 - self.responsibilities[[component.is_ridge for component in self.components]].sum(axis=0)
+
+    @cached_property
+    def _claimed(self) -> Floats:
+        return self.responsibilities.sum(axis=0)
 
     def _contrast(self, index: int) -> float:
         """The log likelihood ratio of the counts inside the gate and in a shell twice as thick, against even spread.
@@ -159,7 +164,7 @@ class Mixture:
         component = self.components[index]
         distances = component.projection.distances / (gate(component.system.codimension, 0.98) * component.noise)
         rows = np.flatnonzero(distances < 3)
-        others = self.responsibilities[:, rows].sum(axis=0) - self.responsibilities[index, rows]
+        others = self._claimed[rows] - self.responsibilities[index, rows]
         weights = (1 - others) * component.presence(rows)
         inside, total = weights[distances[rows] < 1].sum(), weights.sum() + 1e-9
         if 3 * inside <= total or not (self.cloud.rules.noise_is_known or self._is_ridge(index)):

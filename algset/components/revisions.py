@@ -15,7 +15,7 @@ from .component import Component
 from .factors import can_factor
 from .growth import grow
 from .irreducible import split
-from .merging import joint, mergeable
+from .merging import FEW, joint, mergeable
 from .mixture import Mixture
 from .partition import best_effort
 from .patches import GLANCE, find_patches
@@ -29,12 +29,14 @@ _CLOSE_LOSS, _NOISY_LOSS = log(EFFECT_SIZE), 0.1
 _MOST_REJOINED = 6
 # The points for each parameter that support a set well.
 _SUPPORT = 20
+# A component with less than this share of the points of the larger ones may be a fragment.
+_SMALL = 0.75
 
 
 def revise(state: State) -> bool:
     """Polish; let each component look inside itself, grow, and change its kind; then merge and regroup them."""
     state.polish(steps=2)
-    changed = False
+    changed = sum(_overgrow(state, component) for component in state.survivors()) > 0
     for move in (look_inside, _regrow, _reconsider, _divide):
         for component in state.survivors():
             changed |= state.is_new(move.__name__, [component]) and move(state, component)
@@ -88,6 +90,20 @@ def _regrow(state: State, component: Component) -> bool:
     if component.fit.white and system.degree >= 4 and len(component.members) > _SUPPORT * parameter_count(system):
         rules = replace(rules, degree=system.degree)
     return state.offer(grow(state.cloud, component.members, free, rules, system))
+
+
+def _overgrow(state: State, component: Component) -> bool:
+    """Among too many components to try in groups, let a small one grow over the other small ones."""
+    mixture = state.mixture
+    sizes = [len(c.members) for c in mixture.components]
+    if len(sizes) <= FEW or len(component.members) > (bound := _SMALL * np.quantile(sizes, 0.8)):
+        return False
+    large = [c for c in mixture.components if len(c.members) > bound]
+    whole = grow(state.cloud, component.members, ~mixture.owned(large), state.cloud.rules)
+    if whole is None or len(whole.members) < 1.3 * len(component.members):
+        return False
+    state.offer(whole)
+    return len(state.mixture.components) < len(sizes)
 
 
 def _reconsider(state: State, component: Component) -> bool:

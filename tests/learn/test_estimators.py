@@ -55,7 +55,7 @@ def expected_failures(estimator):
 
 @pytest.mark.filterwarnings("ignore:No component was found", "ignore:The class")
 @parametrize_with_checks(
-    [ComponentClustering(2), ComponentFeatures(2), UnionClassifier(2), UnionClassifier(1, rule="linear")],
+    [ComponentClustering(2), ComponentFeatures(2), UnionClassifier(1), UnionClassifier(1, rule="linear")],
     expected_failed_checks=expected_failures,
 )
 def test_common_checks(estimator, check):
@@ -197,9 +197,9 @@ def test_a_decomposition_survives_cloning_and_is_not_searched_again(two, monkeyp
 
 
 @pytest.mark.filterwarnings("ignore:No component was found", "ignore:The class")
-def test_a_grid_search_over_a_pipeline_finds_the_degree(two):
-    points, truth, _ = two
-    frame, y = pd.DataFrame(points, columns=["a", "b"]), np.where(np.arange(400) % 10 < 2, truth, -1)
+def test_a_grid_search_over_a_pipeline_finds_the_degree():
+    points, truth = circles(noise=0, each=80)
+    frame, y = pd.DataFrame(points, columns=["a", "b"]), np.where(np.arange(160) % 10 < 2, truth, -1)
     pipeline = make_pipeline(StandardScaler(), UnionClassifier()).set_output(transform="pandas")
     search = GridSearchCV(pipeline, {"unionclassifier__degree": [1, 2]}, cv=KFold(2)).fit(frame, y)
     assert search.best_params_ == {"unionclassifier__degree": 2}

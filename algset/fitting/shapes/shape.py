@@ -23,8 +23,8 @@ class Shape:
         radii: A torus's major and minor radius, a quadric's half-axes, or the radii of curvature at its vertex.
         angle: That between a cone and its axis, in radians.
 
-    >>> print(Shape("circle", centre=np.array([1.0, 2.5]), centre_error=np.array([0.02, 0.02]),
-    ...             radius=0.50021, radius_error=0.0031))
+    >>> centre, error = np.array([1.0, 2.5]), np.array([0.02, 0.02])
+    >>> print(Shape("circle", centre=centre, centre_error=error, radius=0.50021, radius_error=0.0031))
     circle, radius 0.500 ± 0.003, centre (1.00, 2.50)
     """
 
