@@ -124,7 +124,7 @@ def off_shape(shape, points):
 @pytest.mark.parametrize("kind", [*list(KINDS)[:7], "ellipsoid", "elliptic paraboloid"])
 @pytest.mark.parametrize(("shift", "tolerance"), [(5, 1e-7), (0, 0.01 / 3)])
 def test_the_equations_are_those_of_the_shape(kind, shift, tolerance):
-    """About the origin, the equations drop terms that cannot be told from zero, and so move, within a third of the noise."""
+    """About the origin, the equations drop terms that cannot be told from zero, within a third of the noise."""
     found = fit(draw(kind, 0.01, shift=shift)[0])
     points = found.sample(50)
     assert np.abs(off_shape(found.shape, points)).max() < 1e-7
