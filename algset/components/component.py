@@ -107,6 +107,11 @@ class Component:
         """Whether the members reach to the foot of each of these rows."""
         return self.log_along[rows] > self._typical_along - 2
 
+    @cached_property
+    def core(self) -> Integers:
+        """The members without the strays that a spare branch of the set picks up in clutter."""
+        return self.members[self.log_along[self.members] > self._typical_along - 1.2]
+
     @property
     def evening(self) -> Floats:
         """What moves the log density along the set towards its typical value, by one nat at most."""

@@ -6,7 +6,7 @@ from math import exp, log, sqrt
 import numpy as np
 
 from ..fitting.fit import Fit
-from ..fitting.neighbours import spread
+from ..fitting.neighbours import lots, spread
 from ..fitting.noise import gate, median, noise_level
 from ..fitting.refinement import improve, refine, refit
 from ..fitting.rules import Rules, parameter_count, term_count
@@ -25,6 +25,8 @@ _SLACK, _INFLATION = 1.15, 1.8
 _LEAST_CONTRAST = 1.5
 # The kind of set is chosen afresh whenever the region, or its noise, has changed by this factor.
 _RECONSIDER = 1.5
+# Another set is far denser than a region if its points are this many times as close together.
+_DENSER = 2.0
 
 
 def grow(
@@ -62,7 +64,7 @@ def grow(
             break
         region, fresh = _widened(cloud, region, np.union1d(region.members, ring), rules, degree), False
         tried = degree
-    return _finish(cloud, best[1]) if best[0] > -np.inf else None
+    return _finish(cloud, best[1], free) if best[0] > -np.inf else None
 
 
 def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, fresh: bool) -> Region | None:
@@ -136,12 +138,17 @@ def _widened(cloud: Cloud, region: Region, members: Integers, rules: Rules, degr
     return _measure(cloud, raised, members, 3 * region.noise)
 
 
-def _finish(cloud: Cloud, region: Region) -> Component | None:
-    """Refine the set, and give it every point that it explains, free or not."""
+def _finish(cloud: Cloud, region: Region, free: Mask) -> Component | None:
+    """Refine the set, and give it the points that it explains, free or not.
+
+    Where it crosses a far denser set, it takes only as many as its own density accounts for.
+    """
     rows = fitted_rows(region.members, region.system)
     system = refine(region.system, cloud.points[rows], np.ones(len(rows)), steps=2)[0]
     region = _measure(cloud, system, region.members, region.noise)
     members, noise, _ = admit(cloud, region, np.ones(len(cloud), bool))
+    sparseness = _DENSER * cloud.radii / median(cloud.radii[region.members])
+    members = members[(free | (sparseness ** (system.dimension + 1) > lots(len(cloud))))[members]]
     kept = region.projection.distances[region.members] < gate(system.codimension) * noise
     component = describe(cloud, system, np.union1d(members, region.members[kept]), region.projection)
     return component if component is not None and _plausible(component.fit) else None

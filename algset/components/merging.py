@@ -62,12 +62,12 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
         return None
     rules = replace(cloud.rules, degree=max(degrees, default=lowest), dimension=dimension)
     size = max(80, 3 * max(len(c.system.coefficients) for c in group))
-    rows = np.concatenate([c.members[spread(len(c.members), size)] for c in group])
+    rows = np.concatenate([c.core[spread(len(c.core), size)] for c in group])
     fit = choose(cloud.points[rows], rules, rules.degree)
     if fit is None or fit.noise > 3 * max(c.noise for c in group):
         return None
-    members = np.unique(np.concatenate([c.members for c in group]))
-    fit = choose(cloud.points[np.union1d(rows, members[spread(len(members), 1000)])], rules)
+    members, cores = (np.unique(np.concatenate([getattr(c, name) for c in group])) for name in ("members", "core"))
+    fit = choose(cloud.points[np.union1d(rows, cores[spread(len(cores), 1000)])], rules)
     if fit is None or parameter_count(fit.system) >= parameters:
         return None
     whole = describe(cloud, fit.system, members)
@@ -89,7 +89,7 @@ def _layers(whole: Component, group: Sequence[Component]) -> bool:
 
 def _levels(whole: Component, group: Sequence[Component]) -> Floats:
     """The noise of each part's points about the whole."""
-    return np.array([noise_level(whole.projection.distances[p.members], whole.system.codimension) for p in group])
+    return np.array([noise_level(whole.projection.distances[p.core], whole.system.codimension) for p in group])
 
 
 def _roughly_fits_each(whole: Component, group: Sequence[Component], tolerated: float) -> bool:

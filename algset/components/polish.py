@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..fitting.neighbours import spread
+from ..fitting.neighbours import lots, spread
 from ..fitting.noise import gate, student_weights
 from ..fitting.refinement import refine, refit
 from ..fitting.selection import choose
@@ -40,8 +40,8 @@ def reconsidered(mixture: Mixture, index: int) -> Component | None:
 
 
 def _draw(shares: Floats) -> Integers:
-    """Rows drawn with these probabilities, by a fixed low-discrepancy sequence. Doubtful tails are left out."""
-    return np.flatnonzero(shares > 0.2 + 0.6 * (np.arange(len(shares)) * 0.6180339887498949 % 1))
+    """Rows drawn with these probabilities. Doubtful tails are left out."""
+    return np.flatnonzero(shares > 0.2 + 0.6 * lots(len(shares)))
 
 
 def _maximise(cloud: Cloud, component: Component, shares: Floats, most_points: int) -> Component | None:

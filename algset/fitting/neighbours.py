@@ -17,6 +17,11 @@ def spread(count: int, most: int) -> Integers:
     return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
+def lots(count: int) -> Floats:
+    """Numbers spread evenly between zero and one, by which to draw rows with given probabilities and no generator."""
+    return np.arange(count) * 0.6180339887498949 % 1
+
+
 def nearest(queries: Floats, landmarks: Floats, count: int) -> tuple[Integers, Floats]:
     """The (queries, count) indices of the nearest landmarks, nearest first, and their squared distances."""
     return _nearest(np.ascontiguousarray(queries), np.ascontiguousarray(landmarks.T), min(count, len(landmarks)))
