@@ -151,8 +151,13 @@ class Component:
 
     @cached_property
     def cost(self) -> float:
-        """The nats that describe it: the set, and then its place, its share and its noise."""
-        return description_cost(self.system, self.noise, len(self.members)) + log(len(self.log_density)) + 6
+        """The nats that describe it."""
+        return description_cost(self.system, self.noise, len(self.members)) + self.overhead
+
+    @property
+    def overhead(self) -> float:
+        """The nats for its place, its share and its noise."""
+        return log(len(self.log_density)) + 6
 
 
 def describe(

@@ -5,7 +5,7 @@ Likelihood cannot do this, since a product has the same points as its factors.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -163,7 +163,9 @@ def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
         return False
     if cloud.is_coarse(whole.noise) and not whole.is_crossed:
         # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
-        return union_gain(pieces, whole) > 0
+        # Factors are owed the overhead that each further component costs, and the error of the estimate.
+        factors = sum(piece.system.degree for piece in pieces) <= system.degree and system.codimension == 1
+        return union_gain(pieces, whole) > -factors * (whole.overhead * (len(pieces) - 1) + sqrt(count) / 2)
     if _only_nearly(cloud, whole, pieces):
         return False
     distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)

@@ -23,10 +23,14 @@ _DUE_AGAIN = 0.38
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Components with the shares of greatest likelihood. The background's rows come last in every table."""
+    """Components with the shares of greatest likelihood. The background's rows come last in every table.
+
+    In a ``clean`` mixture the background has the least share that still takes a wild point.
+    """
 
     cloud: Cloud
     components: tuple[Component, ...] = ()
+    clean: bool = False
 
     @cached_property
     def _table(self) -> tuple[Floats, Floats]:
@@ -38,7 +42,10 @@ class Mixture:
     @cached_property
     def shares(self) -> Floats:
         table = self._table[0]
-        return _best_shares(table, np.ones(len(table)), steps=12)
+        shares = _best_shares(table, np.ones(len(table)), steps=12)
+        if self.clean:
+            shares[-2:] = 0.5 / len(self.cloud)
+        return shares / shares.sum()
 
     @cached_property
     def responsibilities(self) -> Floats:

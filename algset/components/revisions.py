@@ -138,9 +138,10 @@ def merge(state: State, move: str = "merge") -> bool:
         tolerated = EFFECT_SIZE * state.mixture.typical_noise if cloud.rules.rough else 0.0
         for group in mergeable(state.mixture.components):
             if state.is_new(move, group) and (whole := joint(cloud, group, tolerated)):
-                loss = SEAM_LOSS if touching(group, whole) else _NOISY_LOSS
                 if cloud.rules.rough or cloud.is_close(whole.fit):
                     loss = _CLOSE_LOSS * (1 + cloud.rules.rough)
+                else:
+                    loss = SEAM_LOSS if touching(group, whole) else _NOISY_LOSS
                 if state.offer(whole, group, loss):
                     merged = True
                     break

@@ -16,7 +16,7 @@ from .revisions import is_plain, revise
 from .rough import ROUGH, climb_rough, rough_share
 from .slab import as_one_flat
 from .state import State
-from .tidying import tidied
+from .tidying import tidied, without_idle_clutter
 
 _MOST_ROUNDS, _MOST_CLIMBS = 6, 4
 # No further climb begins once the candidates, times the points that each was measured on, are this many.
@@ -46,7 +46,7 @@ def search(
         # A climb that lost to a mixture of another count may beat what is left of that.
         rivals = [summit for summit in climber.summits if len(summit.components) == count != len(best.components)]
         best = max([counted(best, count, rng), *rivals], key=lambda mixture: mixture.score)
-    return sharpened(best, cloud)
+    return without_idle_clutter(sharpened(best, cloud))
 
 
 @dataclass

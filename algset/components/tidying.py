@@ -1,6 +1,7 @@
 """The last word on a mixture: where likelihood cannot tell two answers apart, the plainer one stands."""
 
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
@@ -28,6 +29,12 @@ def tidied(mixture: Mixture) -> Mixture:
             if len(trial.components) == len(components) and loss < _SPINE_LOSS:
                 mixture = trial
     return mixture
+
+
+def without_idle_clutter(mixture: Mixture) -> Mixture:
+    """The background must pay for its shares too. Else it takes the tails of heavy noise, at no loss of likelihood."""
+    clean = replace(mixture, clean=True)
+    return clean if mixture.components and mixture.score - clean.score < log(len(mixture.cloud)) else mixture
 
 
 def _without_blobs(mixture: Mixture) -> Mixture:

@@ -25,6 +25,8 @@ SAME_NOISE = 1.35
 _HASTY_MONOMIALS = 130
 # Below this relative residual, the square of an equation seems to vanish exactly.
 _ROOT_OF_ROUNDING = 1e-5
+# The nats for choosing a sheet, from which a set with surplus equations only cuts the noise into layers.
+_LAYERED = 0.25
 
 
 def choose(
@@ -105,8 +107,12 @@ class _Contest:
             freer = parameter_count(system) > parameter_count(leader.system)
             slight = freer and leader.noise < EFFECT_SIZE * fit.noise
             # Surplus equations of a high degree are free to disagree, and so bend more than their count says.
-            surplus = system.degree > leader.system.degree > 1 and len(system.degrees) > system.rank
-            if slight and (surplus or self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
+            surplus = system.degree > leader.system.degree and len(system.degrees) > system.rank
+            bent = surplus and leader.system.degree > 1
+            if slight and (bent or self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
+                return None
+            # Powers of the leader's equations nearly vanish too, on more sheets than a step outwards can count.
+            if surplus and fit.log_sheets > _LAYERED:
                 return None
         self.leaders[system.dimension] = fit
         return fit
