@@ -68,6 +68,9 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     contrast = core * (3.0**codimension - 1) / (shell - core + 1)
     passes = np.zeros(len(cloud), bool)
     passes[near] = residuals < reach * window
+    if len(region.system.degrees) > region.system.rank and len(fitted) > 3 * len(region.system.coefficients):
+        # With one surplus equation less, the set passes through any one point.
+        passes[near[is_fitted[near] & (leverages > 0.999)]] = False
 
     def shares(some: Integers) -> Floats:
         around = cloud.neighbours[some]

@@ -119,13 +119,13 @@ class Cloud:
 
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
         """The parts of ``least`` points or more, largest first, into which mutual neighbours join some points."""
-        parts = _parts(self.neighbours, among)
+        parts = parts_among(self.neighbours, among)
         sizes = np.bincount(parts[among], minlength=1)
         return [np.flatnonzero(parts == part) for part in np.argsort(-sizes, kind="stable")[: np.sum(sizes >= least)]]
 
 
 @kernel
-def _parts(neighbours: Integers, among: Mask) -> Integers:
+def parts_among(neighbours: Integers, among: Mask) -> Integers:
     """For each of the points the first one of its part, by depth-first search; -1 for the others."""
     parts, stack = np.full(len(among), -1), np.empty(len(among), np.intp)
     for first in range(len(among)):

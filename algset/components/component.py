@@ -8,7 +8,7 @@ from math import log
 import numpy as np
 
 from ..fitting.fit import Fit
-from ..fitting.neighbours import LANDMARKS, log_density_along, spread
+from ..fitting.neighbours import LANDMARKS, log_density_along, lots, spread
 from ..fitting.noise import fit_student, gate, log_density_across, median, noise_level
 from ..fitting.rules import description_cost, parameter_count
 from ..polynomials.arrays import Floats, Integers, Mask
@@ -183,7 +183,8 @@ def describe(
         rows = rows[spread(len(rows), 4000)]
         scale, tails = fit_student(projection.distances[rows], shares[rows], codimension, rules.floor)
         scale /= np.sqrt(1 - parameter_count(system) / (codimension * len(members)))
-    own = members[spread(len(members), LANDMARKS)]
+    # Similar members give similar landmarks, or the luck of the draw would outweigh small changes to a mixture.
+    own = np.sort(members[np.argsort(lots(len(cloud))[members])[:LANDMARKS]])
     density = Density(system, scale, tails, projection.feet[own], codimension)
     along = density.along(projection, own)
     return Component(

@@ -23,9 +23,11 @@ from .factors import can_factor, sides
 from .growth import grow
 from .nested import HALO, in_smaller_flats
 from .patches import GLANCE, find_patches
-from .seams import touching
+from .seams import SEAM_LOSS, crossing, touching
 
 _SPLIT_ATTEMPTS = 4
+# A smaller share of any set is nearly flat.
+_FAIR_PART = 0.15
 
 
 def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -97,10 +99,18 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         if other and _simpler(other.system, whole.system) and _explain(cloud, whole, [piece, other]):
             return [piece, other]
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
-        nested = whole.system.rank > 1 and fit.system.kind == whole.system.kind and _closed(piece, whole)
-        if nested and (other := describe(cloud, fit.system, rest)) and _explain(cloud, whole, [piece, other]):
+        if whole.system.rank == 1 or (other := describe(cloud, fit.system, rest)) is None:
+            continue
+        nested = fit.system.kind == whole.system.kind and _closed(piece, whole)
+        if _is_branch(piece, other, whole) or (nested and _explain(cloud, whole, [piece, other])):
             return [piece, other]
     return []
+
+
+def _is_branch(piece: Component, rest: Component, whole: Component) -> bool:
+    """Whether a fair part of a curve is a simpler curve, which runs into the rest of it nowhere."""
+    fair = len(piece.members) > _FAIR_PART * len(whole.members)
+    return fair and piece.fit.white and piece.noise < 1.2 * whole.noise and crossing(piece, rest)
 
 
 def _closed(piece: Component, whole: Component) -> bool:
@@ -135,7 +145,7 @@ def _pieces(
                 tried[patch.rows] = True
                 if piece := grow(cloud, patch.rows, inside, bounded, ceiling=1.3 * whole.noise):
                     tried[piece.members] = True
-                    if bound == degree or len(piece.members) > 0.15 * len(whole.members):
+                    if bound == degree or len(piece.members) > _FAIR_PART * len(whole.members):
                         yield piece
 
 
@@ -161,11 +171,15 @@ def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     system, count = whole.system, len(whole.members)
     if any(piece.system.dimension > system.dimension for piece in pieces) or touching(pieces, whole):
         return False
+    factors = sum(p.system.degree for p in pieces if p.system.dimension == system.dimension) <= system.degree
+    if system.codimension == 1 and whole.fit.white and not factors:
+        # Arcs can follow any curve, but one equation of a lower degree hardly fits unrelated sets by chance.
+        return union_gain(pieces, whole) > SEAM_LOSS * count
     if cloud.is_coarse(whole.noise) and not whole.is_crossed:
         # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
         # Factors are owed the overhead that each further component costs, and the error of the estimate.
-        factors = sum(piece.system.degree for piece in pieces) <= system.degree and system.codimension == 1
-        return union_gain(pieces, whole) > -factors * (whole.overhead * (len(pieces) - 1) + sqrt(count) / 2)
+        owed = whole.overhead * (len(pieces) - 1) + sqrt(count) / 2
+        return union_gain(pieces, whole) > (-owed if factors and system.codimension == 1 else 0)
     if _only_nearly(cloud, whole, pieces):
         return False
     distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)

@@ -7,13 +7,13 @@ from math import log
 
 import numpy as np
 
-from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, median, noise_level, tailed_rms
+from ..fitting.neighbours import DENSITY_NEIGHBOURS, LANDMARKS, nearest, spread
+from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
-from .cloud import Cloud
+from .cloud import Cloud, parts_among
 from .component import Component, describe, union_gain
 from .seams import touching
 
@@ -25,6 +25,8 @@ _NEARLY = 12
 _SEAM = 5
 # The factor by which a merger of rough sets may raise the residuals of any one.
 _ROUGH_RISE = 3
+# A minor part of a component has less than this share of the points of its largest.
+_MINOR = 0.4
 
 
 def mergeable(components: Sequence[Component]) -> Iterator[tuple[Component, ...]]:
@@ -66,10 +68,14 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
     fit = choose(cloud.points[rows], rules, rules.degree)
     if fit is None or fit.noise > 3 * max(c.noise for c in group):
         return None
-    members, cores = (np.unique(np.concatenate([getattr(c, name) for c in group])) for name in ("members", "core"))
+    cores = np.unique(np.concatenate([c.core for c in group]))
     fit = choose(cloud.points[np.union1d(rows, cores[spread(len(cores), 1000)])], rules)
     if fit is None or parameter_count(fit.system) >= parameters:
         return None
+    members = np.unique(np.concatenate([c.members for c in group]))
+    if fit.white:
+        reach = 1.5 * gate(fit.system.codimension) * fit.noise
+        members = members[fit.system.descend(cloud.points[members]).distances < reach]
     whole = describe(cloud, fit.system, members)
     if whole is None or (parameter_count(fit.system) >= own and not touching(group, whole)):
         return None
@@ -80,6 +86,17 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
     if cloud.rules.rough and whole.noise < max(tolerated, min(1.25 * coarsest, 2 * largest)):
         return whole if _roughly_fits_each(whole, group, tolerated) else None
     return whole if _fits_each(whole, group) or (whole.fit.white and _layers(whole, group)) else None
+
+
+def main_part(cloud: Cloud, component: Component) -> Component:
+    """A component without a few points far from the rest, which it may have taken from the clutter or another set."""
+    rows = component.core[spread(len(component.core), LANDMARKS)]
+    feet = component.projection.feet[rows]
+    parts = parts_among(nearest(feet, feet, DENSITY_NEIGHBOURS)[0], np.ones(len(rows), bool))
+    sizes = np.bincount(parts)[parts]
+    main = rows[sizes > _MINOR * sizes.max()]
+    trimmed = len(rows) / 2 < len(main) < 0.95 * len(rows)
+    return (trimmed and describe(cloud, component.system, main, component.projection)) or component
 
 
 def _layers(whole: Component, group: Sequence[Component]) -> bool:

@@ -12,8 +12,6 @@ from .cloud import Cloud
 from .component import Component, describe
 from .mixture import Mixture
 
-_FEW_STRAYS = 5
-
 
 def polished(mixture: Mixture, steps: int, most_points: int = 2000) -> Mixture:
     """Some steps of EM, stopping early once the likelihood has settled. No component changes its kind."""
@@ -32,9 +30,6 @@ def reconsidered(mixture: Mixture, index: int) -> Component | None:
     cloud, component = mixture.cloud, mixture.components[index]
     members = _draw(mixture.responsibilities[index])
     core = members[component.projection.distances[members] < 1.5 * gate(component.system.codimension) * component.noise]
-    # A parameter, or an equation less, can reach any one point. So a few isolated ones have no say.
-    if np.sum(~component.reaches(core)) <= _FEW_STRAYS:
-        core = core[component.reaches(core)]
     if len(core) < 5:
         return None
     rows = core[spread(len(core), max(1200, 4 * len(component.system.coefficients)))]

@@ -6,7 +6,7 @@ from math import log
 
 import numpy as np
 
-from ..fitting.noise import EFFECT_SIZE, gate
+from ..fitting.noise import EFFECT_SIZE, gate, median
 from ..fitting.rules import parameter_count
 from ..fitting.selection import may_be_irreducible
 from ..polynomials.arrays import Integers
@@ -15,7 +15,7 @@ from .component import Component
 from .factors import can_factor
 from .growth import grow
 from .irreducible import split
-from .merging import FEW, joint, mergeable
+from .merging import FEW, joint, main_part, mergeable
 from .mixture import Mixture
 from .partition import best_effort
 from .patches import GLANCE, find_patches
@@ -41,6 +41,7 @@ def revise(state: State) -> bool:
         for component in state.survivors():
             changed |= state.is_new(move.__name__, [component]) and move(state, component)
     changed |= merge(state)
+    changed |= _merge_main_parts(state)
     if changed:
         state.polish(steps=3)
     for _ in range(3):
@@ -89,7 +90,10 @@ def _regrow(state: State, component: Component) -> bool:
     # A well-supported set of high degree would only use more freedom to take in another set as a factor.
     if component.fit.white and system.degree >= 4 and len(component.members) > _SUPPORT * parameter_count(system):
         rules = replace(rules, degree=system.degree)
-    return state.offer(grow(state.cloud, component.members, free, rules, system))
+    # Points that it shares with another set would hold it to that set.
+    shares = state.mixture.responsibilities[state.mixture.components.index(component), component.members]
+    seed = component.members[shares >= min(0.8, median(shares))]
+    return state.offer(grow(state.cloud, seed, free, rules, system))
 
 
 def _overgrow(state: State, component: Component) -> bool:
@@ -147,6 +151,22 @@ def merge(state: State, move: str = "merge") -> bool:
                     break
         else:
             return merged
+
+
+def _merge_main_parts(state: State) -> bool:
+    """Merge a pair that only the outlying points of either keep apart, if the mixture can spare those."""
+    cloud, components = state.cloud, state.mixture.components
+    if len(components) > FEW or cloud.rules.rough:
+        return False
+    mains = {c: main_part(cloud, c) if c.noise > cloud.rules.floor else c for c in components}
+    for pair in combinations(components, 2):
+        parts = tuple(mains[c] for c in pair)
+        if parts == pair or pair[0].system.dimension != pair[1].system.dimension or not state.is_new("mains", pair):
+            continue
+        whole = joint(cloud, parts)
+        if whole and not split(cloud, whole, pair, state.rng) and state.offer_together([whole], pair):
+            return True
+    return False
 
 
 def _regroup(state: State) -> bool:

@@ -6,6 +6,7 @@ hardly ever run into each other with the same tangent and end there.
 
 from collections.abc import Sequence
 from itertools import combinations
+from math import sqrt
 
 import numpy as np
 
@@ -37,11 +38,26 @@ def touching(pieces: Sequence[Component], whole: Component | None = None) -> boo
     return bool((groups == groups[0]).all())
 
 
-def _contact(first: Component, second: Component) -> tuple[Integers, Floats]:
-    """The points at which both are present and have one normal, with that normal."""
+def crossing(first: Component, second: Component) -> bool:
+    """Whether they are curves that meet, and only at an angle."""
+    if not first.system.dimension == second.system.dimension == 1 or len(rows := _shared(first, second)) < 2:
+        return False
+    tangents = [piece.system.tangents(piece.projection.feet[rows]) for piece in (first, second)]
+    return bool(np.mean(np.abs(np.einsum("pv,pv->p", *tangents)) > _PARALLEL) < 0.1)
+
+
+def _shared(first: Component, second: Component) -> Integers:
+    """The points at which both are present."""
     rows = np.union1d(first.members, second.members)
     for piece in (first, second):
-        rows = rows[piece.reaches(rows) & (piece.projection.distances[rows] < 2 * piece.noise)]
+        near = piece.projection.distances[rows] < 2 * sqrt(piece.system.codimension) * piece.noise
+        rows = rows[piece.reaches(rows) & near]
+    return rows
+
+
+def _contact(first: Component, second: Component) -> tuple[Integers, Floats]:
+    """The points at which both are present and have one normal, with that normal."""
+    rows = _shared(first, second)
     normals = [piece.system.normals(piece.projection.feet[rows]) for piece in (first, second)]
     agree = np.abs(np.einsum("pv,pv->p", *normals)) > _PARALLEL
     return rows[agree], normals[0][agree]

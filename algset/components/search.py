@@ -23,6 +23,8 @@ _MOST_ROUNDS, _MOST_CLIMBS = 6, 4
 _MOST_WORK = 250_000
 # Two mixtures agree if they have the same kinds of sets, and part this share of the points alike.
 _AGREEMENT = 0.93
+# The share of the points that a last revision may turn into outliers.
+_MOST_LOST = 0.02
 
 
 def search(
@@ -70,7 +72,17 @@ class _Climber:
             if _agree(best, other):
                 break
             best = self.crossed(best, other)
-        return best
+        return best if _is_beyond_doubt(best) and _is_complete(best, None) else self.audited(best)
+
+    def audited(self, best: Mixture) -> Mixture:
+        """Revise once more. A climb tries each move once, and many failed only while their components were unripe."""
+        if not best.components or is_plain(best) or best.typical_noise <= best.cloud.rules.floor:
+            return best
+        state = self.state(best)
+        revise(state)
+        state.polish(steps=2)
+        lost = np.mean(state.mixture.labels < 0) - np.mean(best.labels < 0)
+        return state.mixture if lost < _MOST_LOST else best
 
     def climb(self, start: Mixture, rounds: int = _MOST_ROUNDS, whole_first: bool = True) -> Mixture:
         """Propose and revise in turn. A climb that meets rough sets stops, to be made again under rough rules."""

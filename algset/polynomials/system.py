@@ -138,6 +138,11 @@ class System:
         gradients = self.jacobians(feet)[:, 0] @ self.frame.axes.T
         return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
 
+    def tangents(self, feet: Floats) -> Floats:
+        """The unit tangents at some points of a curve."""
+        inside = np.linalg.svd(self.jacobians(feet))[2][:, -1] if self.rank else np.ones((len(feet), 1))
+        return inside @ self.frame.axes.T
+
     def descend(
         self, points: Floats, starts: Floats | None = None, tolerance: float = 0.02, cutoff: float = np.inf
     ) -> Projection:
