@@ -5,11 +5,11 @@ Likelihood cannot do this, since a product has the same points as its factors.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import log, sqrt
+from math import log, prod, sqrt
 
 import numpy as np
 
-from ..fitting.fit import PATTERN_POINTS, SLIGHT_PATTERN
+from ..fitting.fit import LAYERED, PATTERN_POINTS, SLIGHT_PATTERN
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, gate, noise_level, residual_pattern
 from ..fitting.rules import description_cost, parameter_count
@@ -108,8 +108,8 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
 
 
 def _is_branch(piece: Component, rest: Component, whole: Component) -> bool:
-    """Whether a fair part of a curve is a simpler curve, which runs into the rest of it nowhere."""
-    fair = len(piece.members) > _FAIR_PART * len(whole.members)
+    """Whether a fair part of a curve is a line, which runs into the rest of it nowhere."""
+    fair = piece.system.degree == 1 and len(piece.members) > _FAIR_PART * len(whole.members)
     return fair and piece.fit.white and piece.noise < 1.2 * whole.noise and crossing(piece, rest)
 
 
@@ -166,13 +166,22 @@ def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> boo
     return not pattern.white and pattern.correlation > own + SLIGHT_PATTERN / 4
 
 
+def _may_be_parts(pieces: list[Component], whole: System) -> bool:
+    """Whether Bézout's bound on the degree of a set leaves room for all of these pieces."""
+    alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
+    least = sum(prod(s.degrees) if len(s.degrees) == s.rank else s.rank + 1 for s in alike)
+    return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
+
+
 def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
     system, count = whole.system, len(whole.members)
-    if any(piece.system.dimension > system.dimension for piece in pieces) or touching(pieces, whole):
+    if any(piece.system.dimension > system.dimension for piece in pieces):
         return False
-    factors = sum(p.system.degree for p in pieces if p.system.dimension == system.dimension) <= system.degree
-    if system.codimension == 1 and whole.fit.white and not factors:
+    if touching(pieces, whole) and whole.fit.log_sheets < LAYERED:
+        return False
+    factors = _may_be_parts(pieces, system)
+    if whole.fit.white and not factors:
         # Arcs can follow any curve, but one equation of a lower degree hardly fits unrelated sets by chance.
         return union_gain(pieces, whole) > SEAM_LOSS * count
     if cloud.is_coarse(whole.noise) and not whole.is_crossed:

@@ -11,7 +11,8 @@ from ..fitting.neighbours import DENSITY_NEIGHBOURS, LANDMARKS, nearest, spread
 from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level, tailed_rms
 from ..fitting.rules import parameter_count
 from ..fitting.selection import choose
-from ..polynomials.arrays import Floats
+from ..fitting.trimming import inliers
+from ..polynomials.arrays import Floats, Integers
 from ..polynomials.monomials import monomial_count
 from .cloud import Cloud, parts_among
 from .component import Component, describe, union_gain
@@ -88,15 +89,24 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
     return whole if _fits_each(whole, group) or (whole.fit.white and _layers(whole, group)) else None
 
 
-def main_part(cloud: Cloud, component: Component) -> Component:
-    """A component without a few points far from the rest, which it may have taken from the clutter or another set."""
+def main_part(component: Component) -> Integers:
+    """Its core, without a few points far from the rest, which it may have taken from the clutter or another set."""
     rows = component.core[spread(len(component.core), LANDMARKS)]
     feet = component.projection.feet[rows]
     parts = parts_among(nearest(feet, feet, DENSITY_NEIGHBOURS)[0], np.ones(len(rows), bool))
     sizes = np.bincount(parts)[parts]
     main = rows[sizes > _MINOR * sizes.max()]
-    trimmed = len(rows) / 2 < len(main) < 0.95 * len(rows)
-    return (trimmed and describe(cloud, component.system, main, component.projection)) or component
+    return main if 2 * len(main) > len(rows) else rows
+
+
+def trimmed_joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
+    """One set for most of the points of each component. A fragment bends to take in whatever lies ahead of it."""
+    mains = [main_part(component) for component in group]
+    rules = replace(cloud.rules, degree=max(c.system.degree for c in group), dimension=group[0].system.dimension)
+    if (near := inliers([cloud.points[rows] for rows in mains], rules)) is None:
+        return None
+    parts = [describe(cloud, c.system, rows[kept], c.projection) for c, rows, kept in zip(group, mains, near, strict=True)]
+    return None if None in parts else joint(cloud, [part for part in parts if part])
 
 
 def _layers(whole: Component, group: Sequence[Component]) -> bool:

@@ -6,6 +6,7 @@ from math import log
 
 import numpy as np
 
+from ..fitting.neighbours import LANDMARKS
 from ..fitting.noise import EFFECT_SIZE, gate, median
 from ..fitting.rules import parameter_count
 from ..fitting.selection import may_be_irreducible
@@ -15,7 +16,7 @@ from .component import Component
 from .factors import can_factor
 from .growth import grow
 from .irreducible import split
-from .merging import FEW, joint, main_part, mergeable
+from .merging import FEW, joint, main_part, mergeable, trimmed_joint
 from .mixture import Mixture
 from .partition import best_effort
 from .patches import GLANCE, find_patches
@@ -41,7 +42,7 @@ def revise(state: State) -> bool:
         for component in state.survivors():
             changed |= state.is_new(move.__name__, [component]) and move(state, component)
     changed |= merge(state)
-    changed |= _merge_main_parts(state)
+    changed |= _merge_trimmed(state)
     if changed:
         state.polish(steps=3)
     for _ in range(3):
@@ -118,6 +119,11 @@ def _reconsider(state: State, component: Component) -> bool:
     cheap = can_factor(component.system) or component.system.dimension == 1 < component.system.rank
     if not cheap or not (state.is_new("split", [component]) or component.is_crossed):
         return False
+    return take_apart(state, component)
+
+
+def take_apart(state: State, component: Component) -> bool:
+    """Replace a reducible component by its pieces, whatever the likelihood says."""
     if pieces := split(state.cloud, component, [c for c in state.mixture.components if c is not component], state.rng):
         state.mixture = state.mixture.replaced([component, *pieces], pieces)
     return bool(pieces)
@@ -153,17 +159,19 @@ def merge(state: State, move: str = "merge") -> bool:
             return merged
 
 
-def _merge_main_parts(state: State) -> bool:
-    """Merge a pair that only the outlying points of either keep apart, if the mixture can spare those."""
+def _merge_trimmed(state: State) -> bool:
+    """Merge a pair that only some stray points of either keep apart, if the mixture can spare those."""
     cloud, components = state.cloud, state.mixture.components
     if len(components) > FEW or cloud.rules.rough:
         return False
-    mains = {c: main_part(cloud, c) if c.noise > cloud.rules.floor else c for c in components}
+    # A flat has no spare branch, and an exact set meets no point by chance.
+    bent = [c for c in components if c.system.rank and c.noise > cloud.rules.floor]
+    scattered = [c for c in bent if len(main_part(c)) < 0.95 * min(len(c.core), LANDMARKS)]
     for pair in combinations(components, 2):
-        parts = tuple(mains[c] for c in pair)
-        if parts == pair or pair[0].system.dimension != pair[1].system.dimension or not state.is_new("mains", pair):
+        doubtful = any(c in scattered for c in pair) or (any(c in bent for c in pair) and _meet(*pair))
+        if not doubtful or pair[0].system.dimension != pair[1].system.dimension or not state.is_new("trim", pair):
             continue
-        whole = joint(cloud, parts)
+        whole = trimmed_joint(cloud, pair)
         if whole and not split(cloud, whole, pair, state.rng) and state.offer_together([whole], pair):
             return True
     return False
@@ -186,12 +194,13 @@ def _irreducible(state: State, system: System, rows: Integers) -> list[Component
 def _rejoin(state: State) -> bool:
     """Where noise or misfit leaves doubt, try one set of any degree for two components or for all but one."""
     cloud, mixture, components = state.cloud, state.mixture, state.mixture.components
-    if not 1 < len(components) <= _MOST_REJOINED or is_plain(mixture):
+    crisp = cloud.is_crisp(mixture.typical_noise)
+    # Two plain sets are tried as one by a merger, but in noise it may take more to follow one curve.
+    if not 1 < len(components) <= _MOST_REJOINED or (is_plain(mixture) and (crisp or len(components) < 4)):
         return False
     # A few outliers are more likely what the group has missed than clutter.
     missed = (mixture.labels < 0) & (np.mean(mixture.labels < 0) < 0.05)
     groups = [pair for pair in combinations(components, 2) if _meet(*pair)]
-    crisp = cloud.is_crisp(mixture.typical_noise)
     for group in groups if crisp else [*combinations(components, len(components) - 1), *groups]:
         apart = crisp or len(group) == 1 or len({c.system.dimension for c in group}) > 1
         if (apart and all(c.fit.white for c in group)) or not state.is_new("rejoin", group):

@@ -8,11 +8,12 @@ import numpy as np
 from .cloud import Cloud
 from .counted import counted
 from .cyclides import may_have_cyclides, with_cyclides
+from .factors import can_factor
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
 from .proposals import propose
-from .revisions import is_plain, revise
+from .revisions import is_plain, revise, take_apart
 from .rough import ROUGH, climb_rough, rough_share
 from .slab import as_one_flat
 from .state import State
@@ -80,6 +81,10 @@ class _Climber:
             return best
         state = self.state(best)
         revise(state)
+        # A set that was joined last may have been polished into a product since.
+        for component in state.survivors():
+            if component.is_crossed and can_factor(component.system):
+                take_apart(state, component)
         state.polish(steps=2)
         lost = np.mean(state.mixture.labels < 0) - np.mean(best.labels < 0)
         return state.mixture if lost < _MOST_LOST else best

@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 
 from ..fitting.selection import SAME_NOISE, choose
+from ..fitting.trimming import inliers
 from .component import Component, describe
 from .containment import doubled
 from .mixture import Mixture
@@ -15,6 +16,8 @@ from .polish import polished
 _BLOB = 10
 # The nats on each point that a set of lower dimension may lose.
 _SPINE_LOSS = 0.3
+# The share of a component's points that must be near it.
+_ON_SPINE = 0.85
 
 
 def tidied(mixture: Mixture) -> Mixture:
@@ -53,5 +56,7 @@ def _spine(mixture: Mixture, index: int) -> Component | None:
     if cloud.rules.dimension or system.dimension == 1 or system.degree > 2 or cloud.is_crisp(component.noise):
         return None
     rules = replace(cloud.rules, degree=2, dimension=system.dimension - 1)
-    fit = choose(cloud.points[rows[:600]], rules, rules.degree) if len(rows) > 12 else None
+    points = cloud.points[rows[:600]]
+    near = inliers([points], rules) if len(rows) > 12 else None
+    fit = choose(points[near[0]], rules, rules.degree) if near and near[0].mean() > _ON_SPINE else None
     return describe(cloud, fit.system, rows) if fit and fit.noise < SAME_NOISE * component.noise else None

@@ -15,6 +15,8 @@ from .rules import description_cost, parameter_count
 # The share of the residuals' variance that a slight misfit has.
 SLIGHT_PATTERN = 0.16
 PATTERN_POINTS = 700
+# The nats for choosing a sheet, from which much of a set is sheets that lie within the noise of each other.
+LAYERED = 0.25
 _PROBES = 160
 # The nats per point by which two estimates of entropy can differ by their biases alone.
 _CLEARLY_BRIEFER = 0.55

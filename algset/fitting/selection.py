@@ -9,7 +9,7 @@ import numpy as np
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
-from .fit import PATTERN_POINTS, Fit
+from .fit import LAYERED, PATTERN_POINTS, Fit
 from .neighbours import spread
 from .noise import EFFECT_SIZE
 from .refinement import refine
@@ -25,8 +25,6 @@ SAME_NOISE = 1.35
 _HASTY_MONOMIALS = 130
 # Below this relative residual, the square of an equation seems to vanish exactly.
 _ROOT_OF_ROUNDING = 1e-5
-# The nats for choosing a sheet, from which a set with surplus equations only cuts the noise into layers.
-_LAYERED = 0.25
 
 
 def choose(
@@ -112,7 +110,7 @@ class _Contest:
             if slight and (bent or self.rules.rough or not (self.hasty or fit.white or fit.coarse)):
                 return None
             # Powers of the leader's equations nearly vanish too, on more sheets than a step outwards can count.
-            if surplus and fit.log_sheets > _LAYERED:
+            if surplus and fit.log_sheets > LAYERED:
                 return None
         self.leaders[system.dimension] = fit
         return fit
