@@ -74,6 +74,11 @@ class Mixture:
         table, peaks = self._table
         return float((np.log(self.shares @ table) + peaks).sum()) - sum(c.cost for c in self.components)
 
+    @property
+    def merit(self) -> float:
+        """The score by which whole mixtures are compared. It also pays for choosing between a set's close sheets."""
+        return self.score - sum(c.fit.log_sheets * len(c.members) for c in self.components)
+
     @cached_property
     def typical_noise(self) -> float:
         """The noise of the median point's component; infinite if there is none."""

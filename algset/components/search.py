@@ -69,7 +69,7 @@ class _Climber:
                 break
             other = self.climb(self.quadrics(start) if attempt % 2 else start, whole_first=False)
             self.summits += [best, other]
-            best, other = (other, best) if other.gain_across(best) > 0 else (best, other)
+            best, other = (other, best) if other.merit > best.merit else (best, other)
             if _agree(best, other):
                 break
             best = self.crossed(best, other)
