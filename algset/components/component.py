@@ -24,6 +24,8 @@ _STACKED = 0.65
 # How small the slope is at a crossing, against its median.
 _SINGULAR = 0.35
 _USUAL_TAILS = 20.0
+# The nats by which the density along a set is below its typical value at a stray member.
+_STRAY = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +112,7 @@ class Component:
     @cached_property
     def core(self) -> Integers:
         """The members without the strays that a spare branch of the set picks up in clutter."""
-        return self.members[self.log_along[self.members] > self._typical_along - 1.2]
+        return self.members[self.log_along[self.members] > self._typical_along - _STRAY]
 
     @property
     def evening(self) -> Floats:

@@ -5,25 +5,22 @@ Likelihood cannot do this, since a product has the same points as its factors.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import log, prod, sqrt
 
 import numpy as np
 
-from ..fitting.fit import LAYERED, PATTERN_POINTS, SLIGHT_PATTERN
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, gate, noise_level, residual_pattern
-from ..fitting.rules import description_cost, parameter_count
+from ..fitting.noise import gate, noise_level
 from ..fitting.selection import choose
-from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .admission import FINE
 from .cloud import Cloud
-from .component import Component, describe, union_gain
+from .component import Component, describe
 from .factors import can_factor, sides
 from .growth import grow
 from .nested import HALO, in_smaller_flats
 from .patches import GLANCE, find_patches
-from .seams import SEAM_LOSS, crossing, touching
+from .pieces import comparable, explain
+from .seams import crossing
 
 _SPLIT_ATTEMPTS = 4
 # A smaller share of any set is nearly flat.
@@ -53,7 +50,7 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
         systems = [fit.system for fit in fits if fit is not None and fit.system.dimension <= system.dimension]
         if not systems:
             return []
-        distances = np.array([_comparable(piece.descend(points).distances, piece, system) for piece in systems])
+        distances = np.array([comparable(piece.descend(points).distances, piece, system) for piece in systems])
         level = noise_level(distances.min(axis=0), system.codimension)
         if level > allowed * whole.noise + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50:
             return []
@@ -66,12 +63,7 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
         # A factor may pass through a few outliers only, and is then no piece.
         if fit is not None and (piece := describe(cloud, fit.system, whole.members[nearest == side])):
             pieces.append(piece)
-    return pieces if pieces and _explain(cloud, whole, pieces) else []
-
-
-def _comparable(distances: Floats, piece: System, whole: System) -> Floats:
-    """Distances from a piece, shrunk to what the same noise gives in the whole's fewer normal directions."""
-    return distances * gate(whole.codimension, 0.9) / gate(piece.codimension, 0.9)
+    return pieces if pieces and explain(cloud, whole, pieces) else []
 
 
 def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.random.Generator) -> list[Component]:
@@ -80,7 +72,7 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         taken = piece.projection.distances[whole.members] < 1.2 * gate(piece.system.codimension) * piece.noise
         if not _simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise or taken.sum() < 6:
             continue
-        if _explain(cloud, whole, [piece]):
+        if explain(cloud, whole, [piece]):
             return [piece]
         rest = whole.members[~taken]
         hypersurfaces = whole.system.rank == 1 and piece.system.frame.span >= whole.system.frame.span - 1
@@ -96,13 +88,13 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         if fit is None or fit.noise > 4 * whole.noise + 0.1 * (whole.noise <= rules.floor):
             continue
         other = grow(cloud, rest, cloud.mask(rest), rules, fit.system)
-        if other and _simpler(other.system, whole.system) and _explain(cloud, whole, [piece, other]):
+        if other and _simpler(other.system, whole.system) and explain(cloud, whole, [piece, other]):
             return [piece, other]
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
         if whole.system.rank == 1 or (other := describe(cloud, fit.system, rest)) is None:
             continue
         nested = fit.system.kind == whole.system.kind and _closed(piece, whole)
-        if _is_branch(piece, other, whole) or (nested and _explain(cloud, whole, [piece, other])):
+        if _is_branch(piece, other, whole) or (nested and explain(cloud, whole, [piece, other])):
             return [piece, other]
     return []
 
@@ -152,55 +144,3 @@ def _pieces(
 def _simpler(piece: System, whole: System) -> bool:
     """Whether the piece satisfies more equations than the whole, or lower ones."""
     return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
-
-
-def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
-    """Whether the pieces leave a pattern in the residuals where the whole leaves next to none. Factors would not."""
-    own = whole.fit.pattern.correlation
-    if own > SLIGHT_PATTERN or whole.noise <= whole.fit.floor or whole.system.rank > 1 or cloud.rules.rough:
-        return False
-    rows = whole.members[spread(len(whole.members), PATTERN_POINTS)]
-    nearest = np.argmin([piece.projection.distances[rows] for piece in pieces], axis=0)
-    feet = np.array([piece.projection.feet[rows] for piece in pieces])[nearest, np.arange(len(rows))]
-    pattern = residual_pattern(cloud.points[rows], feet, whole.system.codimension)
-    return not pattern.white and pattern.correlation > own + SLIGHT_PATTERN / 4
-
-
-def _may_be_parts(pieces: list[Component], whole: System) -> bool:
-    """Whether Bézout's bound on the degree of a set leaves room for all of these pieces."""
-    alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
-    least = sum(prod(s.degrees) if len(s.degrees) == s.rank else s.rank + 1 for s in alike)
-    return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
-
-
-def _explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
-    """Whether the pieces describe the members as briefly as the whole does."""
-    system, count = whole.system, len(whole.members)
-    if any(piece.system.dimension > system.dimension for piece in pieces):
-        return False
-    if touching(pieces, whole) and whole.fit.log_sheets < LAYERED:
-        return False
-    factors = _may_be_parts(pieces, system)
-    if whole.fit.white and not factors:
-        # Arcs can follow any curve, but one equation of a lower degree hardly fits unrelated sets by chance.
-        return union_gain(pieces, whole) > SEAM_LOSS * count
-    if cloud.is_coarse(whole.noise) and not whole.is_crossed:
-        # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
-        # Factors are owed the overhead that each further component costs, and the error of the estimate.
-        owed = whole.overhead * (len(pieces) - 1) + sqrt(count) / 2
-        return union_gain(pieces, whole) > (-owed if factors and system.codimension == 1 else 0)
-    if _only_nearly(cloud, whole, pieces):
-        return False
-    distances = np.min([_comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)
-    parameters = sum(parameter_count(piece.system) for piece in pieces)
-    noise = max(noise_level(distances, system.codimension, parameters), whole.fit.floor)
-    strays = np.sum(distances > 2 * gate(system.codimension) * whole.noise)
-    saving = description_cost(system, whole.noise, count) * (1 - parameters / parameter_count(system))
-    if system.rank > 1:
-        # Further equations only make a set more special, though the count of parameters cannot show it.
-        saving = max(saving, 0)
-    noisy = whole.fit.white or cloud.is_coarse(whole.noise)
-    allowance = log(EFFECT_SIZE if cloud.rules.rough else 1.05 if noisy else 1.1)
-    return count * system.codimension * (log(noise / whole.noise) - allowance) < saving and (
-        strays < 0.01 * count + parameter_count(system) - min(parameters, parameter_count(system)) + 1
-    )

@@ -105,7 +105,8 @@ def trimmed_joint(cloud: Cloud, group: Sequence[Component]) -> Component | None:
     rules = replace(cloud.rules, degree=max(c.system.degree for c in group), dimension=group[0].system.dimension)
     if (near := inliers([cloud.points[rows] for rows in mains], rules)) is None:
         return None
-    parts = [describe(cloud, c.system, rows[kept], c.projection) for c, rows, kept in zip(group, mains, near, strict=True)]
+    kept = (rows[mask] for rows, mask in zip(mains, near, strict=True))
+    parts = [describe(cloud, c.system, rows, c.projection) for c, rows in zip(group, kept, strict=True)]
     return None if None in parts else joint(cloud, [part for part in parts if part])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from math import log
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
 from .containment import redundant
+from .seams import touching
 
 # Real residuals are never quite as modelled, so a second component on the same surface always gains a little on
 # every point. It must gain this many nats on each point that it takes over, as halving the variance would.
@@ -85,6 +87,14 @@ class Mixture:
         return median(
             np.repeat([np.inf, *(c.noise for c in self.components)], [1, *(len(c.members) for c in self.components)])
         )
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the components are flats and quadrics that leave only noise, and do not run into each other."""
+        components = self.components
+        simple = all(c.fit.white and not self.cloud.is_coarse(c.noise) and c.system.degree <= 2 for c in components)
+        twisted = any(c.system.dimension == 1 < c.system.rank for c in components)
+        return simple and not twisted and not any(map(touching, combinations(components, 2)))
 
     def accounts_for(self, count: int | None) -> bool:
         """Whether it has the given number of components, and they leave few points and hardly any pattern."""

@@ -1,6 +1,7 @@
 """Pieces of a component that have linear equations of their own, even where the rest of it lies close by."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -27,7 +28,7 @@ def in_smaller_flats(cloud: Cloud, whole: Component, rng: np.random.Generator) -
     balls = KDTree(inside).query(inside[rng.integers(len(inside), size=_BALLS)], size)[1]
     flats = (members[np.sort(_widened(inside, ball, whole.noise))] for ball in balls)
     wide = (rows for rows in flats if 2 * size < len(rows) < 0.9 * len(members))
-    for _, rows in zip(range(_MOST_PIECES), wide, strict=False):
+    for rows in islice(wide, _MOST_PIECES):
         fit = choose(cloud.points[rows[spread(len(rows), 1500)]], cloud.rules)
         if fit and fit.noise < 2 * whole.noise and (piece := describe(cloud, fit.system, rows)):
             yield piece

@@ -17,7 +17,8 @@ from .component import Component, describe
 from .growth import grow
 from .mixture import Mixture
 from .proposals import propose
-from .revisions import look_inside, merge
+from .reunions import merge
+from .revisions import look_inside
 from .state import State
 
 # A cloud is rough if sets that fit only nearly hold this share of the points.
@@ -28,6 +29,7 @@ _FINER = 4
 _SMALL_SHARE, _RESIDUALS_PER_PARAMETER = 0.06, 40
 # A lower degree may give up the points beyond this share, as a higher one bends to take in strays.
 _CORE = 0.8
+# A fresh fragment is measured against this share of the usual total.
 _FRAGMENT = 0.1
 
 

@@ -13,7 +13,7 @@ from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
 from .proposals import propose
-from .revisions import is_plain, revise, take_apart
+from .revisions import revise, take_apart
 from .rough import ROUGH, climb_rough, rough_share
 from .slab import as_one_flat
 from .state import State
@@ -77,7 +77,7 @@ class _Climber:
 
     def audited(self, best: Mixture) -> Mixture:
         """Revise once more. A climb tries each move once, and many failed only while their components were unripe."""
-        if not best.components or is_plain(best) or best.typical_noise <= best.cloud.rules.floor:
+        if not best.components or best.is_plain or best.typical_noise <= best.cloud.rules.floor:
             return best
         state = self.state(best)
         revise(state)
@@ -140,7 +140,7 @@ def _is_beyond_doubt(mixture: Mixture) -> bool:
         return True
     # In the plane, outliers are near enough to every curve to hide it.
     cluttered = np.mean(mixture.labels < 0) > 0.3 and cloud.points.shape[1] == 2
-    return is_plain(mixture) and not cluttered
+    return mixture.is_plain and not cluttered
 
 
 def _agree(first: Mixture, second: Mixture) -> bool:

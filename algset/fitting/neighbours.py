@@ -10,6 +10,7 @@ from ..polynomials.arrays import Floats, Integers, kernel
 # Enough to follow the ends and gaps of a set, and few enough that a search through all of them beats a tree.
 LANDMARKS = 256
 DENSITY_NEIGHBOURS = 8
+_GOLDEN_RATIO = 0.6180339887498949
 
 
 def spread(count: int, most: int) -> Integers:
@@ -19,7 +20,7 @@ def spread(count: int, most: int) -> Integers:
 
 def lots(count: int) -> Floats:
     """Numbers spread evenly between zero and one, by which to draw rows with given probabilities and no generator."""
-    return np.arange(count) * 0.6180339887498949 % 1
+    return np.mod(np.arange(count) * _GOLDEN_RATIO, 1.0)
 
 
 def nearest(queries: Floats, landmarks: Floats, count: int) -> tuple[Integers, Floats]:

@@ -19,8 +19,7 @@ def inliers(groups: Sequence[Floats], rules: Rules) -> list[Mask] | None:
     for _ in range(_STEPS):
         if (fit := choose(points[kept], rules, rules.degree)) is None:
             return None
-        distances = fit.system.descend(points).distances
+        distances, codimension = fit.system.descend(points).distances, fit.system.codimension
         kept = np.concatenate([own <= np.quantile(own, _KEPT, method="lower") for own in np.split(distances, ends)])
-    codimension = fit.system.codimension
     level = max(median(distances) / gate(codimension, 0.5), rules.floor)
     return np.split(distances < gate(codimension, 0.99) * level, ends)
