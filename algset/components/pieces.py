@@ -66,7 +66,10 @@ def _only_nearly(cloud: Cloud, whole: Component, pieces: list[Component]) -> boo
 
 
 def _may_be_parts(pieces: list[Component], whole: System) -> bool:
-    """Whether Bézout's bound on the degree of a set leaves room for all of these pieces."""
+    """Whether Bézout's bound on the degree of a set leaves room for all of these pieces.
+
+    A piece that keeps the whole's equations is only a part of their zeros, so they do not give its degree.
+    """
     alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
-    least = sum(prod(s.degrees) if len(s.degrees) == s.rank else s.rank + 1 for s in alike)
+    least = sum(prod(s.degrees) if len(s.degrees) == s.rank and s.kind != whole.kind else s.rank + 1 for s in alike)
     return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
