@@ -15,9 +15,10 @@ from ..polynomials.system import System
 from .admission import FINE
 from .cloud import Cloud
 from .component import Component, describe
+from .containment import ends_sharply
 from .factors import can_factor, sides
 from .growth import grow
-from .nested import HALO, in_smaller_flats
+from .nested import in_smaller_flats
 from .patches import GLANCE, find_patches
 from .pieces import comparable, explain
 from .seams import crossing
@@ -93,7 +94,7 @@ def _peeled(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.
         # The rest may have no equation of its own below the bound on the degree, and then keeps the whole's.
         if whole.system.rank == 1 or (other := describe(cloud, fit.system, rest)) is None:
             continue
-        nested = fit.system.kind == whole.system.kind and _closed(piece, whole)
+        nested = fit.system.kind == whole.system.kind and ends_sharply(piece, whole.members, misses=0.05)
         if _is_branch(piece, other, whole) or (nested and explain(cloud, whole, [piece, other])):
             return [piece, other]
     return []
@@ -103,13 +104,6 @@ def _is_branch(piece: Component, rest: Component, whole: Component) -> bool:
     """Whether a fair part of a curve is a line, which runs into the rest of it nowhere."""
     fair = piece.system.degree == 1 and len(piece.members) > _FAIR_PART * len(whole.members)
     return fair and piece.fit.white and piece.noise < 1.2 * whole.noise and crossing(piece, rest)
-
-
-def _closed(piece: Component, whole: Component) -> bool:
-    """Whether the piece ends sharply. A set that only touches the whole would have a wide halo of near misses."""
-    distances = piece.projection.distances[whole.members] / (gate(piece.system.codimension) * piece.noise)
-    inside = np.sum(distances < 1.2)
-    return bool(inside > 0.05 * len(distances) and np.sum(distances < HALO) < 1.05 * inside)
 
 
 def _pieces(

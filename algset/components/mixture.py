@@ -13,7 +13,7 @@ from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
-from .containment import redundant
+from .containment import ends_sharply, nestings, redundant, yielded
 from .seams import touching
 
 # Real residuals are never quite as modelled, so a second component on the same surface always gains a little on
@@ -35,11 +35,19 @@ class Mixture:
     clean: bool = False
 
     @cached_property
+    def _logs(self) -> Floats:
+        logs = np.vstack([*(component.log_density for component in self.components), self.cloud.clutter])
+        for outer, inner in nestings([component.density for component in self.components]):
+            piece = self.components[inner]
+            if ends_sharply(piece, np.union1d(piece.members, self.components[outer].members), misses=0.3):
+                logs[outer] -= yielded(piece.density, piece.projection.distances)
+        return logs
+
+    @cached_property
     def _table(self) -> tuple[Floats, Floats]:
         """The densities, each point's divided by its largest, and the logs of those."""
-        logs = np.vstack([*(component.log_density for component in self.components), self.cloud.clutter])
-        peaks = logs.max(axis=0)
-        return np.exp(np.maximum(logs - peaks, -300)), peaks
+        peaks = self._logs.max(axis=0)
+        return np.exp(np.maximum(self._logs - peaks, -300)), peaks
 
     @cached_property
     def shares(self) -> Floats:
@@ -61,7 +69,7 @@ class Mixture:
 
         Where two overlap, the data cannot say how dense each is, and the one with more points would draw ever more.
         """
-        logs = np.array([c.log_density + c.evening for c in self.components]).reshape(-1, len(self.cloud))
+        logs = self._logs[:-2] + np.reshape([c.evening for c in self.components], (-1, len(self.cloud)))
         weights = self.shares[:-2, None] * np.exp(logs - logs.max(axis=0, initial=-1e300)) + 1e-300
         return weights / weights.sum(axis=0) * self._claimed
 

@@ -13,9 +13,8 @@ from ..polynomials.arrays import Floats, Integers
 from ..polynomials.system import System
 from .cloud import Cloud
 from .component import Component, describe
+from .containment import HALO
 
-# The noise levels within which a point is near a piece.
-HALO = 10
 _BALLS, _WIDENINGS, _TYLER_STEPS, _MOST_PIECES = 30, 3, 20, 3
 
 

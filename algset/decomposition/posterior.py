@@ -9,6 +9,7 @@ import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
+from ..components.containment import nestings, yielded
 from ..fitting.neighbours import DENSITY_NEIGHBOURS, log_density_along, nearest
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from .sampling import gumbels
@@ -57,6 +58,9 @@ class Posterior:
 
     def _log_joint(self, points: Floats) -> Floats:
         logs = [density(points) + weight for density, weight in zip(self.densities, np.log(self.shares), strict=False)]
+        for outer, inner in self._nestings:
+            piece = self.densities[inner]
+            logs[outer] -= yielded(piece, piece.system.descend(points, cutoff=piece.cutoff).distances)
         return np.array([*logs, self._log_clutter(points)])
 
     def _log_clutter(self, points: Floats) -> Floats:
@@ -77,12 +81,16 @@ class Posterior:
             )
             near = projection.distances < density.cutoff
             _contend(index, ceilings, near, projection.feet, winners, best, second, feet)
-        unsure = np.zeros(len(points), bool)
+        unsure = np.isin(winners, [outer for outer, _ in self._nestings])
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
             rows = np.flatnonzero(winners == index)
             radii = peak.radius * np.exp(np.minimum(best[rows] - second[rows], 50) / max(density.system.dimension, 1))
-            unsure[rows] = ~_surrounded(feet[rows], radii, density.landmarks, peak.neighbours)
+            unsure[rows] |= ~_surrounded(feet[rows], radii, density.landmarks, peak.neighbours)
         return winners, unsure
+
+    @cached_property
+    def _nestings(self) -> list[tuple[int, int]]:
+        return list(nestings(self.densities))
 
     @cached_property
     def _peaks(self) -> list["_Peak"]:
