@@ -15,7 +15,7 @@ HALO = 10
 _SMALL_PART, _MUCH_FINER = 0.15, 3.0
 # A scrap has less than this share of the whole's points.
 _SCRAP = 0.07
-_PROBES, _GIVE_WAY = 30, 5.0
+_PROBES, _GIVE_WAY = 50, 5.0
 
 
 def redundant(components: Sequence[Component], suspects: Container[Component]) -> Component | None:
@@ -35,12 +35,20 @@ def nestings(densities: Sequence[Density]) -> Iterator[tuple[int, int]]:
     The other has the same dimension and lies in a smaller flat, so those zeros are not the first one's own.
     """
     for outer, whole in enumerate(densities):
-        system, reach = whole.system, gate(max(whole.codimension, 1)) * whole.scale
-        for inner, piece in enumerate(densities if system.rank > 1 else ()):
-            if piece.system.frame.span < system.frame.span and piece.system.dimension == system.dimension:
-                probes = piece.landmarks[spread(len(piece.landmarks), _PROBES)]
-                if np.mean(system.descend(probes, cutoff=reach).distances < reach) > 0.5:
+        for inner, piece in enumerate(densities if whole.system.rank > 1 else ()):
+            smaller = piece.system.frame.span < whole.system.frame.span
+            if smaller and piece.system.dimension == whole.system.dimension and np.mean(_gates(piece, whole) < 1) > 0.5:
+                # In heavy noise a set that merely crosses another is that near to it too, but then so is the other.
+                away = _gates(whole, piece)
+                if np.mean((away > 1.2) & (away < HALO)) < 0.2:
                     yield outer, inner
+
+
+def _gates(source: Density, target: Density) -> Floats:
+    """How far some landmarks of one set are from another, in its gates."""
+    reach = gate(max(target.codimension, 1)) * target.scale
+    probes = source.landmarks[spread(len(source.landmarks), _PROBES)]
+    return target.system.descend(probes, cutoff=HALO * reach).distances / reach
 
 
 def yielded(piece: Density, distances: Floats) -> Floats:

@@ -83,6 +83,8 @@ def joint(cloud: Cloud, group: Sequence[Component], tolerated: float = 0.0) -> C
     # A product of a higher degree would fit rough pieces too, and be hard to tell from an irreducible set.
     if whole.system.degree > lowest and cloud.is_crisp(whole.noise) and not whole.fit.white:
         return None
+    if cloud.rules.rough and any(whole.fit.is_warped(part.fit) for part in group) and touching(group):
+        return whole
     largest, coarsest = max(group, key=lambda c: len(c.members)).noise, max(c.noise for c in group)
     if cloud.rules.rough and whole.noise < max(tolerated, min(1.25 * coarsest, 2 * largest)):
         return whole if _roughly_fits_each(whole, group, tolerated) else None

@@ -14,6 +14,9 @@ from .cloud import Cloud
 from .component import Component, union_gain
 from .seams import SEAM_LOSS, touching
 
+# The share of a rough set's points that must be near the flats that replace it.
+_ON_WALLS = 0.85
+
 
 def explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
     """Whether the pieces describe the members as briefly as the whole does."""
@@ -22,6 +25,10 @@ def explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
         return False
     if touching(pieces, whole) and whole.fit.log_sheets < LAYERED:
         return False
+    if cloud.rules.rough and all(piece.fit.is_warped(whole.fit) for piece in pieces):
+        near = np.any([p.projection.distances[whole.members] < gate(system.codimension) * p.noise for p in pieces], 0)
+        if near.mean() > _ON_WALLS:
+            return True
     factors = _may_be_parts(pieces, system)
     if whole.fit.white and not factors:
         # Arcs can follow any curve, but one equation of a lower degree hardly fits unrelated sets by chance.

@@ -12,7 +12,7 @@ from .containment import doubled
 from .mixture import Mixture
 from .polish import polished
 
-# A blob's noise is this many times what would be crisp.
+# A blob's noise is this many times what would be crisp, and the others' noise.
 _BLOB = 10
 # The nats on each point that a set of lower dimension may lose.
 _SPINE_LOSS = 0.3
@@ -41,9 +41,10 @@ def without_idle_clutter(mixture: Mixture) -> Mixture:
 
 
 def _without_blobs(mixture: Mixture) -> Mixture:
-    """Beside crisp components, one that is hardly thinner than the cloud is only the uneven density of the outliers."""
-    blobs = [c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB)]
-    return mixture.replaced(blobs, []) if blobs and mixture.cloud.is_crisp(mixture.typical_noise) else mixture
+    """Beside far finer components, one that is hardly thinner than the cloud is the uneven density of the outliers."""
+    thick = (c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB))
+    blobs = [c for c in thick if c.noise > _BLOB * mixture.typical_noise]
+    return mixture.replaced(blobs, []) if blobs else mixture
 
 
 def _spine(mixture: Mixture, index: int) -> Component | None:

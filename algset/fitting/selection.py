@@ -102,6 +102,10 @@ class _Contest:
         if leader is not None:
             if fit.cost_across >= leader.cost_across:
                 return None
+            # Further equations only make a set more special, though the count of parameters cannot show it.
+            fewer = system.degree == leader.system.degree and len(system.degrees) < len(leader.system.degrees)
+            if fewer and system.frame.span == leader.system.frame.span and leader.noise <= self.rules.floor:
+                return None
             freer = parameter_count(system) > parameter_count(leader.system)
             slight = freer and leader.noise < EFFECT_SIZE * fit.noise
             # Surplus equations of a high degree are free to disagree, and so bend more than their count says.
