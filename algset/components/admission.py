@@ -18,6 +18,8 @@ from .cloud import Cloud
 WINDOW = 2.5
 # A point is judged only where the set's own variance is at most this many times that of the noise.
 _MOST_LEVERAGE = 2.0
+# With one surplus equation less, a set passes through any one point, which then has this leverage.
+_PIVOT = 0.999
 # Within this share of the points' spacing, hardly any point of another set is met by chance.
 FINE = 0.02
 
@@ -68,9 +70,8 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     contrast = core * (3.0**codimension - 1) / (shell - core + 1)
     passes = np.zeros(len(cloud), bool)
     passes[near] = residuals < reach * window
-    if len(region.system.degrees) > region.system.rank and len(fitted) > 3 * len(region.system.coefficients):
-        # With one surplus equation less, the set passes through any one point.
-        passes[near[is_fitted[near] & (leverages > 0.999)]] = False
+    if _has_surplus(region.system, len(fitted)):
+        passes[near[is_fitted[near] & (leverages > _PIVOT)]] = False
 
     def shares(some: Integers) -> Floats:
         around = cloud.neighbours[some]
@@ -78,6 +79,16 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
 
     rows = near[passes[near] & sure]
     return Admission(rows[shares(rows) >= min(0.6 * median(shares(fitted)), 0.5)], scale * window, contrast)
+
+
+def without_pivots(region: Region) -> Integers:
+    """Its members, less any that the set has given up an equation to reach."""
+    rows = region.members
+    return rows[_leverages(region, rows, rows) < _PIVOT] if _has_surplus(region.system, len(rows)) else rows
+
+
+def _has_surplus(system: System, count: int) -> bool:
+    return len(system.degrees) > system.rank and count > 3 * len(system.coefficients)
 
 
 @kernel

@@ -40,7 +40,7 @@ def nestings(densities: Sequence[Density]) -> Iterator[tuple[int, int]]:
             if smaller and piece.system.dimension == whole.system.dimension and np.mean(_gates(piece, whole) < 1) > 0.5:
                 # In heavy noise a set that merely crosses another is that near to it too, but then so is the other.
                 away = _gates(whole, piece)
-                if np.mean((away > 1.2) & (away < HALO)) < 0.2:
+                if np.mean((away > 1.2) & (away < HALO)) < 0.35:
                     yield outer, inner
 
 

@@ -36,7 +36,13 @@ def split(cloud: Cloud, whole: Component, known: Sequence[Component], rng: np.ra
         return _peeled(cloud, whole, known, rng)
     # Factors that cross at a small angle can escape the algebra, but the crossing shows in the gradient.
     crossed = whole.system.degree > 2 and whole.is_crossed
-    return _factors(cloud, whole, rng) or (_peeled(cloud, whole, known, rng) if crossed else [])
+    pieces = _factors(cloud, whole, rng) or (_peeled(cloud, whole, known, rng) if crossed else [])
+    return [factor for piece in pieces for factor in _factored(cloud, piece, rng)]
+
+
+def _factored(cloud: Cloud, piece: Component, rng: np.random.Generator) -> list[Component]:
+    factors = _factors(cloud, piece, rng) if can_factor(piece.system) else []
+    return [last for factor in factors for last in _factored(cloud, factor, rng)] or [piece]
 
 
 def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[Component]:

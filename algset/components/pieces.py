@@ -12,7 +12,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .cloud import Cloud
 from .component import Component, union_gain
-from .seams import SEAM_LOSS, touching
+from .seams import SEAM_LOSS, meeting, touching
 
 # The share of a rough set's points that must be near the flats that replace it.
 _ON_WALLS = 0.85
@@ -30,14 +30,18 @@ def explain(cloud: Cloud, whole: Component, pieces: list[Component]) -> bool:
         if near.mean() > _ON_WALLS:
             return True
     factors = _may_be_parts(pieces, system)
+    if cloud.rules.rough and factors and union_gain(pieces, whole) > 0:
+        return True
     if whole.fit.white and not factors:
         # Arcs can follow any curve, but one equation of a lower degree hardly fits unrelated sets by chance.
         return union_gain(pieces, whole) > SEAM_LOSS * count
     if cloud.is_coarse(whole.noise) and not whole.is_crossed:
         # In heavy noise a few pieces can pass as near to the points as any smooth set does. Only their density tells.
         # Factors are owed the overhead that each further component costs, and the error of the estimate.
+        # Curved ones that meet are not, as their product would show the crossing.
         owed = whole.overhead * (len(pieces) - 1) + sqrt(count) / 2
-        return union_gain(pieces, whole) > (-owed if factors and system.codimension == 1 else 0)
+        apart = all(not piece.system.rank for piece in pieces) or not meeting(pieces)
+        return union_gain(pieces, whole) > (-owed if factors and apart and system.codimension == 1 else 0)
     if _only_nearly(cloud, whole, pieces):
         return False
     distances = np.min([comparable(p.projection.distances[whole.members], p.system, system) for p in pieces], axis=0)

@@ -8,6 +8,7 @@ from ..fitting.refinement import refine, refit
 from ..fitting.selection import choose
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.system import System
+from .admission import Region, without_pivots
 from .cloud import Cloud
 from .component import Component, describe
 from .mixture import Mixture
@@ -33,6 +34,7 @@ def reconsidered(mixture: Mixture, index: int) -> Component | None:
     if len(core) < 5:
         return None
     rows = core[spread(len(core), max(1200, 4 * len(component.system.coefficients)))]
+    rows = without_pivots(Region(component.system, rows, component.projection, component.noise))
     fit = choose(cloud.points[rows], cloud.rules, incumbent=component.system)
     if fit is None or fit.system.kind == component.system.kind:
         return None

@@ -1,5 +1,6 @@
 """The moves that change one component of a mixture, and the order of all moves. Each says whether it did."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -103,9 +104,10 @@ def _reconsider(state: State, component: Component) -> bool:
     return take_apart(state, component)
 
 
-def take_apart(state: State, component: Component) -> bool:
-    """Replace a reducible component by its pieces, whatever the likelihood says."""
-    if pieces := split(state.cloud, component, [c for c in state.mixture.components if c is not component], state.rng):
+def take_apart(state: State, component: Component, rivals: Sequence[Component] = ()) -> bool:
+    """Replace a reducible component by its pieces, whatever the likelihood says. ``rivals`` may be among them."""
+    known = [c for c in (*state.mixture.components, *rivals) if c is not component]
+    if pieces := split(state.cloud, component, known, state.rng):
         state.mixture = state.mixture.replaced([component, *pieces], pieces)
     return bool(pieces)
 

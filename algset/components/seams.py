@@ -46,6 +46,11 @@ def crossing(first: Component, second: Component) -> bool:
     return bool(np.mean(np.abs(np.einsum("pv,pv->p", *tangents)) > _PARALLEL) < 0.1)
 
 
+def meeting(pieces: Sequence[Component]) -> bool:
+    """Whether any two are present at the same points."""
+    return any(len(_shared(*pair)) >= _FEWEST_POINTS for pair in combinations(pieces, 2))
+
+
 def _shared(first: Component, second: Component) -> Integers:
     """The points at which both are present."""
     rows = np.union1d(first.members, second.members)

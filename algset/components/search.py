@@ -81,10 +81,11 @@ class _Climber:
             return best
         state = self.state(best)
         revise(state)
-        # A set that was joined last may have been polished into a product since.
+        # A set that was joined last may have been polished into a product since, and other climbs may know its pieces.
+        rivals = list(dict.fromkeys(c for summit in self.summits if summit is not best for c in summit.components))
         for component in state.survivors():
-            if component.is_crossed and can_factor(component.system):
-                take_apart(state, component)
+            if component.is_crossed and (rivals or can_factor(component.system)):
+                take_apart(state, component, rivals)
         state.polish(steps=2)
         lost = np.mean(state.mixture.labels < 0) - np.mean(best.labels < 0)
         return state.mixture if lost < _MOST_LOST else best
