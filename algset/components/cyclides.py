@@ -6,17 +6,23 @@ much of the rest, and it cannot bend into another set that crosses it.
 
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
 from ..fitting.neighbours import nearest, spread
+from ..fitting.noise import EFFECT_SIZE
 from ..fitting.selection import choose
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
 from .cloud import Cloud
 from .component import Component, describe
+from .growth import grow
+from .irreducible import split
+from .merging import FEW
 from .mixture import Mixture
+from .polish import polished
 from .proposals import propose
 from .revisions import revise
 from .state import State
@@ -38,7 +44,7 @@ def may_have_cyclides(cloud: Cloud) -> bool:
 def with_cyclides(state: State, count: int | None) -> Mixture:
     """The state's mixture, with the cyclides that are surfaces and leave only noise, or are all ``count`` sets."""
     start = state.mixture
-    state.cloud = start.cloud.under(replace(start.cloud.rules, degree=4, dimension=2, frame=_frame()))
+    state.cloud = _among_cyclides(start.cloud)
     state.mixture = Mixture(state.cloud)
     for _ in range(_ROUNDS):
         if not propose(state, whole_first=False):
@@ -51,6 +57,29 @@ def with_cyclides(state: State, count: int | None) -> Mixture:
     found, whole = state.mixture.components, state.mixture.accounts_for(count)
     released = (_released(start.cloud, c) for c in found if (whole or c.fit.white) and _is_surface(c))
     return start.replaced([], [component for component in released if component])
+
+
+def rejoined(mixture: Mixture, rng: np.random.Generator) -> Mixture:
+    """Put one cyclide for two surfaces where that is likelier. In heavy noise a torus passes for two ellipsoids."""
+    cloud, surfaces = _among_cyclides(mixture.cloud), [c for c in mixture.components if c.system.dimension == 2]
+    for pair in combinations(surfaces, 2) if len(surfaces) <= FEW else ():
+        owned = mixture.owned(pair)
+        rows = np.flatnonzero(owned)
+        fit = choose(cloud.points[rows[spread(len(rows), 600)]], cloud.rules)
+        if fit is None or fit.noise > EFFECT_SIZE * max(c.noise for c in pair):
+            continue
+        if (whole := grow(cloud, rows, owned | (mixture.labels < 0), cloud.rules, fit.system)) is None:
+            continue
+        trial = polished(mixture.replaced(pair, [whole]), steps=6).pruned()
+        joined = [c for c in trial.components if c.system.frame.terms is not None]
+        if joined and trial.merit > mixture.merit and not split(cloud, joined[0], pair, rng):
+            if released := _released(mixture.cloud, joined[0]):
+                return rejoined(trial.replaced(joined, [released]), rng)
+    return mixture
+
+
+def _among_cyclides(cloud: Cloud) -> Cloud:
+    return cloud.under(replace(cloud.rules, degree=4, dimension=2, frame=_frame()))
 
 
 def _is_surface(component: Component) -> bool:

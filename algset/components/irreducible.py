@@ -59,7 +59,11 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
             return []
         distances = np.array([comparable(piece.descend(points).distances, piece, system) for piece in systems])
         level = noise_level(distances.min(axis=0), system.codimension)
-        if level > allowed * (1 + cloud.rules.rough) * whole.noise + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50:
+        if (
+            level
+            > allowed * (1 + cloud.rules.rough) * whole.noise
+            + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50
+        ):
             return []
         near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
         groups = [near & (distances.argmin(axis=0) == side) for side in range(len(systems))]

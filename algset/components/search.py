@@ -7,7 +7,7 @@ import numpy as np
 
 from .cloud import Cloud
 from .counted import counted
-from .cyclides import may_have_cyclides, with_cyclides
+from .cyclides import may_have_cyclides, rejoined, with_cyclides
 from .factors import can_factor
 from .grain import dithered, sharpened
 from .interaction import as_independent_flats
@@ -73,7 +73,10 @@ class _Climber:
             if _agree(best, other):
                 break
             best = self.crossed(best, other)
-        return best if _is_beyond_doubt(best) and _is_complete(best, None) else self.audited(best)
+        if _is_beyond_doubt(best) and _is_complete(best, None):
+            return best
+        best = self.audited(best)
+        return rejoined(best, self.rng) if cyclides and not best.cloud.is_crisp(best.typical_noise) else best
 
     def audited(self, best: Mixture) -> Mixture:
         """Revise once more. A climb tries each move once, and many failed only while their components were unripe."""
