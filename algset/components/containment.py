@@ -53,7 +53,7 @@ def _gates(source: Density, target: Density) -> Floats:
 
 def yielded(piece: Density, distances: Floats) -> Floats:
     """The nats that a set gives up at these distances from one nested in it, which likelihood cannot tell from it."""
-    return _GIVE_WAY * (distances < 1.2 * gate(max(piece.codimension, 1)) * piece.scale)
+    return np.where(distances < 1.2 * gate(max(piece.codimension, 1)) * piece.scale, _GIVE_WAY, 0.0)
 
 
 def ends_sharply(piece: Component, rows: Integers, misses: float) -> bool:

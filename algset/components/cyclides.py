@@ -72,9 +72,10 @@ def rejoined(mixture: Mixture, rng: np.random.Generator) -> Mixture:
             continue
         trial = polished(mixture.replaced(pair, [whole]), steps=6).pruned()
         joined = [c for c in trial.components if c.system.frame.terms is not None]
-        if joined and trial.merit > mixture.merit and not split(cloud, joined[0], pair, rng):
-            if released := _released(mixture.cloud, joined[0]):
-                return rejoined(trial.replaced(joined, [released]), rng)
+        if not joined or trial.merit <= mixture.merit or split(cloud, joined[0], pair, rng):
+            continue
+        if released := _released(mixture.cloud, joined[0]):
+            return rejoined(trial.replaced(joined, [released]), rng)
     return mixture
 
 

@@ -21,8 +21,8 @@ from .partition import from_partition
 _POWER = 3.5
 _TAILS = 4.0
 _STEPS = 4
-# A partition is evidence in itself if its eigengap is at least this many times its cut.
-_CLEAR = 1.0
+# A partition is evidence in itself if its eigengap is at least this many times its cut. A second cut needs more.
+_CLEAR, _CLEAR_WITHIN = 1.0, 2.0
 # Residuals in many columns are far from isotropic, and the background must not win by modelling that alone. So it is
 # blurred by this many noise levels, and by more once the flats are taken to hold every point that is not wild.
 _FAIR_BLUR, _FINAL_BLUR = 5.0, 25.0
@@ -38,22 +38,36 @@ def as_independent_flats(found: Mixture, count: int | None, rng: np.random.Gener
     counts = [k for k in ([count] if count else range(2, _MOST_GUESSED + 1)) if 2 <= k <= room]
     if not counts:
         return found
-    partitions = (_partition(cloud.points[:_MOST_POINTS], k, dimension, rng) for k in counts)
-    labels, clarity = max(partitions, key=lambda partition: partition[1])
+    labels, clarity = _clearest(cloud.points[:_MOST_POINTS], counts, dimension, rng)
     flats = from_partition(cloud.under(replace(cloud.rules, degree=1)), labels).components
     if len(flats) < counts[0]:
         return found
     noise = max(flat.noise for flat in flats)
     trial = Mixture(cloud.blurred(_FAIR_BLUR * noise), flats)
     # Real tracks are only nearly flat, so any cut gains a little. What was found must win by the effect size, unless it
-    # has fewer flats that are about as close.
-    simpler = count is None and len(found.components) < len(flats) and found.typical_noise < 1.1 * trial.typical_noise
+    # has fewer flats that are about as close, to nearly all the points.
+    fewer = count is None and len(found.components) < len(flats)
+    simpler = fewer and found.typical_noise < 1.1 * trial.typical_noise and np.mean(found.labels < 0) < 0.1
     allowance = 0 if simpler else flats[0].system.codimension * log(EFFECT_SIZE)
     if count is None and clarity < _CLEAR:
         trial, allowance = trial.pruned(), 0
     if not trial.components or trial.score + allowance * len(cloud) <= Mixture(trial.cloud, found.components).score:
         return found
     return Mixture(cloud.blurred(_FINAL_BLUR * noise), trial.components)
+
+
+def _clearest(points: Floats, counts: list[int], dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:
+    """The clearest partition, with its parts cut again. A flat far from the others hides the cut between those."""
+    labels, clarity = max((_partition(points, k, dimension, rng) for k in counts), key=lambda pair: pair[1])
+    label = 0
+    while label <= labels.max() < counts[-1] - 1:
+        rows = np.flatnonzero(labels == label)
+        halves, inner = _partition(points[rows], 2, dimension, rng) if len(rows) >= 6 * (dimension + 1) else (rows, 0)
+        if inner < _CLEAR_WITHIN:
+            label += 1
+        else:
+            labels[rows[halves > 0]], clarity = labels.max() + 1, max(clarity, inner)
+    return labels, clarity
 
 
 def _partition(points: Floats, count: int, dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:
