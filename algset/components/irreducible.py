@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..fitting.fit import WARP_RISE
 from ..fitting.neighbours import spread
 from ..fitting.noise import gate, noise_level
 from ..fitting.selection import choose
@@ -61,7 +62,7 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
         level = noise_level(distances.min(axis=0), system.codimension)
         if (
             level
-            > allowed * (1 + cloud.rules.rough) * whole.noise
+            > max(allowed, WARP_RISE * cloud.rules.rough) * whole.noise
             + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50
         ):
             return []

@@ -28,12 +28,15 @@ class Part:
 
 
 def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]:
-    """The components that win any points. The cloud is these points in the chart, and stands for a share of rows."""
+    """The components that win more points than any flat of their dimension could pass through.
+
+    The cloud is these points in the chart, and stands for a share of the rows.
+    """
     samples = [points[mixture.labels == index] for index in range(len(mixture.components))]
     return [
         Part(component.density, share * mixture.shares[index], sample, mixture.evidence(index), len(sample))
         for index, (component, sample) in enumerate(zip(mixture.components, samples, strict=True))
-        if len(sample)
+        if len(sample) > component.system.dimension + 1
     ]
 
 

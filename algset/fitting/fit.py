@@ -19,7 +19,7 @@ PATTERN_POINTS = 700
 LAYERED = 0.25
 _PROBES = 160
 # A warp is less than this share of the spread along a flat, and this many times the misfit that a bent set leaves.
-_WARP, _WARP_RISE = 0.03, 4.0
+_WARP, WARP_RISE = 0.03, 4.0
 # The nats per point by which two estimates of entropy can differ by their biases alone.
 _CLEARLY_BRIEFER = 0.55
 
@@ -62,7 +62,7 @@ class Fit:
         The residuals are then thin beside the flat's own width, and the bent set leaves a fair part of them as misfit.
         """
         thin = not self.system.rank and self.noise < _WARP * self.system.frame.scales[-1]
-        return bool(thin and not bent.white and self.noise < _WARP_RISE * bent.noise)
+        return bool(thin and not bent.white and self.noise < WARP_RISE * bent.noise)
 
     @cached_property
     def log_volume(self) -> float:

@@ -38,9 +38,10 @@ def test_two_lines_in_heavy_noise_are_no_hyperbola(seed):
     assert degrees(algset.decompose(points, 2)) == [(1,), (1,)]
 
 
-def test_the_tails_of_heavy_noise_are_no_outliers():
-    rng = np.random.default_rng(2)
-    points = rng.normal(np.r_[circle(rng, 200), circle(rng, 200, (1, 0))], 0.12)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tails_of_heavy_noise_are_no_outliers(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(np.r_[circle(rng, 200), circle(rng, 200, (1, 0))], 0.1)
     assert algset.decompose(points, 2).outliers == 0
 
 

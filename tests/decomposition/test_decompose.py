@@ -183,6 +183,13 @@ def test_slightly_warped_walls_are_one_plane_each(rng):
     assert kinds(algset.decompose(rng.normal(points, 0.001))) == [(2, (1,))] * 2
 
 
+def test_opposite_walls_that_sag_are_two_planes_and_no_hyperboloid(rng):
+    wall = warped_wall(rng, 2000)
+    wall[:, 2] += 1 + 0.007 * (wall[:, :2] ** 2).sum(axis=1)
+    wall[1000:, 2] *= -1
+    assert kinds(algset.decompose(rng.normal(wall, 0.0005), 2)) == [(2, (1,))] * 2
+
+
 def test_a_small_rough_cylinder_stays_apart_from_a_noisier_wall(rng):
     table = rng.normal(warped_wall(rng, 2000), 0.001)
     wall = rng.normal(warped_wall(rng, 1000) * (1, 1, 6), 0.005)[:, [0, 2, 1]] + (0, 3, 1)
