@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .cloud import Cloud
+from .component import describe
 from .counted import counted
 from .cyclides import may_have_cyclides, rejoined, with_cyclides
 from .factors import can_factor
@@ -26,6 +27,8 @@ _MOST_WORK = 250_000
 _AGREEMENT = 0.93
 # The share of the points that a last revision may turn into outliers.
 _MOST_LOST = 0.02
+# The share of outliers, and their number, among which a set may have been missed.
+_CLUTTERED, _FEWEST_COMBED = 0.3, 100
 
 
 def search(
@@ -64,6 +67,8 @@ class _Climber:
         best = self.climb(self.cyclides(start, count) if cyclides else start)
         if rough_share(best) > ROUGH:
             return climb_rough(self.state(start), best.typical_noise)
+        if cyclides and not best.is_plain:
+            best = self.combed(best)
         for attempt in range(1, _MOST_CLIMBS):
             if self.candidates * len(best.cloud) > _MOST_WORK or _is_beyond_doubt(best) or best.accounts_for(count):
                 break
@@ -115,6 +120,20 @@ class _Climber:
             best = max(best, with_cyclides(self.state(start), count), key=lambda mixture: mixture.score)
         return best
 
+    def combed(self, best: Mixture) -> Mixture:
+        """Look for cyclides again among many outliers. The other sets no longer use up the patience there."""
+        cloud = best.cloud
+        for _ in range(1, _MOST_CLIMBS):
+            if len(rows := np.flatnonzero(best.labels < 0)) < max(_CLUTTERED * len(cloud), _FEWEST_COMBED):
+                break
+            left = Mixture(Cloud(cloud.points[rows], cloud.rules, cloud.background))
+            parts = with_cyclides(self.state(left), None).components
+            found = [whole for part in parts if (whole := describe(cloud, part.system, rows[part.members]))]
+            if not found or (other := self.climb(best.replaced([], found), rounds=2)).merit <= best.merit:
+                break
+            best = other
+        return best
+
     def quadrics(self, start: Mixture) -> Mixture:
         """A start from sets of degree two at most, which cannot wander from one true set to another."""
         cloud = start.cloud
@@ -143,7 +162,7 @@ def _is_beyond_doubt(mixture: Mixture) -> bool:
     if all(cloud.is_crisp(component.noise) for component in components):
         return True
     # In the plane, outliers are near enough to every curve to hide it.
-    cluttered = np.mean(mixture.labels < 0) > 0.3 and cloud.points.shape[1] == 2
+    cluttered = np.mean(mixture.labels < 0) > _CLUTTERED and cloud.points.shape[1] == 2
     return mixture.is_plain and not cluttered
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..components.cloud import Background, Cloud
 from ..components.mixture import Mixture
+from ..fitting.fit import LAYERED
 from ..fitting.noise import COARSE, TAILS
 from ..polynomials.arrays import Floats
 from .findings import Findings, parts_of
@@ -18,8 +19,8 @@ from .job import Job
 from .sampling import draw
 
 _FEWEST_ROWS, _MOST_ROWS, _SEARCHED = 30_000, 500_000, 2500
-# The noise that is left is still coarse, so a search that ends with a misfit is made again.
-_SEARCHES = 3
+# The noise that is left is still coarse, so a search that ends with a misfit, or with close sheets, is made again.
+_SEARCHES = 4
 _CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
 # Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
 _STEPS, _RELAXATION = 160, 1.8
@@ -38,9 +39,10 @@ def deblurred(job: Job, cloud: Cloud, search: Callable[[Cloud], Mixture], rng: n
     sharp = Cloud(points, rules, Background.around(points, rules.floor))
     mixture = search(sharp)
     for _ in range(1, _SEARCHES):
-        if mixture.accounts_for(len(mixture.components)):
+        crossed = any(part.system.degree > 2 and part.fit.log_sheets > LAYERED for part in mixture.components)
+        if mixture.accounts_for(len(mixture.components)) and not crossed:
             break
-        mixture = max(mixture, search(sharp), key=lambda found: found.score)
+        mixture = max(mixture, search(sharp), key=lambda found: found.merit)
     parts = [
         # Named shapes are measured on the sharp points, too.
         replace(part, density=replace(part.density, scale=noise, tails=TAILS[-1]), moved=part.points)
