@@ -42,8 +42,13 @@ def without_idle_clutter(mixture: Mixture) -> Mixture:
 
 def _without_blobs(mixture: Mixture) -> Mixture:
     """Beside far finer components, one that is hardly thinner than the cloud is the uneven density of the outliers."""
-    thick = (c for c in mixture.components if not mixture.cloud.is_crisp(c.noise / _BLOB))
-    blobs = [c for c in thick if c.noise > _BLOB * mixture.typical_noise]
+    components = mixture.components
+
+    def finer(than: Component) -> int:
+        return sum(len(c.members) for c in components if _BLOB * c.noise < than.noise)
+
+    # A blob may well hold more points than the true sets do.
+    blobs = [c for c in components if not mixture.cloud.is_crisp(c.noise / _BLOB) and 3 * finer(c) > len(c.members)]
     return mixture.replaced(blobs, []) if blobs else mixture
 
 

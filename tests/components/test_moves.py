@@ -10,6 +10,7 @@ from algset.components.interaction import _clearest
 from algset.components.irreducible import split
 from algset.components.partition import from_partition
 from algset.components.polish import reconsidered
+from algset.components.tidying import tidied
 from algset.fitting.rules import Rules
 
 
@@ -63,3 +64,11 @@ def test_a_far_flat_does_not_hide_the_cut_between_two_near_ones():
     tracks = [np.c_[rng.normal(size=(60, 3)), np.ones(60)] @ flat for flat in (first, first + 0.01 * turn, far)]
     labels, _ = _clearest(rng.normal(np.vstack(tracks), 0.01), [2, 3, 4], 3, rng)
     assert sorted(np.unique(part).tolist() for part in np.split(labels, 3)) == [[0], [1], [2]]
+
+
+def test_a_blob_is_no_component_though_it_outnumbers_the_true_one():
+    rng = np.random.default_rng(0)
+    line, blob = np.outer(rng.uniform(-1, 1, 80), (1, 1)), rng.normal(0, (0.7, 0.15), (120, 2))
+    mixture = mixture_of([rng.normal(line, 0.002), blob], 1)
+    assert len(mixture.components) == 2
+    assert tidied(mixture).components == mixture.components[:1]
