@@ -16,12 +16,12 @@ from ..polynomials.system import System
 from .admission import FINE
 from .cloud import Cloud
 from .component import Component, describe
-from .containment import ends_sharply
 from .factors import can_factor, sides
 from .growth import grow
 from .nested import in_smaller_flats
 from .patches import GLANCE, find_patches
 from .pieces import comparable, explain
+from .precedence import ends_sharply
 from .seams import crossing
 
 _SPLIT_ATTEMPTS = 4
@@ -60,11 +60,8 @@ def _factors(cloud: Cloud, whole: Component, rng: np.random.Generator) -> list[C
             return []
         distances = np.array([comparable(piece.descend(points).distances, piece, system) for piece in systems])
         level = noise_level(distances.min(axis=0), system.codimension)
-        if (
-            level
-            > max(allowed, WARP_RISE * cloud.rules.rough) * whole.noise
-            + FINE * (allowed - 1.5) * whole.fit.system.frame.scales[0] / 50
-        ):
+        rise = max(allowed, WARP_RISE) if rules.rough else allowed
+        if level > rise * whole.noise + FINE * (allowed - 1.5) * system.frame.scales[0] / 50:
             return []
         near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
         groups = [near & (distances.argmin(axis=0) == side) for side in range(len(systems))]

@@ -13,7 +13,8 @@ from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
 from .component import Component
-from .containment import ends_sharply, nestings, redundant, yielded
+from .containment import redundant
+from .precedence import ends_sharply, nestings, yielded
 from .seams import touching
 
 # Real residuals are never quite as modelled, so a second component on the same surface always gains a little on

@@ -13,7 +13,7 @@ from ..polynomials.arrays import Floats, Integers
 from ..polynomials.system import System
 from .cloud import Cloud
 from .component import Component, describe
-from .containment import HALO
+from .precedence import HALO
 
 _BALLS, _WIDENINGS, _TYLER_STEPS, _MOST_PIECES = 30, 3, 20, 3
 

@@ -137,9 +137,8 @@ def _lowered(mixture: Mixture, component: Component) -> Component | None:
             continue
         lower, own = (np.min([d, *others], axis=0) for d in (distances, component.projection.distances[rows]))
         bound = EFFECT_SIZE * min(max(component.noise, mixture.typical_noise), EFFECT_SIZE * component.noise)
-        core = len(np.union1d(kept, rows[shared])) > _CORE * len(rows) and (
-            fit.noise < bound or fit.is_warped(component.fit)
-        )
+        close = fit.noise < bound or fit.is_warped(component.fit)
+        core = close and len(np.union1d(kept, rows[shared])) > _CORE * len(rows)
         if core or tailed_rms(lower, fit.noise) < EFFECT_SIZE * tailed_rms(own, fit.noise):
             return describe(cloud, fit.system, component.members if len(kept) > _CORE * len(rows) else kept)
     return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
-from ..components.containment import nestings, yielded
+from ..components.precedence import nestings, yielded
 from ..fitting.neighbours import DENSITY_NEIGHBOURS, log_density_along, nearest
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from .sampling import gumbels

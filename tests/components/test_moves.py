@@ -4,12 +4,12 @@ import numpy as np
 from scipy.stats import ortho_group
 
 from algset.components.cloud import Background, Cloud
-from algset.components.containment import nestings
 from algset.components.cyclides import rejoined
 from algset.components.interaction import _clearest
 from algset.components.irreducible import split
 from algset.components.partition import from_partition
 from algset.components.polish import reconsidered
+from algset.components.precedence import nestings
 from algset.components.tidying import tidied
 from algset.fitting.rules import Rules
 
