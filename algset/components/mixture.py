@@ -9,6 +9,7 @@ from math import log
 import numpy as np
 from scipy.special import xlogy
 
+from ..fitting.fit import LAYERED
 from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Integers, Mask
 from .cloud import Cloud
@@ -89,6 +90,11 @@ class Mixture:
     def merit(self) -> float:
         """The score by which whole mixtures are compared. It also pays for choosing between a set's close sheets."""
         return self.score - sum(c.fit.log_sheets * len(c.members) for c in self.components)
+
+    def only_layers(self, before: "Mixture") -> bool:
+        """Whether it has more sets with close sheets than an earlier mixture, and gains less than those cost."""
+        now, then = (sum(c.fit.log_sheets > LAYERED for c in m.components) for m in (self, before))
+        return now > then and self.merit < before.merit
 
     @cached_property
     def typical_noise(self) -> float:

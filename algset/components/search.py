@@ -51,7 +51,7 @@ def search(
     if count is not None and (start is None or len(best.components) > count):
         # A climb that lost to a mixture of another count may beat what is left of that.
         rivals = [summit for summit in climber.summits if len(summit.components) == count != len(best.components)]
-        best = max([counted(best, count, rng), *rivals], key=lambda mixture: mixture.score)
+        best = max([counted(best, count, rng), *rivals], key=lambda mixture: mixture.merit)
     return without_idle_clutter(sharpened(best, cloud))
 
 
@@ -96,7 +96,7 @@ class _Climber:
                 take_apart(state, component, rivals)
         state.polish(steps=2)
         lost = np.mean(state.mixture.labels < 0) - np.mean(best.labels < 0)
-        return state.mixture if lost < _MOST_LOST else best
+        return state.mixture if lost < _MOST_LOST and not state.mixture.only_layers(best) else best
 
     def climb(self, start: Mixture, rounds: int = _MOST_ROUNDS, whole_first: bool = True) -> Mixture:
         """Propose and revise in turn. A climb that meets rough sets stops, to be made again under rough rules."""
@@ -146,7 +146,8 @@ class _Climber:
         """The better mixture, with whatever the other can add to it."""
         state = self.state(best)
         taken = sum(state.offer_together([component]) for component in other.components)
-        return self.climb(state.mixture, rounds=2) if taken else best
+        child = self.climb(state.mixture, rounds=2) if taken else best
+        return best if child.only_layers(best) else child
 
     def state(self, start: Mixture) -> State:
         return State(start.cloud, self.rng, start, self._count)

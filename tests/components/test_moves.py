@@ -1,6 +1,7 @@
 """Single moves of the search, from the wrong mixtures that they must mend."""
 
 import numpy as np
+import pytest
 from scipy.stats import ortho_group
 
 from algset.components.cloud import Background, Cloud
@@ -10,6 +11,7 @@ from algset.components.irreducible import split
 from algset.components.partition import from_partition
 from algset.components.polish import reconsidered
 from algset.components.precedence import nestings
+from algset.components.search import _Climber
 from algset.components.tidying import tidied
 from algset.fitting.rules import Rules
 
@@ -72,3 +74,16 @@ def test_a_blob_is_no_component_though_it_outnumbers_the_true_one():
     mixture = mixture_of([rng.normal(line, 0.002), blob], 1)
     assert len(mixture.components) == 2
     assert tidied(mixture).components == mixture.components[:1]
+
+
+@pytest.mark.parametrize("width, seed", [(2.8, 5), (2.5, 13)])
+def test_tangent_conics_are_not_given_up_for_a_quartic_that_layers_their_noise(width, seed):
+    rng = np.random.default_rng(seed)
+    (a, b), t = rng.uniform(0, 2 * np.pi, (2, 200)), rng.uniform(-1.6, 1.6, 200)
+    curves = np.c_[1.5 * np.cos(a), 1 + np.sin(a)], np.c_[t, t**2 / width], 0.7 * np.c_[np.cos(b), 1 + np.sin(b)]
+    ellipse, parabola, circle = (rng.normal(curve, 0.025) for curve in curves)
+    conics, layered = mixture_of([ellipse, parabola, circle], 4), mixture_of([np.r_[ellipse, parabola], circle], 4)
+    assert layered.only_layers(conics) and not conics.only_layers(layered)
+    climber = _Climber(rng, lambda: None)
+    for result in (climber.audited(conics), climber.crossed(conics, layered)):
+        assert [component.system.degree for component in result.components] == [2, 2, 2]
