@@ -76,14 +76,15 @@ def test_a_blob_is_no_component_though_it_outnumbers_the_true_one():
     assert tidied(mixture).components == mixture.components[:1]
 
 
-@pytest.mark.parametrize("width, seed", [(2.8, 5), (2.5, 13)])
+@pytest.mark.parametrize(("width", "seed"), [(2.8, 5), (2.5, 13)])
 def test_tangent_conics_are_not_given_up_for_a_quartic_that_layers_their_noise(width, seed):
     rng = np.random.default_rng(seed)
     (a, b), t = rng.uniform(0, 2 * np.pi, (2, 200)), rng.uniform(-1.6, 1.6, 200)
     curves = np.c_[1.5 * np.cos(a), 1 + np.sin(a)], np.c_[t, t**2 / width], 0.7 * np.c_[np.cos(b), 1 + np.sin(b)]
     ellipse, parabola, circle = (rng.normal(curve, 0.025) for curve in curves)
     conics, layered = mixture_of([ellipse, parabola, circle], 4), mixture_of([np.r_[ellipse, parabola], circle], 4)
-    assert layered.only_layers(conics) and not conics.only_layers(layered)
+    assert layered.only_layers(conics)
+    assert not conics.only_layers(layered)
     climber = _Climber(rng, lambda: None)
     for result in (climber.audited(conics), climber.crossed(conics, layered)):
         assert [component.system.degree for component in result.components] == [2, 2, 2]
