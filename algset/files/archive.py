@@ -1,6 +1,5 @@
 """The container of a saved result: an uncompressed ZIP of one JSON document and the NPY arrays that it names."""
 
-import dataclasses
 import io
 import json
 import math
@@ -16,16 +15,12 @@ FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
 def write_archive(file: BinaryIO, document: dict[str, Any]) -> None:
-    """Write a document in which dataclasses become objects, and arrays the names of their members."""
+    """Write a document of plain values and arrays. Each array becomes a member, which the document names."""
     arrays: dict[int, tuple[str, np.ndarray]] = {}
 
-    def plain(value: Any) -> Any:
-        if dataclasses.is_dataclass(value):
-            return {field.name.lstrip("_"): getattr(value, field.name) for field in dataclasses.fields(value)}
+    def plain(value: np.ndarray | np.generic) -> Any:
         if isinstance(value, np.generic):
             return value.item()
-        if value.dtype == object:
-            return [[str(Fraction(entry)) for entry in row] for row in value]
         return arrays.setdefault(id(value), (f"{len(arrays)}.npy", value))[0]
 
     # A bare ZipInfo has a fixed date, so that one result gives one file.

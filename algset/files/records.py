@@ -1,6 +1,8 @@
-"""Results from their records in format version 1. The compiled kernels trust shapes, so each is checked here."""
+"""The schema of a saved result: for each kind of record, a writer and a reader that name every field.
 
-from collections.abc import Callable
+The compiled kernels trust the shapes of arrays, so the readers check each one.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -16,12 +18,40 @@ from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from .archive import Record
 
+Fields = dict[str, Any]
+
 POSITIVE = float(np.finfo(float).smallest_subnormal)
 
 
-def _decomposition(record: Record) -> Decomposition:
-    columns = _columns(record["columns"])
-    sets = tuple(_fitted_set(item) for item in record["sets"].items())
+def write_result(result: Decomposition | FittedSet) -> Fields:
+    """The ``kind`` and the ``result`` of a document."""
+    if isinstance(result, Decomposition):
+        return {"kind": "decomposition", "result": _write_decomposition(result)}
+    return {"kind": "set", "result": _write_fitted_set(result)}
+
+
+def read_result(document: Record) -> Decomposition | FittedSet:
+    kind = document["kind"]
+    kind.require(kind.text() in ("decomposition", "set"), "'decomposition' or 'set'")
+    return (_read_fitted_set if kind.text() == "set" else _read_decomposition)(document["result"])
+
+
+def _write_decomposition(result: Decomposition) -> Fields:
+    return {
+        "labels": np.asarray(result.labels),
+        "columns": result.columns,
+        "degree": result.degree,
+        "outliers": result.outliers,
+        "notes": result.notes,
+        "sets": [_write_fitted_set(fitted) for fitted in result],
+        "posterior": _write_posterior(result._posterior),
+        "strays": result._strays,
+    }
+
+
+def _read_decomposition(record: Record) -> Decomposition:
+    columns = _read_columns(record["columns"])
+    sets = tuple(_read_fitted_set(item) for item in record["sets"].items())
     record["sets"].require(all(fitted.columns == columns for fitted in sets), "in the columns of the whole")
     return Decomposition(
         labels=record["labels"].integers(-1, len(sets) - 1),
@@ -30,39 +60,64 @@ def _decomposition(record: Record) -> Decomposition:
         outliers=record["outliers"].whole(),
         notes=record["notes"].texts(),
         _sets=sets,
-        _posterior=_posterior(record["posterior"], len(columns), len(sets)),
+        _posterior=_read_posterior(record["posterior"], len(columns), len(sets)),
         _strays=record["strays"].floats(None, len(columns)),
     )
 
 
-def _fitted_set(record: Record) -> FittedSet:
-    columns = _columns(record["columns"])
+def _write_fitted_set(fitted: FittedSet) -> Fields:
+    fractions = fitted._fractions
+    return {
+        "columns": fitted.columns,
+        "count": fitted.count,
+        "evidence": fitted.evidence,
+        "shape": fitted.shape and _write_shape(fitted.shape, len(fitted.columns)),
+        "notes": fitted.notes,
+        "units": fitted._units,
+        "density": _write_density(fitted._density),
+        "noise": fitted._noise,
+        "points": fitted._points,
+        "fractions": None if fractions is None else [list(map(str, row)) for row in fractions],
+    }
+
+
+def _read_fitted_set(record: Record) -> FittedSet:
+    columns = _read_columns(record["columns"])
     evidence, shape, fractions = record["evidence"], record["shape"], record["fractions"]
     return FittedSet(
         columns=columns,
         count=record["count"].whole(),
         evidence=None if evidence.value is None else evidence.real(),
-        shape=None if shape.value is None else _shape(shape, len(columns)),
+        shape=None if shape.value is None else _read_shape(shape, len(columns)),
         notes=record["notes"].texts(),
         _units=record["units"].floats(len(columns), least=POSITIVE),
-        _density=_density(record["density"], len(columns)),
+        _density=_read_density(record["density"], len(columns)),
         _noise=record["noise"].real(0),
         _points=record["points"].floats(None, len(columns)),
         _fractions=None if fractions.value is None else fractions.fractions(len(columns)),
     )
 
 
-def _shape(record: Record, columns: int) -> Shape:
-    shapes = {
+def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:
+    """The stored measurements of a named shape, with the shapes of their arrays. Each has its ``…_error`` too."""
+    return {
         "centre": (columns,),
         "axis": (columns,),
         "axes": (None, columns),
-        "radii": (None,),
         "radius": (),
+        "radii": (None,),
         "angle": (),
     }
-    fields: dict[str, Any] = {}
-    for name, shape in shapes.items():
+
+
+def _write_shape(shape: Shape, columns: int) -> Fields:
+    names = [name + suffix for suffix in ("", "_error") for name in _measurements(columns)]
+    return {"kind": shape.kind} | {name: getattr(shape, name) for name in names}
+
+
+def _read_shape(record: Record, columns: int) -> Shape:
+    fields: Fields = {}
+    for name, shape in _measurements(columns).items():
         value, error = record[name], record[f"{name}_error"]
         if value.value is not None:
             fields[name] = value.measurements(*shape)
@@ -70,27 +125,47 @@ def _shape(record: Record, columns: int) -> Shape:
     return Shape(record["kind"].text(), **fields)
 
 
-def _columns(record: Record) -> tuple[str, ...]:
+def _read_columns(record: Record) -> tuple[str, ...]:
     names = record.texts()
     record.require(1 <= len(set(names)) == len(names) <= MOST_COLUMNS, f"1 to {MOST_COLUMNS:,} distinct names")
     return names
 
 
-def _posterior(record: Record, columns: int, components: int) -> Posterior:
+def _write_posterior(posterior: Posterior) -> Fields:
+    background = posterior.background
+    return {
+        "densities": [_write_density(density) for density in posterior.densities],
+        "background": {"log_uniform": background.log_uniform, "frame": _write_frame(background.frame)},
+        "shares": posterior.shares,
+        "units": posterior.units,
+    }
+
+
+def _read_posterior(record: Record, columns: int, components: int) -> Posterior:
     background = record["background"]
     return Posterior(
-        densities=tuple(_density(item, columns) for item in record["densities"].items(components)),
-        background=Background(background["log_uniform"].real(), _frame(background["frame"], columns)),
+        densities=tuple(_read_density(item, columns) for item in record["densities"].items(components)),
+        background=Background(background["log_uniform"].real(), _read_frame(background["frame"], columns)),
         shares=record["shares"].floats(components + 2, least=0),
         units=record["units"].floats(columns, least=POSITIVE),
     )
 
 
-def _density(record: Record, columns: int) -> Density:
+def _write_density(density: Density) -> Fields:
+    return {
+        "system": _write_system(density.system),
+        "scale": density.scale,
+        "tails": density.tails,
+        "landmarks": density.landmarks,
+        "codimension": density.codimension,
+    }
+
+
+def _read_density(record: Record, columns: int) -> Density:
     landmarks = record["landmarks"].floats(None, columns)
     record["landmarks"].require(len(landmarks), "one or more points")
     return Density(
-        system=_system(record["system"], columns),
+        system=_read_system(record["system"], columns),
         scale=record["scale"].real(POSITIVE),
         tails=record["tails"].real(POSITIVE),
         landmarks=landmarks,
@@ -98,8 +173,17 @@ def _density(record: Record, columns: int) -> Density:
     )
 
 
-def _system(record: Record, columns: int) -> System:
-    frame = _frame(record["frame"], columns)
+def _write_system(system: System) -> Fields:
+    return {
+        "frame": _write_frame(system.frame),
+        "coefficients": system.coefficients,
+        "degrees": system.degrees,
+        "rank": system.rank,
+    }
+
+
+def _read_system(record: Record, columns: int) -> System:
+    frame = _read_frame(record["frame"], columns)
     degrees = tuple(item.whole(1, HIGHEST_DEGREE) for item in record["degrees"].items())
     monomials = monomial_count(frame.span, max(degrees, default=1))
     record["degrees"].require(list(degrees) == sorted(degrees), "ascending")
@@ -109,15 +193,13 @@ def _system(record: Record, columns: int) -> System:
     return System(frame, record["coefficients"].floats(monomials, len(degrees)), degrees, rank)
 
 
-def _frame(record: Record, columns: int) -> Frame:
+def _write_frame(frame: Frame) -> Fields:
+    return {"origin": frame.origin, "axes": frame.axes, "scales": frame.scales, "terms": frame.terms}
+
+
+def _read_frame(record: Record, columns: int) -> Frame:
     axes = record["axes"].floats(columns, None)
     span = axes.shape[1]
     record["axes"].require(span <= columns and np.allclose(axes.T @ axes, np.eye(span), atol=1e-6), "orthonormal")
     terms = None if record["terms"].value is None else record["terms"].floats(None, None)
     return Frame(record["origin"].floats(columns), axes, record["scales"].floats(span, least=POSITIVE), terms)
-
-
-READERS: dict[str, Callable[[Record], Decomposition | FittedSet]] = {
-    "decomposition": _decomposition,
-    "set": _fitted_set,
-}

@@ -1,7 +1,6 @@
 """Results to and from files. The format is described in docs/files.md."""
 
 import zipfile
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,9 +16,10 @@ VERSION = 1
 
 def save(result: "Decomposition | FittedSet", path: str | PathLike[str]) -> None:
     """Write a result to exactly ``path``, which is replaced whole or not at all."""
-    kind = "decomposition" if isinstance(result, Sequence) else "set"
+    from .records import write_result
+
     with replacing(Path(path)) as file:
-        write_archive(file, {"version": VERSION, "kind": kind, "result": result})
+        write_archive(file, {"version": VERSION, **write_result(result)})
 
 
 def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
@@ -27,7 +27,7 @@ def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
 
     Nothing in the file is run as code. A truncated, foreign, inconsistent or newer file raises ``ValueError``.
     """
-    from .records import READERS
+    from .records import read_result
 
     with Path(path).open("rb") as file:
         try:
@@ -38,9 +38,7 @@ def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
                 raise ValueError(
                     f"it has format version {version}, and this algset reads up to {VERSION}. Upgrade algset."
                 )
-            kind = document["kind"]
-            kind.require(kind.text() in READERS, " or ".join(map(repr, READERS)))
-            return READERS[kind.text()](document["result"])
+            return read_result(document)
         except (zipfile.BadZipFile, EOFError, NotImplementedError, OSError, RecursionError, OverflowError) as error:
             raise ValueError(f"Cannot load {path}: it is truncated or damaged ({error}).") from error
         except ValueError as error:
