@@ -13,7 +13,7 @@ from .budget import DEFAULT_SECONDS, as_seconds, limit
 from .equations import Equations, common_ideal
 from .ideal import Ideal
 from .jacobians import has_few_minors
-from .symbolic import Variables, as_count, as_point, as_rational, coordinates, to_rational
+from .symbolic import Variables, as_count, as_point, as_rational, coordinates, names_of, to_rational
 from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .typeset import latex
 from .verdict import Analysis, Field, Verdict
@@ -230,11 +230,11 @@ class AlgebraicSet:
         if not isinstance(other, AlgebraicSet):
             return NotImplemented
         with self._limit():
-            return self is other or (self.variables == other.variables and self <= other <= self)
+            return self is other or (names_of(self.variables) == names_of(other.variables) and self <= other <= self)
 
     def __hash__(self) -> int:
         # Any finer invariant of the real points would cost a decomposition.
-        return hash(self.variables)
+        return hash(names_of(self.variables))
 
     def __or__(self, other: "AlgebraicSet") -> "AlgebraicSet":
         return self._like(self._equations | self._operand(other))
@@ -264,7 +264,7 @@ class AlgebraicSet:
     def _operand(self, other: "AlgebraicSet") -> Equations:
         if not isinstance(other, AlgebraicSet):
             raise TypeError(f"Expected an AlgebraicSet, not a {type(other).__name__}. A fitted set has exact().")
-        if other.variables != self.variables:
+        if names_of(other.variables) != names_of(self.variables):
             raise ValueError(
                 f"The sets have different variables, {self.variables} and {other.variables}. "
                 "Pass the same variables= to both."

@@ -16,7 +16,7 @@ from .primes import covers, is_prime
 from .projection import Model
 from .roots import real_roots
 from .strata import Stratum, factor_at, leftover, sign_changes
-from .symbolic import Variables, as_expression, as_point, as_variables, fresh, to_flint, to_rational, to_sympy
+from .symbolic import Variables, as_expression, as_point, as_variables, fresh, names_of, to_flint, to_rational, to_sympy
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _check_stratum(prime: Prime, model: Model, symbols: Variables) -> Stratum:
 
 def _check_model(prime: Prime, symbols: Variables) -> Model:
     _require(isinstance(prime, Prime))
-    free = tuple(map(symbols.index, prime.free))
+    free = tuple(map(names_of(symbols).index, names_of(prime.free)))
     (equation,) = _read([prime.equation], as_variables((*prime.free, fresh("t", symbols))))
     *generators, form = _read([*prime.generators, prime.form], symbols)
     model = Model(FlintIdeal(generators, len(symbols)), free, form, equation)

@@ -1,4 +1,4 @@
-"""The door between sympy and FLINT. Input is checked here, once."""
+"""Conversion between sympy and FLINT. Input is validated here, once."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cmp_to_key, reduce
@@ -17,6 +17,7 @@ Variables = tuple[sp.Symbol, ...]
 
 MOST_DEGREE, MOST_TERMS = 10_000, 1_000_000
 _SYMPY_ORDER = cmp_to_key(sp.Basic.compare)
+_TRUE_OF_ALL_REALS = sp.Symbol("x", real=True).assumptions0
 
 
 def as_expression(value: Any) -> sp.Expr:
@@ -42,12 +43,37 @@ def as_system(generators: Iterable[Any], variables: Iterable[sp.Symbol] | None) 
     given = list(generators)
     expressions = [as_expression(generator) for generator in given]
     if variables is None:
-        if given and all(isinstance(g, sp.Poly) and g.gens == given[0].gens for g in given):
+        if given and all(isinstance(g, sp.Poly) and names_of(g.gens) == names_of(given[0].gens) for g in given):
             variables = given[0].gens
         else:
-            symbols = set().union(*(expression.free_symbols for expression in expressions))
-            variables = sp.Poly(sp.Add(*symbols)).gens if symbols else ()
+            variables = symbols_of(expressions)
     return expressions, as_variables(variables)
+
+
+def symbols_of(expressions: Iterable[sp.Expr]) -> Variables:
+    """One symbol for each name that occurs, in sympy's order: of several, that with the fewest assumptions."""
+    symbols = sorted(sp.ordered(sp.Tuple(*expressions).free_symbols), key=lambda symbol: -len(symbol.assumptions0))
+    by_name = {name_of(symbol): symbol for symbol in symbols}
+    return tuple(map(by_name.__getitem__, sp.Poly(sp.Add(*by_name)).gens)) if by_name else ()
+
+
+def name_of(variable: sp.Symbol) -> sp.Symbol:
+    """What identifies a variable: the plain symbol of its name. A Dummy is by definition unlike every other."""
+    if not isinstance(variable, sp.Symbol):
+        raise TypeError(f"variables must be sympy symbols, not {variable!r}.")
+    assumed = variable.assumptions0
+    if narrowing := [fact for fact, value in assumed.items() if _TRUE_OF_ALL_REALS.get(fact) != value]:
+        # sympy lists every consequence too, and writes out only what the user said.
+        fact = min(narrowing, key=lambda fact: (f" {fact}=" not in sp.srepr(variable), fact))
+        raise ValueError(
+            f"The symbol {variable} assumes {fact}={assumed[fact]}, but a variable of an algebraic set ranges over "
+            f'all numbers. Use sympy.Symbol("{variable.name}"), and filter the result if you need to.'
+        )
+    return variable if variable.is_Dummy else sp.Symbol(variable.name)
+
+
+def names_of(variables: Iterable[sp.Symbol]) -> Variables:
+    return tuple(map(name_of, variables))
 
 
 def as_variables(variables: Iterable[sp.Symbol]) -> Variables:
@@ -58,8 +84,8 @@ def as_variables(variables: Iterable[sp.Symbol]) -> Variables:
         raise TypeError(f"variables must be sympy symbols, not {variables!r}.")
     if not checked:
         raise ValueError("There are no variables. Name them with variables=.")
-    if len(set(checked)) < len(checked):
-        raise ValueError(f"variables must be distinct, but they are {checked}.")
+    if len(set(names_of(checked))) < len(checked):
+        raise ValueError(f"variables must be distinct in name, but they are {checked}.")
     return checked
 
 
@@ -99,7 +125,7 @@ def to_rational(value: fmpq) -> sp.Rational:
 def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[Polynomial]:
     """Polynomials over Q in ``names``. FLINT does the expanding, which is far quicker than sympy's."""
     context = ring(len(names))
-    known = dict(zip(names, context.gens(), strict=True))
+    known = {name_of(name) if name.is_Symbol else name: x for name, x in zip(names, context.gens(), strict=True)}
 
     def convert(node: sp.Expr) -> Polynomial:
         checkpoint()
@@ -113,6 +139,8 @@ def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[P
             return _product([(convert(factor), 1) for factor in node.args])
         if node.is_Pow and node.exp.is_Integer and node.exp >= 0:
             return _product([(convert(node.base), int(node.exp))])
+        if node.is_Symbol and name_of(node) in known:
+            return known.setdefault(node, known[name_of(node)])
         if node.is_Symbol:
             raise ValueError(f"The symbol {node} is not among the variables {tuple(n for n in names if n.is_Symbol)}.")
         if node.is_number:

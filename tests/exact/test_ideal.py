@@ -30,7 +30,7 @@ def test_normal_forms_agree_with_sympy(ideal, f):
     assert (f in ideal) == (remainder == 0)
 
 
-@given(polynomials([z, *sp.symbols("x10 x2"), sp.Dummy("a"), sp.Symbol("b", positive=True)], max_degree=4))
+@given(polynomials([z, *sp.symbols("x10 x2"), sp.Dummy("a"), sp.Symbol("b", real=True)], max_degree=4))
 def test_results_are_the_expressions_that_sympy_would_build(f):
     assert Ideal([f**2]).generators == (sp.expand(f**2),)
 
