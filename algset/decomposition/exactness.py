@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import sympy as sp
 
+from ..equations.lifting import NoExactForm, lift
 from ..exact import AlgebraicSet, Ideal
 from ..exact.budget import checkpoint
-from ..exact.interpolation import TooFewPoints, vanishing_generators
-from ..exact.lifting import NoExactForm, lift
+from ..exact.groebner.interpolation import TooFewPoints, vanishing_generators
 from ..exact.symbolic import as_point, to_flint, to_sympy
 from ..fitting.covariance import EPSILON, RESOLUTION, Estimate, Observations
 from ..fitting.echelon import as_fmpq, echelon, extent

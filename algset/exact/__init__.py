@@ -2,7 +2,7 @@
 
 from .algebraic_set import AlgebraicSet
 from .budget import BudgetExceeded
+from .certificates.verdict import Verdict
 from .ideal import Ideal
-from .verdict import Verdict
 
 __all__ = ["AlgebraicSet", "BudgetExceeded", "Ideal", "Verdict"]

@@ -10,17 +10,17 @@ import sympy as sp
 
 from . import display
 from .budget import DEFAULT_SECONDS, as_seconds, limit
-from .equations import Equations, common_ideal
+from .certificates.verdict import Analysis, Field, Verdict
 from .ideal import Ideal
-from .jacobians import has_few_minors
+from .real.equations import Equations, common_ideal
+from .real.jacobians import has_few_minors
+from .real.tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .symbolic import Variables, as_count, as_point, as_rational, coordinates, names_of, to_rational
-from .tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .typeset import latex
-from .verdict import Analysis, Field, Verdict
 
 if TYPE_CHECKING:
     from ..polynomials.arrays import Floats
-    from .floating import Patch
+    from .floating import FloatingSet
 
 
 class AlgebraicSet:
@@ -164,7 +164,7 @@ class AlgebraicSet:
 
         n = as_count(n, 0, "n")
         self._require_points()
-        return floating.sample(self._patches, n, random_state)
+        return floating.sample(self._floating_components, n, random_state)
 
     def export(self, format: display.Format) -> str:
         """The equations as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
@@ -189,23 +189,23 @@ class AlgebraicSet:
         from . import floating
 
         array = floating.as_points(points, self.variables)
-        return floating.project([*self._patches, *self._singular_patches], array)
+        return floating.project([*self._floating_components, *self._floating_singularities], array)
 
     @cached_property
-    def _patches(self) -> list["Patch"]:
+    def _floating_components(self) -> list["FloatingSet"]:
         # Imported late, so that exact algebra does not wait for the compiler.
-        from .floating import Patch
+        from .floating import FloatingSet
 
         with self._limit():
-            return list(map(Patch.of, self._analysis.components, self._analysis.dimensions))
+            return list(map(FloatingSet.of, self._analysis.components, self._analysis.dimensions))
 
     @cached_property
-    def _singular_patches(self) -> list["Patch"]:
+    def _floating_singularities(self) -> list["FloatingSet"]:
         """Descent along smooth points misses a cusp, an isolated point, or the handle of an umbrella."""
         with self._limit():
             curved = self._analysis.components if self._analysis.graph is None else []
             parts = [self._like(singular_locus(c)) for c in curved if has_few_minors(c.basis, len(self.variables))]
-            return [patch for part in parts for patch in (*part._patches, *part._singular_patches)]
+            return [piece for part in parts for piece in (*part._floating_components, *part._floating_singularities)]
 
     def __contains__(self, point: Any) -> bool:
         """Coordinates may be any numbers that coefficients may be."""

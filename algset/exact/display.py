@@ -8,7 +8,7 @@ from typing import Literal
 import sympy as sp
 
 from . import typeset
-from .equations import Equations
+from .real.equations import Equations
 from .symbolic import Variables, to_sympy
 
 Format = Literal["latex", "singular", "macaulay2"]

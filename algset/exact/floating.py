@@ -16,7 +16,7 @@ from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
 from .arithmetic import Monomial, Polynomial, moved, ring, substituted, terms
 from .budget import checkpoint
-from .equations import Equations
+from .real.equations import Equations
 from .symbolic import Variables
 
 # Algebraic coefficients keep this many bits until the origin has moved, which cancels the leading ones.
@@ -29,14 +29,14 @@ ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Patch:
+class FloatingSet:
     """A system in a frame that suits it, and ``anchors``: some of its zeros, spread around the frame's origin."""
 
     system: System
     anchors: Floats
 
     @classmethod
-    def of(cls, component: Equations, dimension: int) -> "Patch":
+    def of(cls, component: Equations, dimension: int) -> "FloatingSet":
         system = _system(_approximated(component), len(component.variables), dimension)
         frame, rng = system.frame, np.random.default_rng(0)
         spreads = np.repeat(SPREADS, STARTS)[:, None] * frame.scales
@@ -60,23 +60,23 @@ class Patch:
         return nearest.sample(self.system, self.anchors, count, rng)
 
 
-def project(patches: Sequence[Patch], points: Floats) -> tuple[Floats, Floats]:
-    """The nearest foot on any patch, and its distance. Rows that are not finite give NaN."""
+def project(pieces: Sequence[FloatingSet], points: Floats) -> tuple[Floats, Floats]:
+    """The nearest foot on any piece, and its distance. Rows that are not finite give NaN."""
     finite = np.flatnonzero(np.isfinite(points).all(axis=1))
     feet, distances = np.full(points.shape, np.nan), np.full(len(points), np.nan)
     distances[finite] = np.inf
-    for patch in patches:
-        its_feet, its_distances = patch.project(points[finite])
+    for piece in pieces:
+        its_feet, its_distances = piece.project(points[finite])
         nearer = its_distances < distances[finite]
         feet[finite[nearer]], distances[finite[nearer]] = its_feet[nearer], its_distances[nearer]
     return feet, distances
 
 
-def sample(patches: Sequence[Patch], count: int, random_state: Any) -> Floats:
-    """An equal share of points from each patch, shuffled."""
+def sample(pieces: Sequence[FloatingSet], count: int, random_state: Any) -> Floats:
+    """An equal share of points from each piece, shuffled."""
     rng = np.random.default_rng(random_state)
-    shares = np.bincount((np.arange(count) + rng.integers(len(patches))) % len(patches), minlength=len(patches))
-    return rng.permutation(np.vstack([patch.sample(share, rng) for patch, share in zip(patches, shares, strict=True)]))
+    shares = np.bincount((np.arange(count) + rng.integers(len(pieces))) % len(pieces), minlength=len(pieces))
+    return rng.permutation(np.vstack([piece.sample(share, rng) for piece, share in zip(pieces, shares, strict=True)]))
 
 
 def as_points(points: Any, variables: Variables) -> Floats:

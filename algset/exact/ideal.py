@@ -10,11 +10,11 @@ import sympy as sp
 from . import display
 from .arithmetic import Polynomial, distinct
 from .budget import DEFAULT_SECONDS, as_seconds, limit
-from .equations import Equations
-from .flint_ideal import FlintIdeal, intersection
-from .groebner import converted
-from .interpolation import ideal_of_points
-from .primes import minimal_primes
+from .groebner.basis import converted
+from .groebner.flint_ideal import FlintIdeal, intersection
+from .groebner.interpolation import ideal_of_points
+from .primes.minimal import minimal_primes
+from .real.equations import Equations
 from .symbolic import (
     Variables,
     as_count,

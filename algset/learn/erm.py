@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..decomposition import Decomposition, FittedSet, memberships
 from ..exact import AlgebraicSet
 from ..exact.budget import DEFAULT_SECONDS, as_seconds
-from ..exact.symbolic import algebraic_numbers
+from ..exact.real.numbers import algebraic_numbers
 from ..polynomials.arrays import Integers
 from ..safe.problem import read_signs
 from .cover import best_cover

@@ -3,7 +3,7 @@ import sympy as sp
 from sympy.abc import t, x, y
 
 from algset import AlgebraicSet, Ideal
-from algset.exact.interpolation import vanishing_generators
+from algset.exact.groebner.interpolation import vanishing_generators
 from algset.strategies import polynomials
 
 u, v = sp.symbols("x y", real=True)

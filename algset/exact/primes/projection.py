@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, product
 
-from .arithmetic import (
+from ..arithmetic import (
     Monomial,
     Polynomial,
     coefficients,
@@ -20,14 +20,14 @@ from .arithmetic import (
     substituted,
     support,
 )
-from .finite import minimal_polynomial
-from .flint_ideal import FlintIdeal
-from .groebner import Basis, converted, eliminants, graded_order
-from .monomials import hilbert_series, hitting_sets, minimal, unit
+from ..groebner.basis import GroebnerBasis, converted, eliminants, graded_order
+from ..groebner.flint_ideal import FlintIdeal
+from ..groebner.monomials import hilbert_series, hitting_sets, minimal, unit
+from .zero_dimensional import minimal_polynomial
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class BirationalModel:
     """A prime ideal with a birational map x ↦ (x[free], form(x)) from its zeros onto the hypersurface ``equation``."""
 
     prime: FlintIdeal
@@ -36,7 +36,7 @@ class Model:
     equation: Polynomial
 
 
-class Projection:
+class CoordinateProjection:
     """The projection of an ideal's zeros onto the ``free`` coordinates (Gianni, Trager, Zacharias 1988).
 
     ``degree`` counts the points of a generic fibre, with multiplicity. It is 0 when that fibre is empty or infinite.
@@ -117,7 +117,7 @@ class Projection:
         # With t as the first variable, t − form joins the graded basis as it is.
         wider = self.ideal.count + 1
         *polynomials, value = (moved(f, wider, range(1, wider)) for f in (*self.ideal.polynomials, form))
-        graph = Basis.of(graded_order(wider), [*polynomials, ring(wider).gen(0) - value])
+        graph = GroebnerBasis.of(graded_order(wider), [*polynomials, ring(wider).gen(0) - value])
         return primitive(next(eliminants(graph, [*(variable + 1 for variable in self.free), 0])))
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from flint import fmpq, fmpq_mat, fmpq_poly
 
-from .arithmetic import (
+from ..arithmetic import (
     Point,
     Polynomial,
     coefficients,
@@ -20,14 +20,14 @@ from .arithmetic import (
     support,
     univariate,
 )
-from .budget import checkpoint
+from ..budget import checkpoint
 from .roots import isolate, narrowed, separators, sign
 
 # How long the search guesses before it pays for a decomposition. These affect the time, and never the answer.
 DESCENTS, STEPS = 3, 10
 
 
-def probes(f: Polynomial) -> Iterator[Point]:
+def sample_points(f: Polynomial) -> Iterator[Point]:
     """Points of every connected component of f ≠ 0, for an irreducible f. Those that are cheap to find come first."""
     yield from _guesses(f)
     yield from open_cells(f)
@@ -45,7 +45,7 @@ def open_cells(f: Polynomial) -> Iterator[Point]:
         variable = _cheapest_variable(polynomials)
         level = [g for g in polynomials if variable in support(g)]
         levels.append((variable, level))
-        polynomials = distinct([*(g for g in polynomials if variable not in support(g)), *_shadow(level, variable)])
+        polynomials = distinct([*(g for g in polynomials if variable not in support(g)), *_projected(level, variable)])
     # A variable without a level of its own, as x in (y − x)² + 1, has one cell: the whole line.
     count, split = f.context().nvars(), {variable for variable, _ in levels}
     yield from _samples(levels, {variable: fmpq() for variable in range(count) if variable not in split})
@@ -59,7 +59,7 @@ def _cheapest_variable(polynomials: Sequence[Polynomial]) -> int:
     return min(sorted({variable for f in polynomials for variable in support(f)}), key=cost)
 
 
-def _shadow(level: Sequence[Polynomial], variable: int) -> list[Polynomial]:
+def _projected(level: Sequence[Polynomial], variable: int) -> list[Polynomial]:
     """The irreducible polynomials on whose zeros the roots in ``variable`` may meet or escape."""
     moving = [f for f in level if len(support(f)) > 1]
     critical = [coefficients(f, [variable])[degrees(f)[variable],] for f in moving]

@@ -8,8 +8,8 @@ from operator import le
 
 from flint import fmpz_poly
 
-from .arithmetic import Monomial
-from .budget import checkpoint
+from ..arithmetic import Monomial
+from ..budget import checkpoint
 
 
 def divides(a: Monomial, b: Monomial) -> bool:

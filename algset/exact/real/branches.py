@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from .arithmetic import evaluated, moved, ring, support
+from ..arithmetic import evaluated, moved, ring, support
+from ..groebner.flint_ideal import FlintIdeal
+from ..primes.projection import CoordinateProjection
+from ..symbolic import Variables
 from .equations import Equations
-from .flint_ideal import FlintIdeal
-from .projection import Projection
 from .roots import RealRoot
 from .strata import Stratum
-from .symbolic import Variables
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Branch:
         ideal = FlintIdeal([*model.prime.widened(wider).generators, evaluated(splitting.field, a), factor], wider)
         if len(model.prime.nonlinear) > 1 and len(support(model.equation)) > 1:
             # The factor also cuts the other conjugates, in lower dimension.
-            ideal = Projection(ideal, model.free).contraction()
+            ideal = CoordinateProjection(ideal, model.free).contraction()
         return Equations(self.symbols, ideal, (self.root,))
 
     def lies_in(self, other: "Branch") -> bool:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import sympy as sp
 from flint import fmpq_mat, fmpz_mat, nmod_mat
 
-from .arithmetic import Monomial, Point, Polynomial, primitive, ring
-from .budget import checkpoint, limit
+from ..arithmetic import Monomial, Point, Polynomial, primitive, ring
+from ..budget import checkpoint, limit
+from ..matrices import kernel, pivots
+from ..symbolic import as_count, as_point, as_variables, to_sympy
 from .flint_ideal import FlintIdeal
-from .matrices import kernel, pivots
 from .monomials import divides, successors
-from .symbolic import as_count, as_point, as_variables, to_sympy
 
 # Ranks modulo this prime choose the points to solve with. The equations are then checked on all points, over Q.
 PRIME = 2**61 - 1

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import sympy as sp
 
-from .arithmetic import Point, coefficients, ring, substituted
+from ..arithmetic import Point, coefficients, ring, substituted
+from ..groebner.monomials import unit
 from .equations import Equations, common_ideal
 from .jacobians import singular_minors
-from .monomials import unit
 
 
 def passes_through(equations: Equations, point: Point) -> bool:

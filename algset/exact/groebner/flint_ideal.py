@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 from typing import Any
 
-from . import worker
-from .arithmetic import Polynomial, moved, ring
-from .groebner import Basis, eliminants, graded_order, groebner, saturating
+from .. import worker
+from ..arithmetic import Polynomial, moved, ring
+from .basis import GroebnerBasis, eliminants, graded_order, groebner, saturating
 from .monomials import HilbertSeries, hilbert_series
 
 
@@ -18,7 +18,7 @@ class FlintIdeal:
         self.count = count
 
     @classmethod
-    def of_basis(cls, basis: Basis) -> "FlintIdeal":
+    def of_basis(cls, basis: GroebnerBasis) -> "FlintIdeal":
         ideal = cls(basis.polynomials, basis.order.count)
         ideal.basis = basis
         return ideal
@@ -27,7 +27,7 @@ class FlintIdeal:
         return _restored, ([worker.encode(f) for f in self.generators], self.count)
 
     @cached_property
-    def basis(self) -> Basis:
+    def basis(self) -> GroebnerBasis:
         return groebner(self.generators, self.count)
 
     @property
@@ -67,7 +67,7 @@ class FlintIdeal:
 
     def eliminated(self, kept: Sequence[int]) -> "FlintIdeal":
         """The polynomials in the variables ``kept`` alone, as an ideal of their ring."""
-        return FlintIdeal.of_basis(Basis.of(graded_order(len(kept)), eliminants(self.basis, kept)))
+        return FlintIdeal.of_basis(GroebnerBasis.of(graded_order(len(kept)), eliminants(self.basis, kept)))
 
     def intersection(self, other: "FlintIdeal") -> "FlintIdeal":
         if len(self.polynomials) == len(other.polynomials) == 1:

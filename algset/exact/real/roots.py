@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from .arithmetic import Polynomial, evaluated, ring
-from .budget import checkpoint
-from .flint_ideal import FlintIdeal
-from .primes import minimal_primes
+from ..arithmetic import Polynomial, evaluated, ring
+from ..budget import checkpoint
+from ..groebner.flint_ideal import FlintIdeal
+from ..primes.minimal import minimal_primes
 
 Interval = tuple[fmpq, fmpq]
 

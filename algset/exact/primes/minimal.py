@@ -3,22 +3,22 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from . import finite
-from .arithmetic import Polynomial, degrees, factors
-from .flint_ideal import FlintIdeal, intersection
-from .monomials import hitting_sets
-from .projection import Model, Projection, pulled_back
+from ..arithmetic import Polynomial, degrees, factors
+from ..groebner.flint_ideal import FlintIdeal, intersection
+from ..groebner.monomials import hitting_sets
+from . import zero_dimensional
+from .projection import BirationalModel, CoordinateProjection, pulled_back
 
 # An ideal, and a dimension below which its components do not matter, as other parts contain them.
 _Part = tuple[FlintIdeal, int]
 
 
-def minimal_primes(ideal: FlintIdeal) -> list[Model]:
+def minimal_primes(ideal: FlintIdeal) -> list[BirationalModel]:
     """The minimal primes, by falling dimension.
 
     The part of highest dimension is always split first. So a new prime is minimal unless it contains an earlier one.
     """
-    found: list[Model] = []
+    found: list[BirationalModel] = []
     # By Krull's theorem, each equation lowers the dimension by at most one.
     parts = [(part, max(part.count - len(part.generators), 0)) for part in factored(ideal)]
     seen: dict[str, int] = {}
@@ -31,7 +31,7 @@ def minimal_primes(ideal: FlintIdeal) -> list[Model]:
         if any(model.prime <= part for model in found):
             continue
         outcome = _split(part, least)
-        if isinstance(outcome, Model):
+        if isinstance(outcome, BirationalModel):
             found.append(outcome)
         else:
             parts += outcome
@@ -54,7 +54,7 @@ def factored(ideal: FlintIdeal) -> list[FlintIdeal]:
     ]
 
 
-def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
+def _split(ideal: FlintIdeal, least: int) -> BirationalModel | list[_Part]:
     """Prove a proper ideal prime, or cover its zeros with those of larger ideals."""
     for f in ideal.nonlinear:
         if _is_composite(f, pieces := factors(f)):
@@ -62,10 +62,10 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
                 return [(_cut(ideal, piece), least) for piece in pieces]
             return [(ideal.plus(pieces[0]), least), (ideal.saturation(pieces[0]), least)]
 
-    projection = Projection(ideal)
+    projection = CoordinateProjection(ideal)
     for denominator in projection.denominators:
         if not (saturated := ideal.saturation(denominator)) <= ideal:
-            return [(part, least) for part in (saturated, *_rest(ideal, saturated))]
+            return [(part, least) for part in (saturated, *_dropped_by(ideal, saturated))]
 
     # Now all components are dominant. Once each variable's eliminant is squarefree the ideal is radical (Seidenberg
     # 1974), and then a generic form separates the fibre, so the loop ends.
@@ -77,12 +77,12 @@ def _split(ideal: FlintIdeal, least: int) -> Model | list[_Part]:
             if len(pieces) == 1 or ideal.dimension == 0:
                 return [(_cut(ideal, f), ideal.dimension) for f in cuts]
             saturated = ideal.saturation(next(cuts))
-            return [(part, ideal.dimension) for part in (saturated, *_rest(ideal, saturated))]
+            return [(part, ideal.dimension) for part in (saturated, *_dropped_by(ideal, saturated))]
         if degrees(equation)[-1] == projection.degree:
-            return Model(ideal.reduced(), projection.free, form, equation)
+            return BirationalModel(ideal.reduced(), projection.free, form, equation)
 
 
-def _rest(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal]:
+def _dropped_by(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal]:
     """Larger ideals with the zeros that a proper saturation drops.
 
     Adding the polynomial that it was saturated by would do, but brings in that one's intersections with the other
@@ -95,17 +95,17 @@ def _rest(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal]:
 
 
 def _cut(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
-    return finite.plus(ideal, f) if ideal.dimension == 0 else ideal.plus(f)
+    return zero_dimensional.plus(ideal, f) if ideal.dimension == 0 else ideal.plus(f)
 
 
 def _is_composite(f: Polynomial, its_factors: Sequence[Polynomial]) -> bool:
     return its_factors[0].total_degree() < f.total_degree()
 
 
-def is_prime(model: Model) -> bool:
+def is_prime(model: BirationalModel) -> bool:
     """Check a model. Over Q(u), the form generates a field as large as the whole quotient ring."""
     prime, equation = model.prime, model.equation
-    projection = Projection(prime, model.free)
+    projection = CoordinateProjection(prime, model.free)
     return (
         degrees(equation)[-1] == projection.degree > 0
         and not _is_composite(equation, factors(equation))
@@ -119,6 +119,6 @@ def covers(primes: Sequence[FlintIdeal], target: FlintIdeal) -> bool:
     doubtful = [part for part in factored(target) if not any(prime <= part for prime in primes)]
     if doubtful and all(prime.dimension == 0 for prime in primes) and target.dimension == 0:
         zeros = sum(prime.series.degree for prime in primes)
-        return zeros == target.series.degree or zeros == finite.count_zeros(target)
+        return zeros == target.series.degree or zeros == zero_dimensional.count_zeros(target)
     common = intersection(primes, target.count).generators if doubtful else []
     return all(part.has_power_of(f) for part in doubtful for f in common)

@@ -8,17 +8,19 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from . import certificates, display, graphs
-from .absolute import Splitting, split
-from .arithmetic import Polynomial
-from .branches import Branch, maximal_branches
-from .budget import BudgetExceeded, limit
-from .certificates import Components, Graph
-from .equations import Equations
-from .primes import minimal_primes
-from .projection import Model
-from .strata import Stratum, stratify
-from .symbolic import to_sympy
+from .. import display
+from ..arithmetic import Polynomial
+from ..budget import BudgetExceeded, limit
+from ..primes import graphs
+from ..primes.absolute import Splitting, split
+from ..primes.minimal import minimal_primes
+from ..primes.projection import BirationalModel
+from ..real.branches import Branch, maximal_branches
+from ..real.equations import Equations
+from ..real.strata import Stratum, stratify
+from ..symbolic import to_sympy
+from . import evidence
+from .evidence import Components, Graph
 
 Field = Literal["real", "complex", "rational"]
 Status = Literal["irreducible", "reducible", "empty", "undecided"]
@@ -72,16 +74,16 @@ class Verdict:
         equations, certificate = self._equations, self.certificate
         check_field(self.field, equations)
         if isinstance(certificate, Graph):
-            return _of_graph(certificates.check_graph(certificate, equations), equations)
+            return _of_graph(evidence.check_graph(certificate, equations), equations)
         if not isinstance(certificate, Components):
-            raise certificates.Refuted
+            raise evidence.Refuted
         primes, symbols = certificate.primes, equations.symbols
         if self.field == "real":
-            strata = certificates.check_strata(primes, equations.lifted, symbols)
+            strata = evidence.check_strata(primes, equations.lifted, symbols)
             return _of_branches(maximal_branches(strata, equations))
-        models = certificates.check_primes(primes, equations.lifted, symbols)
+        models = evidence.check_primes(primes, equations.lifted, symbols)
         if self.field == "complex" and len(models) == 1:
-            return _of_splitting(certificates.check_splitting(primes[0], models[0], symbols), equations)
+            return _of_splitting(evidence.check_splitting(primes[0], models[0], symbols), equations)
         return _of_primes(models)
 
 
@@ -99,7 +101,7 @@ class Analysis:
         return graphs.solve(self.equations.ideal, self.equations.positions)
 
     @cached_property
-    def models(self) -> list[Model]:
+    def models(self) -> list[BirationalModel]:
         return minimal_primes(self.equations.lifted)
 
     @cached_property
@@ -137,13 +139,13 @@ class Analysis:
         if self.graph is not None:
             return _of_graph(self.graph, equations), Graph(tuple(to_sympy(f, symbols) for f in self.graph))
         if field == "real":
-            primes = tuple(certificates.write_stratum(stratum, symbols) for stratum in self.strata)
+            primes = tuple(evidence.write_stratum(stratum, symbols) for stratum in self.strata)
             return _of_branches(self.branches), Components(primes)
         if field == "complex" and len(self.models) == 1:
             splitting = split(self.models[0].equation)
-            prime = certificates.write_model(self.models[0], symbols, splitting)
+            prime = evidence.write_model(self.models[0], symbols, splitting)
             return _of_splitting(splitting, equations), Components((prime,))
-        return _of_primes(self.models), Components(tuple(certificates.write_model(m, symbols) for m in self.models))
+        return _of_primes(self.models), Components(tuple(evidence.write_model(m, symbols) for m in self.models))
 
 
 def check_field(field: str, equations: Equations) -> None:
@@ -164,7 +166,7 @@ def _of_graph(coordinates: Sequence[Polynomial], equations: Equations) -> Conclu
     return "irreducible", f"It is the graph of a polynomial map on a space of dimension {dimension}."
 
 
-def _of_primes(models: Sequence[Model]) -> Conclusion:
+def _of_primes(models: Sequence[BirationalModel]) -> Conclusion:
     if not models:
         return "empty", "The generators have no common complex zero."
     if len(models) > 1:

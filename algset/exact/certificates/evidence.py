@@ -6,17 +6,27 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from . import graphs
-from .absolute import Splitting, is_splitting
-from .arithmetic import Polynomial, evaluated, ring, univariate
-from .cells import open_cells
-from .equations import Equations
-from .flint_ideal import FlintIdeal
-from .primes import covers, is_prime
-from .projection import Model
-from .roots import real_roots
-from .strata import Stratum, factor_at, leftover, sign_changes
-from .symbolic import Variables, as_expression, as_point, as_variables, fresh, names_of, to_flint, to_rational, to_sympy
+from ..arithmetic import Polynomial, evaluated, ring, univariate
+from ..groebner.flint_ideal import FlintIdeal
+from ..primes import graphs
+from ..primes.absolute import Splitting, is_splitting
+from ..primes.minimal import covers, is_prime
+from ..primes.projection import BirationalModel
+from ..real.cells import open_cells
+from ..real.equations import Equations
+from ..real.roots import real_roots
+from ..real.strata import Stratum, factor_at, sign_changes, singular_part
+from ..symbolic import (
+    Variables,
+    as_expression,
+    as_point,
+    as_variables,
+    fresh,
+    names_of,
+    to_flint,
+    to_rational,
+    to_sympy,
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,7 @@ class Refuted(ValueError):
     """A certificate does not prove what it says."""
 
 
-def write_model(model: Model, symbols: Variables, splitting: Splitting | None = None) -> Prime:
+def write_model(model: BirationalModel, symbols: Variables, splitting: Splitting | None = None) -> Prime:
     free = tuple(symbols[variable] for variable in model.free)
     t, a = fresh("t", symbols), fresh("a", symbols)
     generators = tuple(to_sympy(f, symbols) for f in model.prime.generators)
@@ -93,7 +103,7 @@ def check_graph(graph: Graph, equations: Equations) -> list[Polynomial]:
     return coordinates
 
 
-def check_primes(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> list[Model]:
+def check_primes(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> list[BirationalModel]:
     """They are the minimal primes: each is prime, none contains another, and their zeros are the ideal's."""
     models = [_check_model(prime, symbols) for prime in primes]
     _require(all(ideal <= model.prime for model in models))
@@ -102,7 +112,7 @@ def check_primes(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables)
     return models
 
 
-def check_splitting(prime: Prime, model: Model, symbols: Variables) -> Splitting:
+def check_splitting(prime: Prime, model: BirationalModel, symbols: Variables) -> Splitting:
     t, a = fresh("t", symbols), fresh("a", symbols)
     (field,), (factor,) = _read([prime.minimal_polynomial], [a]), _read([prime.factor], (*prime.free, t, a))
     splitting = Splitting(univariate(field), factor)
@@ -115,7 +125,7 @@ def check_strata(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables)
     return tuple(_check_stratum(prime, model, symbols) for prime, model in zip(primes, models, strict=True))
 
 
-def _check_stratum(prime: Prime, model: Model, symbols: Variables) -> Stratum:
+def _check_stratum(prime: Prime, model: BirationalModel, symbols: Variables) -> Stratum:
     """That a factor keeps its sign has no short witness, so the cylindrical decomposition is built again."""
     splitting = check_splitting(prime, model, symbols)
     roots, size = dict(enumerate(real_roots(splitting.field))), len(model.free) + 1
@@ -126,16 +136,16 @@ def _check_stratum(prime: Prime, model: Model, symbols: Variables) -> Stratum:
         changes[root] = as_point(negative, size), as_point(positive, size)
         _require([root.sign_of(factor_at(splitting, point)) for point in changes[root]] == [-1, 1])
     _require(not sign_changes(splitting, list(roots.values()), open_cells(model.equation)))
-    below = check_strata(prime.below, leftover(model, splitting, len(changes)), symbols)
+    below = check_strata(prime.below, singular_part(model, splitting, len(changes)), symbols)
     return Stratum(model, splitting, changes, below)
 
 
-def _check_model(prime: Prime, symbols: Variables) -> Model:
+def _check_model(prime: Prime, symbols: Variables) -> BirationalModel:
     _require(isinstance(prime, Prime))
     free = tuple(map(names_of(symbols).index, names_of(prime.free)))
     (equation,) = _read([prime.equation], as_variables((*prime.free, fresh("t", symbols))))
     *generators, form = _read([*prime.generators, prime.form], symbols)
-    model = Model(FlintIdeal(generators, len(symbols)), free, form, equation)
+    model = BirationalModel(FlintIdeal(generators, len(symbols)), free, form, equation)
     _require(form.total_degree() <= 1 and is_prime(model))
     return model
 

@@ -6,7 +6,7 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from algset.exact.relations import recognise, simplest_between
+from algset.equations.recognition import recognise, simplest_between
 
 FRACTIONS = st.fractions(-50, 50, max_denominator=200)
 

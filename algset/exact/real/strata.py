@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from flint import fmpq_poly
 
-from .absolute import Splitting, split
-from .arithmetic import Point, coefficients, moved, substituted, support, univariate
-from .cells import probes
-from .flint_ideal import FlintIdeal
+from ..arithmetic import Point, coefficients, moved, substituted, support, univariate
+from ..groebner.flint_ideal import FlintIdeal
+from ..primes.absolute import Splitting, split
+from ..primes.minimal import minimal_primes
+from ..primes.projection import BirationalModel, pulled_back
+from .cells import sample_points
 from .jacobians import has_few_minors, singular_minors
-from .primes import minimal_primes
-from .projection import Model, pulled_back
 from .roots import RealRoot, real_roots
 
 
@@ -28,13 +28,13 @@ class Stratum:
     positive. The strata ``below`` hold the other real points.
     """
 
-    model: Model
+    model: BirationalModel
     splitting: Splitting
     sign_changes: dict[RealRoot, tuple[Point, Point]]
     below: tuple["Stratum", ...]
 
 
-def stratify(models: Iterable[Model], known: list[Stratum] | None = None) -> tuple[Stratum, ...]:
+def stratify(models: Iterable[BirationalModel], known: list[Stratum] | None = None) -> tuple[Stratum, ...]:
     """The strata of these primes. ``known`` spares the second visit to a prime that lies below two others."""
     known = [] if known is None else known
     strata = []
@@ -42,8 +42,8 @@ def stratify(models: Iterable[Model], known: list[Stratum] | None = None) -> tup
         stratum = next((old for old in known if old.model.prime.generators == model.prime.generators), None)
         if stratum is None:
             splitting = split(model.equation)
-            changes = sign_changes(splitting, real_roots(splitting.field), probes(model.equation))
-            rest = leftover(model, splitting, len(changes))
+            changes = sign_changes(splitting, real_roots(splitting.field), sample_points(model.equation))
+            rest = singular_part(model, splitting, len(changes))
             known.append(stratum := Stratum(model, splitting, changes, stratify(minimal_primes(rest), known)))
         strata.append(stratum)
     return tuple(strata)
@@ -67,7 +67,7 @@ def factor_at(splitting: Splitting, point: Point) -> fmpq_poly:
     return univariate(substituted(splitting.factor, enumerate(point)))
 
 
-def leftover(model: Model, splitting: Splitting, dense: int) -> FlintIdeal:
+def singular_part(model: BirationalModel, splitting: Splitting, dense: int) -> FlintIdeal:
     """An ideal of lower dimension with all real points of the prime that are not on its ``dense`` real conjugates."""
     prime, size = model.prime, len(model.free) + 1
     if dense == splitting.count or len(support(model.equation)) == 1:

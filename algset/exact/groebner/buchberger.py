@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from .arithmetic import Monomial, Polynomial, ring, terms
-from .budget import checkpoint
+from ..arithmetic import Monomial, Polynomial, ring, terms
+from ..budget import checkpoint
 from .monomials import HilbertSeries, divides, hilbert_series, lcm
 
 Blocks = tuple[tuple[int, ...], ...]
@@ -21,7 +21,7 @@ class Order:
 
     FLINT has no block orders. But such an order compares partial sums of exponents lexicographically, so those sums
     go in front as further exponents. That map respects products and divisibility, so FLINT's division in its
-    lexicographic order is division in ours. One last variable is spare; see :meth:`Basis.normal_form`.
+    lexicographic order is division in ours. One last variable is spare; see :meth:`GroebnerBasis.normal_form`.
     """
 
     def __init__(self, blocks: Blocks) -> None:

@@ -7,7 +7,7 @@ from itertools import count, islice
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod, nmod_mpoly_ctx, nmod_poly
 
-from .arithmetic import (
+from ..arithmetic import (
     Monomial,
     Polynomial,
     coefficients,
@@ -21,8 +21,8 @@ from .arithmetic import (
     terms,
     univariate,
 )
-from .budget import checkpoint
-from .matrices import annihilator, kernel, primes_from, require_room
+from ..budget import checkpoint
+from ..matrices import annihilator, kernel, primes_from, require_room
 
 
 @dataclass(frozen=True, eq=False)

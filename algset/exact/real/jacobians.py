@@ -4,15 +4,15 @@ import math
 from functools import cache
 from itertools import combinations
 
-from .arithmetic import Polynomial, distinct, primitive, ring, support
-from .groebner import Basis
-from .monomials import hilbert_series
+from ..arithmetic import Polynomial, distinct, primitive, ring, support
+from ..groebner.basis import GroebnerBasis
+from ..groebner.monomials import hilbert_series
 
 # Where the singular locus is only one way among others, it is not worth more minors than this.
 MOST_MINORS = 200
 
 
-def singular_minors(basis: Basis, size: int) -> list[Polynomial]:
+def singular_minors(basis: GroebnerBasis, size: int) -> list[Polynomial]:
     """Polynomials that cut the singular points out of the prime's zeros, by Laplace expansion in the quotient ring."""
     equations, variables, rank = _curved_part(basis, size)
     jacobian = [{variable: f.derivative(variable) for variable in variables} for f in equations]
@@ -33,12 +33,12 @@ def singular_minors(basis: Basis, size: int) -> list[Polynomial]:
     return distinct(primitive(minor(rows, columns)) for rows, columns in choices)
 
 
-def has_few_minors(basis: Basis, size: int) -> bool:
+def has_few_minors(basis: GroebnerBasis, size: int) -> bool:
     equations, variables, rank = _curved_part(basis, size)
     return math.comb(len(equations), rank) * math.comb(len(variables), rank) <= MOST_MINORS
 
 
-def _curved_part(basis: Basis, size: int) -> tuple[list[Polynomial], list[int], int]:
+def _curved_part(basis: GroebnerBasis, size: int) -> tuple[list[Polynomial], list[int], int]:
     """The nonlinear equations, their variables, and their rank at a smooth point. A linear one has its own column."""
     degrees = [sum(lead[:size]) for lead in basis.leads]
     equations = [f for f, degree in zip(basis.polynomials, degrees, strict=True) if degree > 1]

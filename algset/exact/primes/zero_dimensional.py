@@ -4,11 +4,11 @@ import math
 
 from flint import fmpq_mat
 
-from .arithmetic import Monomial, Polynomial, evaluated, factors, primitive, ring
-from .flint_ideal import FlintIdeal
-from .groebner import Basis
-from .matrices import annihilator, echelon_rows, require_room
-from .monomials import staircase
+from ..arithmetic import Monomial, Polynomial, evaluated, factors, primitive, ring
+from ..groebner.basis import GroebnerBasis
+from ..groebner.flint_ideal import FlintIdeal
+from ..groebner.monomials import staircase
+from ..matrices import annihilator, echelon_rows, require_room
 
 
 def minimal_polynomial(ideal: FlintIdeal, f: Polynomial) -> Polynomial:
@@ -22,7 +22,7 @@ def plus(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
     """The ideal with one more generator: an echelon form of that one's multiples completes the old basis."""
     monomials, multiplication = _multiplication(ideal, f)
     rows = [f.context().from_dict(dict(zip(monomials, row, strict=True))) for row in echelon_rows(multiplication)]
-    return FlintIdeal.of_basis(Basis.of(ideal.basis.order, [*rows, *ideal.polynomials]))
+    return FlintIdeal.of_basis(GroebnerBasis.of(ideal.basis.order, [*rows, *ideal.polynomials]))
 
 
 def count_zeros(ideal: FlintIdeal) -> int:

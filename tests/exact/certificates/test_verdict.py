@@ -7,7 +7,7 @@ from hypothesis import given
 from sympy.abc import x, y, z
 
 from algset import AlgebraicSet
-from algset.exact.certificates import Components, Graph
+from algset.exact.certificates.evidence import Components, Graph
 from algset.strategies import ideals
 
 FIELDS = ("rational", "complex", "real")

@@ -14,14 +14,14 @@ import sympy as sp
 from flint import fmpq, fmpq_mat, fmpz
 from scipy.special import fdtri
 
+from ..exact.arithmetic import Monomial, Polynomial, ring
+from ..exact.budget import checkpoint
+from ..exact.matrices import kernel
+from ..exact.symbolic import Variables, to_rational, to_sympy
 from ..fitting.covariance import Estimate, condition
 from ..fitting.echelon import as_fmpq
 from ..polynomials.arrays import Floats, Integers
-from .arithmetic import Monomial, Polynomial, ring
-from .budget import checkpoint
-from .matrices import kernel
-from .relations import Guess, recognise, root_above
-from .symbolic import Variables, to_rational, to_sympy
+from .recognition import Guess, recognise, root_above
 
 # The chance that noise hides a true form: by moving one coefficient too far, and by moving them all.
 _MISS_ONE, _MISS_ALL = 0.002, 0.0002

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .arithmetic import Polynomial, degrees, expansion_size, ring, support
-from .budget import checkpoint
-from .flint_ideal import FlintIdeal
+from ..arithmetic import Polynomial, degrees, expansion_size, ring, support
+from ..budget import checkpoint
+from ..groebner.flint_ideal import FlintIdeal
 
 # Solving a chain of equations can multiply their degrees. Past this many terms, the general method takes over.
 MOST_TERMS = 20_000

@@ -7,11 +7,12 @@ from typing import Any
 
 import sympy as sp
 
-from .arithmetic import Polynomial, distinct, support
-from .flint_ideal import FlintIdeal, intersection
-from .groebner import Basis, converted
+from ..arithmetic import Polynomial, distinct, support
+from ..groebner.basis import GroebnerBasis, converted
+from ..groebner.flint_ideal import FlintIdeal, intersection
+from ..symbolic import Variables, as_system, fresh, to_flint, to_sympy
+from .numbers import algebraic_numbers, to_number
 from .roots import RealRoot, relations
-from .symbolic import Variables, algebraic_numbers, as_system, fresh, to_flint, to_number, to_sympy
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Equations:
         return FlintIdeal([*self.ideal.generators, *self.field.generators], self.ideal.count)
 
     @cached_property
-    def basis(self) -> Basis:
+    def basis(self) -> GroebnerBasis:
         """The reduced basis over the field of the constants, together with that of their relations."""
         if not self.constants:
             return self.ideal.basis

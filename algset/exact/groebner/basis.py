@@ -5,14 +5,14 @@ from functools import cached_property
 
 from flint import fmpq, fmpz_mpoly, fmpz_mpoly_vec
 
-from .arithmetic import Monomial, Polynomial, moved, restricted, ring, terms
+from ..arithmetic import Monomial, Polynomial, moved, restricted, ring, terms
 from .buchberger import Blocks, Element, Order, buchberger, remainder
 from .monomials import divides, hilbert_series, minimal, unit
 
 _SWOLLEN_BITS = 5000
 
 
-class Basis:
+class GroebnerBasis:
     """The reduced Gröbner basis of an ideal, ascending by leading monomial."""
 
     def __init__(self, order: Order, elements: Iterable[fmpz_mpoly]) -> None:
@@ -28,7 +28,7 @@ class Basis:
         self._divisors = fmpz_mpoly_vec(self._elements, order.context)
 
     @classmethod
-    def of(cls, order: Order, polynomials: Iterable[Polynomial]) -> "Basis":
+    def of(cls, order: Order, polynomials: Iterable[Polynomial]) -> "GroebnerBasis":
         return cls(order, (order.encode(f)[0] for f in polynomials))
 
     @cached_property
@@ -53,7 +53,7 @@ def graded_order(count: int) -> Order:
     return Order((tuple(range(count)),))
 
 
-def groebner(generators: Sequence[Polynomial], count: int) -> Basis:
+def groebner(generators: Sequence[Polynomial], count: int) -> GroebnerBasis:
     """The graded reverse lexicographic basis of the generators' ideal.
 
     Falls in degree make short work of most systems, but each may double the length of the coefficients. If they do
@@ -65,15 +65,15 @@ def groebner(generators: Sequence[Polynomial], count: int) -> Basis:
             wider = graded_order(count + 1)
             return _affine_basis(order, wider, buchberger(map(_homogenised, generators), wider))
         found.append(element)
-    return Basis(order, [element.polynomial for element in found])
+    return GroebnerBasis(order, [element.polynomial for element in found])
 
 
-def converted(basis: Basis, blocks: Blocks) -> Basis:
+def converted(basis: GroebnerBasis, blocks: Blocks) -> GroebnerBasis:
     """The basis in a block order, from the graded one."""
     return _affine_basis(Order(blocks), *_homogeneous_run(basis, blocks))
 
 
-def eliminants(basis: Basis, kept: Sequence[int]) -> Iterator[Polynomial]:
+def eliminants(basis: GroebnerBasis, kept: Sequence[int]) -> Iterator[Polynomial]:
     """A graded basis of the members in the variables ``kept`` alone, moved to their ring. It comes by rising degree."""
     count = basis.order.count
     gone = tuple(variable for variable in range(count) if variable not in kept)
@@ -83,7 +83,7 @@ def eliminants(basis: Basis, kept: Sequence[int]) -> Iterator[Polynomial]:
             yield restricted(_dehomogenised(wider.decode(element.polynomial)), kept)
 
 
-def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:
+def saturating(basis: GroebnerBasis, f: Polynomial) -> list[Polynomial]:
     """What a graded basis lacks to generate its saturation by ``f``: nothing, unless ``f`` is a zero divisor.
 
     Homogenise, and adjoin a last variable y with yᵈ = f. In the reverse lexicographic order, y divides a form when it
@@ -98,7 +98,7 @@ def saturating(basis: Basis, f: Polynomial) -> list[Polynomial]:
     return [g.deflate([1] * (count + 1) + [degree]).compose(*ring(count).gens(), f**0, f) for g in quotients]
 
 
-def _homogeneous_run(basis: Basis, blocks: Blocks) -> tuple[Order, Iterator[Element]]:
+def _homogeneous_run(basis: GroebnerBasis, blocks: Blocks) -> tuple[Order, Iterator[Element]]:
     """Homogenising a graded basis keeps its Hilbert series, and lets each degree finish before the next starts."""
     count = basis.order.count
     order = Order((*blocks[:-1], (*blocks[-1], count)))
@@ -106,14 +106,14 @@ def _homogeneous_run(basis: Basis, blocks: Blocks) -> tuple[Order, Iterator[Elem
     return order, buchberger(map(_homogenised, basis.polynomials), order, series)
 
 
-def _affine_basis(order: Order, wider: Order, stream: Iterator[Element]) -> Basis:
+def _affine_basis(order: Order, wider: Order, stream: Iterator[Element]) -> GroebnerBasis:
     """Set the last variable of a homogeneous basis to one. A power of that variable ends the run."""
     leads = {}
     for element in stream:
         leads[element.lead[:-1]] = element
         if not any(element.lead[:-1]):
             break
-    return Basis.of(order, (_dehomogenised(wider.decode(leads[lead].polynomial)) for lead in minimal(leads)))
+    return GroebnerBasis.of(order, (_dehomogenised(wider.decode(leads[lead].polynomial)) for lead in minimal(leads)))
 
 
 def _homogenised(f: Polynomial) -> Polynomial:

@@ -1,0 +1,1 @@
+"""From floats to equations that a person can read or prove."""

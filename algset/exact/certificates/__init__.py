@@ -1,0 +1,1 @@
+"""Verdicts on irreducibility, with proofs that can be checked."""

@@ -1,0 +1,1 @@
+"""Gröbner bases, and the operations on ideals that reduce to them."""

@@ -1,0 +1,1 @@
+"""Irreducible components over Q and over C."""

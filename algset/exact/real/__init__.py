@@ -1,0 +1,1 @@
+"""Real algebraic numbers, and the real points of a zero set."""
