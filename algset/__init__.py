@@ -10,10 +10,10 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "decompose": "decomposition",
-    "fit": "decomposition",
-    "Decomposition": "decomposition",
-    "FittedSet": "decomposition",
+    "decompose": "pipeline",
+    "fit": "pipeline",
+    "Decomposition": "results",
+    "FittedSet": "results",
     "read_points": "files",
     "load": "files",
     "explore": "views",

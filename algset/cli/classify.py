@@ -6,11 +6,11 @@ from argparse import Namespace
 import numpy as np
 import pandas as pd
 
-from ..decomposition import Decomposition
-from ..decomposition.door import default_names
+from ..data.validation import default_names
 from ..files import load
 from ..files.points import reading
 from ..files.table import Table, listed, warn
+from ..results import Decomposition
 from . import inputs
 from .outputs import check_paths, write_labels
 from .status import Status

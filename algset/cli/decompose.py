@@ -5,9 +5,9 @@ from argparse import Namespace
 import pandas as pd
 
 from .. import datasets
-from ..decomposition import decompose
 from ..files.points import reading
 from ..files.table import named
+from ..pipeline import decompose
 from . import inputs
 from .outputs import check_paths, reporter, write_labels
 from .show import printed

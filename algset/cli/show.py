@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..decomposition import Decomposition, FittedSet
-from ..decomposition.summary import summarise
 from ..files import load
+from ..results import Decomposition, FittedSet
+from ..results.summary import summarise
 from .outputs import check_paths, reporter
 from .status import Status
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..data.quantisation import dithered
 from .cloud import Cloud
 from .component import describe
 from .counted import counted
 from .cyclides import may_have_cyclides, rejoined, with_cyclides
 from .factors import can_factor
-from .grain import dithered, sharpened
 from .interaction import as_independent_flats
 from .mixture import Mixture
 from .proposals import propose
 from .revisions import revise, take_apart
 from .rough import ROUGH, climb_rough, rough_share
+from .sharpening import sharpened
 from .slab import as_one_flat
 from .state import State
 from .tidying import tidied, without_idle_clutter
@@ -43,7 +44,7 @@ def search(
     A search that goes on from a ``start`` finds at most that many.
     """
     climber = _Climber(rng, tick)
-    best = tidied(climber.best(start or Mixture(dithered(cloud, rng)), count if start is None else None))
+    best = tidied(climber.best(start or Mixture(_dithered(cloud, rng)), count if start is None else None))
     if start is None and count in (None, 1):
         best = as_one_flat(best)
     if start is None and not _is_complete(best, count):
@@ -179,3 +180,8 @@ def _is_complete(mixture: Mixture, count: int | None) -> bool:
     """Whether the components are as many as they should be, and leave nothing but noise."""
     explained = np.mean(mixture.labels < 0) < 0.01 and all(component.fit.white for component in mixture.components)
     return bool(explained) and count in (None, len(mixture.components))
+
+
+def _dithered(cloud: Cloud, rng: np.random.Generator) -> Cloud:
+    points = dithered(cloud.points, cloud.neighbours, cloud.rules.floor, rng)
+    return cloud if points is cloud.points else replace(cloud, points=points)

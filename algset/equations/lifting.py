@@ -18,9 +18,9 @@ from ..exact.arithmetic import Monomial, Polynomial, ring
 from ..exact.budget import checkpoint
 from ..exact.matrices import kernel
 from ..exact.symbolic import Variables, to_rational, to_sympy
-from ..fitting.covariance import Estimate, condition
-from ..fitting.echelon import as_fmpq
 from ..polynomials.arrays import Floats, Integers
+from .covariance import Estimate, condition
+from .echelon import as_fmpq
 from .recognition import Guess, recognise, root_above
 
 # The chance that noise hides a true form: by moving one coefficient too far, and by moving them all.

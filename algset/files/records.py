@@ -9,13 +9,13 @@ import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
-from ..decomposition import Decomposition, FittedSet
-from ..decomposition.door import MOST_COLUMNS
-from ..decomposition.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
-from ..decomposition.posterior import Posterior
+from ..data.validation import MOST_COLUMNS
 from ..fitting.shapes import Shape
+from ..mixture.posterior import Posterior
+from ..pipeline.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
+from ..results import Decomposition, FittedSet
 from .archive import Record
 
 Fields = dict[str, Any]

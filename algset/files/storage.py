@@ -9,7 +9,7 @@ from .archive import Archive, write_archive
 from .atomic import replacing
 
 if TYPE_CHECKING:
-    from ..decomposition import Decomposition, FittedSet
+    from ..results import Decomposition, FittedSet
 
 VERSION = 1
 

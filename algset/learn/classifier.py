@@ -10,9 +10,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from ..decomposition import Decomposition
-from ..decomposition.options import whole_number
+from ..data.arguments import whole_number
 from ..polynomials.arrays import Floats, Integers
+from ..results import Decomposition
 from .estimator import ComponentEstimator
 from .labels import PartlyLabelledMixin, read_labels, require_two_classes
 from .votes import Votes

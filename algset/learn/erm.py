@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..decomposition import Decomposition, FittedSet, memberships
 from ..exact import AlgebraicSet
 from ..exact.budget import DEFAULT_SECONDS, as_seconds
 from ..exact.real.numbers import algebraic_numbers
 from ..polynomials.arrays import Integers
+from ..results import Decomposition, FittedSet, memberships
 from ..safe.problem import read_signs
 from .cover import best_cover
 from .incidence import incidence

@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..decomposition import Decomposition, decompose
+from ..pipeline import decompose
 from ..polynomials.arrays import Floats
+from ..results import Decomposition
 from .generators import squared_generators, with_exact_equations
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from ..decomposition import Decomposition, FittedSet
-from ..decomposition.door import open_points
+from ..data.validation import open_points
 from ..exact import floating
 from ..exact.symbolic import to_flint
 from ..fitting.spectrum import complement
 from ..polynomials.arrays import Floats
+from ..results import Decomposition, FittedSet
 
 
 def squared_generators(fitted: FittedSet, points: Any) -> Floats:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
-from ..decomposition import Decomposition
 from ..polynomials.arrays import Floats, Integers
+from ..results import Decomposition
 from .estimator import ComponentEstimator
 
 Kind = Literal["generators", "distances", "memberships"]

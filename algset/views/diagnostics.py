@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 from scipy.stats import chi
 
-from ..decomposition import Decomposition, FittedSet
-from ..decomposition.intersections import intersections
 from ..fitting.noise import gate
+from ..results import Decomposition, FittedSet
+from ..results.intersections import intersections
 from . import evidence
 from .static import Picture
 from .style import GREY, Result, caption, colour, sets_of

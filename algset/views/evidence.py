@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..decomposition import FittedSet
 from ..fitting.noise import Pattern, residual_pattern, student_weights
 from ..fitting.selection import affordable
 from ..fitting.spectrum import Sample, principal_frame, svd_spectrum
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
+from ..results import FittedSet
 
 # Each degree is one dense decomposition, and a picture should not take longer than the fit.
 _MOST_MONOMIALS = 700

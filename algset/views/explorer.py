@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from ..decomposition import Decomposition, decompose
-from ..decomposition.options import HIGHEST_DEGREE, whole_number
-from ..decomposition.summary import Summary, summarise
+from ..data.arguments import whole_number
 from ..exact import BudgetExceeded
 from ..extras import needs
 from ..learn import UnionClassifier
+from ..pipeline import decompose
+from ..pipeline.options import HIGHEST_DEGREE
+from ..results import Decomposition
+from ..results.summary import Summary, summarise
 from . import tables
 from .style import caption, class_colour
 

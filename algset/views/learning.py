@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ..decomposition import Decomposition
-from ..decomposition.options import generator
+from ..data.arguments import generator
 from ..learn import UnionClassifier
 from ..learn.labels import read_labels
 from ..polynomials.arrays import Floats, Integers
+from ..results import Decomposition
 from .scene import as_array
 from .static import LITERAL, Picture
 from .style import colour

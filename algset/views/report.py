@@ -5,8 +5,8 @@ from html import escape
 from typing import Any
 
 from .. import __version__
-from ..decomposition import Decomposition
-from ..decomposition.summary import summarise
+from ..results import Decomposition
+from ..results.summary import summarise
 from . import diagnostics, interactive
 from .scene import compose
 from .static import Picture, png

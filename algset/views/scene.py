@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..decomposition import Decomposition, FittedSet
-from ..decomposition.door import open_points
-from ..decomposition.sampling import draw
-from ..decomposition.sources import ArraySource
+from ..data.sampling import draw
+from ..data.sources import ArraySource
+from ..data.validation import open_points
 from ..fitting.neighbours import spread
 from ..polynomials.arrays import Floats, Integers
+from ..results import Decomposition, FittedSet
 from .geometry import Mesh, mesh, paths
 from .style import Result, caption, colour, sets_of
 

@@ -1,6 +1,6 @@
 """The colours and names that tie a component in one view to the same component in another."""
 
-from ..decomposition import Decomposition, FittedSet
+from ..results import Decomposition, FittedSet
 
 Result = Decomposition | FittedSet
 

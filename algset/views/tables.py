@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from ..decomposition.notation import Equation, Term, name
-from ..decomposition.summary import Row, Summary
-from ..decomposition.table import _cells, _heading
+from ..equations.notation import Equation, Term, name
 from ..exact.typeset import mathml
+from ..results.summary import Row, Summary
+from ..results.table import _cells, _heading
 from .style import colour
 
 _MOST_ROWS, _MOST_EQUATIONS, _MOST_TERMS = 24, 4, 14

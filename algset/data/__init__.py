@@ -1,0 +1,1 @@
+"""The user's rows: their validation, their columns, and passes over them a block at a time."""

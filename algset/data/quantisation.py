@@ -1,0 +1,43 @@
+"""Coordinates that a sensor has rounded to steps."""
+
+from math import sqrt
+
+import numpy as np
+
+from ..polynomials.arrays import Floats, Integers
+
+_FEWEST_LEVELS = 8
+
+
+def grid_step(column: Floats) -> float:
+    """The step of the grid that some numbers lie on; zero if there is none."""
+    gaps = np.diff(np.unique(column))
+    if len(gaps := gaps[gaps > 1e-9 * gaps.max(initial=0)]) < 2:
+        return 0.0
+    step = float(np.quantile(gaps, 0.02, method="lower"))
+    multiples = gaps / step
+    return step if np.median(np.abs(multiples - np.rint(multiples))) < 0.01 and np.median(multiples) < 100 else 0.0
+
+
+def rounding_noise(points: Floats) -> float:
+    """The noise of rounding to the grid that the points lie on, such as pixels; zero if there is none.
+
+    Rows and columns of a grid are exact lines, and must not be taken for structure.
+    """
+    steps = [grid_step(column) for column in points.T if len(np.unique(column)) > 2]
+    return min(steps, default=0.0) / sqrt(12)
+
+
+def dithered(points: Floats, neighbours: Integers, floor: float, rng: np.random.Generator) -> Floats:
+    """The points with each rounded coordinate spread over its step, since every step would be an exact hyperplane.
+
+    ``neighbours`` lists each point's nearest others, and ``floor`` is the least noise that counts. Levels that are
+    further apart than the points on them are structure, and stay. With nothing to spread, ``points`` itself returns.
+    """
+    steps = np.zeros(points.shape[1])
+    for index, column in enumerate(points.T):
+        if _FEWEST_LEVELS <= len(np.unique(column)) < len(column) / 3:
+            step = grid_step(column)
+            mingled = np.mean(column[neighbours] != column[:, None]) > 0.3
+            steps[index] = step if mingled and step / sqrt(12) > 1.5 * floor else 0
+    return points + steps * rng.uniform(-0.5, 0.5, points.shape) if steps.any() else points

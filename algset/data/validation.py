@@ -1,0 +1,143 @@
+"""Check the user's points, once, and hand them on as a source of blocks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from numbers import Rational, Real
+from typing import Any
+
+import numpy as np
+
+from ..extras import needs
+from .sources import ArraySource, Source
+
+MOST_COLUMNS = 2000
+_LARGEST = 10**308
+
+
+def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
+    """The points as a source. New points need a result's ``columns``, in any order if they are named."""
+    lazy = hasattr(type(points), "__dask_graph__")
+    if lazy and not hasattr(type(points), "shape"):
+        raise TypeError(f"The points must be a Dask array or data frame, not a {type(points).__name__}.")
+    names = _column_names(points)
+    if names is not None and columns is not None and tuple(columns) != default_names(len(columns)):
+        if missing := [name for name in columns if name not in names]:
+            raise ValueError(f"The points have no column {missing[0]!r}. The fit used {list(columns)}.")
+        points, names = points[[list(points.columns)[names.index(name)] for name in columns]], tuple(columns)
+    if lazy:
+        return _lazy(points, names, columns)
+    array = _numbers(points)
+    _check_shape(array.shape, columns)
+    names = names or default_names(array.shape[1])
+    return ArraySource(_without_gaps(array, names) if array.dtype.kind == "O" else array, names)
+
+
+def fractions(source: Source, most: int, labels: Any = None, label: Any = None) -> np.ndarray | None:
+    """The first rows, or the first with one label, as fractions, if the user gave them so."""
+    if not isinstance(source, ArraySource) or source.array.dtype.kind != "O":
+        return None
+    chosen = (source.array if labels is None else source.array[labels == label])[:most]
+    chosen = chosen[np.isfinite(chosen.astype(float)).all(axis=1)]
+    if not chosen.size or not all(isinstance(value, Rational) for value in chosen.flat):
+        return None
+    return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(chosen)
+
+
+def default_names(count: int) -> tuple[str, ...]:
+    return tuple(f"x{index}" for index in range(count))
+
+
+def _column_names(points: Any) -> tuple[str, ...] | None:
+    """A data frame's names, unless they are only its columns' numbers."""
+    labels = list(getattr(points, "columns", ()))
+    if not any(isinstance(label, str) for label in labels):
+        return None
+    names = tuple(str(label) for label in labels)
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"Several columns are named {repeated[0]!r}. Names become variables, so they must differ.")
+    return names
+
+
+def _lazy(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
+    """Only the types are checked, since nothing is computed. For a fit, a frame's partitions are measured too."""
+    with needs("dask", "Working on Dask collections"):
+        from .dask_source import LazySource
+
+    if hasattr(points, "columns"):
+        for name, dtype in points.dtypes.items():
+            if dtype.kind not in "biuf":
+                raise TypeError(f"The points must be real numbers, but column {name!r} is of type {dtype}.")
+        points = points.astype(float).to_dask_array(lengths=True if columns is None else None)
+    elif not hasattr(points, "chunks"):
+        raise ValueError("The points are a single series. Pass a frame with a column for each coordinate.")
+    _check_type(points.dtype, "biuf")
+    if np.isnan(points.shape[1:]).any():
+        raise ValueError("The number of columns is unknown. Call points.compute_chunk_sizes() first.")
+    _check_shape(points.shape, columns)
+    return LazySource(points, names or default_names(points.shape[1]))
+
+
+def _numbers(points: Any) -> np.ndarray:
+    """An array of real numbers or objects in their own type, without a copy where the input is one."""
+    if isinstance(points, str | bytes) or hasattr(points, "__fspath__"):
+        raise TypeError("The points must be an array or a data frame. To open a file, use algset.read_points(path).")
+    if hasattr(points, "toarray"):
+        raise TypeError("The points are a sparse matrix. Pass points.toarray().")
+    if hasattr(points, "iloc") and points.ndim == 2 and _mixed_numbers(points.dtypes):
+        return points.to_numpy(float, na_value=np.nan)
+    try:
+        array = np.asarray(points)
+    except ValueError as error:
+        raise ValueError("The points must form a table, but their rows differ in length.") from error
+    if array.dtype.kind == "O" and not array.ndim:
+        raise TypeError(f"The points must be an array or a data frame, not a {type(points).__name__}.")
+    _check_type(array.dtype, "biufO")
+    return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array
+
+
+def _mixed_numbers(dtypes: Sequence[Any]) -> bool:
+    """Whether a frame has numbers alone, of types that numpy would join as slow Python objects."""
+    awkward = any(dtype.kind == "b" or not isinstance(dtype, np.dtype) for dtype in dtypes)
+    return awkward and all(dtype.kind in "biuf" for dtype in dtypes)
+
+
+def _check_type(dtype: np.dtype, kinds: str) -> None:
+    if dtype.kind == "c":
+        raise TypeError("The points are complex. Pass their real and imaginary parts as separate columns.")
+    if dtype.names:
+        raise TypeError("The points are records. Pass numpy.lib.recfunctions.structured_to_unstructured(points).")
+    if dtype.kind not in kinds:
+        kind = "text" if dtype.kind in "SUT" else f"of type {dtype}"
+        raise TypeError(f"The points must be real numbers, but they are {kind}.")
+
+
+def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
+    """Python objects as numbers, with NaN for missing values. Fractions stay as they are."""
+    array = array.copy()
+    for (row, column), value in np.ndenumerate(array):
+        if value is None or type(value).__name__ == "NAType":
+            array[row, column] = np.nan
+        elif not isinstance(value, Real) and (isinstance(value, complex) or not hasattr(value, "__float__")):
+            raise TypeError(f"The points must be real numbers, but column {names[column]!r} holds {value!r}.")
+        elif isinstance(value, Rational) and abs(int(value.numerator)) > _LARGEST * int(value.denominator):
+            raise ValueError(f"Column {names[column]!r} holds a number too large for floating point. Rescale it.")
+    return array
+
+
+def _check_shape(shape: tuple[int, ...], columns: Sequence[str] | None) -> None:
+    if len(shape) != 2:
+        advice = "For a single point, pass [point]." if len(shape) == 1 and columns else "Give each point one row."
+        raise ValueError(f"The points must have the shape (points, columns), not {shape}. {advice}")
+    if columns is not None:
+        if shape[1] != len(columns):
+            raise ValueError(f"The points have {shape[1]} columns, but the fit used {len(columns)}.")
+    elif not shape[0]:
+        raise ValueError("There are no points: the input is empty.")
+    elif shape[1] < 2:
+        raise ValueError(f"The points need at least 2 columns to lie on a curve, but they have {shape[1]}.")
+    elif shape[1] > MOST_COLUMNS:
+        raise ValueError(
+            f"The points have {shape[1]:,} columns, above the limit of {MOST_COLUMNS:,}. "
+            "If each column is a point, pass the transpose; otherwise reduce them first, as by PCA."
+        )

@@ -1,0 +1,127 @@
+"""``decompose``: from the user's points to a method, and from its mixture to the result."""
+
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..components.cloud import Background, Cloud
+from ..components.mixture import Mixture
+from ..components.partition import from_partition
+from ..components.search import search
+from ..data.arguments import generator, whole_number
+from ..data.progress import progress
+from ..data.quantisation import rounding_noise
+from ..data.sources import one_blas_thread
+from ..data.validation import fractions, open_points
+from ..fitting.doubt import doubts
+from ..results.decomposition import Decomposition
+from ..results.fitted_set import FittedSet
+from . import options
+from .deconvolution import deconvolved
+from .findings import Findings
+from .job import KEPT, Job
+from .residual_search import extend_to_all_rows
+
+_METHODS = ("auto", "ssc", "greedy", "gpca")
+# With fewer distinct points than this, nothing can beat chance.
+_FEWEST = 4
+
+
+def decompose(
+    points: Any,
+    degree: int = 4,
+    *,
+    n_components: int | None = None,
+    dimension: int | None = None,
+    noise: Any = None,
+    terms: Any = None,
+    method: str = "auto",
+    random_state: Any = 0,
+) -> Decomposition:
+    """The irreducible algebraic sets that the points lie on; none if they have no structure.
+
+    Args:
+        points: A (points, columns) array or data frame, which may be memory-mapped or Dask's. Rows that are not finite
+            get the label -1 and a warning.
+        degree: The highest degree of an equation. Each component gets the lowest that fits it.
+        n_components: The number of components, if it is known.
+        dimension: The dimension of every component, if it is known.
+        noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
+        terms: The sympy polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles
+            and lines.
+        method: "auto", or a method of the literature: "ssc", "greedy" or "gpca".
+        random_state: The seed of the search. One seed gives one answer.
+
+    >>> import algset
+    >>> result = algset.decompose(algset.datasets.torus_and_cylinder(noise=0.01).points)
+    >>> sorted(component.shape.kind for component in result)
+    ['cylinder', 'torus']
+    """
+    source, rng = open_points(points), generator(random_state)
+    degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
+    if n_components is not None:
+        n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
+    options.check_method(method, _METHODS, "auto", terms)
+    if method == "auto":
+        options.check_monomials(len(source.columns), degree, "ssc")
+    with one_blas_thread():
+        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True)
+        rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
+        cloud = Cloud(job.inside, rules, Background.around(job.inside, rules.floor))
+        if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
+            mixture = Mixture(cloud)
+        elif method == "auto":
+            first_search = partial(_search, rng, n_components)
+            if sharp := deconvolved(job, cloud, first_search, rng):
+                return _result(job, sharp, degree, n_components)
+            mixture = first_search(cloud)
+        else:
+            cluster = import_module(f"..components.{method}", __package__).cluster
+            mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
+        findings = Findings.of(job, mixture)
+        if job.drawn.rate < 1 and findings.parts:
+            again = partial(_search_again, rng, n_components) if method == "auto" else None
+            findings = extend_to_all_rows(job, cloud, findings, again)
+        return _result(job, findings, degree, n_components)
+
+
+def _search(rng: np.random.Generator, wanted: int | None, cloud: Cloud) -> Mixture:
+    with progress("Searching", "candidates") as bar:
+        return search(cloud, rng, wanted, bar.update)
+
+
+def _search_again(rng: np.random.Generator, wanted: int | None, start: Mixture, known: int) -> Mixture:
+    if wanted is not None and known >= wanted:
+        return start
+    with progress("Searching again", "candidates") as bar:
+        return search(start.cloud, rng, wanted and wanted - known, bar.update, start)
+
+
+def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:
+    """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy."""
+    sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved) for part in findings.parts]
+    posterior = replace(findings.posterior(job), densities=tuple(fitted._density for fitted in sets))
+    labels, order, counts = job.source.ranked(posterior.labels, len(sets))
+    ordered = tuple(
+        replace(sets[old], count=int(counts[new]), _fractions=fractions(job.source, KEPT, labels, new))
+        for new, old in enumerate(order)
+    )
+    shares = np.r_[posterior.shares[order], findings.clutter]
+    posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
+    notes, strays = _notes(job, ordered, wanted), findings.strays[:KEPT]
+    return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
+
+
+def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:
+    if len(job.sample) < _FEWEST:
+        return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
+    if not sets:
+        return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
+    if wanted not in (None, len(sets)):
+        return (f"The points support {len(sets)} components, not the {wanted} that were asked for.",)
+    if wanted and (weak := [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]):
+        return (f"Component {weak[-1]} does not beat chance, so there may be fewer than the {wanted} asked for.",)
+    return ()

@@ -1,0 +1,65 @@
+"""What the searches have found so far, apart from the clouds that they worked on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..components.cloud import Background
+from ..components.component import Density
+from ..components.mixture import Mixture
+from ..mixture.posterior import Posterior
+from ..polynomials.arrays import Floats
+from .job import Job
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A component: its density in the chart, its share of the distinct rows, and a sample of them like the job's.
+
+    ``seen`` is the number of points on which its kind was chosen. ``moved`` is the sample of a ``Refit``.
+    """
+
+    density: Density
+    share: float
+    points: Floats
+    evidence: float
+    seen: int
+    moved: Floats | None = None
+
+
+def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]:
+    """The components that win more points than any flat of their dimension could pass through.
+
+    The cloud is these points in the chart, and stands for a share of the rows.
+    """
+    samples = [points[mixture.labels == index] for index in range(len(mixture.components))]
+    return [
+        Part(component.density, share * mixture.shares[index], sample, mixture.evidence(index), len(sample))
+        for index, (component, sample) in enumerate(zip(mixture.components, samples, strict=True))
+        if len(sample) > component.system.dimension + 1
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The parts, and the background in the chart with its two shares and a sample of its points."""
+
+    parts: list[Part]
+    background: Background
+    clutter: Floats
+    strays: Floats
+
+    @classmethod
+    def of(cls, job: Job, mixture: Mixture) -> "Findings":
+        """The result of a search on the job's sample."""
+        parts, background = parts_of(mixture, job.sample), mixture.cloud.background
+        if not parts and (evidence := job.hull_evidence()) > 0:
+            # Points with no structure inside their affine hull are that flat.
+            flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, evidence, len(job.sample))
+            return cls([flat], background, np.full(2, 1e-9), job.sample[:0])
+        return cls(parts, background, mixture.shares[-2:], job.sample[mixture.labels < 0])
+
+    def posterior(self, job: Job) -> Posterior:
+        densities = tuple(job.chart.density(part.density) for part in self.parts)
+        shares = np.r_[[part.share for part in self.parts], self.clutter]
+        return Posterior(densities, job.chart.background(self.background), shares, job.units)

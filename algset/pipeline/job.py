@@ -1,0 +1,133 @@
+"""What ``decompose`` and ``fit`` share: checked arguments, a sample in its chart, and the way back to the user."""
+
+import warnings
+from dataclasses import dataclass, replace
+from math import log
+from typing import Any
+
+import numpy as np
+
+from ..components.component import Density
+from ..data.arguments import whole_number
+from ..data.sampling import Draw, draw, stratify
+from ..data.sources import Source
+from ..fitting.doubt import doubts
+from ..fitting.neighbours import spread
+from ..fitting.noise import EFFECT_SIZE, noise_level
+from ..fitting.rules import Rules, parameter_count
+from ..fitting.shapes import named
+from ..polynomials.arrays import Floats, Mask
+from ..polynomials.system import Frame, System
+from ..results.fitted_set import FittedSet
+from . import options
+from .chart import Chart
+
+# The points that are drawn for the engine, and those of them that each result keeps.
+DRAWN = 6500
+KEPT = 5000
+# Rows off the sample's affine hull could hold a component if there are so many, and at most so many join the sample.
+_FEWEST_OFF_HULL, _MOST_OFF_HULL = 20, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """``sample`` is distinct points in random order, divided by the ``units``; ``inside`` is the same in the chart."""
+
+    source: Source
+    seed: int
+    drawn: Draw
+    units: Floats
+    noise: float | None
+    sample: Floats
+    inside: Floats
+    chart: Chart
+    rules: Rules
+
+    @classmethod
+    def of(
+        cls, source: Source, degree: int, dimension: Any, noise: Any, terms: Any, seed: int, rare: bool = False
+    ) -> "Job":
+        """With ``rare``, the chart also spans rows that are too few to be drawn."""
+        columns = len(source.columns)
+        if dimension is not None:
+            dimension = whole_number("dimension", dimension, 1, columns - 1)
+        level, units = options.noise_and_units(noise, columns)
+        if terms is not None:
+            from .terms import parse_terms
+
+            terms = parse_terms(terms, source.columns, degree)
+        drawn = _finite_rows(source, seed)
+        sample, least_span = drawn.points / units, (dimension or 0) + 1
+        chart = Chart.around(sample, terms is None, least_span)
+        if rare and drawn.rate < 1 and chart.axes.shape[1] < columns:
+            off = stratify(source, lambda rows, _: -1 + _off_hull(chart, rows / units), [1, 0], _MOST_OFF_HULL, seed)[0]
+            if len(off.points) >= _FEWEST_OFF_HULL:
+                sample[spread(len(sample), len(off.points))] = off.points / units
+                chart = Chart.around(sample, True, least_span)
+        sample = sample[chart.holds(sample)]
+        rules = Rules(degree, max(chart.floor, (level or 0) / chart.size), dimension, level is not None)
+        if terms is not None:
+            from .terms import terms_in_frame
+
+            basis = terms_in_frame(terms, chart.centre * units, chart.size * units)
+            frame = Frame(np.zeros(columns), np.eye(columns), np.ones(columns), basis)
+            rules = replace(rules, degree=max(term.total_degree() for term in terms), frame=frame)
+        return cls(source, seed, drawn, units, level, sample, chart.inward(sample), chart, rules)
+
+    def holds(self, points: Floats) -> Mask:
+        """Whether each point, divided by the units, has a place in the chart."""
+        return self.chart.holds(points) & ~_off_hull(self.chart, points)
+
+    def hull(self) -> Density:
+        """The whole chart, as a set."""
+        span = self.inside.shape[1]
+        system = System.flat(Frame(np.zeros(span), np.eye(span), np.ones(span)))
+        return Density.around(system, self.inside, self.rules.floor)
+
+    def hull_evidence(self) -> float:
+        """The nats by which the chart is flatter than chance: points beyond those that span it lie in it too."""
+        count, span = self.inside.shape
+        return (count - span - 2) * (len(self.units) - span) * -log(self.chart.floor)
+
+    def fitted(
+        self, density: Density, points: Floats, count: int, evidence: float | None, moved: Floats | None = None
+    ) -> FittedSet:
+        """The user's view of a density in the chart, with its name and its doubts.
+
+        ``points`` are like the sample's. ``moved`` is the sample of the ``Refit`` that gave the set, if one did.
+        """
+        density, points, shape = self.chart.density(density), points[:KEPT], None
+        system, floor = density.system, self.rules.floor * self.chart.size
+        # Where columns have their own units, a sphere in the engine's is none in the user's.
+        if system.codimension and (self.units == 1).all():
+            measured = points if moved is None else self.chart.outward(moved)
+            special, shape = named(system, measured, self.chart.floor * self.chart.size)
+            system = special if system.frame.terms is None else system
+        notes = doubts(system, points, floor, self.rules.degree)
+        distances = system.descend(points).distances
+        noise = noise_level(distances, max(density.codimension, 1), parameter_count(system))
+        if self.noise is not None and noise > EFFECT_SIZE * floor:
+            ratio = f"{noise / self.noise:.2g} times" if self.noise else "above"
+            notes.append(f"The residuals are {ratio} the given noise, so the noise shown is the measured one.")
+        elif self.noise:
+            noise = self.noise
+        density = replace(density, system=system, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
+        return FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
+
+
+def _off_hull(chart: Chart, points: Floats) -> Mask:
+    """A direction is left out of a chart for its root mean square, which a single point may pass a hundred times."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        gaps = np.abs(chart.outward(chart.inward(points)) - points).max(axis=1)
+    return chart.holds(points) & (gaps > 100 * chart.floor * chart.size)
+
+
+def _finite_rows(source: Source, seed: int) -> Draw:
+    drawn = draw(source, DRAWN, seed)
+    if not drawn.eligible:
+        cause = "every row has a missing or infinite value" if drawn.not_finite else "the input is empty"
+        raise ValueError(f"There are no points: {cause}.")
+    if drawn.not_finite:
+        rows = "1 row has" if drawn.not_finite == 1 else f"{drawn.not_finite} rows have"
+        warnings.warn(f"{rows} a missing or infinite value, and took no part in the fit.", stacklevel=4)
+    return drawn

@@ -1,0 +1,45 @@
+"""Check the arguments of ``decompose`` and ``fit``."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count
+
+MONOMIAL_LIMIT = 50_000
+HIGHEST_DEGREE = 20
+MOST_COMPONENTS = 1000
+
+
+def check_method(method: Any, known: Collection[str], default: str, terms: Any) -> None:
+    if not isinstance(method, str) or method not in known:
+        raise ValueError(f"method must be one of {', '.join(map(repr, known))}, not {method!r}.")
+    if terms is not None and method != default:
+        raise ValueError(f"terms work with method={default!r} only, not with {method!r}.")
+
+
+def check_monomials(columns: int, degree: int, remedy: str) -> None:
+    if (count := monomial_count(columns, degree)) > MONOMIAL_LIMIT:
+        raise ValueError(
+            f"degree {degree} in {columns} variables has {count:,} monomials, above the limit of {MONOMIAL_LIMIT:,}. "
+            f"Lower the degree, or pass method={remedy!r}, which never builds them all."
+        )
+
+
+def noise_and_units(noise: Any, columns: int) -> tuple[float | None, Floats]:
+    """The given noise, and each column's unit: the one in which noise that is given per column is the same in all."""
+    if noise is None:
+        return None, np.ones(columns)
+    try:
+        levels = np.asarray(noise)
+    except ValueError:
+        levels = np.asarray(noise, object)
+    if levels.dtype.kind not in "iuf":
+        raise TypeError(f"noise must be a number, or one number for each column, not {noise!r}.")
+    if levels.shape not in ((), (columns,)):
+        raise ValueError(f"noise has {levels.size} values, but the points have {columns} columns.")
+    if not (np.isfinite(levels).all() and (levels > 0 if levels.ndim else levels >= 0).all()):
+        raise ValueError(f"noise must be finite and positive (a single value may be zero), not {noise!r}.")
+    return (1.0, levels.astype(float)) if levels.ndim else (float(levels), np.ones(columns))

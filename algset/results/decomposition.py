@@ -1,0 +1,122 @@
+"""The components of a point cloud."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+
+from ..components.cloud import Background
+from ..data.validation import open_points
+from ..mixture.posterior import Posterior
+from ..polynomials.arrays import Floats, Integers
+from .display import UnionDisplay
+from .fitted_set import FittedSet
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from ..exact import AlgebraicSet
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Decomposition(UnionDisplay, Sequence[FittedSet]):
+    """The irreducible sets that a point cloud lies on, as a sequence with the largest first.
+
+    Attributes:
+        labels: Each row's component, in the input's order; -1 for outliers and for rows that are not finite.
+        columns: The names of the coordinates.
+        degree: The bound on the degree under which it was found.
+        outliers: How many rows have the label -1.
+        notes: What was not found or is in doubt, as sentences.
+    """
+
+    labels: Integers
+    columns: tuple[str, ...]
+    degree: int
+    outliers: int
+    notes: tuple[str, ...]
+    _sets: tuple[FittedSet, ...]
+    _posterior: Posterior
+    # A sample of the outliers, in the coordinates of the sets' own points.
+    _strays: Floats
+
+    def __len__(self) -> int:
+        return len(self._sets)
+
+    @overload
+    def __getitem__(self, index: int) -> FittedSet: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[FittedSet, ...]: ...
+    def __getitem__(self, index: int | slice) -> FittedSet | tuple[FittedSet, ...]:
+        return self._sets[index]
+
+    def predict(self, points: Any) -> Integers:
+        """The likeliest component of each point, or -1 where it is more likely an outlier."""
+        return open_points(points, self.columns).map(self._posterior.labels)
+
+    def memberships(self, points: Any) -> Floats:
+        """The (points, components + 1) probabilities of each component and, last, of being an outlier."""
+        return open_points(points, self.columns).map(self._posterior.memberships)
+
+    def distances(self, points: Any) -> Floats:
+        """The (points, components) distances."""
+        return open_points(points, self.columns).map(partial(_distances, self._sets))
+
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "tuple[AlgebraicSet | None, ...]":
+        """``FittedSet.exact`` of each component, in order. One that proves reducible gets a warning.
+
+        ``budget`` is the seconds for each set, and again for the proof that it is irreducible.
+        """
+        sets = tuple(fitted.exact(budget=budget) for fitted in self)
+        for index, found in enumerate(sets):
+            if found is None and strict:
+                raise ValueError(f"Component {index} has no exact form: {self[index]._exact_form}.")
+            if found is not None and (verdict := found.irreducibility(budget=budget)).status == "reducible":
+                message = (
+                    f"Component {index} proves reducible; its exact form's components() splits it. {verdict.reason}"
+                )
+                warnings.warn(message, stacklevel=2)
+        return sets
+
+    def intersections(self, *, budget: float = 10) -> "nx.Graph":
+        """A graph of the components' indices, with an edge where two of them meet.
+
+        An edge has the ``dimension`` of the intersection. It is ``exact`` if that was proved from exact forms, within
+        ``budget`` seconds in all; otherwise the fitted sets were seen to cross at a clear angle. Pairs that neither way
+        settles are listed in ``graph.graph["unknown"]``, and all other pairs are proved not to meet.
+        """
+        from .intersections import intersections
+
+        return intersections(self, budget)
+
+    def export(self, format: str) -> str:
+        """``FittedSet.export`` of each component. Scripts define ``ring0`` and ``ideal0``, and so on."""
+        from ..equations.export import export
+
+        return export(((fitted._fitted, fitted.exact()) for fitted in self), format, numbered=True)
+
+    def __repr__(self) -> str:
+        from .summary import summarise
+        from .table import table
+
+        return table(summarise(self))
+
+
+def _distances(sets: Sequence[FittedSet], block: Floats) -> Floats:
+    return np.array([fitted._distances(block) for fitted in sets]).reshape(len(sets), len(block)).T
+
+
+def memberships(sets: Sequence[FittedSet], points: Any) -> Floats:
+    """``Decomposition.memberships`` for any fitted sets, weighted by their counts, with a thousandth of outliers."""
+    if isinstance(sets, Decomposition):
+        return sets.memberships(points)
+    units, densities = sets[0]._units, tuple(fitted._density for fitted in sets)
+    if not all(np.array_equal(fitted._units, units) for fitted in sets):
+        raise ValueError("The sets must have the same columns and, if noise was given per column, the same noise.")
+    background = Background.around(np.vstack([fitted._points for fitted in sets]), max(d.scale for d in densities))
+    counts = np.array([fitted.count for fitted in sets])
+    posterior = Posterior(densities, background, np.r_[counts / counts.sum(), 5e-4, 5e-4], units)
+    return open_points(points, sets[0].columns).map(posterior.memberships)

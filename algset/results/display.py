@@ -1,0 +1,81 @@
+"""What every result can do besides compute: show itself, draw itself and be saved. Each leaf loads on first use."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Display:
+    """The base of ``Decomposition`` and ``FittedSet``. Drawing needs the extra ``plot``."""
+
+    def save(self: Any, path: str | os.PathLike[str]) -> None:
+        """Write the result to a file that ``algset.load`` opens. An existing file is replaced whole, or not at all."""
+        from ..files.storage import save
+
+        save(self, path)
+
+    def plot(
+        self: Any, points: Any = None, *, columns: Sequence[str | int] | None = None, interactive: bool = True
+    ) -> Any:
+        """Draw the points by component, with the curves and surfaces that they lie on.
+
+        Args:
+            points: Points to draw in place of the sample that the result keeps. Of many, a sample is drawn.
+            columns: Two or three columns to draw, by name or position. By default all are drawn or, if there are more
+                than three, their first three principal axes.
+            interactive: If true, return a Plotly figure to turn and zoom. If false, return a Matplotlib figure, whose
+                ``savefig`` writes PDF, SVG or PNG.
+        """
+        from ..views.scene import compose
+
+        if interactive:
+            from ..views.interactive import draw
+        else:
+            from ..views.static import draw
+        return draw(compose(self, points, columns))
+
+    def plot_spectrum(self: Any) -> "Figure":
+        """Draw the singular values of each degree against the noise level: why each set has the equations it has."""
+        from ..views.diagnostics import plot_spectrum
+
+        return plot_spectrum(self)
+
+    def plot_residuals(self: Any) -> "Figure":
+        """Draw the distances from each set against those of Gaussian noise, and say whether they are only noise."""
+        from ..views.diagnostics import plot_residuals
+
+        return plot_residuals(self)
+
+    def _repr_html_(self: Any) -> str:
+        from ..views.tables import table
+        from .summary import summarise
+
+        return table(summarise(self))
+
+
+class UnionDisplay(Display):
+    """The pictures that only several components make."""
+
+    def plot_intersections(self: Any) -> "Figure":
+        """Draw ``intersections()``: which of the 24 largest components meet, and in what dimension."""
+        from ..views.diagnostics import plot_intersections
+
+        return plot_intersections(self)
+
+    def plot_learning_curve(
+        self: Any, points: Any, classes: Any, *, rivals: Mapping[str, Any] | None = None, random_state: Any = 0
+    ) -> "Figure":
+        """Draw the accuracy of ``UnionClassifier`` on these components against the number of labels that it is given.
+
+        Args:
+            points: Points whose classes are all known. The labels are drawn from one half, and the other is the test.
+            classes: The class of each point.
+            rivals: scikit-learn classifiers by name, to be trained on the same labels.
+            random_state: The seed of the draws.
+        """
+        from ..views.learning import plot_learning_curve
+
+        return plot_learning_curve(self, points, classes, rivals or {}, random_state)

@@ -1,0 +1,174 @@
+"""One algebraic set, fitted to points."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+
+from ..components.component import Density
+from ..data.arguments import generator, whole_number
+from ..data.validation import open_points
+from ..equations.decimals import polys
+from ..equations.fitted_system import FittedSystem
+from ..polynomials import nearest
+from ..polynomials.arrays import Floats
+from ..polynomials.system import Projection, System
+from .display import Display
+
+if TYPE_CHECKING:
+    import sympy as sp
+
+    from ..exact import AlgebraicSet
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedSet(Display):
+    """An algebraic set that some points lie on: what ``fit`` returns, and each component of a decomposition.
+
+    Attributes:
+        columns: The names of the coordinates.
+        count: How many points it was fitted to.
+        evidence: For a component, the nats by which it beats chance after paying for its parameters; else None.
+        shape: The named shape that it is, or None.
+        notes: Reasons for doubt, as sentences.
+    """
+
+    columns: tuple[str, ...]
+    count: int
+    evidence: float | None
+    shape: Any
+    notes: tuple[str, ...]
+    # The rest is in the user's coordinates divided by the units, which are one unless noise was given per column.
+    _units: Floats
+    _density: Density
+    _noise: float
+    # A sample of its points, and the same as an array of fractions if they were given so.
+    _points: Floats
+    _fractions: np.ndarray | None = field(default=None)
+
+    @property
+    def dimension(self) -> int:
+        """The dimension of the set: 1 for a curve, 2 for a surface."""
+        return self._system.dimension
+
+    @property
+    def degrees(self) -> tuple[int, ...]:
+        """The degree of each equation, in ascending order."""
+        return self._system.kind[1]
+
+    @property
+    def noise(self) -> Any:
+        """The standard deviation of the points per coordinate; one for each column if it was given so."""
+        return self._noise if (self._units == 1).all() else self._noise * self._units
+
+    @cached_property
+    def variables(self) -> "tuple[sp.Symbol, ...]":
+        """The symbols of the columns."""
+        return self._fitted.variables
+
+    @cached_property
+    def equations(self) -> "tuple[sp.Poly, ...]":
+        """Minimal generators in the user's coordinates, one for each entry of ``degrees``.
+
+        They are in reduced echelon form, and have no term that the data cannot tell from zero. Far from the origin
+        their coefficients have more than double precision, since the terms then nearly cancel.
+        """
+        return polys(self._fitted)
+
+    @overload
+    def exact(self, strict: Literal[True], *, budget: float | None = None) -> "AlgebraicSet": ...
+    @overload
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None": ...
+    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None":
+        """The set with rational equations, or None if the data does not support any.
+
+        Points that were given as fractions are solved exactly. From floats, every coefficient must be pinned down to
+        a fraction that is too simple to fit by chance.
+
+        Args:
+            strict: Raise a ValueError with the reason, in place of returning None.
+            budget: The seconds after which to raise ``BudgetExceeded``; by default 60.
+
+        >>> import algset
+        >>> angles = np.linspace(0, 6, 50)
+        >>> circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        >>> algset.fit(circle / 2).exact().generators
+        (x0**2 + x1**2 - 1/4,)
+        >>> algset.fit(circle * np.pi).exact() is None
+        True
+        """
+        from ..exact.budget import limit
+
+        with limit(budget):
+            found = self._exact_form
+        if isinstance(found, str) and strict:
+            raise ValueError(f"There is no exact form: {found}.")
+        return None if isinstance(found, str) else found
+
+    def export(self, format: str) -> str:
+        """The equations as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
+
+        They are exact if ``exact()`` finds them so, and else the fitted decimals. A comment says which.
+        """
+        from ..equations.export import export
+
+        return export([(self._fitted, self.exact())], format, numbered=False)
+
+    def distances(self, points: Any) -> Floats:
+        """The distance from each point to the set; NaN for a row that is not finite.
+
+        If noise was given per column, each column counts in units of its noise.
+        """
+        return open_points(points, self.columns).map(self._distances)
+
+    def project(self, points: Any) -> Floats:
+        """The nearest point of the set to each point."""
+        return open_points(points, self.columns).map(partial(_on_finite, lambda rows: self._project(rows).feet))
+
+    def sample(self, n: int, random_state: Any = 0) -> Floats:
+        """``n`` points of the set, near the data."""
+        count, rng = whole_number("n", n, 0, 10**8), generator(random_state)
+        return nearest.sample(self._system, self._anchors, count, rng) * self._units
+
+    def __repr__(self) -> str:
+        from .summary import summarise
+        from .table import table
+
+        return table(summarise(self))
+
+    @property
+    def _system(self) -> System:
+        return self._density.system
+
+    @cached_property
+    def _fitted(self) -> FittedSystem:
+        return FittedSystem(
+            self.columns, self._units, self._system, self.shape, self._noise, self._points, self._fractions
+        )
+
+    @cached_property
+    def _exact_form(self) -> "AlgebraicSet | str":
+        from ..equations.exactness import exact_form
+
+        return exact_form(self._fitted)
+
+    @cached_property
+    def _anchors(self) -> Floats:
+        return nearest.project(self._system, self._points, self._density.landmarks).feet
+
+    def _project(self, points: Floats) -> Projection:
+        projection = nearest.project(self._system, points / self._units, self._anchors)
+        return projection._replace(feet=projection.feet * self._units)
+
+    def _distances(self, block: Floats) -> Floats:
+        return _on_finite(lambda rows: self._project(rows).distances, block)
+
+
+def _on_finite(function: Any, block: Floats) -> Floats:
+    """The function of the finite rows, and NaN for the others."""
+    finite = np.isfinite(block).all(axis=1)
+    values = function(block[finite])
+    result = np.full((len(block), *values.shape[1:]), np.nan)
+    result[finite] = values
+    return result

@@ -1,0 +1,103 @@
+"""A result as plain data: what its repr, its HTML view and the command line's JSON are made from."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..equations.decimals import significant
+from ..equations.notation import Equation
+from ..exact import BudgetExceeded
+from ..polynomials.monomials import monomial_count
+from .decomposition import Decomposition
+from .fitted_set import FittedSet
+
+# The arithmetic operations, about a second's worth, that may go into the decimal equations of one summary.
+_MOST_WORK = 1e10
+
+
+@dataclass(frozen=True)
+class Row:
+    """One set. ``shape`` is the kind of its named shape, and ``measures`` that shape in words.
+
+    ``equations`` has significant digits only. ``exact`` and its ``verdict`` on irreducibility over the reals are None
+    if there is no exact form.
+    """
+
+    component: int
+    points: int
+    dimension: int
+    degrees: tuple[int, ...]
+    noise: float | tuple[float, ...]
+    evidence: float | None
+    shape: str | None
+    measures: str | None
+    equations: tuple[Equation, ...]
+    exact: tuple[Equation, ...] | None
+    verdict: str | None
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """``outliers`` is None for a single fitted set, which has none."""
+
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    outliers: int | None
+    notes: tuple[str, ...]
+
+
+def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary:
+    """The rows of a result. Exact forms and verdicts get ``budget`` seconds in all, and one set at most half of it."""
+    sets = [result] if isinstance(result, FittedSet) else list(result)
+    rows, work, left = [], 0.0, budget
+    for index, fitted in enumerate(sets):
+        notes, equations = list(fitted.notes), tuple[Equation, ...]()
+        if work + _work(fitted) <= _MOST_WORK:
+            work += _work(fitted)
+            equations = tuple(Equation.from_decimals(terms, fitted.columns) for terms in significant(fitted._fitted))
+        else:
+            notes.append("The equations take too long to show here; see .equations.")
+
+        start = time.monotonic()
+        try:
+            exact, verdict = _exact(fitted, max(left, 0) / min(len(sets) - index, 2))
+        except BudgetExceeded:
+            exact, verdict = None, None
+            notes.append("There was no time to look for an exact form; see .exact().")
+        left -= time.monotonic() - start
+
+        rows.append(
+            Row(
+                component=index,
+                points=int(fitted.count),
+                dimension=int(fitted.dimension),
+                degrees=tuple(map(int, fitted.degrees)),
+                noise=tuple(fitted.noise.tolist()) if np.ndim(fitted.noise) else float(fitted.noise),
+                evidence=None if fitted.evidence is None else float(fitted.evidence),
+                shape=fitted.shape and fitted.shape.kind,
+                measures=fitted.shape and str(fitted.shape),
+                equations=equations,
+                exact=exact,
+                verdict=verdict,
+                notes=tuple(notes),
+            )
+        )
+    if isinstance(result, FittedSet):
+        return Summary(result.columns, tuple(rows), None, ())
+    return Summary(result.columns, tuple(rows), int(result.outliers), result.notes)
+
+
+def _exact(fitted: FittedSet, budget: float) -> tuple[tuple[Equation, ...] | None, str | None]:
+    deadline = time.monotonic() + budget
+    if (exact := fitted.exact(budget=budget)) is None:
+        return None, None
+    verdict = exact.irreducibility(budget=max(deadline - time.monotonic(), 0))
+    return tuple(Equation.from_exact(generator, exact.variables) for generator in exact.generators), verdict.status
+
+
+def _work(fitted: FittedSet) -> float:
+    """Each equation takes a regression on its monomials, a pass that drops them, and a check against all columns."""
+    sizes = [monomial_count(fitted._system.frame.span + (degree == 1), degree) for degree in fitted.degrees]
+    return sum(size**2 * (4 * len(fitted._points) + 30 * size) + 3e7 + 30 * len(fitted.columns) ** 2 for size in sizes)

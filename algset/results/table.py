@@ -1,0 +1,81 @@
+"""A summary as plain text."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ..equations.notation import name
+from .summary import Row, Summary
+
+_WIDTH = 110
+_MOST_ROWS, _MOST_EQUATIONS, _MOST_NAMES = 24, 4, 6
+_INDENT = "    "
+
+
+def table(summary: Summary) -> str:
+    """A heading, a line for each set with its equations below it, and the notes. What is long is abridged."""
+    rows, lines = summary.rows[:_MOST_ROWS], [_heading(summary)]
+    if rows:
+        cells = [_cells(row, numbered=summary.outliers is not None) for row in rows]
+        titles = [title for title in cells[0] if any(row[title] for row in cells)]
+        widths = {title: max(len(title), *(len(row[title]) for row in cells)) for title in titles}
+        lines.append(_aligned({title: title for title in titles}, widths))
+        for row, own in zip(rows, cells, strict=True):
+            lines += [_aligned(own, widths), *(_INDENT + line for line in _details(row))]
+    if hidden := summary.rows[_MOST_ROWS:]:
+        lines.append(
+            f"… and {_counted(len(hidden), 'component')} with {_counted(sum(r.points for r in hidden), 'point')}"
+        )
+    return "\n".join([*lines, *_notes(summary.notes)])
+
+
+def _heading(summary: Summary) -> str:
+    columns = _listed([name(column) for column in summary.columns])
+    if summary.outliers is None:
+        return f"FittedSet in {columns}"
+    components, outliers = _counted(len(summary.rows), "component"), _counted(summary.outliers, "outlier")
+    return f"Decomposition in {columns}: {components}, {outliers}"
+
+
+def _cells(row: Row, numbered: bool) -> dict[str, str]:
+    runs = [(degree, len(list(run))) for degree, run in groupby(row.degrees)]
+    degrees = [", ".join([str(degree)] * count) if count < 4 else f"{degree} (×{count})" for degree, count in runs]
+    return {
+        "component": str(row.component) if numbered else "",
+        "points": f"{row.points:,}",
+        "dimension": str(row.dimension),
+        "degrees": ", ".join(degrees),
+        "noise": _listed([f"{level:.2g}" for level in (row.noise if isinstance(row.noise, tuple) else [row.noise])]),
+        "evidence": "" if row.evidence is None else f"{row.evidence:,.0f}",
+        "shape": row.shape or "",
+        "equations": f"exact, {row.verdict}" if row.exact else "fitted" if row.degrees else "none",
+    }
+
+
+def _aligned(cells: dict[str, str], widths: dict[str, int]) -> str:
+    words = ("shape", "equations")
+    return "  ".join(f"{cells[t]:{'<' if t in words else '>'}{width}}" for t, width in widths.items()).rstrip()
+
+
+def _details(row: Row) -> Iterator[str]:
+    equations = row.exact or row.equations
+    shown = equations if len(equations) <= _MOST_EQUATIONS else equations[: _MOST_EQUATIONS - 1]
+    for equation in shown:
+        yield f"{equation.abridged(_WIDTH)} {'=' if row.exact else '≈'} 0"
+    if len(shown) < len(equations):
+        yield f"… ({len(equations):,} equations)"
+    if row.measures and row.measures != row.shape:
+        yield row.measures
+    yield from _notes(row.notes)
+
+
+def _notes(notes: Sequence[str]) -> list[str]:
+    return [line for note in notes for line in textwrap.wrap(f"Note: {note}", _WIDTH, subsequent_indent="      ")]
+
+
+def _listed(entries: Sequence[str]) -> str:
+    return ", ".join(entries if len(entries) <= _MOST_NAMES else [*entries[:2], "…", entries[-1]])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
