@@ -29,8 +29,6 @@ _STEPS, _RELAXATION = 160, 1.8
 def deconvolved(
     job: Job, cloud: Cloud, search: Callable[[Cloud], Mixture], rng: np.random.Generator
 ) -> Findings | None:
-    job: Job, cloud: Cloud, search: Callable[[Cloud], Mixture], rng: np.random.Generator
-) -> Findings | None:
     """What a search finds once the noise is undone; None if that is not needed, not possible, or finds nothing."""
     noise, span = job.rules.floor, cloud.points.shape[1]
     heavy = job.rules.noise_is_known and noise > 2 * COARSE * cloud.background.frame.scales[0]
