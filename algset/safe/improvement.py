@@ -10,6 +10,7 @@ from ..polynomials.arrays import Floats
 from .losses import LossName
 from .problem import Problem
 from .supervised import supervised_weights
+from .whitening import whitener
 
 # A fall in risk below this share of it may be rounding.
 RESOLUTION = 1e-12
@@ -52,16 +53,20 @@ def safe_improvement(
     if np.all((balanced >= 0) & (balanced <= 1)):
         # Equation 6 solves the linear program, as it does for every decreasing loss.
         return SafeImprovement(supervised, supervised, 0.0, balanced)
-    balanced, direction = _balance(problem, supervised)
+    balanced, imbalance, direction = _balance(problem, supervised)
     weights = max(_ray(problem, supervised, direction), key=lambda new: problem.gain(supervised, new))
     gain = problem.gain(supervised, weights)
-    if gain > RESOLUTION * (problem.labelled_risk(supervised) + problem.unlabelled_losses(supervised).sum()):
+    rounding = RESOLUTION * (problem.labelled_risk(supervised) + problem.unlabelled_losses(supervised).sum())
+    if gain > rounding:
         return SafeImprovement(supervised, weights, gain)
+    # A whitened gradient g allows a fall of ‖g‖²/4, of which the dual direction finds at least one share in d.
+    if imbalance @ imbalance / 4 > len(supervised) * rounding:
+        raise RuntimeError("Neither answer has a witness in double precision. Centre and standardise the columns.")
     return SafeImprovement(supervised, supervised, 0.0, balanced)
 
 
-def _balance(problem: Problem, weights: Floats) -> tuple[Floats, Floats]:
-    """The responsibilities that bring a subgradient nearest to zero in the 1-norm, and the dual solution.
+def _balance(problem: Problem, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The responsibilities that bring a whitened subgradient nearest to zero in the 1-norm, it, and the dual solution.
 
     Where zero is out of reach, the dual is a direction in which the risk falls under all responsibilities. A labelled
     row on a kink adds a variable. An unlabelled one needs none: for these losses φ′(s) + φ′(−s) ≤ 0, so the slopes
@@ -69,20 +74,22 @@ def _balance(problem: Problem, weights: Floats) -> tuple[Floats, Floats]:
     """
     loss, rows = problem.loss, problem.unlabelled
     plus, minus = loss.slope(rows @ weights), loss.slope(-rows @ weights)
-    pulls = np.vstack([(plus + minus)[:, None] * rows, loss.jump * problem.on_kinks(weights)])
-    target = minus @ rows - problem.labelled_gradient(weights)
-    units = np.maximum(np.abs(np.vstack([rows, problem.signed])).max(axis=0), np.finfo(float).tiny)
-    slack = np.eye(len(weights))
+    # With the penalty's rows, since a step along a tiny column costs more in penalty than it can gain.
+    inverse_root = whitener(np.vstack([rows, problem.signed, problem.penalty_rows]))
+    pulls = np.vstack([(plus + minus)[:, None] * rows, loss.jump * problem.on_kinks(weights)]) @ inverse_root
+    target = (minus @ rows - problem.labelled_gradient(weights)) @ inverse_root
+    slack = np.eye(len(target))
     solution = linprog(
         np.r_[np.zeros(len(pulls)), np.ones(2 * len(slack))],
-        A_eq=np.vstack([pulls / units, slack, -slack]).T,
-        b_eq=target / units,
+        A_eq=np.vstack([pulls, slack, -slack]).T,
+        b_eq=target,
         bounds=[(0, 1)] * len(pulls) + [(0, None)] * (2 * len(slack)),
         options={"presolve": False},
     )
     if not solution.success:
-        raise RuntimeError(f"The linear program failed: {solution.message} Standardise the columns.")
-    return np.clip(solution.x[: len(rows)], 0, 1), solution.eqlin.marginals / units
+        raise RuntimeError(f"The linear program failed: {solution.message} Centre and standardise the columns.")
+    shares = np.clip(solution.x[: len(pulls)], 0, 1)
+    return shares[: len(rows)], shares @ pulls - target, inverse_root @ solution.eqlin.marginals
 
 
 def _ray(problem: Problem, start: Floats, direction: Floats) -> Floats:

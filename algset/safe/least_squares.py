@@ -7,6 +7,7 @@ from scipy.optimize import Bounds, minimize
 from ..polynomials.arrays import Floats
 from .improvement import RESOLUTION, SafeImprovement
 from .problem import read_alpha, read_sample
+from .whitening import whitener
 
 
 def safe_least_squares(
@@ -30,22 +31,16 @@ def safe_least_squares(
         rows, extra = (np.c_[part - centre, np.ones(len(part))] for part in (rows, extra))
         penalty = np.c_[penalty, np.zeros(len(penalty))]
     known = np.vstack([rows, penalty])
-    supervised = np.linalg.lstsq(known, np.r_[signs, np.zeros(len(penalty))])[0]
+    labelled_root = whitener(known)
+    supervised = labelled_root @ (signs @ (rows @ labelled_root))
     scores = extra @ supervised
-    whitener = _inverse_root(np.vstack([known, extra]))
-    whitened = extra @ whitener
+    inverse_root = whitener(np.vstack([known, extra]))
+    whitened = extra @ inverse_root
     targets = _nearest_targets(whitened, scores)
     step = _guaranteed((targets - scores) @ whitened, whitened, scores)
     if (gain := float(step @ step)) > RESOLUTION * (len(rows) + len(scores) + scores @ scores):
-        return SafeImprovement(back @ supervised, back @ (supervised + whitener @ step), gain)
+        return SafeImprovement(back @ supervised, back @ (supervised + inverse_root @ step), gain)
     return SafeImprovement(back @ supervised, back @ supervised, 0.0, (targets + 1) / 2)
-
-
-def _inverse_root(rows: Floats) -> Floats:
-    """Columns W, spanning the row space, for which rows·W is orthonormal: A^(−1/2) of A = rowsᵀ·rows."""
-    _, singular, axes = np.linalg.svd(rows, full_matrices=False)
-    kept = singular > singular[0] * max(rows.shape) * np.finfo(float).eps
-    return axes[kept].T / singular[kept]
 
 
 def _nearest_targets(whitened: Floats, scores: Floats) -> Floats:

@@ -12,24 +12,32 @@ from .losses import Loss, LossName, named
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """R(w) = Σ φ(y·xᵀw) + α‖w‖², and the ``unlabelled`` rows. ``signed`` holds the rows y·x."""
+    """R(w) = Σ φ(y·xᵀw) + α‖w‖², and the ``unlabelled`` rows.
+
+    ``signed`` holds the rows y·x, and ``penalties`` the α of each column, which differ after a change of units.
+    """
 
     signed: Floats
     unlabelled: Floats
     loss: Loss
-    alpha: float
+    penalties: Floats
 
     @classmethod
     def read(cls, labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike, loss: str, alpha: float) -> "Problem":
         rows, signs, extra = read_sample(labelled, labels, unlabelled)
-        return cls(signs[:, None] * rows, extra, named(loss), read_alpha(alpha))
+        return cls(signs[:, None] * rows, extra, named(loss), np.full(rows.shape[1], read_alpha(alpha)))
+
+    @property
+    def penalty_rows(self) -> Floats:
+        """The rows whose squared scores add up to the penalty."""
+        return np.diag(np.sqrt(self.penalties))
 
     def labelled_risk(self, weights: Floats) -> float:
-        return float(self.loss.value(self.signed @ weights).sum() + self.alpha * weights @ weights)
+        return float(self.loss.value(self.signed @ weights).sum() + self.penalties @ weights**2)
 
     def labelled_gradient(self, weights: Floats) -> Floats:
         """A subgradient of R, with the least slope at each kink."""
-        return self.loss.slope(self.signed @ weights) @ self.signed + 2 * self.alpha * weights
+        return self.loss.slope(self.signed @ weights) @ self.signed + 2 * self.penalties * weights
 
     def on_kinks(self, weights: Floats) -> Floats:
         """The signed rows at which the loss has no derivative."""
@@ -77,20 +85,20 @@ def read_sample(labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike) -
 
 def read_signs(labels: ArrayLike, count: int) -> Floats:
     """Labels in the papers' convention, one for each of ``count`` points."""
-    given = np.asarray(labels)
+    given = np.ma.asarray(labels)
     if given.shape != (count,):
         raise ValueError(f"There are {count} labelled points, but the labels have shape {given.shape}.")
     if others := [label for label in given.tolist() if not (isinstance(label, Real) and abs(label) == 1)]:
         raise ValueError(f"Each label must be -1 or +1, not {others[0]!r}. Leave out the points that have none.")
-    return given.astype(float)
+    return np.asarray(given, dtype=float)
 
 
 def read_rows(rows: ArrayLike, name: str) -> Floats:
-    array = np.asarray(rows, dtype=float)
+    array = np.ma.filled(np.ma.asarray(rows, dtype=float), np.nan)
     if array.ndim != 2 or not array.shape[1]:
         raise ValueError(f"{name} must have shape (rows, columns), not {array.shape}.")
     if not np.isfinite(array).all():
-        raise ValueError(f"{name} holds NaN or infinity.")
+        raise ValueError(f"{name} holds NaN, infinity or a masked value.")
     return array
 
 

@@ -143,6 +143,7 @@ def test_safe_least_squares_solves_the_bounded_least_squares_problem():
         (([[1]], [1], [[1, 2]]), {}, "columns"),
         (([[1]], [1], [[np.nan]]), {}, "NaN"),
         ((np.empty((0, 1)), [], [[1]]), {}, "no labelled rows"),
+        (([[1]], [1], np.ma.array([[1]], mask=True)), {}, "masked"),
         (([[1]], [1], [[1]]), {"alpha": -1}, "at least 0"),
         (([[1]], [1], [[1]]), {"alpha": 0, "loss": "hinge"}, "positive alpha"),
         (([[1, 1]], [1], [[1, 2]]), {"alpha": 0}, "positive alpha"),
@@ -163,3 +164,26 @@ def test_a_tiny_penalty_finds_the_vertex_of_the_linear_program(loss):
         bounds = (0, 1) if loss == "hinge" else (-1, 1)
         least = -linprog(-np.ones(150), A_eq=rows.T * labels, b_eq=np.zeros(8), bounds=bounds).fun
         assert risk(weights, rows, labels, rows[:0], [], loss=loss, alpha=0) == pytest.approx(least, abs=1e-7)
+
+
+@pytest.mark.parametrize("loss", ["quadratic", "absolute", "hinge", "logistic"])
+@pytest.mark.parametrize("size", [1e-12, 1e-7, 1e7, 1e12])
+def test_each_witness_holds_when_columns_differ_in_size(loss, size):
+    units = np.array([1, max(size, 1)])
+    for labelled, labels, unlabelled in samples(6, extra=3):
+        sample = labelled * [1, size], labels, unlabelled * [1, size]
+        result = safe_improvement(*sample, loss=loss)
+        if loss == "quadratic":
+            assert result.exists == safe_least_squares(*sample).exists
+        if result.exists:
+            assert least_gain(result, sample, loss=loss) == pytest.approx(result.gain)
+        else:
+            steps = np.r_[np.zeros((1, 2)), 1e-3 * np.random.default_rng(0).normal(size=(30, 2))] / units
+            risks = [risk(result.supervised + step, *sample, result.responsibilities, loss=loss) for step in steps]
+            assert np.argmin(risks) == 0
+
+
+def test_a_witness_that_does_not_hold_is_not_returned(monkeypatch):
+    monkeypatch.setattr("algset.safe.improvement._ray", lambda problem, start, direction: [start])
+    with pytest.raises(RuntimeError, match="Neither answer"):
+        safe_improvement([[1], [-1]], [1, -1], [[4]])
