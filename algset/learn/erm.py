@@ -1,5 +1,6 @@
 """Empirical risk minimisation over unions of components (Globerson, Livni and Shalev-Shwartz, Definition 8)."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..exact import AlgebraicSet
-from ..exact.budget import DEFAULT_SECONDS, as_seconds
+from ..exact.budget import DEFAULT_SECONDS, as_seconds, limit
 from ..exact.real.numbers import algebraic_numbers
 from ..polynomials.arrays import Integers
 from ..results import Decomposition, FittedSet, memberships
@@ -64,7 +65,7 @@ def union_erm(
 
     Membership of exact sets is exact, and needs rational points; with a ``tolerance``, float points within that
     distance count as members. Membership of fitted sets is the posterior. A set without labels is not chosen.
-    ``budget`` bounds the seconds spent on sets that labelled points couple.
+    For exact sets, ``BudgetExceeded`` is raised after ``budget`` seconds.
 
     >>> from sympy.abc import x, y
     >>> from algset import AlgebraicSet
@@ -78,8 +79,10 @@ def union_erm(
     if not len(signs):
         raise ValueError("There are no labelled points.")
     if _are_exact(sets):
-        on = incidence(sets, points, tolerance)
-        chosen = best_cover(on, signs, seconds)
+        deadline = time.monotonic() + seconds
+        with limit(seconds):
+            on = incidence(sets, points, tolerance)
+            chosen = best_cover(on, signs, deadline)
         errors: float = int(np.sum(on[:, chosen].any(axis=1) != (signs > 0)))
     else:
         # A point comes from one set only, so the expected error is a sum over the sets, and none are coupled.

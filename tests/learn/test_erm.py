@@ -1,3 +1,5 @@
+import math
+import time
 from fractions import Fraction
 from itertools import product
 
@@ -8,6 +10,7 @@ import sympy as sp
 from sympy.abc import x, y, z
 
 from algset import AlgebraicSet, BudgetExceeded, union_erm
+from algset.learn.cover import best_cover
 
 
 def plane_sets(*polynomials):
@@ -49,6 +52,18 @@ def test_an_unproved_minimum_is_not_returned():
     rng = np.random.default_rng(0)
     with pytest.raises(BudgetExceeded, match="budget="):
         union_erm(grid(20), rng.integers(0, 20, (300, 2)), rng.choice([-1, 1], 300), budget=0)
+
+
+def test_the_integer_program_runs_in_a_process_that_the_budget_ends():
+    rng = np.random.default_rng(0)
+    with pytest.raises(BudgetExceeded, match="Contradictory labels"):
+        best_cover(rng.random((3000, 300)) < 0.01, rng.choice([-1.0, 1.0], 3000), time.monotonic() + 1)
+
+
+def test_a_fractional_relaxation_is_no_answer():
+    """Half of each of three sets would cover all three crossings."""
+    on = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]] * 3 + [[1, 0, 0], [0, 1, 0], [0, 0, 1]] * 2, dtype=bool)
+    assert best_cover(on, np.repeat([1.0, -1.0], [9, 6]), math.inf).sum() == 2
 
 
 def test_membership_is_exact():
