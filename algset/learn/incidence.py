@@ -8,8 +8,8 @@ import numpy as np
 
 from ..exact import AlgebraicSet
 from ..exact.arithmetic import Point
-from ..exact.real.numbers import algebraic_numbers
 from ..exact.budget import checkpoint
+from ..exact.real.numbers import algebraic_numbers
 from ..exact.symbolic import as_point, to_flint, to_rational
 from ..polynomials.arrays import Mask
 
