@@ -6,7 +6,7 @@ from argparse import Namespace
 import numpy as np
 import pandas as pd
 
-from ..data.validation import default_names
+from ..data.columns import default_names
 from ..files import load
 from ..files.points import reading
 from ..files.table import Table, listed, warn

@@ -1,13 +1,14 @@
 """Dask arrays and frames as a source. Only functions and small summaries travel; the points stay on their workers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from operator import add
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
+import pandas as pd
 from dask import delayed
 
 from ..polynomials.arrays import Floats, Integers
@@ -15,15 +16,24 @@ from .sources import ArraySource, Ranking, T, label_counts
 
 
 @dataclass(frozen=True, eq=False)
-class LazySource:
-    """A two-dimensional Dask array. Whichever scheduler is current does the work, and retries what a worker loses."""
+class DaskSource:
+    """A Dask frame or matrix. Whichever scheduler is current does the work, and retries what a worker loses."""
 
-    array: Any
+    points: Any
     columns: tuple[str, ...]
 
     def map(self, function: Callable[[Floats], np.ndarray]) -> Any:
-        """A Dask array with the same chunks of rows, of which nothing has been computed."""
-        rows, meta = self._rows, function(np.empty((0, len(self.columns))))
+        """A collection with the same chunks of rows, of which nothing has been computed.
+
+        A frame gives a series or a frame with its own index, since a shuffle or a merge may order the rows anew each
+        time that it is computed, and a bare array would then belong to other rows.
+        """
+        meta = function(np.empty((0, len(self.columns))))
+        if self._is_frame:
+            return self.points.map_partitions(
+                _OnPartition(function, self.columns), meta=_indexed(meta, self.points._meta.index)
+            )
+        rows = self._rows
         return rows.map_blocks(
             partial(_mapped, function, self.columns),
             name=f"algset-map-{uuid4().hex}",
@@ -46,9 +56,33 @@ class LazySource:
         return Ranking.of(counts, lambda table: self.map(lambda block: table[function(block)]))
 
     @property
+    def _is_frame(self) -> bool:
+        return hasattr(type(self.points), "map_partitions")
+
+    @property
     def _rows(self) -> Any:
-        """The array with whole rows in each chunk."""
-        return self.array.rechunk({1: -1})
+        """An array with whole rows in each chunk."""
+        return self.points.astype(float).to_dask_array() if self._is_frame else self.points.rechunk({1: -1})
+
+
+@dataclass(frozen=True, eq=False)
+class _OnPartition:
+    """A function of blocks, applied to a partition. Its token spares Dask the hashing of a whole result."""
+
+    function: Callable[[Floats], np.ndarray]
+    columns: tuple[str, ...]
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+    def __call__(self, partition: pd.DataFrame) -> pd.Series | pd.DataFrame:
+        values = _mapped(self.function, self.columns, partition.to_numpy(float, na_value=np.nan))
+        return _indexed(values, partition.index)
+
+    def __dask_tokenize__(self) -> str:
+        return self.token
+
+
+def _indexed(values: np.ndarray, index: pd.Index) -> pd.Series | pd.DataFrame:
+    return (pd.Series if values.ndim == 1 else pd.DataFrame)(values, index=index)
 
 
 def _mapped(function: Callable[[Floats], np.ndarray], columns: tuple[str, ...], chunk: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Progress of long work, for someone who is watching."""
 
 import sys
+from typing import Any
 
 from tqdm import tqdm
 
@@ -9,5 +10,36 @@ _QUIET_SECONDS = 2
 
 def progress(title: str, unit: str, total: int | None = None) -> tqdm:
     """A line that appears after a while in a terminal or a notebook, and is wiped at the end. Logs never get it."""
-    disable = False if "ipykernel" in sys.modules else None
-    return tqdm(desc=title, unit=f" {unit}", total=total, delay=_QUIET_SECONDS, leave=False, disable=disable)
+    screen: Any = _NotebookLine() if _in_notebook() else sys.stderr
+    watched = hasattr(screen, "isatty") and screen.isatty()
+    return tqdm(
+        desc=title, unit=f" {unit}", total=total, delay=_QUIET_SECONDS, leave=False, file=screen, disable=not watched
+    )
+
+
+def _in_notebook() -> bool:
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    """One output that is updated in place. A notebook would keep wiped text on stderr as an empty red band."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._handle: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        content = {"text/plain": text.strip()} if text.strip() else {}
+        if self._handle is not None:
+            self._handle.update(content, raw=True)
+        elif content:
+            self._handle = display(content, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        """Each update is sent as it is written."""
+
+    def isatty(self) -> bool:
+        return True

@@ -1,18 +1,18 @@
 """Points that are read a block at a time, so that no step needs all of them at once."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from itertools import chain
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..polynomials.arrays import Floats, Integers
+from .blas import one_blas_thread
 from .progress import progress
 
 T = TypeVar("T")
@@ -103,15 +103,3 @@ def _in_threads(work: Callable[[int], T], starts: range) -> Generator[T, None, N
                 yield queued.popleft().result()
                 bar.update()
         yield from (future.result() for future in queued)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """The matrices are small, and a pool of BLAS threads only slows them."""
-    with _blas().limit(limits=1):
-        yield
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

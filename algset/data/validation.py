@@ -1,6 +1,5 @@
 """Check the user's points, once, and hand them on as a source of blocks."""
 
-from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from numbers import Rational, Real
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..extras import needs
+from .columns import column_names, default_names, match_columns
 from .sources import ArraySource, Source
 
 MOST_COLUMNS = 2000
@@ -16,17 +16,17 @@ _LARGEST = 10**308
 
 
 def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
-    """The points as a source. New points need a result's ``columns``, in any order if they are named."""
-    lazy = hasattr(type(points), "__dask_graph__")
-    if lazy and not hasattr(type(points), "shape"):
-        raise TypeError(f"The points must be a Dask array or data frame, not a {type(points).__name__}.")
-    names = _column_names(points)
-    if names is not None and columns is not None and tuple(columns) != default_names(len(columns)):
-        if missing := [name for name in columns if name not in names]:
-            raise ValueError(f"The points have no column {missing[0]!r}. The fit used {list(columns)}.")
-        points, names = points[[list(points.columns)[names.index(name)] for name in columns]], tuple(columns)
-    if lazy:
-        return _lazy(points, names, columns)
+    """The points as a source. New points need a result's ``columns``, which ``match_columns`` finds."""
+    if hasattr(type(points), "column_names"):
+        # Converting drops the index that pandas stores in an Arrow table as a column.
+        points = points.to_pandas()
+    names = column_names(points) if columns is None else tuple(columns)
+    if columns is not None:
+        points = match_columns(points, columns)
+    if hasattr(type(points), "dims") and hasattr(type(points), "data"):
+        points = points.data
+    if hasattr(type(points), "__dask_graph__"):
+        return _dask_source(points, names, columns)
     array = _numbers(points)
     _check_shape(array.shape, columns)
     names = names or default_names(array.shape[1])
@@ -44,38 +44,26 @@ def fractions(source: Source, most: int, labels: Any = None, label: Any = None) 
     return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(chosen)
 
 
-def default_names(count: int) -> tuple[str, ...]:
-    return tuple(f"x{index}" for index in range(count))
-
-
-def _column_names(points: Any) -> tuple[str, ...] | None:
-    """A data frame's names, unless they are only its columns' numbers."""
-    labels = list(getattr(points, "columns", ()))
-    if not any(isinstance(label, str) for label in labels):
-        return None
-    names = tuple(str(label) for label in labels)
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"Several columns are named {repeated[0]!r}. Names become variables, so they must differ.")
-    return names
-
-
-def _lazy(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
-    """Only the types are checked, since nothing is computed. For a fit, a frame's partitions are measured too."""
+def _dask_source(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
+    """Only the types are checked, since nothing is computed."""
+    if not hasattr(type(points), "shape"):
+        raise TypeError(f"The points must be an array or a data frame, not a {type(points).__name__}.")
     with needs("dask", "Working on Dask collections"):
-        from .dask_source import LazySource
+        from .dask_source import DaskSource
 
     if hasattr(points, "columns"):
         for name, dtype in points.dtypes.items():
             if dtype.kind not in "biuf":
                 raise TypeError(f"The points must be real numbers, but column {name!r} is of type {dtype}.")
-        points = points.astype(float).to_dask_array(lengths=True if columns is None else None)
-    elif not hasattr(points, "chunks"):
+        shape: tuple[Any, ...] = (np.nan, len(points.columns))
+    elif hasattr(points, "chunks"):
+        _check_type(points.dtype, "biuf")
+        if np.isnan((shape := points.shape)[1:]).any():
+            raise ValueError("The number of columns is unknown. Call points.compute_chunk_sizes() first.")
+    else:
         raise ValueError("The points are a single series. Pass a frame with a column for each coordinate.")
-    _check_type(points.dtype, "biuf")
-    if np.isnan(points.shape[1:]).any():
-        raise ValueError("The number of columns is unknown. Call points.compute_chunk_sizes() first.")
-    _check_shape(points.shape, columns)
-    return LazySource(points, names or default_names(points.shape[1]))
+    _check_shape(shape, columns)
+    return DaskSource(points, names or default_names(shape[1]))
 
 
 def _numbers(points: Any) -> np.ndarray:
@@ -125,7 +113,7 @@ def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
     return array
 
 
-def _check_shape(shape: tuple[int, ...], columns: Sequence[str] | None) -> None:
+def _check_shape(shape: tuple[Any, ...], columns: Sequence[str] | None) -> None:
     if len(shape) != 2:
         advice = "For a single point, pass [point]." if len(shape) == 1 and columns else "Give each point one row."
         raise ValueError(f"The points must have the shape (points, columns), not {shape}. {advice}")

@@ -10,6 +10,7 @@ import numpy as np
 from flint import fmpq
 from scipy.linalg import null_space
 
+from ..data.columns import match_columns
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.monomials import monomial_count, monomials
@@ -80,10 +81,9 @@ def sample(pieces: Sequence[FloatingSet], count: int, random_state: Any) -> Floa
 
 
 def as_points(points: Any, variables: Variables) -> Floats:
-    """A (points, variables) array. A data frame with the variables' names may have its columns in any order."""
+    """A (points, variables) array. A table's columns are matched to the variables by name."""
     names = [variable.name for variable in variables]
-    if set(getattr(points, "columns", ())) == set(names):
-        points = points[names]
+    points = match_columns(points, names)
     if np.iscomplexobj(points):
         raise ValueError("The points must be real, but they are complex.")
     array = np.asarray(points, dtype=float)

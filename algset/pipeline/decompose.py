@@ -12,9 +12,9 @@ from ..components.mixture import Mixture
 from ..components.partition import from_partition
 from ..components.search import search
 from ..data.arguments import generator, whole_number
+from ..data.blas import one_blas_thread
 from ..data.progress import progress
 from ..data.quantisation import rounding_noise
-from ..data.sources import one_blas_thread
 from ..data.validation import fractions, open_points
 from ..fitting.doubt import doubts
 from ..results.decomposition import Decomposition

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..components.component import Density
 from ..data.arguments import generator, whole_number
-from ..data.sources import one_blas_thread
+from ..data.blas import one_blas_thread
 from ..data.validation import fractions, open_points
 from ..fitting.refinement import sharpen
 from ..fitting.selection import choose, insist

@@ -9,6 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from distributed import Client, LocalCluster
 
 import algset
@@ -69,6 +70,30 @@ def test_a_frame_keeps_its_names_and_takes_its_labels_back(expected):
     assert np.array_equal(labelled["predicted"], expected.labels)
 
 
+@pytest.mark.parametrize("step", ["read", "shuffle", "merge", "filter"])
+def test_labels_stay_with_the_rows_of_some_columns_of_parquet(step, tmp_path):
+    table = pd.DataFrame(POINTS[:4000], columns=["x", "y"]).assign(key=np.arange(4000) % 97, a=0.0, b=0.0, c=0.0)
+    dd.from_pandas(table, npartitions=8).to_parquet(tmp_path / "scans", write_index=False)
+    frame = {
+        "read": lambda frame: frame,
+        "shuffle": lambda frame: frame.shuffle("key"),
+        "merge": lambda frame: frame.merge(dd.from_dict({"key": range(97)}, npartitions=3), on="key", broadcast=False),
+        "filter": lambda frame: frame[frame["key"] > 40],
+    }[step](dd.read_parquet(tmp_path / "scans", columns=["x", "y", "key"]))
+    result = algset.decompose(frame[["x", "y"]], 2)
+    frame.assign(component=result.labels, first=result.memberships(frame)[0]).to_parquet(tmp_path / "labelled")
+    labelled = pd.read_parquet(tmp_path / "labelled")
+    assert len(result) >= 2
+    assert np.array_equal(labelled["component"], result.predict(labelled))
+    assert np.allclose(labelled["first"], result.memberships(labelled)[:, 0])
+
+
+def test_a_labelled_array_of_chunks_stays_lazy(expected):
+    with dask.config.set(scheduler=refuse):
+        lazy = expected.predict(xr.DataArray(da.from_array(POINTS[:900], (400, 2))))
+    assert np.array_equal(lazy.compute(), expected.labels[:900])
+
+
 def test_a_fit_passes_over_gaps_and_needs_no_chunk_sizes(expected):
     points = da.from_array(np.vstack([POINTS, [[np.nan, 0]]]), (9000, 2))
     with pytest.warns(UserWarning, match="1 row has"):
@@ -84,7 +109,8 @@ def test_answers_for_new_points_are_lazy_and_the_same(expected):
             with dask.config.set(scheduler=refuse):
                 lazy = method(points)
             answer = method(POINTS[:900])
-            assert (lazy.dtype, lazy.shape[1:]) == (answer.dtype, answer.shape[1:])
+            assert lazy.compute().shape == answer.shape
+            assert set(np.atleast_1d(lazy.dtypes if hasattr(lazy, "columns") else lazy.dtype)) == {answer.dtype}
             assert np.allclose(lazy.compute(), answer)
 
 
@@ -105,7 +131,7 @@ def test_a_result_prints_and_plots_without_its_labels_and_saves_them(expected, t
         (da.zeros((5, 10**6)), ValueError, "above the limit of 2,000"),
         (da.ones((5, 3))[:, da.ones(3) > 0], ValueError, "compute_chunk_sizes"),
         (dd.from_dict({"x": [1.0], "name": ["a"]}, npartitions=1), TypeError, "column 'name' is of type str"),
-        (dask.delayed(POINTS), TypeError, "Dask array or data frame, not a Delayed"),
+        (dask.delayed(POINTS), TypeError, "array or a data frame, not a Delayed"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

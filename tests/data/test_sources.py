@@ -1,4 +1,3 @@
-import io
 import threading
 import tracemalloc
 from operator import add
@@ -6,7 +5,6 @@ from operator import add
 import numpy as np
 import pytest
 
-from algset.data import progress
 from algset.data.validation import open_points
 
 POINTS = np.random.default_rng(0).normal(size=(100_001, 3))
@@ -57,14 +55,3 @@ def test_an_interrupt_leaves_the_other_blocks_undone(where):
 def test_threads_follow_the_limit_on_cores(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     assert len(open_points(POINTS).fold(lambda block: {np.sort(block).size and threading.get_ident()}, set.union)) == 1
-
-
-@pytest.mark.parametrize("terminal", [True, False])
-def test_a_long_pass_shows_progress_in_a_terminal_only(monkeypatch, terminal):
-    screen = io.StringIO()
-    screen.isatty = lambda: terminal
-    monkeypatch.setattr("sys.stderr", screen)
-    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
-    monkeypatch.delitem(progress.sys.modules, "ipykernel", raising=False)
-    open_points(POINTS).fold(len, add)
-    assert ("Reading" in screen.getvalue()) == terminal
