@@ -57,8 +57,8 @@ class Ideal:
 
     @classmethod
     def _of(cls, ideal: FlintIdeal, variables: Variables, budget: float) -> "Ideal":
-        made = cls([], variables, budget=budget)
-        made._ideal = ideal
+        made = cls.__new__(cls)
+        made._ideal, made._variables, made._budget = ideal, variables, as_seconds(budget)
         return made
 
     @classmethod

@@ -1,7 +1,8 @@
 """Linear algebra over Q."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, nmod_mat
@@ -42,36 +43,78 @@ def kernel(matrix: fmpq_mat) -> list[list[fmpq]]:
     ]
 
 
-def annihilator(multiplication: fmpq_mat, one: fmpq_mat) -> fmpq_poly:
-    """The minimal polynomial of an element of an algebra, from its matrix and the row that stands for 1.
+class LinearMap:
+    """A square matrix that acts on rows. It keeps one denominator, so that each step is a product of integers."""
 
-    The element's powers are far larger than the answer, so that is found modulo primes and then checked over Q. A
-    prime can only lower the degree, so a polynomial that passes the check is the least one.
-    """
-    numerators, denominator = multiplication.numer_denom()
-    residues, modulus, wanted = [0], 1, 1
-    primes = (prime for prime in primes_from(2**62) if denominator % prime)
-    while True:
-        prime = next(primes)
-        image = list(map(int, (nmod_mat(numerators, prime) * pow(int(denominator), -1, prime)).minpoly().coeffs()))
-        if len(image) > len(residues):
-            residues, modulus = [0] * len(image), 1
-        if len(image) < len(residues):
-            continue
-        inverse = pow(modulus, -1, prime)
-        residues = [old + modulus * ((new - old) * inverse % prime) for old, new in zip(residues, image, strict=True)]
-        modulus *= prime
-        if modulus.bit_length() >= wanted:
-            wanted = modulus.bit_length() * 5 // 4
-            if (candidate := _reconstructed(residues, modulus)) and _annihilates(candidate, multiplication, one):
-                return candidate
+    def __init__(self, matrix: fmpq_mat) -> None:
+        self._matrix = matrix
+        self._numerators, self._denominator = matrix.numer_denom()
+
+    def transposed(self) -> "LinearMap":
+        return LinearMap(self._matrix.transpose())
+
+    def orbit(self, row: Sequence[fmpq], length: int) -> list[list[fmpq]]:
+        """The row, its image, the image of that, and so on."""
+        rows = [fmpq_mat([row])]
+        while len(rows) < length:
+            rows.append(self._image(rows[-1]))
+        return [row.entries() for row in rows]
+
+    def polynomial(self, f: fmpq_poly, row: Sequence[fmpq]) -> list[fmpq]:
+        """The image of the row under f(map), by Horner's rule."""
+        start = fmpq_mat([row])
+        value = start * 0
+        for coefficient in reversed(f.coeffs()):
+            value = self._image(value) + start * coefficient
+        return value.entries()
+
+    def is_cyclic(self) -> bool:
+        """Whether the minimal polynomial has full degree. A prime can only lower that, so True is a proof."""
+        return len(next(self._modular_images())[1]) > self._matrix.nrows()
+
+    def minimal_polynomial(self, one: Sequence[fmpq]) -> fmpq_poly:
+        """That of multiplication by an element of an algebra, in which the row ``one`` stands for 1.
+
+        The element's powers are far larger than the answer, so that is found modulo primes and then checked over Q. A
+        prime can only lower the degree, so a polynomial that passes the check is the least one.
+        """
+        residues, modulus, wanted, images = [0], 1, 1, self._modular_images()
+        while True:
+            prime, image = next(images)
+            if len(image) > len(residues):
+                residues, modulus = [0] * len(image), 1
+            if len(image) < len(residues):
+                continue
+            inverse = pow(modulus, -1, prime)
+            residues = [a + modulus * ((b - a) * inverse % prime) for a, b in zip(residues, image, strict=True)]
+            modulus *= prime
+            if modulus.bit_length() >= wanted:
+                wanted = modulus.bit_length() * 5 // 4
+                if (found := _reconstructed(residues, modulus)) and not any(self.polynomial(found, one)):
+                    return found
+
+    def _image(self, row: fmpq_mat) -> fmpq_mat:
+        checkpoint()
+        numerators, denominator = row.numer_denom()
+        return fmpq_mat(numerators * self._numerators) / (denominator * self._denominator)
+
+    def _modular_images(self) -> Iterator[tuple[int, list[int]]]:
+        """Primes, each with the coefficients of the minimal polynomial modulo it."""
+        for prime in primes_from(2**62):
+            if self._denominator % prime:
+                image = nmod_mat(self._numerators, prime) * pow(int(self._denominator), -1, prime)
+                yield prime, list(map(int, image.minpoly().coeffs()))
 
 
 def primes_from(start: int) -> Iterator[int]:
-    for number in count(start | 1, 2):
-        if fmpz(number).is_prime():
-            checkpoint()
-            yield number
+    while True:
+        checkpoint()
+        yield (start := _next_prime(start))
+
+
+@lru_cache(maxsize=1000)
+def _next_prime(start: int) -> int:
+    return next(number for number in count(start + 1 | 1, 2) if fmpz(number).is_prime())
 
 
 def _reconstructed(residues: list[int], modulus: int) -> fmpq_poly | None:
@@ -86,12 +129,3 @@ def _reconstructed(residues: list[int], modulus: int) -> fmpq_poly | None:
             return None
         coefficients.append(fmpq(b, denominator))
     return fmpq_poly(coefficients)
-
-
-def _annihilates(f: fmpq_poly, multiplication: fmpq_mat, one: fmpq_mat) -> bool:
-    (numerators, denominator), start = multiplication.numer_denom(), one.numer_denom()[0]
-    value = start * 0
-    for power, coefficient in enumerate(reversed(f.numer().coeffs())):
-        checkpoint()
-        value = value * numerators + start * (coefficient * denominator**power)
-    return bool(value.is_zero())

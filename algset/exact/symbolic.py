@@ -60,6 +60,8 @@ def name_of(variable: sp.Symbol) -> sp.Symbol:
     """What identifies a variable: the plain symbol of its name. A Dummy is by definition unlike every other."""
     if not isinstance(variable, sp.Symbol):
         raise TypeError(f"variables must be sympy symbols, not {variable!r}.")
+    if type(variable) is sp.Symbol and variable == sp.Symbol(variable.name):
+        return variable
     assumed = variable.assumptions0
     if narrowing := [fact for fact, value in assumed.items() if _TRUE_OF_ALL_REALS.get(fact) != value]:
         # sympy lists every consequence too, and writes out only what the user said.

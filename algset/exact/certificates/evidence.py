@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ..arithmetic import Polynomial, evaluated, ring, univariate
+from ..arithmetic import Point, Polynomial, evaluated, ring, univariate
 from ..groebner.flint_ideal import FlintIdeal
 from ..primes import graphs
 from ..primes.absolute import Splitting, is_splitting
@@ -14,6 +14,7 @@ from ..primes.minimal import covers, is_prime
 from ..primes.projection import BirationalModel
 from ..real.cells import open_cells
 from ..real.equations import Equations
+from ..real.fibres import are_independent, has_smooth_real_point
 from ..real.roots import real_roots
 from ..real.strata import Stratum, factor_at, sign_changes, singular_part
 from ..symbolic import (
@@ -51,16 +52,21 @@ class Prime:
     The map to (``free``, t = ``form``) is birational onto the irreducible hypersurface ``equation``. Over C that is
     the product of ``factor`` over the roots a of ``minimal_polynomial``. Each of the ``sign_changes`` shows a factor
     with a smooth real point. All other real points lie on the primes ``below``.
+
+    Where that hypersurface would be large, values of the free variables stand in for it. Over the first of these
+    ``bases`` the fibre is irreducible, so the ideal is prime. Its product with the second is irreducible, so the prime
+    does not split over C. The third has a smooth real point.
     """
 
     generators: tuple[sp.Expr, ...]
     free: Variables
     form: sp.Expr
-    equation: sp.Expr
+    equation: sp.Expr | None
     minimal_polynomial: sp.Expr | None = None
     factor: sp.Expr | None = None
     sign_changes: tuple[SignChange, ...] = ()
     below: tuple["Prime", ...] = ()
+    bases: tuple[tuple[sp.Rational, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,11 +80,17 @@ class Refuted(ValueError):
     """A certificate does not prove what it says."""
 
 
-def write_model(model: BirationalModel, symbols: Variables, splitting: Splitting | None = None) -> Prime:
+def write_model(
+    model: BirationalModel, symbols: Variables, splitting: Splitting | None = None, bases: Sequence[Point] = ()
+) -> Prime:
     free = tuple(symbols[variable] for variable in model.free)
     t, a = fresh("t", symbols), fresh("a", symbols)
-    generators = tuple(to_sympy(f, symbols) for f in model.prime.generators)
-    prime = Prime(generators, free, to_sympy(model.form, symbols), to_sympy(model.equation, (*free, t)))
+    prime = Prime(
+        tuple(to_sympy(f, symbols) for f in model.prime.generators), free, to_sympy(model.form, symbols), None
+    )
+    if splitting is None and model.base is not None:
+        return replace(prime, bases=tuple(tuple(map(to_rational, base)) for base in bases or [model.base]))
+    prime = replace(prime, equation=to_sympy(model.equation, (*free, t)))
     if splitting is None:
         return prime
     field = to_sympy(evaluated(splitting.field, ring(1).gen(0)), [a])
@@ -91,7 +103,8 @@ def write_stratum(stratum: Stratum, symbols: Variables) -> Prime:
         for root, points in stratum.sign_changes.items()
     )
     below = tuple(write_stratum(lower, symbols) for lower in stratum.below)
-    return replace(write_model(stratum.model, symbols, stratum.splitting), sign_changes=changes, below=below)
+    prime = write_model(stratum.model, symbols, stratum.splitting, stratum.bases)
+    return replace(prime, sign_changes=changes, below=below)
 
 
 def check_graph(graph: Graph, equations: Equations) -> list[Polynomial]:
@@ -120,6 +133,14 @@ def check_splitting(prime: Prime, model: BirationalModel, symbols: Variables) ->
     return splitting
 
 
+def count_conjugates(prime: Prime, model: BirationalModel, symbols: Variables) -> int:
+    """The number of components over C of a prime that has been checked."""
+    if not prime.bases:
+        return check_splitting(prime, model, symbols).count
+    _require(len(prime.bases) > 1 and are_independent(model, *_bases(prime)[:2]))
+    return 1
+
+
 def check_strata(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> tuple[Stratum, ...]:
     models = check_primes(primes, ideal, symbols)
     return tuple(_check_stratum(prime, model, symbols) for prime, model in zip(primes, models, strict=True))
@@ -127,6 +148,10 @@ def check_strata(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables)
 
 def _check_stratum(prime: Prime, model: BirationalModel, symbols: Variables) -> Stratum:
     """That a factor keeps its sign has no short witness, so the cylindrical decomposition is built again."""
+    if bases := _bases(prime):
+        _require(len(bases) == 3 and count_conjugates(prime, model, symbols) == 1)
+        _require(has_smooth_real_point(model, bases[2]))
+        return Stratum(model, bases=bases)
     splitting = check_splitting(prime, model, symbols)
     roots, size = dict(enumerate(real_roots(splitting.field))), len(model.free) + 1
     changes = {}
@@ -143,11 +168,17 @@ def _check_stratum(prime: Prime, model: BirationalModel, symbols: Variables) -> 
 def _check_model(prime: Prime, symbols: Variables) -> BirationalModel:
     _require(isinstance(prime, Prime))
     free = tuple(map(names_of(symbols).index, names_of(prime.free)))
-    (equation,) = _read([prime.equation], as_variables((*prime.free, fresh("t", symbols))))
+    names, bases = as_variables((*prime.free, fresh("t", symbols))), _bases(prime)
+    _require(not bases or prime == Prime(prime.generators, prime.free, prime.form, None, bases=prime.bases))
+    equation, base = (None, bases[0]) if bases else (_read([prime.equation], names)[0], None)
     *generators, form = _read([*prime.generators, prime.form], symbols)
-    model = BirationalModel(FlintIdeal(generators, len(symbols)), free, form, equation)
+    model = BirationalModel(FlintIdeal(generators, len(symbols)), free, form, equation, base)
     _require(form.total_degree() <= 1 and is_prime(model))
     return model
+
+
+def _bases(prime: Prime) -> tuple[Point, ...]:
+    return tuple(as_point(base, len(prime.free)) for base in prime.bases)
 
 
 def _read(expressions: Sequence[sp.Expr | None], symbols: Sequence[sp.Symbol]) -> list[Polynomial]:

@@ -12,11 +12,12 @@ from .. import display
 from ..arithmetic import Polynomial
 from ..budget import BudgetExceeded, limit
 from ..primes import graphs
-from ..primes.absolute import Splitting, split
+from ..primes.absolute import split
 from ..primes.minimal import minimal_primes
 from ..primes.projection import BirationalModel
 from ..real.branches import Branch, maximal_branches
 from ..real.equations import Equations
+from ..real.fibres import independent_bases
 from ..real.strata import Stratum, stratify
 from ..symbolic import to_sympy
 from . import evidence
@@ -83,7 +84,7 @@ class Verdict:
             return _of_branches(maximal_branches(strata, equations))
         models = evidence.check_primes(primes, equations.lifted, symbols)
         if self.field == "complex" and len(models) == 1:
-            return _of_splitting(evidence.check_splitting(primes[0], models[0], symbols), equations)
+            return _of_conjugates(evidence.count_conjugates(primes[0], models[0], symbols), equations)
         return _of_primes(models)
 
 
@@ -142,9 +143,10 @@ class Analysis:
             primes = tuple(evidence.write_stratum(stratum, symbols) for stratum in self.strata)
             return _of_branches(self.branches), Components(primes)
         if field == "complex" and len(self.models) == 1:
-            splitting = split(self.models[0].equation)
-            prime = evidence.write_model(self.models[0], symbols, splitting)
-            return _of_splitting(splitting, equations), Components((prime,))
+            bases = independent_bases(self.models[0])
+            splitting = None if bases else split(self.models[0].equation)
+            prime = evidence.write_model(self.models[0], symbols, splitting, bases or ())
+            return _of_conjugates(splitting.count if splitting else 1, equations), Components((prime,))
         return _of_primes(self.models), Components(tuple(evidence.write_model(m, symbols) for m in self.models))
 
 
@@ -174,9 +176,9 @@ def _of_primes(models: Sequence[BirationalModel]) -> Conclusion:
     return "irreducible", "The ideal has one minimal prime: its zeros are birational to an irreducible hypersurface."
 
 
-def _of_splitting(splitting: Splitting, equations: Equations) -> Conclusion:
+def _of_conjugates(conjugates: int, equations: Equations) -> Conclusion:
     # The factors are shared evenly among the conjugates of the constants.
-    count = splitting.count // equations.field.series.degree
+    count = conjugates // equations.field.series.degree
     if count > 1:
         return "reducible", f"Its one prime splits into {count} conjugate components."
     return "irreducible", "It is birational to an absolutely irreducible hypersurface."

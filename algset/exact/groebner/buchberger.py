@@ -1,72 +1,29 @@
 """Buchberger's algorithm in block orders, with each reduction done by FLINT."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
-from operator import add, attrgetter, sub
+from operator import itemgetter
 from typing import NamedTuple
 
-from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
+from flint import fmpz_mpoly, fmpz_mpoly_vec, fmpz_poly
 
-from ..arithmetic import Monomial, Polynomial, ring, terms
 from ..budget import checkpoint
-from .monomials import HilbertSeries, divides, hilbert_series, lcm
-
-Blocks = tuple[tuple[int, ...], ...]
-
-
-class Order:
-    """A monomial order: earlier blocks of variables dominate, and each block is graded reverse lexicographic.
-
-    FLINT has no block orders. But such an order compares partial sums of exponents lexicographically, so those sums
-    go in front as further exponents. That map respects products and divisibility, so FLINT's division in its
-    lexicographic order is division in ours. One last variable is spare; see :meth:`GroebnerBasis.normal_form`.
-    """
-
-    def __init__(self, blocks: Blocks) -> None:
-        self.blocks = blocks
-        self.count = sum(map(len, blocks))
-        self._native = blocks == (tuple(range(self.count)),)
-        self._offset = 0 if self._native else self.count
-        self.context = fmpz_mpoly_ctx.get(("x", self._offset + self.count + 1), "degrevlex" if self._native else "lex")
-
-    def key(self, monomial: Monomial) -> Monomial:
-        """Larger monomials have larger keys."""
-        return tuple(s for block in self.blocks for s in reversed([*accumulate(monomial[i] for i in block)]))
-
-    def exponents(self, monomial: Monomial) -> Monomial:
-        return (*monomial, 0) if self._native else (*self.key(monomial), *monomial, 0)
-
-    def monomial(self, exponents: Sequence[int]) -> Monomial:
-        return tuple(map(int, exponents[self._offset : -1]))
-
-    def encode(self, f: Polynomial) -> tuple[fmpz_mpoly, int]:
-        """An integer multiple of ``f``, and the multiplier."""
-        parts = terms(f)
-        scale = math.lcm(*(int(c.q) for _, c in parts))
-        return self.context.from_dict({self.exponents(m): (c * scale).p for m, c in parts}), scale
-
-    def decode(self, f: fmpz_mpoly) -> Polynomial:
-        return ring(self.count).from_dict({exponents[self._offset : -1]: c for exponents, c in f.terms()})
+from .order import Order
+from .packed import FIELD, degree
 
 
-@dataclass
+@dataclass(slots=True)
 class Element:
     polynomial: fmpz_mpoly
-    lead: Monomial
-    sugar: int
+    lead: int
+    fall: int = 0  # how far its degree is below that of the pair that it came from
 
 
 class _Pair(NamedTuple):
-    sugar: int
-    key: Monomial
-    lcm: Monomial
+    urgency: list[int]  # the degree of the lcm, and then its key
+    lcm: int
     first: Element
     second: Element | None  # None for a generator that waits for its turn
-
-
-_urgency = attrgetter("sugar", "key")
 
 
 def remainder(f: fmpz_mpoly, divisors: fmpz_mpoly_vec) -> fmpz_mpoly:
@@ -75,76 +32,86 @@ def remainder(f: fmpz_mpoly, divisors: fmpz_mpoly_vec) -> fmpz_mpoly:
 
 
 def buchberger(
-    generators: Iterable[Polynomial], order: Order, series: HilbertSeries | None = None
+    generators: Iterable[fmpz_mpoly], order: Order, basis: list[Element], excess: fmpz_poly | None = None
 ) -> Iterator[Element]:
-    """A Gröbner basis, by the sugar strategy (Giovini, Mora, Niesi, Robbiano, Traverso 1991).
+    """Extend a Gröbner ``basis`` in place by more generators, and yield each new element.
 
-    The ``series`` of homogeneous generators tells how many elements each degree lacks. Once they are found, that
-    degree's other pairs would reduce to zero, and are skipped (Traverso 1996).
+    The order is graded, or else the generators are homogeneous, and pairs are taken by rising degree. For homogeneous
+    generators, ``excess`` is the numerator of the basis's Hilbert series less that of the whole ideal's. It tells how
+    many elements each degree lacks. Once they are found, that degree's other pairs would reduce to zero, and are
+    skipped (Traverso 1996).
     """
-    pairs = []
-    for generator in filter(None, generators):
-        f = order.encode(generator)[0]
-        element = Element(f, order.monomial(f.monomial(0)), int(generator.total_degree()))
-        pairs.append(_Pair(element.sugar, order.key(element.lead), element.lead, element, None))
-    basis: list[Element] = []
-    divisors = fmpz_mpoly_vec([], order.context)
-    degree, lacking, reached = -1, math.inf, None
-    pairs.sort(key=_urgency, reverse=True)
-    while pairs:
+    packing = order.packing
+    waiting = (Element(f := order.encode(g), order.lead(f)) for g in generators if g)
+    pairs = sorted(
+        (_Pair([degree(e.lead), *order.key(e.lead)], e.lead, e, None) for e in waiting), key=_urgency, reverse=True
+    )
+    divisors = _divisors(basis, order)
+    while pairs and (excess is None or not excess.is_zero()):
         pair = pairs.pop()
-        if series is not None and pair.sugar > degree:
-            reached = reached or hilbert_series((element.lead for element in basis), order.count)
-            degree, lacking = pair.sugar, reached.up_to(pair.sugar) - series.up_to(pair.sugar)
-        if not lacking or (f := remainder(_s_polynomial(pair, order), divisors)).is_zero():
+        reached = pair.urgency[0]
+        # All lower degrees are complete, so this coefficient counts the leading monomials that this one lacks.
+        if excess is not None and not excess[reached]:
             continue
-        yield (new := Element(f, order.monomial(f.monomial(0)), pair.sugar))
-        if f.is_constant():
-            return
-        lacking, reached = lacking - 1, None
-        pairs = sorted(_updated(pairs, basis, new, order), key=_urgency, reverse=True)
-        basis = [old for old in basis if not divides(new.lead, old.lead)]
+        f = pair.first.polynomial if pair.second is None else pair.first.polynomial.spoly(pair.second.polynomial)
+        if (f := remainder(f, divisors)).is_zero():
+            continue
+        new = Element(f, lead := order.lead(f), reached - degree(lead))
+        quotients = packing.quotients((old.lead for old in basis), new.lead)
+        minimal = packing.minimal(quotients)
+        if excess is not None:
+            excess = excess - packing.numerator(minimal).left_shift(reached)
+        pairs = _surviving(pairs, new, order) + _new_pairs(basis, quotients, minimal, new, order) if new.lead else []
+        pairs.sort(key=_urgency, reverse=True)
+        basis[:] = [old for old, quotient in zip(basis, quotients, strict=True) if quotient + new.lead != old.lead]
         _clear_tails(basis, new, order)
-        basis = sorted([*basis, new], key=lambda element: len(element.polynomial))
-        divisors = fmpz_mpoly_vec([element.polynomial for element in basis], order.context)
+        basis.append(new)
+        divisors = _divisors(basis, order)
+        yield new
+
+
+_urgency = itemgetter(0)
+
+
+def _divisors(basis: list[Element], order: Order) -> fmpz_mpoly_vec:
+    return fmpz_mpoly_vec(sorted([element.polynomial for element in basis], key=len), order.context)
 
 
 def _clear_tails(basis: list[Element], new: Element, order: Order) -> None:
     """Cancel the new leading monomial in the other elements: reduced elements have far smaller coefficients."""
-    exponents = new.polynomial.monomial(0)
+    exponents, least = tuple(map(int, new.polynomial.monomial(0))), degree(new.lead)
     for old in basis:
-        if coefficient := old.polynomial[exponents]:
+        gap = old.lead % FIELD - least
+        # Only an element with a larger leading monomial can have the new one in its tail.
+        larger = gap > 0 or (gap == 0 and old.lead < new.lead) if order.is_graded else gap == 0
+        if larger and (coefficient := old.polynomial[exponents]):
             old.polynomial = (
                 old.polynomial * new.polynomial.leading_coefficient() - new.polynomial * coefficient
             ).primitive()[1]
 
 
-def _s_polynomial(pair: _Pair, order: Order) -> fmpz_mpoly:
-    if pair.second is None:
-        return pair.first.polynomial
-    f, g = pair.first.polynomial, pair.second.polynomial
-    a, b = f.leading_coefficient(), g.leading_coefficient()
-    u, v = (order.exponents(tuple(map(sub, pair.lcm, element.lead))) for element in (pair.first, pair.second))
-    common = a.gcd(b)
-    return order.context.term(b // common, u) * f - order.context.term(a // common, v) * g
-
-
-def _updated(pairs: list[_Pair], basis: list[Element], new: Element, order: Order) -> list[_Pair]:
+def _surviving(pairs: list[_Pair], new: Element, order: Order) -> list[_Pair]:
     """The pairs that remain necessary when ``new`` joins the basis (Gebauer and Möller 1988)."""
-    kept = [
+    guards, quotients = order.packing.guards, order.packing.quotients
+    offset = guards - new.lead
+    return [
         pair
         for pair in pairs
-        if pair.second is None
-        or not divides(new.lead, pair.lcm)
-        or pair.lcm in (lcm(pair.first.lead, new.lead), lcm(pair.second.lead, new.lead))
+        if pair[1] + offset & guards != guards
+        or pair.second is None
+        or pair.lcm - new.lead in quotients((pair.first.lead, pair.second.lead), new.lead)
     ]
-    candidates = [(lcm(old.lead, new.lead), old) for old in basis]
-    coprime = {multiple for multiple, old in candidates if multiple == tuple(map(add, old.lead, new.lead))}
-    seen: list[Monomial] = []
-    for multiple, old in sorted(candidates, key=lambda candidate: sum(candidate[0])):
-        if not any(divides(other, multiple) for other in seen):
-            seen.append(multiple)
-            if multiple not in coprime:
-                sugar = sum(multiple) + max(element.sugar - sum(element.lead) for element in (old, new))
-                kept.append(_Pair(sugar, order.key(multiple), multiple, old, new))
-    return kept
+
+
+def _new_pairs(
+    basis: list[Element], quotients: list[int], minimal: list[int], new: Element, order: Order
+) -> list[_Pair]:
+    """One pair for each minimal lcm, unless coprime leading monomials have that lcm."""
+    partners = dict(zip(reversed(quotients), reversed(basis), strict=True))
+    leads = {old.lead for old in basis}
+    pairs = []
+    for quotient in minimal:
+        if quotient not in leads:
+            old, multiple = partners[quotient], quotient + new.lead
+            pairs.append(_Pair([degree(multiple), *order.key(multiple)], multiple, old, new))
+    return pairs

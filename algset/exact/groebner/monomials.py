@@ -1,7 +1,6 @@
 """The combinatorics of monomial ideals: staircases, Hilbert series and hitting sets."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import le
@@ -10,14 +9,11 @@ from flint import fmpz_poly
 
 from ..arithmetic import Monomial
 from ..budget import checkpoint
+from .packed import packing
 
 
 def divides(a: Monomial, b: Monomial) -> bool:
     return all(map(le, a, b))
-
-
-def lcm(a: Monomial, b: Monomial) -> Monomial:
-    return tuple(map(max, a, b))
 
 
 def unit(variable: int, count: int, power: int = 1) -> Monomial:
@@ -57,6 +53,15 @@ class HilbertSeries:
     numerator: tuple[int, ...]
     dimension: int
 
+    @classmethod
+    def of(cls, numerator: fmpz_poly, count: int) -> "HilbertSeries":
+        """The series numerator(z) / (1 − z)^count, in lowest terms."""
+        if numerator.is_zero():
+            return cls((), -1)
+        while numerator(1) == 0:
+            numerator, count = numerator // fmpz_poly([1, -1]), count - 1
+        return cls(tuple(map(int, numerator.coeffs())), count)
+
     @property
     def degree(self) -> int:
         return sum(self.numerator)
@@ -68,27 +73,8 @@ class HilbertSeries:
 
 
 def hilbert_series(leads: Iterable[Monomial], count: int) -> HilbertSeries:
-    numerator = _numerator(minimal(leads))
-    if numerator.is_zero():
-        return HilbertSeries((), -1)
-    while numerator(1) == 0:
-        numerator, count = numerator // fmpz_poly([1, -1]), count - 1
-    return HilbertSeries(tuple(map(int, numerator.coeffs())), count)
-
-
-def _numerator(leads: list[Monomial]) -> fmpz_poly:
-    """Bigatti's recursion (1997): with a pivot p, N(I) = N(I + p) + z^deg p · N(I : p)."""
-    checkpoint()
-    z = fmpz_poly([0, 1])
-    uses = Counter(variable for lead in leads for variable, power in enumerate(lead) if power)
-    if max(uses.values(), default=0) <= 1:
-        return math.prod((1 - z ** sum(lead) for lead in leads), start=z**0)
-    variable = uses.most_common(1)[0][0]
-    powers = sorted(lead[variable] for lead in leads if 0 < lead[variable] < sum(lead))
-    power = powers[len(powers) // 2]
-    total = [lead for lead in leads if lead[variable] < power] + [unit(variable, len(leads[0]), power)]
-    quotient = [(*lead[:variable], max(lead[variable] - power, 0), *lead[variable + 1 :]) for lead in leads]
-    return _numerator(total) + z**power * _numerator(minimal(quotient))
+    packed = packing(count)
+    return HilbertSeries.of(packed.numerator(packed.minimal(map(packed.pack, leads))), count)
 
 
 def hitting_sets(sets: Sequence[frozenset[int]], size: float = math.inf) -> Iterator[frozenset[int]]:

@@ -22,7 +22,7 @@ from ..arithmetic import (
     univariate,
 )
 from ..budget import checkpoint
-from ..matrices import annihilator, kernel, primes_from, require_room
+from ..matrices import LinearMap, kernel, primes_from, require_room
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,7 +205,7 @@ def _powers(element: fmpq_poly, modulus: fmpq_poly, how_many: int) -> list[fmpq_
 def _minimal_polynomial(element: fmpq_poly, modulus: fmpq_poly) -> fmpq_poly:
     size = modulus.degree()
     products = [element.left_shift(power) % modulus for power in range(size)]
-    return annihilator(fmpq_mat(_rows(products, size)), fmpq_mat(_rows([fmpq_poly([1])], size)))
+    return LinearMap(fmpq_mat(_rows(products, size))).minimal_polynomial(_rows([fmpq_poly([1])], size)[0])
 
 
 def _coordinates(elements: Sequence[fmpq_poly], basis: Sequence[fmpq_poly]) -> list[list[fmpq]]:

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..arithmetic import Polynomial, degrees, factors
+from ..arithmetic import Polynomial, degrees, factors, primitive, restricted, ring, support
 from ..groebner.flint_ideal import FlintIdeal, intersection
 from ..groebner.monomials import hitting_sets
 from . import zero_dimensional
-from .projection import BirationalModel, CoordinateProjection, pulled_back
+from .projection import BirationalModel, CoordinateProjection, free_variables, pulled_back
 
 # An ideal, and a dimension below which its components do not matter, as other parts contain them.
 _Part = tuple[FlintIdeal, int]
@@ -30,11 +30,11 @@ def minimal_primes(ideal: FlintIdeal) -> list[BirationalModel]:
         seen[key] = least
         if any(model.prime <= part for model in found):
             continue
-        outcome = _split(part, least)
-        if isinstance(outcome, BirationalModel):
-            found.append(outcome)
-        else:
-            parts += outcome
+        primes, rest = _split(part, least)
+        found += [
+            new for new in primes if new.prime.basis is part.basis or not any(a.prime <= new.prime for a in found)
+        ]
+        parts += rest
     return found
 
 
@@ -54,32 +54,50 @@ def factored(ideal: FlintIdeal) -> list[FlintIdeal]:
     ]
 
 
-def _split(ideal: FlintIdeal, least: int) -> BirationalModel | list[_Part]:
-    """Prove a proper ideal prime, or cover its zeros with those of larger ideals."""
-    for f in ideal.nonlinear:
-        if _is_composite(f, pieces := factors(f)):
+def _split(ideal: FlintIdeal, least: int) -> tuple[list[BirationalModel], list[_Part]]:
+    """Cover the zeros of a proper ideal with those of primes and of larger ideals."""
+    # A variable is the cheapest factor to find, and to saturate by.
+    for f in sorted(ideal.nonlinear, key=lambda f: f.term_content().is_constant()):
+        if _is_composite(f, pieces := sorted(factors(f), key=len)):
             if len(pieces) == 1 or ideal.dimension == 0:
-                return [(_cut(ideal, piece), least) for piece in pieces]
-            return [(ideal.plus(pieces[0]), least), (ideal.saturation(pieces[0]), least)]
+                return [], [(ideal.plus(piece), least) for piece in pieces]
+            return [], [(ideal.plus(pieces[0]), least), (ideal.saturation(pieces[0]), least)]
+    if len(ideal.nonlinear) <= 1:
+        return [_hypersurface(ideal.reduced())], []
+    if ideal.dimension == 0:
+        return [BirationalModel(prime, (), *model) for prime, *model in zero_dimensional.maximal_ideals(ideal)], []
 
     projection = CoordinateProjection(ideal)
     for denominator in projection.denominators:
-        if not (saturated := ideal.saturation(denominator)) <= ideal:
-            return [(part, least) for part in (saturated, *_dropped_by(ideal, saturated))]
+        if (saturated := ideal.saturation(denominator)) is not ideal:
+            return [], [(part, least) for part in (saturated, *_dropped_by(ideal, saturated))]
 
     # Now all components are dominant. Once each variable's eliminant is squarefree the ideal is radical (Seidenberg
     # 1974), and then a generic form separates the fibre, so the loop ends.
     forms = projection.forms()
     while True:
-        equation = projection.eliminant(form := next(forms))
+        form, base = next(forms)
+        if base is not None:
+            return [BirationalModel(ideal.reduced(), projection.free, form, base=base)], []
+        equation = projection.eliminant(form)
         if _is_composite(equation, pieces := factors(equation)):
-            cuts = (pulled_back(f, projection.free, form, ideal) for f in sorted(pieces, key=len))
-            if len(pieces) == 1 or ideal.dimension == 0:
-                return [(_cut(ideal, f), ideal.dimension) for f in cuts]
-            saturated = ideal.saturation(next(cuts))
-            return [(part, ideal.dimension) for part in (saturated, *_dropped_by(ideal, saturated))]
+            cut = pulled_back(min(pieces, key=len), projection.free, form, ideal)
+            if len(pieces) == 1:
+                return [], [(ideal.plus(cut), ideal.dimension)]
+            saturated = ideal.saturation(cut)
+            return [], [(part, ideal.dimension) for part in (saturated, *_dropped_by(ideal, saturated))]
         if degrees(equation)[-1] == projection.degree:
-            return BirationalModel(ideal.reduced(), projection.free, form, equation)
+            return [BirationalModel(ideal.reduced(), projection.free, form, equation)], []
+
+
+def _hypersurface(prime: FlintIdeal) -> BirationalModel:
+    """A flat, or an irreducible hypersurface in one, is its own model."""
+    free = free_variables(prime)
+    if not prime.nonlinear:
+        return BirationalModel(prime, free, ring(prime.count).constant(0), ring(len(free) + 1).gen(len(free)))
+    (f,) = prime.nonlinear
+    (variable,) = set(support(f)) - set(free)
+    return BirationalModel(prime, free, f.context().gen(variable), primitive(restricted(f, [*free, variable])))
 
 
 def _dropped_by(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal]:
@@ -94,22 +112,26 @@ def _dropped_by(ideal: FlintIdeal, saturated: FlintIdeal) -> Iterator[FlintIdeal
             ideal = ideal.plus(f)
 
 
-def _cut(ideal: FlintIdeal, f: Polynomial) -> FlintIdeal:
-    return zero_dimensional.plus(ideal, f) if ideal.dimension == 0 else ideal.plus(f)
-
-
 def _is_composite(f: Polynomial, its_factors: Sequence[Polynomial]) -> bool:
     return its_factors[0].total_degree() < f.total_degree()
 
 
 def is_prime(model: BirationalModel) -> bool:
-    """Check a model. Over Q(u), the form generates a field as large as the whole quotient ring."""
-    prime, equation = model.prime, model.equation
-    projection = CoordinateProjection(prime, model.free)
+    """Check a model. Over Q(u), the form generates a field as large as the whole quotient ring.
+
+    Factors of its minimal polynomial would show in the fibre over the model's base point, if it has one.
+    """
+    prime, projection = model.prime, model.projection
+    if not projection.degree:
+        return False
+    if model.base is not None:
+        equation = model.fibre_equation(model.base)
+    elif not pulled_back(equation := model.equation, model.free, model.form, prime).is_zero():
+        return False
     return (
-        degrees(equation)[-1] == projection.degree > 0
+        equation is not None
+        and degrees(equation)[-1] == projection.degree
         and not _is_composite(equation, factors(equation))
-        and pulled_back(equation, model.free, model.form, prime).is_zero()
         and projection.contraction() <= prime
     )
 

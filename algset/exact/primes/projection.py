@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, product
 
+from flint import fmpq
+
 from ..arithmetic import (
     Monomial,
+    Point,
     Polynomial,
     coefficients,
     degrees,
@@ -20,20 +23,11 @@ from ..arithmetic import (
     substituted,
     support,
 )
-from ..groebner.basis import GroebnerBasis, converted, eliminants, graded_order
+from ..groebner.basis import GroebnerBasis, converted, eliminants
 from ..groebner.flint_ideal import FlintIdeal
 from ..groebner.monomials import hilbert_series, hitting_sets, minimal, unit
+from ..groebner.order import graded_order
 from .zero_dimensional import minimal_polynomial
-
-
-@dataclass(frozen=True, eq=False)
-class BirationalModel:
-    """A prime ideal with a birational map x ↦ (x[free], form(x)) from its zeros onto the hypersurface ``equation``."""
-
-    prime: FlintIdeal
-    free: tuple[int, ...]
-    form: Polynomial
-    equation: Polynomial
 
 
 class CoordinateProjection:
@@ -73,37 +67,47 @@ class CoordinateProjection:
             ideal = ideal.saturation(denominator)
         return ideal
 
-    def forms(self) -> Iterator[Polynomial]:
-        """Linear forms whose eliminants are likely to factor, or to be as large as the fibre.
+    def forms(self) -> Iterator[tuple[Polynomial, Point | None]]:
+        """Linear forms whose eliminants are likely to factor, or with a base point that proves them irreducible.
 
         Eliminants are dear, the more so the more variables the form has. So forms are tried on a random fibre first:
         each variable needed to generate it, and then sums that grow by the variables that raise the degree.
         """
-        variables = ring(self.ideal.count).gens()
-        needed = [variables[v] for i, v in enumerate(self._bound) if unit(i, len(self._bound)) not in self._leads]
-        if len(needed) <= 1:
-            # A fibre of one point needs no variable, and any form separates it.
-            yield sum(needed, start=variables[0] * 0)
-        rng = random.Random(0)
+        variables, rng = ring(self.ideal.count).gens(), random.Random(0)
         for reach in count(1):
-            fibre = self._fibre({variable: rng.randint(10, 100 * reach) for variable in self.free})
-            if fibre.dimension or fibre.series.degree != self.degree:
+            base = tuple(fmpq(rng.randint(10, 100 * reach)) for _ in self.free)
+            if (fibre := self.fibre(base)) is None:
                 continue
             best, reached = variables[0] * 0, 0
-            for grows, x in product((False, True), reversed(needed)):
+            if not self.generating:
+                # Any form separates a fibre of one point.
+                yield best, base
+            for grows, x in product((False, True), reversed(self.generating)):
                 form = best + rng.randint(1, reach**2) * x if grows else x
                 equation = minimal_polynomial(fibre, form)
-                if (degree := equation.total_degree()) == self.degree or factors(equation) != [equation]:
-                    yield form
-                if degree > reached:
+                if factors(equation) != [equation]:
+                    yield form, None
+                elif equation.total_degree() == self.degree:
+                    yield form, base
+                if (degree := equation.total_degree()) > reached:
                     best, reached = form, degree
 
-    def _fibre(self, values: dict[int, int]) -> FlintIdeal:
-        """The zeros over a point at which no denominator vanishes."""
-        if not values:
+    @cached_property
+    def generating(self) -> list[Polynomial]:
+        """The variables that are needed to generate the quotient ring over Q(u)."""
+        variables, size = ring(self.ideal.count).gens(), len(self._bound)
+        return [variables[v] for index, v in enumerate(self._bound) if unit(index, size) not in self._leads]
+
+    def fibre(self, base: Point) -> FlintIdeal | None:
+        """The zeros over a point, unless a denominator vanishes there. The basis over Q(u) then stays a basis."""
+        if not self.free:
             return self.ideal
-        pins = [ring(self.ideal.count).gen(variable) - value for variable, value in values.items()]
-        return FlintIdeal([*pins, *(substituted(f, values.items()) for f, _ in self._corners)], self.ideal.count)
+        values = list(zip(self.free, base, strict=True))
+        if not all(substituted(h, values) for h in self.denominators):
+            return None
+        pins = [ring(self.ideal.count).gen(variable) - value for variable, value in values]
+        polynomials = [*pins, *(substituted(f, values) for f, _ in self._corners)]
+        return FlintIdeal.of_basis(GroebnerBasis.of(graded_order(self.ideal.count), polynomials))
 
     def eliminant(self, form: Polynomial) -> Polynomial:
         """The minimal polynomial F(u, t) of the form over Q(u), for an ideal that is its own contraction."""
@@ -119,6 +123,35 @@ class CoordinateProjection:
         *polynomials, value = (moved(f, wider, range(1, wider)) for f in (*self.ideal.polynomials, form))
         graph = GroebnerBasis.of(graded_order(wider), [*polynomials, ring(wider).gen(0) - value])
         return primitive(next(eliminants(graph, [*(variable + 1 for variable in self.free), 0])))
+
+
+@dataclass(frozen=True, eq=False)
+class BirationalModel:
+    """A prime ideal with a birational map x ↦ (x[free], form(x)) from its zeros onto the hypersurface ``equation``.
+
+    That equation can be huge. An irreducible fibre over the point ``base`` proves the ideal prime without it.
+    """
+
+    prime: FlintIdeal
+    free: tuple[int, ...]
+    form: Polynomial
+    known_equation: Polynomial | None = None
+    base: Point | None = None
+
+    @cached_property
+    def projection(self) -> CoordinateProjection:
+        return CoordinateProjection(self.prime, self.free)
+
+    @cached_property
+    def equation(self) -> Polynomial:
+        return self.projection.eliminant(self.form) if self.known_equation is None else self.known_equation
+
+    def fibre_equation(self, base: Point) -> Polynomial | None:
+        """The minimal polynomial of the form over a point, if that has the degree that it has in general."""
+        if (fibre := self.projection.fibre(base)) is None:
+            return None
+        equation = minimal_polynomial(fibre, self.form)
+        return equation if equation.total_degree() == self.projection.degree else None
 
 
 def free_variables(ideal: FlintIdeal) -> tuple[int, ...]:
@@ -138,5 +171,5 @@ def pulled_back(f: Polynomial, free: tuple[int, ...], form: Polynomial, ideal: F
     value = form * 0
     for power in range(degrees(f)[-1], -1, -1):
         coefficient = moved(by_power.get((power,), f * 0), ideal.count, free)
-        value = ideal.basis.normal_form(value * form + coefficient)
+        value = ideal.basis.product(value, form) + ideal.basis.normal_form(coefficient)
     return value

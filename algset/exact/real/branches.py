@@ -18,7 +18,7 @@ class Branch:
     """The conjugate ``root`` of a stratum: an absolutely irreducible set in which the real points are dense."""
 
     stratum: Stratum
-    root: RealRoot
+    root: RealRoot | None  # None where the prime is known not to split
     symbols: Variables
 
     @property
@@ -29,7 +29,7 @@ class Branch:
     def equations(self) -> Equations:
         """Generators of all polynomials that vanish on it."""
         model, splitting = self.stratum.model, self.stratum.splitting
-        if splitting.count == 1:
+        if splitting is None or self.root is None:
             return Equations(self.symbols, model.prime)
         wider = model.prime.count + 1
         *variables, a = ring(wider).gens()
@@ -44,7 +44,7 @@ class Branch:
         """Whether it is a proper subset of the other."""
         if self.dimension >= other.dimension or not other.stratum.model.prime <= self.stratum.model.prime:
             return False
-        return other.stratum.splitting.count == 1 or self.equations.implies(other.equations)
+        return other.root is None or self.equations.implies(other.equations)
 
     def without_constants(self, size: int) -> Equations:
         """Its equations in the first ``size`` variables. The others are constant on it."""
@@ -59,7 +59,7 @@ def maximal_branches(strata: Iterable[Stratum], equations: Equations) -> list[Br
     """The components of the equations' real zeros, by falling dimension, from the strata of their lifted ideal."""
     symbols = equations.symbols
     by_prime = {str(stratum.model.prime.polynomials): stratum for stratum in _flattened(strata)}
-    branches = [Branch(stratum, root, symbols) for stratum in by_prime.values() for root in stratum.sign_changes]
+    branches = [Branch(stratum, root, symbols) for stratum in by_prime.values() for root in _real_conjugates(stratum)]
     if equations.constants:
         # The lifted ideal cannot tell the constants from their conjugates.
         variables, extra = ring(len(symbols) + len(equations.constants)).gens(), len(equations.constants)
@@ -70,6 +70,12 @@ def maximal_branches(strata: Iterable[Stratum], equations: Equations) -> list[Br
         if not any(map(branch.lies_in, kept)):
             kept.append(branch)
     return kept
+
+
+def _real_conjugates(stratum: Stratum) -> list[RealRoot | None]:
+    if stratum.splitting is None:
+        return [None]
+    return [root if stratum.splitting.count > 1 else None for root in stratum.sign_changes]
 
 
 def _flattened(strata: Iterable[Stratum]) -> Iterator[Stratum]:

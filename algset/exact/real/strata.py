@@ -6,7 +6,7 @@ is singular, so it lies on a prime of lower dimension, which is treated in the s
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flint import fmpq_poly
 
@@ -16,6 +16,7 @@ from ..primes.absolute import Splitting, split
 from ..primes.minimal import minimal_primes
 from ..primes.projection import BirationalModel, pulled_back
 from .cells import sample_points
+from .fibres import independent_bases, real_base
 from .jacobians import has_few_minors, singular_minors
 from .roots import RealRoot, real_roots
 
@@ -25,13 +26,15 @@ class Stratum:
     """A prime with its real points.
 
     ``sign_changes`` has, for each conjugate in which they are dense, points where its equation is negative and
-    positive. The strata ``below`` hold the other real points.
+    positive. The strata ``below`` hold the other real points. In place of all these, three ``bases`` may show that the
+    prime does not split and that its real points are dense: two have independent fibres, and the last a real point.
     """
 
     model: BirationalModel
-    splitting: Splitting
-    sign_changes: dict[RealRoot, tuple[Point, Point]]
-    below: tuple["Stratum", ...]
+    splitting: Splitting | None = None
+    sign_changes: dict[RealRoot, tuple[Point, Point]] = field(default_factory=dict)
+    below: tuple["Stratum", ...] = ()
+    bases: tuple[Point, ...] = ()
 
 
 def stratify(models: Iterable[BirationalModel], known: list[Stratum] | None = None) -> tuple[Stratum, ...]:
@@ -41,12 +44,18 @@ def stratify(models: Iterable[BirationalModel], known: list[Stratum] | None = No
     for model in models:
         stratum = next((old for old in known if old.model.prime.generators == model.prime.generators), None)
         if stratum is None:
-            splitting = split(model.equation)
-            changes = sign_changes(splitting, real_roots(splitting.field), sample_points(model.equation))
-            rest = singular_part(model, splitting, len(changes))
-            known.append(stratum := Stratum(model, splitting, changes, stratify(minimal_primes(rest), known)))
+            known.append(stratum := _stratum(model, known))
         strata.append(stratum)
     return tuple(strata)
+
+
+def _stratum(model: BirationalModel, known: list[Stratum]) -> Stratum:
+    if (bases := independent_bases(model)) and (base := real_base(model)):
+        return Stratum(model, bases=(*bases, base))
+    splitting = split(model.equation)
+    changes = sign_changes(splitting, real_roots(splitting.field), sample_points(model.equation))
+    below = stratify(minimal_primes(singular_part(model, splitting, len(changes))), known)
+    return Stratum(model, splitting, changes, below)
 
 
 def sign_changes(
