@@ -48,6 +48,14 @@ SAME = {
     "typeset minus": CLEAN.replace("-", "−"),
     "Fortran exponent": CLEAN.replace("5e-07", "5.0D-07"),
     "comments": "# scan 12\n" + CLEAN.replace("\n7", "\n% second pass, 3, 4\n7") + "# end",
+    "a long preamble": "# note\n" * 1000 + CLEAN,
+    "runs of tabs": "x\t\ty\t\tz\n1.5\t\t-2.25\t1000.125\n0.1\t\t4\t\t5e-07\n7\t8.5\t\t\t-9.75\n",
+    "runs of tabs under single ones": "x\ty\tz\n" + BODY.replace(",", "\t\t"),
+    "MATLAB's header": "% x,y,z\n" + BODY,
+    "commented names and units": "# x y z\n# mm mm s\n" + BODY.replace(",", " "),
+    "a comment with a quote": '# a, "b\n' + CLEAN,
+    "a code fence": f"```csv\n{CLEAN}```\n",
+    "delimiters that end all rows but the header": "x,y,z\n" + BODY.replace("\n", ",\n"),
     "NumPy's header": "# x,y,z\n" + BODY,
     "CloudCompare's header": "//x y z\n" + BODY.replace(",", " "),
 }
@@ -67,6 +75,10 @@ def test_a_file_without_a_header_keeps_its_first_row(read, delimiter):
     assert frame.to_numpy().tolist() == POINTS
 
 
+def prefixed(*starts):
+    return "".join(start + line for start, line in zip(starts, BODY.splitlines(keepends=True), strict=True))
+
+
 ANNOUNCED = {
     "title": ("Scan of 3 May\n\n" + CLEAN, "Scan of 3 May"),
     "padded title": ("Scan,,\nPoints,3,\n" + CLEAN, "Points,3"),
@@ -80,6 +92,24 @@ ANNOUNCED = {
     "a commented point": (CLEAN + "#1,2,3\n", "commented lines that look like points"),
     "a last column that few rows have": (CLEAN.replace("z", "z,kind").replace("5e-07", "5e-07,a"), "left out 'kind'"),
     "text": ("x,y,z,note\n" + BODY.replace("\n", ',"a, b"\n'), "left out 'note'"),
+    "a line break in a cell": ("x,y,z,note\n" + BODY.replace("\n", ',"a\n# b"\n'), "left out 'note'"),
+    "colours": ("c,x,y,z\n" + prefixed("#ff0000,", "red,", "#00FF00,"), "left out 'c'"),
+    "colours without a header": (prefixed("#f00,", "#0f0,", "#00f,"), "left out 'x0'"),
+    "numbered samples": ("n,x,y,z\n" + prefixed("#1,", "#2,", "#3,"), "left out 'n'"),
+    "identifiers": ("point_id,x,y,z\n" + prefixed("007,", "12,", "9007199254740993,"), "left out 'point_id'"),
+    "digits and underscores": ("n,x,y,z\n" + prefixed("1_1,", "1_2,", "2_1,"), "left out 'n'"),
+    "R's table": ('"x" "y" "z"\n' + prefixed('"4",', '"2",', '"9",').replace(",", " "), "left out 'index'"),
+    "R's table with row names": ("x,y,z\n" + prefixed("Fiat 128,", "b,", "c,"), "left out 'index'"),
+    "years": ("country,2000,2019,2020\n" + prefixed("A,", "B,", "C,"), "line 1 as a header"),
+    "years alone": ("2018,2019,2020\n" + BODY, "line 1 as a header"),
+    "wavelengths": ("sample,400,410,420\n" + prefixed("A,", "B,", "C,"), "line 1 as a header"),
+    "a total": ("n,x,y,z\n" + prefixed("a,", "b,", "c,") + "Total,8.6,10.25,990.4\n", "'Total' on line 5"),
+    "a total under numbers": ("id,x,y,z\n" + prefixed("1,", "2,", "3,") + "SUM:,8.6,,\n", "'SUM:' on line 5"),
+    "a total on top": ("n,x,y,z\nTotal,8.6,10.25,990.4\n" + prefixed("a,", "b,", "c,"), "'Total' on line 2"),
+    "a subtotal": ("n,x,y,z\n" + prefixed("a,", "b,", "Subtotal,1.6,1.75,1000.1\nc,"), "'Subtotal' on line 4"),
+    "statistics": ("n,x,y,z\n" + prefixed("a,", "b,", "c,") + "Mean,2.87,3.42,330\nMax,7,8.5,1000\n", "'Mean', 'Max'"),
+    "a person called Max": ("n,x,y,z\n" + prefixed("Ann,", "Bo,", "Max,"), "left out 'n'"),
+    "a class called total": ("n,x,y,z\n" + prefixed("total,", "partial,", "total,"), "left out 'n'"),
     "text that holds numbers": (BODY.replace("\n", ",point 1\n").replace(",", "\t"), "left out 'x3'"),
 }
 
@@ -91,7 +121,7 @@ def test_what_is_left_out_is_named(read, content, words):
     assert any(words in str(warning.message) for warning in caught)
 
 
-@pytest.mark.parametrize("missing", ["", "NaN", "NA", "#N/A"])
+@pytest.mark.parametrize("missing", ["", "NaN", "NA", "#N/A", "<NA>", ".", "-nan(ind)", "-1.#IND"])
 @pytest.mark.parametrize("header", ["", "x,y,z\n"])
 def test_a_missing_value_keeps_its_row(read, missing, header):
     points = read(header + BODY.replace("1.5", missing)).to_numpy()
@@ -117,14 +147,20 @@ def test_every_digit_survives(read):
         (BODY.replace("1.5", "l.5"), "line 1 has 'l.5'"),
         (BODY.replace("1.5", "#DIV/0!"), "line 1 has '#DIV/0!'"),
         (CLEAN + "\n" + CLEAN, "line 6 has 'x'"),
-        (CLEAN + "1,2,3,4\n", "line 5 has more values"),
+        (CLEAN + "1,2,3,4\n", "line 5 has 4 values"),
         (BODY * 1000 + "1,2,3,4\n" + BODY * 1001, "line 3001"),
         (BODY.replace(",", " ") + "1 2\n", "line 4 has 2 values"),
         ("1,5;2,5\n3,5;4,5\n5.5;6,5\n", "mixes decimal commas, as in '1,5', with decimal points, as in '5.5'"),
-        ("1,5;2,5\n" * 1002 + "5.5;6,5\n" + "1,5;2,5\n" * 1000, "line 1003 has '5.5'"),
+        ("1,5;2,5\n" * 1002 + "5.5;6,5\n" + "1,5;2,5\n" * 9000, "'5.5'"),
+        ("1\t2\n" * 9001 + "1,234\t2\n", "'1,234' may mark decimals or thousands"),
+        ("1.5\t\t2\t3\n1.5\t2\t\t3\n", "runs of tabs"),
+        ("1.5\t\t2\t3\n1.5\t\t2\t3\n1.5\t2\n", "line 3 has 2 values"),
+        ("t,x\n9007199254740992,0.5\n9007199254740993,1.5\n", r"'t' holds integers above 2\^53"),
         ("1,234\t5,678\n2,345\t6,789\n", "'1,234' may mark decimals or thousands"),
-        ('1,2,a\n3,4,"b\nc"\n5,6,d', "quoted cell on line 2"),
+        ('1,2,a\n3,4,"b\n5,6,c\n7,8,"\n', "line 2, a stray quote"),
+        ('1,2,"a\nb"\n3,4,c\nx,6,d\n', "line 4 has 'x'"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 names, and the rows have 4 values"),
+        ("x,y\n1,5,2\n3,5,4\n", "line 1 has 2 names, and the rows have 3 values"),
         (CLEAN.encode("utf-16"), "option 'encoding'"),
         (CLEAN.encode("utf-16-le"), "option 'encoding'"),
         (CLEAN + '1,2,"3\n', "do not form a table"),
@@ -169,7 +205,63 @@ def test_identifiers_are_kept_and_pointed_out(read):
 def test_names_stay_text_and_distinct(read):
     assert list(read("<b>,=1+1,a_b%\n" + BODY)) == ["<b>", "=1+1", "a_b%"]
     assert list(read('x,x,"z\n(mm)"\n' + BODY)) == ["x_0", "x_1", "z (mm)"]
-    assert list(read("%a,b,c\n" + BODY))[1:] == ["b", "c"]
+    assert list(read("x,x,x_0\n" + BODY)) == ["x_0_", "x_1", "x_0"]
+    assert list(read("x,,2019\n" + BODY, header=True)) == ["x", "x1", "2019"]
+    for name in ("% fat", "%Mn", "# of cells"):
+        assert list(read(f"{name},b,c\n" + BODY)) == [name, "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "a,t,m\nmm,s,kg\n",
+        "a,t,m\n[1],(h),°C\n",
+        "a,t,m\nfurlongs,fortnights,stones\n",
+        "place,place,mass\na,t,m\nmm,s,kg\n",
+        "Made,by,me\n\na,t,m\n",
+        "# a,t,m\nmm,s,kg\n",
+    ],
+)
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_names_are_told_from_units_and_titles(read, top, delimiter):
+    with pytest.warns(UserWarning, match="Skipped .* 'header' chooses"):
+        frame = read((top + BODY).replace(",", delimiter))
+    assert (list(frame), frame.to_numpy().tolist()) == (["a", "t", "m"], POINTS)
+
+
+def test_the_line_of_the_header_and_the_lack_of_comments_can_be_given(read):
+    with pytest.warns(UserWarning, match="Skipped 'a,b,c'"):
+        assert list(read("a,b,c\nu,v,w\n" + BODY, header=2)) == ["u", "v", "w"]
+    assert len(read(prefixed("a,", "#b,", "%c,"), columns=[1, 2], comments=False)) == 3
+
+
+def test_a_gap_between_tabs_is_a_missing_value(read):
+    points = read("x\ty\tz\n1.5\t\t3.5\n\t2.5\t3.5\n1.5\t2.5\t\n").to_numpy()
+    np.testing.assert_array_equal(points, np.where(np.eye(3)[[1, 0, 2]], np.nan, [1.5, 2.5, 3.5]))
+
+
+def test_small_decimals_and_long_integers_keep_their_values_or_say_so(read):
+    assert read("x,y\n0.00000000000000000016,1.5\n").iloc[0, 0] == 1.6e-19
+    with pytest.warns(UserWarning, match="lose their last digits"):
+        assert len(read("t\n1700000000000000001\n1700000001000000001\n", columns=["t"])) == 2
+
+
+def test_a_last_row_of_sums_needs_no_word(read):
+    points = np.random.default_rng(0).random((9, 2))
+    with pytest.warns(UserWarning, match="sums of the rows above' on line 10"):
+        assert np.array_equal(read("\n".join(f"{x},{y}" for x, y in [*points, points.sum(axis=0)])), points)
+
+
+def test_rising_wavelengths_above_spectra_are_their_names(read):
+    rows = [400.5 + np.arange(12) ** 1.1, *np.random.default_rng(0).random((20, 12))]
+    with pytest.warns(UserWarning, match="line 1 as a header"):
+        assert np.array_equal(read("\n".join(",".join(map(str, row)) for row in rows)), rows[1:])
+
+
+def test_three_long_rows_are_points_in_columns(read):
+    points = np.random.default_rng(0).normal(size=(3, 8000))
+    with pytest.warns(UserWarning, match="3 × 8,000"):
+        assert np.array_equal(read("\n".join(",".join(map(str, row)) for row in points)), points.T)
 
 
 def test_a_warning_points_at_the_call(tmp_path):

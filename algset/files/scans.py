@@ -1,0 +1,88 @@
+"""Laser scans and meshes: LAS, and the vertices of OBJ, STL and OFF."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from ..extras import needs
+from .table import Table, named, native, warn
+
+
+def scan_table(fields: Iterable[tuple[str, np.ndarray]], count: int) -> Table:
+    """The fields of ``count`` points. One of several values, as h, gives the columns h__0000, h__0001, …."""
+    columns = []
+    for name, field in fields:
+        if len(field) != count:
+            raise ValueError(f"its header announces {count:,} points, and it holds {len(field):,}.")
+        parts = native(field[:, None] if field.ndim == 1 else field).T
+        columns += [(name if len(parts) == 1 else f"{name}__{j:04d}", part) for j, part in enumerate(parts)]
+    cells = named(pd.DataFrame(dict(enumerate(column for _, column in columns))), [name for name, _ in columns])
+    return Table(cells).offering(name for name in cells if name.lower() in ("x", "y", "z"))
+
+
+def read_at_most(file: BinaryIO, size: int) -> bytearray:
+    """That many bytes, or all that are left. It reads in steps, since a damaged header may announce any size."""
+    content = bytearray()
+    while len(content) < size and (more := file.read(min(size - len(content), 2**24))):
+        content += more
+    return content
+
+
+def text_columns(lines: Iterator[bytes], widths: list[int]) -> list[np.ndarray]:
+    """The numbers on the lines, as fields of these many values each."""
+    first = next(lines, None)
+    values = np.loadtxt(chain([first], lines), ndmin=2) if first else np.empty((0, sum(widths)))
+    if values.shape[1] != sum(widths):
+        raise ValueError(
+            f"its header announces {sum(widths)} values for a point, and its lines have {values.shape[1]}."
+        )
+    return np.split(values, np.cumsum(widths[:-1], dtype=int), axis=1)
+
+
+def read_las(file: BinaryIO) -> Table:
+    """A LAS or LAZ scan, with its scales and offsets applied. Withheld points and no-data values are NaN."""
+    with needs("las", "Reading LAS files"):
+        import laspy
+    with laspy.open(file) as reader:
+        count, scan = reader.header.point_count, reader.read()
+    others = [name for name in scan.point_format.dimension_names if name not in ("X", "Y", "Z")]
+    fields = {name: np.asarray(scan[name]) for name in ("x", "y", "z", *others)}
+    for record in scan.header.vlrs.get("ExtraBytesVlr"):
+        for extra in record.extra_bytes_structs:
+            if extra.no_data is not None and (name := extra.format_name()) in fields:
+                fields[name] = np.where(scan.points.array[name] == extra.no_data, np.nan, fields[name])
+    table, withheld = scan_table(fields.items(), count), fields["withheld"].astype(bool)
+    if withheld.any():
+        warn(f"The file marks {withheld.sum():,} points as withheld. Their rows are NaN.")
+    return replace(table, withheld=withheld)
+
+
+def read_obj(file: BinaryIO) -> Table:
+    """The vertices of a Wavefront mesh, each once and in the file's order, which mesh libraries do not keep."""
+    lines = [line for line in file if line.lstrip().startswith((b"v ", b"v\t"))]
+    return _vertices(np.loadtxt(lines, usecols=(1, 2, 3), ndmin=2) if lines else np.empty((0, 3)))
+
+
+def read_off(file: BinaryIO) -> Table:
+    with needs("mesh", "Reading OFF files"):
+        from trimesh.exchange.off import load_off
+    return _vertices(load_off(file)["vertices"])
+
+
+def read_stl(file: BinaryIO) -> Table:
+    """The corners of an STL mesh. The file repeats each for every triangle that has it; here it comes once."""
+    with needs("mesh", "Reading STL files"):
+        from trimesh.exchange.stl import load_stl
+    mesh = load_stl(file)
+    solids = [solid["vertices"] for solid in (mesh["geometry"].values() if "geometry" in mesh else [mesh])]
+    if not solids:
+        raise ValueError("it holds no triangles, or is cut short.")
+    return _vertices(pd.DataFrame(np.concatenate(solids)).drop_duplicates().to_numpy())
+
+
+def _vertices(vertices: np.ndarray) -> Table:
+    return scan_table(zip("xyz", vertices.T, strict=True), len(vertices))
