@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             status = import_module(f"{__name__}.{arguments.command}").run(arguments)
-        sys.stdout.flush()
+        print(end="", flush=True)
         return status
     except KeyboardInterrupt:
         _say("interrupted")
@@ -41,4 +41,5 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _say(message: str) -> None:
-    print(f"algset: {message}", file=sys.stderr)
+    if sys.stderr is not None:  # Otherwise print would put it among the results.
+        print(f"algset: {message}", file=sys.stderr)

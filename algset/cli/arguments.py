@@ -8,7 +8,8 @@ from typing import Any
 from .. import __version__
 
 EXAMPLES = ("torus-and-cylinder", "five-surfaces", "graphs", "random-union")
-FILE_HELP = "points as CSV, TSV or XYZ text, NPY, NPZ, MAT, Parquet, PLY, PCD or LAS"
+FILE_HELP = "points as text, xlsx, NPY, NPZ, MAT, HDF5, Parquet, PLY, PCD, LAS, OBJ, STL or OFF; - is standard input"
+FORCE_HELP = "let an output replace a file of another kind"
 STATUSES = """\
 exit status:
   0 done, 1 bad input, 2 a wrong command line, 130 interrupted;
@@ -57,7 +58,7 @@ def _decompose(commands: Any) -> None:
     _search_options(command)
     _reading_options(command)
     outputs = _output_options(command)
-    outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each point and its component, -1 for none")
+    outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each row and its component, -1 for none")
     outputs.add_argument("--save", type=Path, metavar="RESULT", help="save the result for 'show' and 'classify'")
 
 
@@ -81,6 +82,7 @@ def _classify(commands: Any) -> None:
     teacher.add_argument("--result", type=Path, help="a file written by 'decompose --save', whose components to assign")
     command.add_argument("--unlabeled", metavar="VALUE", help="a value in that column, such as -1, that means no label")
     command.add_argument("-o", "--output", type=Path, metavar="CSV", help="write here, and not to standard output")
+    command.add_argument("--force", action="store_true", help=FORCE_HELP)
     _search_options(command)
     _reading_options(command)
 
@@ -122,12 +124,15 @@ def _search_options(command: ArgumentParser) -> None:
 def _reading_options(command: ArgumentParser) -> None:
     group = command.add_argument_group("reading the file")
     group.add_argument("-c", "--columns", type=_names, metavar="A,B", help="coordinates by name, or position from 0")
-    group.add_argument("--variable", metavar="NAME", help="the array to take from an NPZ or MAT file")
+    group.add_argument("--variable", metavar="NAME", help="the array of an NPZ, MAT or HDF5 file, or the sheet")
     group.add_argument("--transpose", action=BooleanOptionalAction, help="whether each column is a point")
     group.add_argument("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    group.add_argument("--header-line", type=int, dest="header", metavar="N", help="the line that names them, from 1")
+    group.add_argument("--comments", action=BooleanOptionalAction, help="whether #, %% and // start comments")
     group.add_argument("--delimiter", type=_delimiter, metavar="MARK", help="what separates cells: a mark, or 'tab'")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, '.' or ','")
     group.add_argument("--encoding", metavar="NAME", help="the encoding of text (default: UTF-8)")
+    group.add_argument("--format", metavar="SUFFIX", help="such as csv or ply, if the file's name does not say")
 
 
 def _output_options(command: ArgumentParser) -> Any:
@@ -138,6 +143,7 @@ def _output_options(command: ArgumentParser) -> Any:
         "--export", choices=("latex", "singular", "macaulay2"), help="print the equations in its place"
     )
     group.add_argument("--report", type=Path, metavar="HTML", help="write a self-contained page with pictures")
+    group.add_argument("--force", action="store_true", help=FORCE_HELP)
     return group
 
 

@@ -1,38 +1,43 @@
 """``algset classify``."""
 
+import re
+import shlex
 import warnings
 from argparse import Namespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.columns import default_names
 from ..files import load
+from ..files.numerals import MISSING
 from ..files.points import reading
-from ..files.table import Table, listed, warn
+from ..files.table import MOST_LISTED, Table, listed, warn
 from ..results import Decomposition
-from . import inputs
-from .outputs import check_paths, write_labels
+from . import inputs, labelled
+from .outputs import check_paths
 from .status import Status
 
-# A class whose probability leads by less than this is a guess, and its row keeps the label or the blank that it had.
+# A class whose probability leads by less than this is a guess, and its row stays blank.
 LEAST_LEAD = 0.01
 
 
 def run(arguments: Namespace) -> Status:
-    check_paths([arguments.file, arguments.result], [arguments.output])
     (_by_result if arguments.result else _by_labels)(arguments)
     return Status.DONE
 
 
 def _by_result(arguments: Namespace) -> None:
     inputs.refuse(arguments, ("unlabeled", *inputs.SEARCH), "with a saved result")
+    check_paths([arguments.file, arguments.result], [(arguments.output, labelled.COMPONENTS)], arguments.force)
     result = load(arguments.result)
     if not isinstance(result, Decomposition):
         raise ValueError(f"{arguments.result} holds a single set from fit, and classify needs a decomposition.")
     with reading(arguments.file):
-        points = _matching(inputs.table(arguments), result.columns, arguments.columns)
-    write_labels(arguments.output, points, "component", result.predict(points.to_numpy()))
+        table = inputs.table(arguments)
+        points = _matching(table, result.columns, arguments.columns)
+    labelled.write_components(arguments.output, table, points, result.predict(points.to_numpy()), arguments.force)
 
 
 def _matching(table: Table, wanted: tuple[str, ...], chosen: list[str] | None) -> pd.DataFrame:
@@ -50,44 +55,71 @@ def _matching(table: Table, wanted: tuple[str, ...], chosen: list[str] | None) -
 
 
 def _by_labels(arguments: Namespace) -> None:
-    from ..learn import UnionClassifier
-
     with reading(arguments.file):
         table = inputs.table(arguments)
         name = table.name(arguments.label_column)
         points = table.points(arguments.columns, besides=name)
     if name in points:
         raise ValueError(f"{name!r} cannot be both a coordinate and the label.")
-    codes, classes = _classes(table.cells[name], arguments.unlabeled)
-    classifier = UnionClassifier(**inputs.search_options(arguments, list(points)))
+    typed = pd.Series(table.text(name), name=name, dtype=object)
+    given, classes = _classes(typed, arguments.unlabeled)
+    kind = labelled.classified(table, points, name, given >= 0)
+    check_paths([arguments.file], [(arguments.output, kind)], arguments.force)
+
+    predicted, wanted = _predict(points, given, inputs.search_options(arguments, list(points)))
+    if len(wanted):
+        warn(f"On some components the labels are missing or tie. Label {_places(table, wanted)}.")
+    if len(doubted := np.flatnonzero((given >= 0) & (predicted >= 0) & (predicted != given))):
+        warn(
+            f"The model doubts {len(doubted):,} of the {np.sum(given >= 0):,} given labels, which were kept as they "
+            f"are: {_places(table, doubted)}."
+        )
+    if blanks := np.sum((given < 0) & (predicted < 0)):
+        warn(f"Left {blanks:,} rows without a class: they are not finite, or lie on no component with a clear label.")
+    labels = typed.where(given >= 0, np.array([*classes, ""], dtype=object)[predicted])
+    labelled.write(arguments.output, kind, arguments.force, table, points, labels)
+
+
+def _predict(points: pd.DataFrame, given: np.ndarray, options: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class, or -1 where it would be a guess; and the rows that are most worth a label."""
+    from ..learn import UnionClassifier
+
     finite = np.isfinite(points).all(axis="columns").to_numpy()
-    probabilities = np.zeros((len(points), len(classes)))
     with warnings.catch_warnings():
         # That advice counts finite rows, where the user needs the file's lines.
         warnings.filterwarnings("ignore", "The class of components")
-        classifier.fit(points[finite], codes[finite])
-    if wanted := table.cells.index[finite][classifier.suggest()].tolist():
-        place = table.cells.index.name or "row"
-        warn(f"On some components the labels are missing or tie. Label {', '.join(f'{place} {n}' for n in wanted)}.")
+        # And this would quote the classes' numbers. Their labels are counted among the doubted ones.
+        warnings.filterwarnings("ignore", "The classes .* win no component")
+        classifier = UnionClassifier(**options).fit(points[finite], given[finite])
+    probabilities = np.zeros((len(points), given.max() + 1))
     probabilities[np.ix_(finite, classifier.classes_)] = classifier.predict_proba(points[finite])
     second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    predicted = np.where(first - second >= LEAST_LEAD, probabilities.argmax(axis=1), codes)
-    if blanks := np.sum(predicted < 0):
-        warn(f"Left {blanks:,} rows without a class: they are not finite, or lie on no component with a clear label.")
-    write_labels(arguments.output, points, name, classes.array.take(predicted, allow_fill=True))
+    predicted = np.where(first - second >= LEAST_LEAD, probabilities.argmax(axis=1), -1)
+    return predicted, np.flatnonzero(finite)[classifier.suggest()]
 
 
-def _classes(column: pd.Series, unlabeled: str | None) -> tuple[np.ndarray, pd.Index]:
-    """Each row's position among the classes, which is -1 for no label, and the classes."""
-    column = column.convert_dtypes()
+def _places(table: Table, rows: np.ndarray) -> str:
+    index = table.cells.index
+    rest = ", …" if len(rows) > MOST_LISTED else ""
+    return ", ".join(f"{index.name or 'row'} {place}" for place in index[rows[:MOST_LISTED]]) + rest
+
+
+def _classes(typed: pd.Series, unlabeled: str | None) -> tuple[np.ndarray, pd.Index]:
+    """Each row's position among the classes, which is -1 for no label, and the classes. A class is its text."""
+    cells = typed.str.strip()
+    blank = cells == ""
     if unlabeled is not None:
-        column = column.mask(column.isin([unlabeled, *pd.to_numeric(pd.Series([unlabeled]), errors="coerce").dropna()]))
-    elif column.notna().all() and column.isin([-1]).any():
-        raise ValueError(
-            f"Column {column.name!r} has no blanks, and -1 in it may be a class or mean no label. "
-            "Pass --unlabeled=-1 for the latter, or --unlabeled='' for the former."
-        )
-    codes, classes = pd.factorize(column)
+        # A column of floats spells -1 as -1.0.
+        blank |= cells.str.fullmatch(re.escape(unlabeled.strip()) + r"(\.0+)?")
+    elif not blank.any():
+        commonest = cells.mode()[0]
+        is_gap = commonest in MISSING and 2 * (cells == commonest).sum() > len(cells)
+        if mark := commonest if is_gap else "-1" * bool(cells.isin(["-1", "-1.0"]).any()):
+            raise ValueError(
+                f"Column {typed.name!r} has no blanks, and {mark} in it may be a class or mean no label. "
+                f"Pass --unlabeled={shlex.quote(mark)} for the latter, or --unlabeled='' for the former."
+            )
+    codes, classes = pd.factorize(cells.mask(blank))
     if len(classes) < 2:
-        raise ValueError(f"Column {column.name!r} needs labels of two or more classes, and has {len(classes)}.")
+        raise ValueError(f"Column {typed.name!r} needs labels of two or more classes, and has {len(classes)}.")
     return codes, classes

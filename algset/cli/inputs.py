@@ -1,5 +1,6 @@
 """From the options that several commands share to the library's arguments."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from ..files.points import read_table
 from ..files.table import Table
 
-READING = ("variable", "transpose", "header", "delimiter", "decimal", "encoding")
+READING = ("variable", "transpose", "header", "delimiter", "decimal", "encoding", "comments", "format")
 SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "method", "random_state")
 
 
@@ -23,7 +24,8 @@ def refuse(arguments: Namespace, names: Sequence[str], reason: str) -> None:
 
 
 def table(arguments: Namespace) -> Table:
-    return read_table(arguments.file, **given(arguments, READING))
+    source = sys.stdin.buffer if str(arguments.file) == "-" else arguments.file
+    return read_table(source, **given(arguments, READING))
 
 
 def search_options(arguments: Namespace, columns: Sequence[str]) -> dict[str, Any]:

@@ -11,13 +11,13 @@ import numpy as np
 from ..files import load
 from ..results import Decomposition, FittedSet
 from ..results.summary import summarise
-from .outputs import check_paths, reporter
+from .outputs import REPORT, check_paths, reporter
 from .status import Status
 
 
 def run(arguments: Namespace) -> Status:
-    check_paths([arguments.result], [arguments.report])
-    write_report = reporter(arguments.report)
+    check_paths([arguments.result], [(arguments.report, REPORT)], arguments.force)
+    write_report = reporter(arguments.report, arguments.force)
     result = load(arguments.result)
     write_report(result, None)
     print(printed(result, arguments))

@@ -134,7 +134,7 @@ def test_a_row_that_is_not_finite_or_is_far_from_all_gets_no_class(run):
     write("few.csv", kind=[3, *[None] * 298, 4])
     Path("few.csv").write_text(Path("few.csv").read_text() + "NaN,1,\n2.5,-1,\n")
     outcome = run("classify few.csv --label-column kind -d 2")
-    assert [line.rpartition(",")[2] for line in outcome.out.splitlines()[-4:]] == ["4", "4", "", ""]
+    assert [line.rpartition(",")[2] for line in outcome.out.splitlines()[-4:]] == ["4.0", "4.0", "", ""]
     assert "Left 2 rows without a class" in outcome.err
 
 
@@ -192,6 +192,8 @@ def test_a_verdict_is_an_exit_status(run, line, status, word):
         ("show points.csv", 1, "not a result saved by algset"),
         ("classify points.csv --result result --seed 1", 1, "--seed has no effect"),
         ("classify points.csv --label-column kind", 1, "no column 'kind'"),
+        ("decompose https://example.invalid/points.csv", 1, "is a URL"),
+        ("classify gaps.csv --label-column kind", 1, "--unlabeled=NA"),
         ("classify signs.csv --label-column sign", 1, "--unlabeled=-1"),
         ("classify signs.csv --label-column sign --unlabeled=-1", 1, "two or more classes"),
         ("classify signs.csv --label-column sign -c x,sign", 1, "both a coordinate and the label"),
@@ -200,6 +202,7 @@ def test_a_verdict_is_an_exit_status(run, line, status, word):
     ],
 )
 def test_a_mistake_gets_a_message(run, line, status, words):
+    write("gaps.csv", kind=["a", *["NA"] * 298, "b"])
     write("signs.csv", sign=2 * TRUTH - 1)
     outcome = run(line)
     assert (outcome.status, outcome.out) == (status, "")
@@ -220,6 +223,68 @@ def test_outputs_are_checked_before_the_search(run, search, outputs, words):
     search(lambda *_, **__: pytest.fail("The search ran."))
     os.link("points.csv", "link.csv")
     assert words in run(f"decompose points.csv {outputs}").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"decompose few.csv -d 2 -c x,y {flag}" for flag in ("--save", "--labels", "--report")),
+        "show result --report",
+        "classify few.csv --result result -o",
+        "classify few.csv --label-column kind -d 2 -o",
+    ],
+)
+def test_an_output_replaces_its_own_kind_and_other_files_only_by_force(run, line):
+    write("few.csv", kind=["a", *[None] * 298, "b"])
+    write("sibling.csv", kind=["b", *[None] * 298, "a"])
+    pd.DataFrame(2 * POINTS, columns=["x", "y"]).assign(kind="a").to_csv("labelled.csv", index=False)
+    run("decompose points.csv -d 2 --save result")
+    for name in ("sibling.csv", "labelled.csv"):
+        before, outcome = Path(name).read_bytes(), run(f"{line} {name}")
+        assert (outcome.status, "--force" in outcome.err, Path(name).read_bytes()) == (1, True, before)
+    assert [run(f"{line} {name} {force}").status for force in ("--force", "")] == [0, 0]
+    assert Path(name).read_bytes() != before
+
+
+@pytest.mark.parametrize("classes", [("1.1", "1.10"), ("007", "7"), ("None", "NA"), ("+", "-")], ids="/".join)
+def test_classes_are_text_and_the_users_cells_are_kept(run, classes):
+    first, second = classes
+    table = pd.DataFrame(POINTS, columns=["x", "y"]).map("{:.9f}".format)
+    table.insert(0, "id", [f"{row:04d}" for row in range(300)])
+    table["kind"], table["note"] = [first] * 4 + [second] + [""] * 294 + [second], ["NA", "-1.50", "a,\nb", "c"] * 75
+    table.to_csv("few.csv", index=False)
+    outcome = run("classify few.csv --label-column kind -d 2")
+    table["kind"] = [first] * 4 + [second] + [first] * 195 + [second] * 100
+    assert outcome.out == table.to_csv(index=False, lineterminator="\n")
+    assert "doubts 1 of the 6 given labels, which were kept as they are: line 7." in outcome.err
+
+
+def test_decimal_commas_and_binary_files_are_written_as_plain_csv(run):
+    table = pd.DataFrame(POINTS, columns=["x", "y"]).assign(weight=1.125, kind=[3, *[None] * 298, 4])
+    table.to_csv("few.csv", index=False, sep=";", decimal=",", float_format="%.17g")
+    table.to_parquet("few.parquet")
+    for name in ("few.csv", "few.parquet"):
+        outcome = run(f"classify {name} --label-column kind -d 2 -c x,y")
+        pd.testing.assert_frame_equal(outcome.table, table.assign(kind=TRUTH + 3))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="/dev/stdout")
+@pytest.mark.parametrize("output", [[], ["--output", "/dev/stdout"]])
+def test_redirected_csv_is_appended_in_utf_8_whatever_the_console(run, output):
+    write("greek.csv", ["α", "é"])
+    run("decompose greek.csv -d 2 --save result")
+    Path("log").write_text("# earlier\n")
+    with open("log", "ab") as log:
+        line = [sys.executable, "-m", "algset", "classify", "-", "--result", "result", *output]
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        subprocess.run(line, input=Path("greek.csv").read_bytes(), stdout=log, env=environment, check=True)
+    assert Path("log").read_text(encoding="utf-8").startswith("# earlier\nα,é,component\n")
+    assert np.array_equal(algset.read_points("log", ["α", "é"], format="csv"), POINTS)
+
+
+def test_without_standard_error_no_message_joins_the_results(run, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)
+    assert run("decompose absent.csv") == (1, "", "")
 
 
 def test_ctrl_c_ends_quietly_and_writes_nothing(run, search):
