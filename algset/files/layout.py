@@ -31,8 +31,8 @@ def tabulate(rows: Iterator[Row], comments: list[Row], delimiter: str, scan: boo
     names, body = _split_header(rows, comments, delimiter, options.get("header"))
     lines: list[int] = []
     typed = np.fromiter(chain.from_iterable(_fitted(body, names, delimiter, lines)), "T").reshape(-1, len(names))
-    shape = list(map(is_number, map(str.strip, typed[0])))
-    if hidden := [line for line, cells in comments if list(map(is_number, cells)) == shape]:
+    numeric = [j for j, cell in enumerate(typed[0]) if is_number(cell.strip())] or [0]
+    if hidden := [line for line, row in comments if len(row) == len(names) and all(is_number(row[j]) for j in numeric)]:
         warn(f"Skipped commented lines that look like points: {listed(hidden)}. The option 'comments' chooses.")
     decimal, transpose = options.get("decimal") or decimal_mark(typed, delimiter), options.get("transpose")
     if len(used := [j for j, name in enumerate(names) if name or any(map(str.strip, typed[:, j]))]) < len(names):

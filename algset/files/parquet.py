@@ -24,11 +24,16 @@ def read_parquet(source: BinaryIO | Path) -> Table:
 def _folder(folder: Path) -> tuple[Any, list[str]]:
     from pyarrow import dataset
 
-    found = dataset.dataset(base := folder.resolve().as_posix(), format="parquet").files
+    # Names that start with _ or . are the writer's bookkeeping.
+    base = folder.resolve()
+    files = [path for path in base.rglob("*") if not any(part[0] in "_." for part in path.relative_to(base).parts)]
+    found = [
+        path.as_posix() for path in files if path.is_file() and path.suffix.lower() in (".parquet", ".parq", ".pq", "")
+    ]
     # Rows keep their order, so part.2 comes before part.10.
     parts = sorted(found, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
     if not parts:
         raise ValueError("it is a folder without Parquet files.")
-    whole = dataset.dataset(parts, format="parquet", partitioning="hive", partition_base_dir=base)
+    whole = dataset.dataset(parts, format="parquet", partitioning="hive", partition_base_dir=base.as_posix())
     own = next(whole.get_fragments()).physical_schema.names
     return whole.to_table(), [name for name in whole.schema.names if name not in own]

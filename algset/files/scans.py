@@ -1,8 +1,10 @@
 """Laser scans and meshes: LAS, and the vertices of OBJ, STL and OFF."""
 
+import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import BinaryIO
 
 import numpy as np
@@ -63,14 +65,18 @@ def read_las(file: BinaryIO) -> Table:
 
 def read_obj(file: BinaryIO) -> Table:
     """The vertices of a Wavefront mesh, each once and in the file's order, which mesh libraries do not keep."""
-    lines = [line for line in file if line.lstrip().startswith((b"v ", b"v\t"))]
-    return _vertices(np.loadtxt(lines, usecols=(1, 2, 3), ndmin=2) if lines else np.empty((0, 3)))
+    with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
+        return _listed([line.lstrip()[2:] for line in text if line.lstrip().startswith(("v ", "v\t"))])
 
 
 def read_off(file: BinaryIO) -> Table:
-    with needs("mesh", "Reading OFF files"):
-        from trimesh.exchange.off import load_off
-    return _vertices(load_off(file)["vertices"])
+    """The vertices of an OFF mesh. Its faces, which trimesh refuses if they have five corners, are never read."""
+    with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
+        lines = filter(None, (line.partition("#")[0].strip() for line in text))
+        if not (keyword := re.fullmatch(r"(?:ST)?C?N?OFF([\d\s]*)", next(lines, ""))):
+            raise ValueError("it is not a text OFF file of points in three dimensions.")
+        count = int((keyword[1] or next(lines)).split()[0])
+        return _listed(list(islice(lines, count)), count)
 
 
 def read_stl(file: BinaryIO) -> Table:
@@ -81,8 +87,11 @@ def read_stl(file: BinaryIO) -> Table:
     solids = [solid["vertices"] for solid in (mesh["geometry"].values() if "geometry" in mesh else [mesh])]
     if not solids:
         raise ValueError("it holds no triangles, or is cut short.")
-    return _vertices(pd.DataFrame(np.concatenate(solids)).drop_duplicates().to_numpy())
+    corners = pd.DataFrame(np.concatenate(solids), columns=["x", "y", "z"])
+    return Table(corners.drop_duplicates(ignore_index=True))
 
 
-def _vertices(vertices: np.ndarray) -> Table:
-    return scan_table(zip("xyz", vertices.T, strict=True), len(vertices))
+def _listed(lines: list[str], count: int | None = None) -> Table:
+    """The vertices whose x, y and z start these lines."""
+    vertices = np.loadtxt(lines, usecols=(0, 1, 2), ndmin=2) if lines else np.empty((0, 3))
+    return scan_table(zip("xyz", vertices.T, strict=True), len(lines) if count is None else count)

@@ -104,7 +104,7 @@ WRITERS = {
     "book.xlsx": lambda path: FRAME.to_excel(path, index=False, startrow=2, startcol=1),
     "binary.stl": lambda path: write_stl(path, binary=True),
     "ascii.stl": lambda path: write_stl(path, binary=False),
-    "ascii.off": lambda path: path.write_text(f"OFF\n40 1 0\n{lines()}4 0 1 2 3\n"),
+    "ascii.off": lambda path: path.write_text(f"OFF\n40 1 0\n{lines()}5 0 1 2 3 4\n"),
     **{f"table.csv.{kind}": lambda path: FRAME.to_csv(path, index=False) for kind in ("gz", "bz2", "xz", "zip")},
     "scan.las": write_las,
     "scan.laz": write_las,
@@ -217,6 +217,7 @@ def test_open_files_are_read_and_stay_open(tmp_path):
 def test_the_parts_of_a_parquet_folder_keep_their_order_and_its_keys_are_no_coordinates(tmp_path):
     (tmp_path / "year=2020").mkdir()
     (tmp_path / "_SUCCESS").touch()
+    (tmp_path / "README.md").write_text("Scans")
     for part in range(20):
         FRAME[2 * part : 2 * part + 2].to_parquet(tmp_path / f"year=2020/part.{part}.parquet")
     with pytest.warns(UserWarning, match="left out 'year'"):
@@ -251,7 +252,7 @@ def test_a_sheet_is_laid_out_as_text_is_and_can_be_chosen(tmp_path):
 
 def test_the_vertices_of_an_obj_file_come_once_and_in_order(tmp_path):
     faces = "vt 0 0\nvt 1 1\nvn 0 0 1\nusemtl a\nf 3/1 2/1 1/1\nusemtl b\nf 1/2 2/2 3/2 9/2\n"
-    (path := tmp_path / "a.obj").write_text("mtllib absent.mtl\n" + lines("v ") + faces)
+    (path := tmp_path / "a.obj").write_text(lines("v ") + "mtllib absent.mtl\n" + faces, encoding="utf-8-sig")
     assert np.array_equal(read_points(path), POINTS)
 
 

@@ -95,6 +95,7 @@ ANNOUNCED = {
     "a line break in a cell": ("x,y,z,note\n" + BODY.replace("\n", ',"a\n# b"\n'), "left out 'note'"),
     "colours": ("c,x,y,z\n" + prefixed("#ff0000,", "red,", "#00FF00,"), "left out 'c'"),
     "colours without a header": (prefixed("#f00,", "#0f0,", "#00f,"), "left out 'x0'"),
+    "a commented name": ("n,x,y,z\n" + prefixed("a,", "b,", "#1,1,2,3\nc,"), "look like points: 4"),
     "numbered samples": ("n,x,y,z\n" + prefixed("#1,", "#2,", "#3,"), "left out 'n'"),
     "identifiers": ("point_id,x,y,z\n" + prefixed("007,", "12,", "9007199254740993,"), "left out 'point_id'"),
     "digits and underscores": ("n,x,y,z\n" + prefixed("1_1,", "1_2,", "2_1,"), "left out 'n'"),
