@@ -4,41 +4,9 @@ The names in ``__all__`` are the public interface; everything else may change. E
 importing the package does not pay for sympy, scikit-learn or the compiler.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "decompose": "pipeline",
-    "fit": "pipeline",
-    "Decomposition": "results",
-    "FittedSet": "results",
-    "read_points": "files",
-    "load": "files",
-    "explore": "views",
-    "ComponentClustering": "learn",
-    "ComponentFeatures": "learn",
-    "UnionClassifier": "learn",
-    "AlgebraicSet": "exact",
-    "BudgetExceeded": "exact",
-    "Ideal": "exact",
-    "Verdict": "exact",
-    "SafeLeastSquaresClassifier": "learn",
-    "union_erm": "learn",
-}
-_MODULES = ("datasets", "safe", "theory")
-
-__all__ = [*_HOMES, *_MODULES]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"{__name__}.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+# The names are listed in __init__.pyi, where editors and type checkers read them too.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

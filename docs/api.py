@@ -14,6 +14,7 @@ from algset.fitting.shapes import Shape
 from algset.learn import Union
 
 PAGE = Path(__file__).with_suffix(".md")
+FIRST = ("decompose", "fit", "Decomposition", "FittedSet", "read_points", "load")
 # Users hold these as results, and need not import them.
 RETURNED = {"Shape": Shape, "Union": Union}
 PREAMBLE = """\
@@ -32,7 +33,7 @@ PREAMBLE = """\
 
 
 def page() -> str:
-    names = {name: getattr(algset, name) for name in algset.__all__}
+    names = {name: getattr(algset, name) for name in dict.fromkeys([*FIRST, *algset.__all__])}
     modules = [item for item in names.values() if isinstance(item, ModuleType)]
     sections = {"algset": {name: item for name, item in names.items() if item not in modules} | RETURNED}
     sections |= {module.__name__: {name: getattr(module, name) for name in module.__all__} for module in modules}

@@ -6,11 +6,12 @@ import pandas as pd
 
 from .. import datasets
 from ..files.points import reading
+from ..files.storage import RESULT
 from ..files.table import Table, named
 from ..pipeline import decompose
 from . import inputs
 from .labelled import COMPONENTS, write_components
-from .outputs import REPORT, RESULT, check_paths, reporter
+from .outputs import REPORT, check_paths, reporter
 from .show import printed
 from .status import Status
 
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> Status:
     result = decompose(points, **defaults | inputs.search_options(arguments, list(points)))
     # Files come first, so that a reader who closes the pipe early loses none.
     if arguments.save:
-        result.save(arguments.save)
+        result.save(arguments.save, overwrite=arguments.force)
     if arguments.labels:
         write_components(arguments.labels, table, points, result.labels, arguments.force)
     write_report(result, points)

@@ -1,12 +1,10 @@
 """The files that the commands write, and the checks that come before their work."""
 
-import zipfile
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ..files.archive import DOCUMENT
 from ..files.atomic import FileKind, check_writable, replacing
 
 
@@ -17,9 +15,6 @@ def _is_report(file: BinaryIO) -> bool:
 
 
 REPORT = FileKind("a report of algset", _is_report)
-RESULT = FileKind(
-    "a saved result", lambda file: zipfile.is_zipfile(file) and DOCUMENT in zipfile.ZipFile(file).namelist()
-)
 
 
 def check_paths(inputs: Iterable[Path | None], outputs: Iterable[tuple[Path | None, FileKind]], force: bool) -> None:

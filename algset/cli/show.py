@@ -1,6 +1,5 @@
 """``algset show``."""
 
-import dataclasses
 import json
 import math
 from argparse import Namespace
@@ -8,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..equations.notation import as_json
 from ..files import load
 from ..results import Decomposition, FittedSet
 from ..results.summary import summarise
@@ -36,7 +36,9 @@ def _document(result: Decomposition | FittedSet) -> dict[str, Any]:
     summary = summarise(result)
     components = []
     for row, fitted in zip(summary.rows, result if isinstance(result, Decomposition) else [result], strict=True):
-        fields = {name: value for name, value in dataclasses.asdict(row).items() if name != "measures"}
+        fields = {name: value for name, value in vars(row).items() if name != "measures"}
+        fields["equations"] = [as_json(formula, summary.columns) for formula in row.equations]
+        fields["exact"] = row.exact and [as_json(formula, summary.columns) for formula in row.exact]
         shape = fitted.shape and {name: value for name, value in vars(fitted.shape).items() if value is not None}
         components.append(fields | {"shape": shape})
     return _plain(

@@ -71,7 +71,7 @@ class Estimate:
         slopes = np.linalg.norm(gradients, axis=1)
         weights = 1 / (sqrt(count) * np.hypot(slopes, _LEAST_SLOPE * (median(slopes) or 1)))
         design = weights[:, None] * basis.monomials(feet)
-        offsets = (observations.points - observations.feet)[:, basis.columns]
+        offsets = observations.points[:, basis.columns] - observations.feet[:, basis.columns]
         residuals = design @ coefficients + weights * np.einsum("pv,pv->p", gradients, offsets)
 
         reach, misfit = np.linalg.norm(design, axis=0), float(np.linalg.norm(residuals))

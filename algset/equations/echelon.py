@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from scipy.linalg import orth
 
-from ..fitting.spectrum import complement, ideal_basis
+from ..fitting.spectrum import ideal_basis
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.monomials import Monomials, monomial_count, monomials
 from ..polynomials.system import Frame, System
@@ -102,12 +102,11 @@ def echelon(system: System, units: Floats, directions: Floats | None = None) -> 
     """
     frame, lone = system.frame, len(system.kind[1]) == 1
     share = LONE_PIVOT_SHARE if lone else PIVOT_SHARE
-    normals = complement(frame.axes)
-    solved = _pivots(normals, share)
-    free = np.setdiff1d(np.arange(len(normals)), solved)
-    for column, slopes in sorted(zip(solved, np.linalg.solve(normals[solved].T, normals.T), strict=True)):
+    free = _free_columns(frame.axes, share)
+    solved = np.setdiff1d(np.arange(len(frame.axes)), free)
+    for column, slopes in zip(solved, np.linalg.solve(frame.axes[free].T, frame.axes[solved].T).T, strict=True):
         basis = Basis.around(frame, units, np.union1d(free, [column]), 1)
-        yield _linear(basis, slopes, frame.origin, column)
+        yield _linear(basis, slopes, frame.origin, int(column))
 
     pivots: list[int] = []
     for degree in range(min(system.degrees, default=2), max(system.degrees, default=0) + 1):
@@ -139,9 +138,25 @@ def as_fmpq(value: float) -> fmpq:
     return fmpq(*float(value).as_integer_ratio())
 
 
+def _free_columns(axes: Floats, share: float) -> Integers:
+    """The columns that are left when ``_pivots`` is run on the normals of a flat, found from its few axes instead.
+
+    After elimination, the squared norm of a column's row of normals is one minus its leverage among those left.
+    """
+    free, rows = np.arange(len(axes)), axes
+    while len(free) > axes.shape[1]:
+        norms = np.sqrt(np.maximum(1 - np.einsum("cs,cs->c", rows, rows), 0))
+        pivot = int(np.argmax(norms >= share * norms.max()))
+        free, row, rows = np.delete(free, pivot), rows[pivot], np.delete(rows, pivot, axis=0)
+        # This makes the axes orthonormal again.
+        rows += np.outer(rows @ row, row / (norms[pivot] * (1 + norms[pivot])))
+    return free
+
+
 def _linear(basis: Basis, slopes: Floats, origin: Floats, column: int) -> Equation:
+    """The equation that gives a column by its ``slopes`` along the free ones."""
     pivot = int(np.searchsorted(basis.columns, column))
-    local = slopes[basis.columns] / basis.stretch
+    local = np.insert(-slopes, pivot, 1) / basis.stretch
     coefficients = np.r_[-local @ basis.coordinates(origin[None])[0], local] / local[pivot]
     return Equation(basis, coefficients, np.zeros(len(coefficients)), pivot + 1, [])
 

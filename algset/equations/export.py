@@ -1,56 +1,47 @@
 """Equations for a paper or an algebra system: exact where the data supports that, and saying which they are."""
 
-import re
-from collections.abc import Iterable
-
-import sympy as sp
+from collections.abc import Iterable, Sequence
 
 from ..exact import AlgebraicSet, typeset
-from .decimals import decimals, polys, significant
-from .fitted_system import FittedSystem
-from .notation import Equation
+from .decimals import Decimals
+from .notation import exact_formulas, fitted_formulas
 
-_COMMENTS = {"latex": "%", "singular": "//", "macaulay2": "--"}
-# The algebra systems read a decimal as a double, which has this many digits.
-_DOUBLE_DIGITS = 16
+_EXACT, _FITTED = "exact equations", "fitted decimals, not exact"
 
 
-def export(sets: Iterable[tuple[FittedSystem, AlgebraicSet | None]], format: str, numbered: bool) -> str:
+def export(
+    sets: Iterable[tuple[Decimals, AlgebraicSet | None]], columns: Sequence[str], format: str, numbered: bool
+) -> str:
     """One block for each set, given with its exact form. If ``numbered``, a script calls them ring0 and ideal0, …"""
-    if not isinstance(format, str) or format not in _COMMENTS:
-        raise ValueError(f'format must be "latex", "singular" or "macaulay2", not {format!r}.')
-    blocks, comment = [], _COMMENTS[format]
-    for index, (fitted, exact) in enumerate(sets):
-        kind, text = _latex(fitted, exact) if format == "latex" else _script(fitted, exact, format)
-        if numbered and format != "latex":
-            text = _numbered(text, comment, index)
+    typeset.check_format(format)
+    blocks, comment = [], typeset.COMMENTS[format]
+    for index, (decimals, exact) in enumerate(sets):
+        if format == "latex":
+            kind, text = _latex(decimals, exact, columns)
+            text = rf"\textrm{{Component {index}:}}\quad " * numbered + text
+        else:
+            kind, text = _script(decimals, exact, columns, format, index if numbered else None)
         blocks.append(f"{comment} {f'Component {index}: {kind}' if numbered else kind.capitalize()}.\n{text}")
-    return "\n".join(blocks) or f"{comment} There are no components.\n"
+    # Math mode allows no blank line, not even the one that a last newline could make.
+    if not blocks:
+        return f"{comment} There are no components.\n" + r"\emptyset" * (format == "latex")
+    if format == "latex" and numbered:
+        return "\\begin{gathered}\n" + " \\\\[1ex]\n".join(blocks) + "\n\\end{gathered}"
+    return "\n".join(blocks)
 
 
-def _numbered(script: str, comment: str, index: int) -> str:
-    """No variable of a script is called R or I, and the users' own names occur only in comments."""
-    names = {"R": f"ring{index}", "I": f"ideal{index}"}
-    return re.sub(rf"(?m)^{comment}.*|\b[RI]\b", lambda found: names.get(found[0], found[0]), script)
-
-
-def _latex(fitted: FittedSystem, exact: AlgebraicSet | None) -> tuple[str, str]:
+def _latex(decimals: Decimals, exact: AlgebraicSet | None, columns: Sequence[str]) -> tuple[str, str]:
     if exact is not None:
-        return "exact equations", exact.export("latex") + "\n"
-    equations = (Equation.from_decimals(terms, fitted.columns).expression() for terms in significant(fitted))
-    rows = " \\\\\n".join(f"{typeset.latex(equation)} &\\approx 0" for equation in equations) or "0 &= 0"
-    return "fitted decimals, not exact", f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}\n"
+        return _EXACT, typeset.aligned(exact_formulas(exact, decimals.origin))
+    return _FITTED, typeset.aligned(fitted_formulas(decimals, columns), r"\approx")
 
 
-def _script(fitted: FittedSystem, exact: AlgebraicSet | None, format: str) -> tuple[str, str]:
-    write = typeset.singular if format == "singular" else typeset.macaulay2
+def _script(
+    decimals: Decimals, exact: AlgebraicSet | None, columns: Sequence[str], format: str, number: int | None
+) -> tuple[str, str]:
+    """An algebra system expands what it reads, so where that would cost digits it must work over Q."""
     if exact is not None:
-        return "exact equations", write(exact.generators, fitted.variables)
-    long = any(f.domain.dps > _DOUBLE_DIGITS for f in polys(fitted))
-    number = (lambda value: sp.Rational(*value.as_integer_ratio())) if long else (lambda value: sp.Float(str(value)))
-    generators = [
-        sp.Add(*(sp.Mul(number(value), *(fitted.variables[c] ** k for c, k in powers)) for powers, value in f.items()))
-        for f in decimals(fitted)
-    ]
-    kind = "fitted decimals, not exact" + ("; written as fractions, since every digit is needed" if long else "")
-    return kind, write(generators, fitted.variables)
+        return _EXACT, typeset.script(exact_formulas(exact, decimals.origin), columns, format, number=number)
+    formulas, rounded = fitted_formulas(decimals, columns, all_digits=True), not decimals.origin
+    kind = _FITTED if rounded else f"{_FITTED}; written as fractions, since every digit is needed"
+    return kind, typeset.script(formulas, columns, format, rounded, number)

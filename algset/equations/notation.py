@@ -1,123 +1,95 @@
-"""Polynomials as a scientist would write them."""
+"""A set's equations as sympy objects to compute with, and as formulas to print."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 
-from ..exact.symbolic import Variables, to_flint
-from .decimals import Terms
+from ..exact import AlgebraicSet
+from ..exact.typeset import Formula
+from .decimals import Decimals, Powers, Terms
 
-_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-# A number that would need more zeros than this to place its point is written with a power of ten.
-_MOST_ZEROS = 5
-
-Term = tuple[str, dict[str, int]]
+# A Poly nests one list for each variable, so with more than these it has only the ones that occur.
+_MOST_VARIABLES = 100
 
 
-@dataclass(frozen=True)
-class Equation:
-    """The side of an equation that is not zero, as plain ``text`` and as ``terms`` by falling degree.
-
-    A term is a coefficient, such as "-8.98" or "55/16", and the power of each column that occurs in it.
-
-    >>> Equation.of([("1", {"x": 2}), ("-2.5E-9", {"x": 1, "y": 1}), ("1/3", {})], "xy").text
-    'x² − 2.5×10⁻⁹xy + 1/3'
-    >>> Equation.of([("9/4", {"x0": 2}), ("-1", {"a b": 1})], ["x0", "a b"]).text
-    "(9/4) x0² − 'a b'"
-    """
-
-    text: str
-    terms: tuple[Term, ...]
-
-    @classmethod
-    def of(cls, terms: Sequence[Term], columns: Sequence[str]) -> "Equation":
-        return cls(_sum(terms, _separator(columns)), tuple(terms))
-
-    @classmethod
-    def from_decimals(cls, terms: Terms, columns: Sequence[str]) -> "Equation":
-        return cls.of([(str(value), {columns[c]: k for c, k in powers}) for powers, value in terms.items()], columns)
-
-    @classmethod
-    def from_exact(cls, generator: sp.Expr, variables: Variables) -> "Equation":
-        (f,), columns = to_flint([generator], variables), [variable.name for variable in variables]
-        pairs = sorted(f.terms(), key=lambda pair: (sum(pair[0]), pair[0]), reverse=True)
-        sign = 1 if pairs[0][1] > 0 else -1
-        terms = [(str(sign * value), {c: int(k) for c, k in zip(columns, m, strict=True) if k}) for m, value in pairs]
-        return cls.of(terms, columns)
-
-    def expression(self, most: int | None = None) -> sp.Expr:
-        """The first ``most`` terms, or all, in sympy. A decimal becomes a float of just its digits."""
-        return sp.Add(
-            *(
-                sp.Mul(_number(value), *(sp.Symbol(column) ** power for column, power in powers.items()))
-                for value, powers in self.terms[:most]
-            )
-        )
-
-    def abridged(self, width: int) -> str:
-        """The text or, if it is wider than this, its first terms and its last."""
-        if len(self.text) <= width or len(self.terms) < 4:
-            return self.text
-        separator = _separator([column for _, powers in self.terms for column in powers])
-        head, *middle, last = (_signed(term, separator) for term in self.terms)
-        head, tail = _unsigned(head), f" + …{last} ({len(self.terms):,} terms)"
-        for piece in middle:
-            if len(head + piece + tail) > width:
-                break
-            head += piece
-        return head + tail
+def polys(decimals: Decimals, variables: Sequence[sp.Symbol]) -> tuple[sp.Poly, ...]:
+    """The expanded equations, over floats that are as long as the distance from the origin requires."""
+    found = []
+    for equation in decimals.equations:
+        field, terms = sp.RR if equation.digits == sp.RR.dps else sp.RealField(dps=equation.digits), equation.expanded
+        columns = list(range(len(variables)))
+        if len(columns) > _MOST_VARIABLES:
+            columns = sorted({column for powers in terms for column, _ in powers})
+        table = {tuple(dict(powers).get(c, 0) for c in columns): field(str(value)) for powers, value in terms.items()}
+        found.append(sp.Poly.from_dict(table, *(variables[c] for c in columns), domain=field))
+    return tuple(found)
 
 
-def name(column: str) -> str:
-    """A column's name, in quotes and with escapes unless it is a plain word.
+def expressions(decimals: Decimals, variables: Sequence[sp.Symbol]) -> tuple[sp.Expr, ...]:
+    """The equations about their local origin."""
+    bases = [variable - _number(decimals.origin.get(column, Decimal(0))) for column, variable in enumerate(variables)]
 
-    >>> print(name("Δt"), name("x − y"), name("two\\nlines"))
-    Δt 'x − y' 'two\\nlines'
-    """
-    return column if column.isidentifier() and column.isprintable() else repr(column)
+    def term(value: Decimal, monomial: sp.Expr) -> sp.Expr:
+        # sympy would multiply a lone difference out.
+        return sp.Mul(_number(value), monomial, evaluate=not monomial.is_Add)
 
-
-def _separator(columns: Sequence[str]) -> str:
-    """Single letters multiply without a space."""
-    return "" if all(len(name(column)) == 1 for column in columns) else " "
-
-
-def _sum(terms: Sequence[Term], separator: str) -> str:
-    return _unsigned("".join(_signed(term, separator) for term in terms))
+    return tuple(
+        sp.Add(*(term(value, sp.Mul(*(bases[c] ** k for c, k in powers))) for powers, value in equation.local.items()))
+        for equation in decimals.equations
+    )
 
 
-def _unsigned(text: str) -> str:
-    return text[3:] if text.startswith(" + ") else f"−{text[3:]}"
+def fitted_formulas(decimals: Decimals, columns: Sequence[str], all_digits: bool = False) -> tuple[Formula, ...]:
+    """The equations about their local origin, by default with significant digits only."""
+
+    def formula(terms: Terms) -> Formula:
+        return Formula([(value, {columns[c]: k for c, k in powers}) for powers, value in terms.items()], origin)
+
+    origin = _named(decimals.origin, columns)
+    return tuple(formula(each.local if all_digits else each.significant) for each in decimals.equations)
 
 
-def _signed(term: Term, separator: str) -> str:
-    value, powers = term
-    size = value.removeprefix("-")
-    factors = [name(column) + (_superscript(power) if power > 1 else "") for column, power in powers.items()]
-    if "/" in size:
-        factors.insert(0, f"({size})" if factors else size)
-    elif Decimal(size) != 1 or not factors:
-        factors.insert(0, _decimal(Decimal(size)))
-    return f" {'+' if size == value else '−'} {separator.join(factors)}"
+def exact_formulas(exact: AlgebraicSet, origin: Mapping[int, Decimal]) -> tuple[Formula, ...]:
+    """The rational generators of a set about a local origin, each with a positive first term."""
+    columns = [variable.name for variable in exact.variables]
+    formulas = (Formula.of(generator, exact.variables) for generator in exact.generators)
+    positive = (f if f.terms[0][0] > 0 else Formula([(-value, powers) for value, powers in f.terms]) for f in formulas)
+    return tuple(formula.about(_named(origin, columns), columns) if origin else formula for formula in positive)
 
 
-def _decimal(value: Decimal) -> str:
-    plain = f"{value:f}"
-    digits = plain.replace(".", "").strip("0")
-    if len(plain.replace(".", "")) - len(digits) <= _MOST_ZEROS:
-        return plain
-    mantissa = f"{digits[0]}.{digits[1:]}".rstrip(".")
-    return f"{'' if mantissa == '1' else f'{mantissa}×'}10{_superscript(value.adjusted())}"
+def exact_set(generators: Sequence[Mapping[Powers, Fraction]], variables: Sequence[sp.Symbol]) -> AlgebraicSet:
+    def term(powers: Powers, value: Fraction) -> sp.Expr:
+        return sp.Mul(sp.Rational(*value.as_integer_ratio()), *(variables[c] ** k for c, k in powers))
+
+    return AlgebraicSet([sp.Add(*(term(*item) for item in terms.items())) for terms in generators], variables)
 
 
-def _superscript(number: int) -> str:
-    return str(number).translate(_SUPERSCRIPTS)
+def as_json(formula: Formula, columns: Sequence[str]) -> dict[str, Any]:
+    """Its ``text`` and its expanded ``terms``, with coefficients as text; about a local origin, ``local_terms`` too."""
+    terms = [(str(value), powers) for value, powers in formula.terms]
+    if not formula.origin:
+        return {"text": formula.text(), "terms": terms}
+    write = _decimal_text if isinstance(formula.terms[0][0], Decimal) else str
+    return {
+        "text": formula.text(),
+        "terms": [(write(Fraction(value)), powers) for value, powers in formula.about({}, columns).terms],
+        "origin": {name: f"{value:f}" for name, value in formula.origin.items()},
+        "local_terms": terms,
+    }
 
 
-def _number(text: str) -> sp.Expr:
-    if "/" in text or text.removeprefix("-").isdigit():
-        return sp.Rational(*Fraction(*map(int, text.split("/"))).as_integer_ratio())
-    return sp.Float(text, max(len(Decimal(text).as_tuple().digits), 15))
+def _decimal_text(value: Fraction) -> str:
+    """All the digits of a fraction whose denominator divides a power of ten."""
+    places = next(places for places in range(value.denominator.bit_length()) if not 10**places % value.denominator)
+    return str(Decimal(f"{int(value * 10**places)}e-{places}"))
+
+
+def _named(origin: Mapping[int, Decimal], columns: Sequence[str]) -> dict[str, Decimal]:
+    return {columns[column]: value for column, value in origin.items()}
+
+
+def _number(value: Decimal) -> sp.Expr:
+    return sp.Integer(int(value)) if value in (0, 1, -1) else sp.Float(str(value))

@@ -16,7 +16,7 @@ from .real.equations import Equations, common_ideal
 from .real.jacobians import has_few_minors
 from .real.tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .symbolic import Variables, as_count, as_point, as_rational, coordinates, names_of, to_rational
-from .typeset import latex
+from .typeset import Formula, aligned
 
 if TYPE_CHECKING:
     from ..polynomials.arrays import Floats
@@ -177,8 +177,7 @@ class AlgebraicSet:
           c0^2 - 2;
         """
         if format == "latex":
-            rows = " \\\\\n".join(f"{latex(f)} &= 0" for f in self.generators or [sp.S.Zero])
-            return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
+            return aligned(Formula.of(f, self.variables) for f in self.generators)
         return display.script(self._equations, format)
 
     def _require_points(self) -> None:
@@ -246,8 +245,8 @@ class AlgebraicSet:
         return display.text("AlgebraicSet", self.generators, self.variables)
 
     def _repr_html_(self) -> str:
-        equations = display.bullets(self.generators or [sp.S.Zero], after=" = 0")
-        return f"<div>{display.heading('AlgebraicSet', self.variables)}{equations}</div>"
+        equations = display.bullets(self.generators or [sp.S.Zero], self.variables, after=" = 0")
+        return display.inert(display.heading("AlgebraicSet", self.variables) + equations)
 
     @property
     def _equations(self) -> Equations:

@@ -7,45 +7,56 @@ from typing import Literal
 
 import sympy as sp
 
+from ..data.encoding import printable
 from . import typeset
+from .names import text_name
 from .real.equations import Equations
 from .symbolic import Variables, to_sympy
+from .typeset import Formula
 
 Format = Literal["latex", "singular", "macaulay2"]
 
 MOST_POLYNOMIALS, MOST_TERMS, MOST_VARIABLES = 6, 12, 9
+WIDTH = 200
 
 
 def text(kind: str, generators: Sequence[sp.Expr], variables: Variables) -> str:
     """The call that builds the object, when that is short."""
     shown = [f"{head}{rest}" for head, rest in map(_abridged, generators[:MOST_POLYNOMIALS])]
     listed = ", ".join([*shown, *_left_out(generators)])
-    return f"{kind}([{listed}], variables=({_names(variables)}{',' * (len(variables) == 1)}))"
+    return printable(f"{kind}([{listed}], variables=({_names(variables)}{',' * (len(variables) == 1)}))")
 
 
 def heading(kind: str, variables: Variables) -> str:
     return f"<b>{kind}</b> in {html.escape(_names(variables))}"
 
 
-def bullets(polynomials: Sequence[sp.Expr], before: Sequence[sp.Symbol] = (), after: str = "") -> str:
-    """An HTML list of typeset polynomials, each perhaps equated to a variable ``before`` it."""
-    rows = [typeset.mathml(head) + rest + after for head, rest in map(_abridged, polynomials[:MOST_POLYNOMIALS])]
-    if before:
-        rows = [f"{typeset.mathml(variable)} = {row}" for variable, row in zip(before, rows, strict=False)]
-    return f"<ul>{''.join(f'<li>{row}</li>' for row in [*rows, *_left_out(polynomials)])}</ul>"
+def bullets(polynomials: Sequence[sp.Expr], variables: Variables, after: str = "", solved: bool = False) -> str:
+    """An HTML list of polynomials. If ``solved``, each is equated to the variable in its place."""
+    formulas = [Formula.of(polynomial, variables) for polynomial in polynomials]
+    if solved:
+        pairs = zip(variables, formulas[:MOST_POLYNOMIALS], strict=False)
+        rows = [f"{text_name(variable.name)} = {formula.text(WIDTH)}" for variable, formula in pairs]
+    else:
+        rows = [formula.text(WIDTH) + after for formula in typeset.shown(formulas, MOST_POLYNOMIALS)]
+    return f"<ul>{''.join(f'<li>{html.escape(row)}</li>' for row in [*rows, *_left_out(polynomials)])}</ul>"
+
+
+def inert(markup: str) -> str:
+    """Keep a notebook's MathJax from taking the dollars in a variable's name for TeX."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
 def script(equations: Equations, format: str) -> str:
     """Input for an algebra system. An irrational constant becomes one more variable, bound by its relations."""
-    systems = {"singular": (typeset.singular, "//"), "macaulay2": (typeset.macaulay2, "--")}
-    if format not in systems:
-        raise ValueError(f'format must be "latex", "singular" or "macaulay2", not {format!r}.')
-    (write, comment), symbols = systems[format], equations.symbols
+    typeset.check_format(format)
+    comment, symbols = typeset.COMMENTS[format], equations.symbols
     notes = (
         f"{comment} {symbols[position]} stands for {json.dumps(str(number))}; the ideal allows its conjugates too\n"
         for position, number in zip(equations.positions, equations.numbers, strict=True)
     )
-    return "".join(notes) + write([to_sympy(f, symbols) for f in equations.lifted.generators], symbols)
+    formulas = [Formula.of(to_sympy(f, symbols), symbols) for f in equations.lifted.generators]
+    return "".join(notes) + typeset.script(formulas, [symbol.name for symbol in symbols], format)
 
 
 def _abridged(polynomial: sp.Expr) -> tuple[sp.Expr, str]:

@@ -1,138 +1,226 @@
-"""Polynomials written for other programs: browsers, LaTeX, Singular and Macaulay2. A variable's name stays text."""
+"""The one printer of polynomials: as text, as LaTeX, and for Singular and Macaulay2. A variable's name stays text.
 
-import html
+HTML holds the text, with its Unicode powers, since a notebook that is not trusted strips richer markup.
+"""
+
 import json
 import re
-from collections.abc import Iterable, Sequence
-from itertools import count
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from itertools import accumulate, count, product
+from math import comb, prod
+from typing import NamedTuple, TypeAlias
 
 import sympy as sp
-from sympy.printing.latex import LatexPrinter
 
-from .symbolic import as_expression
+from .names import LETTER_AND_INDEX, latex_name, text_name
 
-# Such a name is set as mathematics. No algebra system reserves one, whereas "time" or "length" may be a keyword.
-_LETTER_AND_INDEX = re.compile(r"([A-Za-z])([0-9]*)")
+# A rational number, a rounded one, or any other factor, such as sqrt(2).
+Coefficient: TypeAlias = Fraction | Decimal | sp.Expr
+Term = tuple[Coefficient, dict[str, int]]
+
+COMMENTS = {"latex": "%", "singular": "//", "macaulay2": "--"}
 # The scripts call their ring R and their ideal I, and Macaulay2 calls its outputs o1, o2, …
 _TAKEN = re.compile(r"R|I|o[0-9]+")
-_LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+# A number that would need more zeros than this to place its point is written with a power of ten.
+_MOST_ZEROS = 5
 
 
-def mathml(expression: sp.Basic) -> str:
-    """A ``<math>`` element for an expression, a Poly or an ``Eq``. Browsers typeset it without any script.
+class _Notation(NamedTuple):
+    """How one language writes the parts of a term. ``number`` is told whether further factors follow."""
 
-    >>> mathml(sp.Symbol("<b>") ** 2)
-    '<math><msup><mtext>&lt;b&gt;</mtext><mn>2</mn></msup></math>'
+    minus: str
+    times: str
+    variable: Callable[[str], str]
+    number: Callable[[Coefficient, bool], str]
+    power: Callable[[str, int], str]
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A polynomial as its ``terms`` by falling degree, each a coefficient and the power of each variable in it.
+
+    A variable that has an entry in ``origin`` stands for its difference from that value.
+
+    >>> Formula([(Fraction(9, 4), {"x": 2}), (Decimal("-2.5E-9"), {"x": 1, "y": 1}), (Fraction(1, 3), {})]).text()
+    '(9/4)x² − 2.5×10⁻⁹xy + 1/3'
+    >>> formula = Formula([(Decimal(1), {"x0": 2}), (Decimal(-1), {"a%": 1})], {"x0": Decimal("512345.6")})
+    >>> print(formula.text(), formula.latex(), sep="   ")
+    (x0 − 512345.6)² − 'a%'   (x_{0} - 512345.6)^{2} - \\textrm{a\\%}
     """
-    return f"<math>{_element(_plain(expression))}</math>"
+
+    terms: Sequence[Term]
+    origin: Mapping[str, Decimal] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, expression: sp.Expr, variables: Sequence[sp.Symbol]) -> "Formula":
+        """An expression, with its terms in the graded order of the variables. It is not expanded."""
+        places = {variable.name: place for place, variable in enumerate(variables)}
+        terms = [_term(term, places) for term in sp.Add.make_args(expression) if term != 0]
+        return cls(sorted(terms, key=lambda term: _rank(term[1], places)))
+
+    @property
+    def degree(self) -> int:
+        return max((sum(powers.values()) for _, powers in self.terms), default=0)
+
+    def about(self, origin: Mapping[str, Decimal], variables: Sequence[str]) -> "Formula":
+        """The same polynomial, exactly, about another origin. Rational or decimal coefficients become fractions."""
+        moves = {v: Fraction(origin.get(v, 0)) - Fraction(self.origin.get(v, 0)) for v in (*origin, *self.origin)}
+        sums: dict[tuple[tuple[str, int], ...], Fraction] = defaultdict(Fraction)
+        for value, powers in self.terms:
+            for kept in product(*(range(k + 1) if moves.get(v) else [k] for v, k in powers.items())):
+                parts = list(zip(powers, powers.values(), kept, strict=True))
+                weight = prod(comb(k, j) * moves.get(v, 0) ** (k - j) for v, k, j in parts)
+                sums[tuple((v, j) for v, _, j in parts if j)] += Fraction(value) * weight
+        places = {name: place for place, name in enumerate(variables)}
+        terms = [(value, dict(powers)) for powers, value in sums.items() if value]
+        return Formula(sorted(terms, key=lambda term: _rank(term[1], places)), origin)
+
+    def text(self, width: int | None = None) -> str:
+        """Plain text. If that is wider than ``width``, not counting its origin, only its first terms and its last."""
+        # Single letters multiply without a space.
+        times = "" if all(len(text_name(name)) == 1 for _, powers in self.terms for name in powers) else " "
+        notation = _Notation("−", times, text_name, _text_number, _text_power)
+        pieces, ends = self._pieces(notation), list(accumulate(map(len, Formula(self.terms)._pieces(notation))))
+        if width is None or ends[-1] <= width or len(pieces) < 4:
+            return "".join(pieces)
+        tail = f" + …{pieces[-1]} ({len(pieces):,} terms)"
+        return "".join(pieces[: max(bisect(ends, width - len(tail)), 1)]) + tail
+
+    def latex(self) -> str:
+        """LaTeX for math mode, without dollar signs."""
+        return "".join(self._pieces(_Notation("-", " ", latex_name, _latex_number, "{}^{{{}}}".format)))
+
+    def code(self, names: Mapping[str, str], rounded: bool) -> str:
+        """Input for an algebra system, with other ``names`` for the variables, in decimals or else in fractions.
+
+        The coefficient goes first, as Singular reads x^2/3 as x to the power 2/3.
+        """
+
+        def number(value: Coefficient, _: bool) -> str:
+            return f"{value:f}" if rounded and isinstance(value, Decimal) else str(Fraction(value))
+
+        return "".join(self._pieces(_Notation("-", "*", names.__getitem__, number, "{}^{}".format)))
+
+    def _pieces(self, notation: _Notation) -> list[str]:
+        """Each term with the sign before it."""
+        pieces: list[str] = []
+        for value, powers in self.terms:
+            negative, size = _signed(value)
+            factors = [self._factor(name, power, notation) for name, power in powers.items()]
+            if size != 1 or not factors:
+                factors.insert(0, notation.number(size, bool(factors)))
+            sign = f" {notation.minus if negative else '+'} " if pieces else notation.minus * negative
+            pieces.append(sign + notation.times.join(factors))
+        return pieces or ["0"]
+
+    def _factor(self, name: str, power: int, notation: _Notation) -> str:
+        base = notation.variable(name)
+        if offset := self.origin.get(name):
+            base = f"({base} {notation.minus if offset > 0 else '+'} {notation.number(offset.copy_abs(), False)})"
+        return base if power == 1 else notation.power(base, power)
 
 
-def latex(expression: sp.Basic) -> str:
-    r"""LaTeX for math mode, without dollar signs, for an expression, a Poly or an ``Eq``.
+def shown(formulas: Sequence[Formula], most: int) -> Sequence[Formula]:
+    """All the formulas if they are at most so many; else one fewer, in their order, with linear ones left out first."""
+    if len(formulas) <= most:
+        return formulas
+    chosen = sorted(range(len(formulas)), key=lambda index: formulas[index].degree < 2)[: most - 1]
+    return [formulas[index] for index in sorted(chosen)]
 
-    >>> print(latex(sp.Symbol("x0") ** 2 - sp.Symbol("a_b%")))
-    x_{0}^{2} - \textrm{a\_b\%}
-    """
-    return _Latex({"order": "grlex"}).doprint(_plain(expression))
+
+def check_format(format: object) -> None:
+    if not isinstance(format, str) or format not in COMMENTS:
+        raise ValueError(f'format must be "latex", "singular" or "macaulay2", not {format!r}.')
 
 
-def singular(generators: Iterable[sp.Basic], variables: Sequence[sp.Symbol]) -> str:
-    """A script that defines the ring ``R`` and the ideal ``I``: over Q, or over floats when a coefficient is one.
+def aligned(formulas: Iterable[Formula], relation: str = "=") -> str:
+    """LaTeX for math mode that sets each formula equal to zero, on a line of its own."""
+    rows = " \\\\\n".join(f"{formula.latex()} &{relation} 0" for formula in formulas) or "0 &= 0"
+    return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
+
+
+def script(
+    formulas: Iterable[Formula], variables: Sequence[str], format: str, rounded: bool = False, number: int | None = None
+) -> str:
+    """A "singular" or "macaulay2" script that defines the ring ``R`` and the ideal ``I``, over Q unless ``rounded``.
+
+    With a ``number``, such as 0, they are called ``ring0`` and ``ideal0``.
 
     >>> x, time = sp.symbols("x time")
-    >>> print(singular([x**2 / 2 - time], (x, time)), end="")
+    >>> print(script([Formula.of(x**2 / 2 - time, (x, time))], ["x", "time"], "singular"), end="")
     // v2 is "time"
     ring R = 0, (x, v2), dp;
     ideal I = 1/2*x^2 - v2;
     """
-    comments, names, polynomials, rounded = _script(generators, variables, "//")
-    return f"{comments}ring R = {'(real, 17)' if rounded else 0}, ({names}), dp;\nideal I = {polynomials or 0};\n"
+    names, taken = {}, set(variables)
+    for place, name in enumerate(variables, 1):
+        names[name] = name
+        if not LETTER_AND_INDEX.fullmatch(name) or _TAKEN.fullmatch(name):
+            names[name] = next(new for index in count(place) if (new := f"v{index}") not in taken)
+            taken.add(names[name])
+    comments = "".join(f"{COMMENTS[format]} {new} is {json.dumps(old)}\n" for old, new in names.items() if new != old)
+    ring, ideal = ("R", "I") if number is None else (f"ring{number}", f"ideal{number}")
+    listed, generators = ", ".join(names.values()), ",\n  ".join(f.code(names, rounded) for f in formulas) or "0"
+    if format == "singular":
+        numbers = "(real, 17)" if rounded else "0"
+        return f"{comments}ring {ring} = {numbers}, ({listed}), dp;\nideal {ideal} = {generators};\n"
+    numbers = "RR" if rounded else "QQ"
+    return f"{comments}{ring} = {numbers}[{listed}];\n{ideal} = ideal matrix({ring}, {{{{{generators}}}}});\n"
 
 
-def macaulay2(generators: Iterable[sp.Basic], variables: Sequence[sp.Symbol]) -> str:
-    """A script like that of :func:`singular`.
-
-    >>> x, y = sp.symbols("x y")
-    >>> print(macaulay2([x * y - 1], (x, y)), end="")
-    R = QQ[x, y];
-    I = ideal matrix(R, {{x*y - 1}});
-    """
-    comments, names, polynomials, rounded = _script(generators, variables, "--")
-    return f"{comments}R = {'RR' if rounded else 'QQ'}[{names}];\nI = ideal matrix(R, {{{{{polynomials or 0}}}}});\n"
-
-
-def _plain(expression: sp.Basic) -> sp.Basic:
-    return expression.as_expr() if isinstance(expression, sp.Poly) else expression
+def _term(term: sp.Expr, places: Mapping[str, int]) -> Term:
+    powers, others = {}, []
+    for factor in sp.Mul.make_args(term):
+        base, power = factor.as_base_exp()
+        if base.is_Symbol and base.name in places and power.is_Integer and power > 0:
+            powers[base.name] = int(power)
+        else:
+            others.append(factor)
+    value = sp.Mul(*others)
+    ordered = {name: powers[name] for name in sorted(powers, key=places.__getitem__)}
+    return Fraction(int(value.p), int(value.q)) if value.is_Rational else value, ordered
 
 
-def _signed_terms(expression: sp.Expr, minus: str, plus: str) -> list[tuple[str, sp.Expr]]:
-    """The terms by falling degree, each without its sign and with the sign to write before it."""
-    terms = expression.as_ordered_terms(order="grlex")
-    return [(minus, -t) if t.as_coeff_Mul()[0] < 0 else (plus if place else "", t) for place, t in enumerate(terms)]
+def _rank(powers: Mapping[str, int], places: Mapping[str, int]) -> tuple[int, list[tuple[int, int]]]:
+    return -sum(powers.values()), [(places[name], -power) for name, power in powers.items()]
 
 
-def _element(node: sp.Basic) -> str:
-    """One MathML element. sympy's own printer does not escape names."""
-    if isinstance(node, sp.Equality):
-        return f"<mrow>{_element(node.lhs)}<mo>=</mo>{_element(node.rhs)}</mrow>"
-    if node.is_Add or (isinstance(node, sp.Expr) and node.as_coeff_Mul()[0].is_negative):
-        terms = _signed_terms(node, "<mo>−</mo>", "<mo>+</mo>")
-        return f"<mrow>{''.join(sign + _bracketed(term, term.is_Add) for sign, term in terms)}</mrow>"
-    if node.is_Mul:
-        factors = (_bracketed(factor, factor.is_Add) for factor in node.as_ordered_factors())
-        return "<mrow>" + '<mspace width="0.17em"></mspace>'.join(factors) + "</mrow>"
-    if node.is_Pow and node.exp == sp.S.Half:
-        return f"<msqrt>{_element(node.base)}</msqrt>"
-    if node.is_Pow:
-        bare = node.base.is_Symbol or (node.base.is_Integer and node.base > 0)
-        return f"<msup>{_bracketed(node.base, not bare)}{_element(node.exp)}</msup>"
-    if node.is_Rational and not node.is_Integer:
-        return f"<mfrac><mn>{node.p}</mn><mn>{node.q}</mn></mfrac>"
-    if node.is_Number:
-        return f"<mn>{sp.sstr(node, full_prec=False)}</mn>"
-    if node.is_Symbol and (match := _LETTER_AND_INDEX.fullmatch(node.name)):
-        return f"<msub><mi>{match[1]}</mi><mn>{match[2]}</mn></msub>" if match[2] else f"<mi>{match[1]}</mi>"
-    return f"<mtext>{html.escape(str(node))}</mtext>"
+def _signed(value: Coefficient) -> tuple[bool, Coefficient]:
+    """Whether it is written with a minus, and what follows that. Negating a decimal would round it."""
+    if isinstance(value, Decimal):
+        return value < 0, value.copy_abs()
+    negative = value < 0 if isinstance(value, Fraction) else value.could_extract_minus_sign()
+    return negative, -value if negative else value
 
 
-def _bracketed(node: sp.Basic, needed: bool) -> str:
-    return f"<mrow><mo>(</mo>{_element(node)}<mo>)</mo></mrow>" if needed else _element(node)
+def _text_number(value: Coefficient, followed: bool) -> str:
+    if isinstance(value, Decimal):
+        return _decimal(value, "×", _text_power)
+    whole = isinstance(value, Fraction) and value.denominator == 1
+    return f"({value})" if (followed and not whole) or isinstance(value, sp.Add) else str(value)
 
 
-class _Latex(LatexPrinter):
-    def _print_Symbol(self, symbol: sp.Symbol, style: str = "plain") -> str:
-        if match := _LETTER_AND_INDEX.fullmatch(symbol.name):
-            return f"{match[1]}_{{{match[2]}}}" if match[2] else match[1]
-        visible = "".join(character if character.isprintable() else " " for character in symbol.name)
-        return rf"\textrm{{{visible.translate(_LATEX_ESCAPES)}}}"
-
-    _print_Dummy = _print_Symbol
+def _text_power(base: str, power: int) -> str:
+    return base + str(power).translate(_SUPERSCRIPTS)
 
 
-def _script(generators: Iterable[sp.Basic], variables: Sequence[sp.Symbol], comment: str) -> tuple[str, str, str, bool]:
-    """Comment lines on the replaced names, the names, the polynomials, and whether any coefficient is a float."""
-    given = [variable.name for variable in variables]
-    names: dict[sp.Symbol, str] = {}
-    for place, (variable, name) in enumerate(zip(variables, given, strict=True), 1):
-        if not _LETTER_AND_INDEX.fullmatch(name) or _TAKEN.fullmatch(name) or name in names.values():
-            name = next(new for index in count(place) if (new := f"v{index}") not in (*given, *names.values()))
-        names[variable] = name
-    comments = "".join(f"{comment} {new} is {json.dumps(old.name)}\n" for old, new in names.items() if new != old.name)
-    expressions = [sp.expand(as_expression(generator)) for generator in generators]
-    terms = (_signed_terms(f, " - ", " + ") for f in expressions)
-    polynomials = (re.sub("^ - ", "-", "".join(sign + _term(term, names) for sign, term in f)) for f in terms)
-    return comments, ", ".join(names.values()), ",\n  ".join(polynomials), any(f.has(sp.Float) for f in expressions)
+def _latex_number(value: Coefficient, _: bool) -> str:
+    if isinstance(value, Decimal):
+        return _decimal(value, r" \times ", "{}^{{{}}}".format)
+    written = sp.latex(sp.Rational(*value.as_integer_ratio()) if isinstance(value, Fraction) else value)
+    return rf"\left({written}\right)" if isinstance(value, sp.Add) else written
 
 
-def _term(term: sp.Expr, names: dict[sp.Symbol, str]) -> str:
-    """The coefficient goes first, as Singular reads x^2/3 as x to the power 2/3."""
-    coefficient, monomial = term.as_coeff_Mul()
-    powers = {} if monomial == 1 else monomial.as_powers_dict()
-    if not all(base in names and power.is_Integer and power > 0 for base, power in powers.items()):
-        raise ValueError(f"{term} is not a rational or a float times powers of the variables {tuple(names)}.")
-    factors = [name if powers[x] == 1 else f"{name}^{powers[x]}" for x, name in names.items() if x in powers]
-    return "*".join(factors if factors and coefficient == 1 else [sp.sstr(coefficient, full_prec=False), *factors])
+def _decimal(value: Decimal, times: str, power: Callable[[str, int], str]) -> str:
+    plain = f"{value:f}"
+    digits = plain.replace(".", "").strip("0")
+    if len(plain.replace(".", "")) - len(digits) <= _MOST_ZEROS:
+        return plain
+    mantissa = f"{digits[0]}.{digits[1:]}".rstrip(".")
+    return ("" if mantissa == "1" else mantissa + times) + power("10", value.adjusted())

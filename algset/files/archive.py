@@ -5,12 +5,14 @@ import json
 import math
 import re
 import zipfile
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, BinaryIO
 
 import numpy as np
 
 DOCUMENT = "algset.json"
+DECIMAL = re.compile(r"-?[0-9]{1,4000}(\.[0-9]{1,4000})?(E[-+][0-9]{1,4})?")
 FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
@@ -32,6 +34,12 @@ def write_archive(file: BinaryIO, document: dict[str, Any]) -> None:
                 np.lib.format.write_array(member, stored, version=(1, 0), allow_pickle=False)
 
 
+def is_archive(file: BinaryIO) -> bool:
+    """Whether a file starts as ours do, with the header of the document; it may be cut short after that."""
+    start = file.read(30 + len(DOCUMENT))
+    return start.startswith(b"PK\x03\x04") and start.endswith(DOCUMENT.encode())
+
+
 class Archive:
     """An open container. Nothing in it is compressed, so it never takes much more memory than it does disk."""
 
@@ -47,7 +55,9 @@ class Archive:
             raise zipfile.BadZipFile("it announces more data than it holds")
 
     def document(self) -> "Record":
-        return Record(json.loads(self._zip.read(DOCUMENT)), self, "")
+        document = Record(json.loads(self._zip.read(DOCUMENT)), self, "")
+        self.version = document["version"].whole(1)
+        return document
 
     def array(self, name: str) -> np.ndarray | None:
         """A member's array; None if it is absent, of a foreign type, or of another size than its header says."""
@@ -71,6 +81,10 @@ class Record:
         self.require(isinstance(self.value, dict) and key in self.value, f"an object with the field {key!r}")
         return Record(self.value[key], self._archive, f"{self._place}.{key}".lstrip("."))
 
+    def since(self, version: int, key: str, before: Any = None) -> "Record":
+        """A field that was added in a version of the format, and the value that it has in earlier files."""
+        return self[key] if self._archive.version >= version else Record(before, self._archive, key)
+
     def require(self, condition: Any, expected: str) -> None:
         if not condition:
             raise ValueError(f"it is inconsistent: {self._place or 'the document'} should be {expected}.")
@@ -83,6 +97,18 @@ class Record:
     def text(self) -> str:
         self.require(isinstance(self.value, str), "text")
         return self.value
+
+    def flag(self) -> bool:
+        self.require(isinstance(self.value, bool), "true or false")
+        return self.value
+
+    def decimal(self) -> Decimal:
+        self.require(DECIMAL.fullmatch(self.text()), "a decimal number")
+        return Decimal(self.value)
+
+    def fraction(self) -> Fraction:
+        self.require(FRACTION.fullmatch(self.text()), "a fraction")
+        return Fraction(self.value)
 
     def texts(self) -> tuple[str, ...]:
         return tuple(item.text() for item in self.items())
@@ -110,11 +136,6 @@ class Record:
         array = self._array("i", (None,))
         self.require(((least <= array) & (array <= most)).all(), f"from {least} to {most}")
         return array.astype(np.intp, copy=False)
-
-    def fractions(self, columns: int) -> np.ndarray:
-        texts = [[entry.text() for entry in row.items(columns)] for row in self.items()]
-        self.require(all(FRACTION.fullmatch(text) for row in texts for text in row), "rows of fractions")
-        return np.array([list(map(Fraction, row)) for row in texts], dtype=object).reshape(-1, columns)
 
     def _array(self, kind: str, shape: tuple[int | None, ...]) -> np.ndarray:
         array = self._archive.array(self.text())

@@ -3,23 +3,33 @@
 The compiled kernels trust the shapes of arrays, so the readers check each one.
 """
 
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
+from ..data.columns import Unnamed, default_names
 from ..data.validation import MOST_COLUMNS
+from ..equations.decimals import DecimalEquation, Decimals, Powers
 from ..fitting.shapes import Shape
 from ..mixture.posterior import Posterior
 from ..pipeline.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from ..results import Decomposition, FittedSet
+from ..results.fitted_set import Derived
+from ..results.interface import has_rows
 from .archive import Record
 
 Fields = dict[str, Any]
+Number = TypeVar("Number", Decimal, Fraction)
 
+MOST_DIGITS = 10_000
 POSITIVE = float(np.finfo(float).smallest_subnormal)
 
 
@@ -38,8 +48,9 @@ def read_result(document: Record) -> Decomposition | FittedSet:
 
 def _write_decomposition(result: Decomposition) -> Fields:
     return {
-        "labels": np.asarray(result.labels),
+        "labels": np.asarray(result.labels) if has_rows(result) else None,
         "columns": result.columns,
+        "named": not isinstance(result.columns, Unnamed),
         "degree": result.degree,
         "outliers": result.outliers,
         "notes": result.notes,
@@ -50,11 +61,13 @@ def _write_decomposition(result: Decomposition) -> Fields:
 
 
 def _read_decomposition(record: Record) -> Decomposition:
-    columns = _read_columns(record["columns"])
+    columns = _read_columns(record)
     sets = tuple(_read_fitted_set(item) for item in record["sets"].items())
     record["sets"].require(all(fitted.columns == columns for fitted in sets), "in the columns of the whole")
+    labels = record["labels"]
+    labels.require(all(has_rows(fitted) == (labels.value is not None) for fitted in sets), "stored with the points")
     return Decomposition(
-        labels=record["labels"].integers(-1, len(sets) - 1),
+        _labels=None if labels.value is None else labels.integers(-1, len(sets) - 1),
         columns=columns,
         degree=record["degree"].whole(1, HIGHEST_DEGREE),
         outliers=record["outliers"].whole(),
@@ -62,6 +75,7 @@ def _read_decomposition(record: Record) -> Decomposition:
         _sets=sets,
         _posterior=_read_posterior(record["posterior"], len(columns), len(sets)),
         _strays=record["strays"].floats(None, len(columns)),
+        _loaded_with_rows=labels.value is not None,
     )
 
 
@@ -69,6 +83,7 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
     fractions = fitted._fractions
     return {
         "columns": fitted.columns,
+        "named": not isinstance(fitted.columns, Unnamed),
         "count": fitted.count,
         "evidence": fitted.evidence,
         "shape": fitted.shape and _write_shape(fitted.shape, len(fitted.columns)),
@@ -78,12 +93,16 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "noise": fitted._noise,
         "points": fitted._points,
         "fractions": None if fractions is None else [list(map(str, row)) for row in fractions],
+        "landmarks_moved": fitted._landmarks_moved,
+        "derived": fitted._derived and _write_derived(fitted._derived),
     }
 
 
 def _read_fitted_set(record: Record) -> FittedSet:
-    columns = _read_columns(record["columns"])
+    columns = _read_columns(record)
     evidence, shape, fractions = record["evidence"], record["shape"], record["fractions"]
+    derived, points = record.since(2, "derived"), record["points"].floats(None, len(columns))
+    record["points"].require(bool(len(points)) == (derived.value is None), "empty only if there is a derived record")
     return FittedSet(
         columns=columns,
         count=record["count"].whole(),
@@ -93,9 +112,78 @@ def _read_fitted_set(record: Record) -> FittedSet:
         _units=record["units"].floats(len(columns), least=POSITIVE),
         _density=_read_density(record["density"], len(columns)),
         _noise=record["noise"].real(0),
-        _points=record["points"].floats(None, len(columns)),
-        _fractions=None if fractions.value is None else fractions.fractions(len(columns)),
+        _points=points,
+        _fractions=None if fractions.value is None else _read_fractions(fractions, len(columns)),
+        _landmarks_moved=record.since(2, "landmarks_moved", False).flag(),
+        _loaded_with_rows=derived.value is None,
+        _derived=None if derived.value is None else _read_derived(derived, len(columns)),
     )
+
+
+def _read_fractions(record: Record, columns: int) -> np.ndarray:
+    rows = [[entry.fraction() for entry in row.items(columns)] for row in record.items()]
+    return np.array(rows, dtype=object).reshape(-1, columns)
+
+
+def _write_derived(derived: Derived) -> Fields:
+    exact = derived.exact
+    return {
+        "decimals": derived.decimals and _write_decimals(derived.decimals),
+        "exact": [_write_terms(terms) for terms in exact] if isinstance(exact, tuple) else exact,
+    }
+
+
+def _read_derived(record: Record, columns: int) -> Derived:
+    decimals, exact = record["decimals"], record["exact"]
+    found = exact.value
+    if not isinstance(found, str | None):
+        found = tuple(_read_terms(item, columns, Record.fraction) for item in exact.items())
+    return Derived(None if decimals.value is None else _read_decimals(decimals, columns), found)
+
+
+def _write_decimals(decimals: Decimals) -> Fields:
+    return {
+        "origin": [[column, str(value)] for column, value in decimals.origin.items()],
+        "equations": [
+            {
+                "expanded": _write_terms(equation.expanded),
+                "digits": equation.digits,
+                "local": _write_terms(equation.local) if decimals.origin else None,
+                "significant": _write_terms(equation.significant),
+            }
+            for equation in decimals.equations
+        ],
+    }
+
+
+def _read_decimals(record: Record, columns: int) -> Decimals:
+    entries = (item.items(2) for item in record["origin"].items())
+    origin = {column.whole(0, columns - 1): value.decimal() for column, value in entries}
+    equations = (
+        DecimalEquation(
+            expanded=_read_terms(item["expanded"], columns, Record.decimal),
+            digits=item["digits"].whole(15, MOST_DIGITS),
+            local=_read_terms(item["local" if origin else "expanded"], columns, Record.decimal),
+            significant=_read_terms(item["significant"], columns, Record.decimal),
+        )
+        for item in record["equations"].items()
+    )
+    return Decimals(origin, tuple(equations))
+
+
+def _write_terms(terms: Mapping[Powers, Decimal | Fraction]) -> list[list[Any]]:
+    """Each term is its coefficient, and then its columns, each as often as its power."""
+    return [[str(value), *(c for c, power in powers for _ in range(power))] for powers, value in terms.items()]
+
+
+def _read_terms(record: Record, columns: int, number: Callable[[Record], Number]) -> dict[Powers, Number]:
+    terms = {}
+    for term in record.items():
+        term.require(1 <= len(term.items()) <= 1 + HIGHEST_DEGREE, "a coefficient and the columns of a monomial")
+        value, *factors = term.items()
+        terms[tuple(sorted(Counter(factor.whole(0, columns - 1) for factor in factors).items()))] = number(value)
+    record.require(terms and all(terms.values()), "one or more terms that are not zero")
+    return terms
 
 
 def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:
@@ -126,9 +214,12 @@ def _read_shape(record: Record, columns: int) -> Shape:
 
 
 def _read_columns(record: Record) -> tuple[str, ...]:
-    names = record.texts()
-    record.require(1 <= len(set(names)) == len(names) <= MOST_COLUMNS, f"1 to {MOST_COLUMNS:,} distinct names")
-    return names
+    names = record["columns"].texts()
+    record["columns"].require(
+        1 <= len(set(names)) == len(names) <= MOST_COLUMNS, f"1 to {MOST_COLUMNS:,} distinct names"
+    )
+    unnamed = default_names(len(names))
+    return unnamed if not record.since(2, "named", False).flag() and names == unnamed else names
 
 
 def _write_posterior(posterior: Posterior) -> Fields:

@@ -5,21 +5,31 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .archive import Archive, write_archive
-from .atomic import replacing
+import numpy as np
+
+from .archive import Archive, is_archive, write_archive
+from .atomic import FileKind, replacing
 
 if TYPE_CHECKING:
     from ..results import Decomposition, FittedSet
 
-VERSION = 1
+VERSION = 2
+RESULT = FileKind("a saved result", is_archive)
 
 
-def save(result: "Decomposition | FittedSet", path: str | PathLike[str]) -> None:
+def save(result: "Decomposition | FittedSet", path: str | PathLike[str], points: bool | None, overwrite: bool) -> None:
     """Write a result to exactly ``path``, which is replaced whole or not at all."""
+    from ..results.interface import has_rows
+    from ..results.without_rows import without_rows
     from .records import write_result
 
-    with replacing(Path(path)) as file:
-        write_archive(file, {"version": VERSION, **write_result(result)})
+    if not isinstance(points, bool | np.bool_ | None):
+        raise TypeError(f"points must be True or False, not a {type(points).__name__}.")
+    if points and not has_rows(result):
+        raise ValueError("This result was loaded without its points, so it has none to save.")
+    with replacing(Path(path), RESULT, overwrite=overwrite) as file:
+        kept = result if (result._loaded_with_rows if points is None else points) else without_rows(result)
+        write_archive(file, {"version": VERSION, **write_result(kept)})
 
 
 def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
@@ -33,8 +43,8 @@ def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
         try:
             if file.read(2) != b"PK":
                 raise ValueError("it is not a result saved by algset. To open a file of points, use read_points.")
-            document = Archive(file).document()
-            if (version := document["version"].whole(1)) > VERSION:
+            document = (archive := Archive(file)).document()
+            if (version := archive.version) > VERSION:
                 raise ValueError(
                     f"it has format version {version}, and this algset reads up to {VERSION}. Upgrade algset."
                 )

@@ -30,7 +30,9 @@ class Chart:
     @classmethod
     def around(cls, points: Floats, within_hull: bool, least_span: int = 1) -> "Chart":
         """The chart of some distinct points. Its centre and size ignore a few wild ones."""
-        centre = np.median(points, axis=0)
+        # The median itself may be one of the points, which a saved frame would then reveal.
+        median, quarter = np.median(points, axis=0), len(points) // 4
+        centre = median + np.sort(points - median, axis=0)[quarter : len(points) - quarter].mean(axis=0)
         size = float(np.quantile(np.abs(points - centre).max(axis=1), 0.75, method="higher")) or 1.0
         if not 1 / _LARGEST < size < _LARGEST:
             raise ValueError(f"The cloud's size, {size:.1e}, is outside the limits of 1e-100 to 1e100. Rescale it.")

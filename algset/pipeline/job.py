@@ -18,7 +18,7 @@ from ..fitting.rules import Rules, parameter_count
 from ..fitting.shapes import named
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
-from ..results.fitted_set import FittedSet
+from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
 
@@ -112,7 +112,8 @@ class Job:
         elif self.noise:
             noise = self.noise
         density = replace(density, system=system, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
-        return FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
+        found = FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
+        return with_moved_landmarks(found)
 
 
 def _off_hull(chart: Chart, points: Floats) -> Mask:

@@ -17,6 +17,7 @@ from .fitted_set import FittedSet
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
 
     from ..exact import AlgebraicSet
 
@@ -26,14 +27,13 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
     """The irreducible sets that a point cloud lies on, as a sequence with the largest first.
 
     Attributes:
-        labels: Each row's component, in the input's order; -1 for outliers and for rows that are not finite.
         columns: The names of the coordinates.
         degree: The bound on the degree under which it was found.
         outliers: How many rows have the label -1.
         notes: What was not found or is in doubt, as sentences.
     """
 
-    labels: Integers
+    _labels: Integers | None
     columns: tuple[str, ...]
     degree: int
     outliers: int
@@ -42,6 +42,17 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
     _posterior: Posterior
     # A sample of the outliers, in the coordinates of the sets' own points.
     _strays: Floats
+    _loaded_with_rows: bool = False
+
+    @property
+    def labels(self) -> Integers:
+        """Each row's component, in the input's order; -1 for outliers and for rows that are not finite."""
+        if self._labels is None:
+            raise AttributeError(
+                "This result was saved without its rows, and so without their labels. predict(points) gives them "
+                "again; save(path, points=True) keeps them."
+            )
+        return self._labels
 
     def __len__(self) -> int:
         return len(self._sets)
@@ -92,11 +103,22 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
 
         return intersections(self, budget)
 
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each component, indexed by its label.
+
+        The columns are ``points``, ``dimension``, ``degree``, ``kind``, ``evidence``, ``noise``, the measurements of
+        the named shapes, and ``notes``. Each entry of a measurement has a column, such as ``radius``, ``centre_x`` or
+        ``radii_0``, and its standard error another, such as ``radius_error``. What does not apply is missing.
+        """
+        from .frame import to_frame
+
+        return to_frame(self, self.columns)
+
     def export(self, format: str) -> str:
         """``FittedSet.export`` of each component. Scripts define ``ring0`` and ``ideal0``, and so on."""
         from ..equations.export import export
 
-        return export(((fitted._fitted, fitted.exact()) for fitted in self), format, numbered=True)
+        return export(((fitted._decimals, fitted.exact()) for fitted in self), self.columns, format, numbered=True)
 
     def __repr__(self) -> str:
         from .summary import summarise
@@ -116,7 +138,7 @@ def memberships(sets: Sequence[FittedSet], points: Any) -> Floats:
     units, densities = sets[0]._units, tuple(fitted._density for fitted in sets)
     if not all(np.array_equal(fitted._units, units) for fitted in sets):
         raise ValueError("The sets must have the same columns and, if noise was given per column, the same noise.")
-    background = Background.around(np.vstack([fitted._points for fitted in sets]), max(d.scale for d in densities))
+    background = Background.around(np.vstack([fitted._anchors for fitted in sets]), max(d.scale for d in densities))
     counts = np.array([fitted.count for fitted in sets])
     posterior = Posterior(densities, background, np.r_[counts / counts.sum(), 5e-4, 5e-4], units)
     return open_points(points, sets[0].columns).map(posterior.memberships)

@@ -11,11 +11,18 @@ if TYPE_CHECKING:
 class Display:
     """The base of ``Decomposition`` and ``FittedSet``. Drawing needs the extra ``plot``."""
 
-    def save(self: Any, path: str | os.PathLike[str]) -> None:
-        """Write the result to a file that ``algset.load`` opens. An existing file is replaced whole, or not at all."""
+    def save(self: Any, path: str | os.PathLike[str], points: bool | None = None, overwrite: bool = False) -> None:
+        """Write the result to a file that ``algset.load`` opens. An existing file is replaced whole, or not at all.
+
+        Args:
+            path: The file's exact name.
+            points: Whether to store a sample of the rows, and the labels of all. By default they are left out, unless
+                the result was itself loaded with them.
+            overwrite: Replace a file even if it is not a saved result.
+        """
         from ..files.storage import save
 
-        save(self, path)
+        save(self, path, points, overwrite)
 
     def plot(
         self: Any, points: Any = None, *, columns: Sequence[str | int] | None = None, interactive: bool = True

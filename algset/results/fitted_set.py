@@ -1,6 +1,7 @@
 """One algebraic set, fitted to points."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -9,17 +10,33 @@ import numpy as np
 from ..components.component import Density
 from ..data.arguments import generator, whole_number
 from ..data.validation import open_points
-from ..equations.decimals import polys
+from ..equations.decimals import Decimals, Powers, decimals, work
 from ..equations.fitted_system import FittedSystem
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection, System
+from . import landmarks
 from .display import Display
 
 if TYPE_CHECKING:
     import sympy as sp
 
     from ..exact import AlgebraicSet
+
+RationalTerms = dict[Powers, Fraction]
+# Stand-ins for the rows of a set that was saved with neither them nor its equations are at most so many.
+_MOST_STAND_INS = 2000
+
+
+@dataclass(frozen=True)
+class Derived:
+    """What was worked out from a set's rows before it was saved without them; None where that took too long.
+
+    ``exact`` is the generators of the exact form, or the reason why there is none.
+    """
+
+    decimals: Decimals | None
+    exact: tuple[RationalTerms, ...] | str | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +63,11 @@ class FittedSet(Display):
     # A sample of its points, and the same as an array of fractions if they were given so.
     _points: Floats
     _fractions: np.ndarray | None = field(default=None)
+    # Until they are moved, the landmarks are the feet of some of its points.
+    _landmarks_moved: bool = False
+    _loaded_with_rows: bool = False
+    # In place of the points, if it was saved without them.
+    _derived: Derived | None = None
 
     @property
     def dimension(self) -> int:
@@ -65,16 +87,37 @@ class FittedSet(Display):
     @cached_property
     def variables(self) -> "tuple[sp.Symbol, ...]":
         """The symbols of the columns."""
-        return self._fitted.variables
+        import sympy as sp
+
+        return tuple(sp.Symbol(name) for name in self.columns)
 
     @cached_property
     def equations(self) -> "tuple[sp.Poly, ...]":
         """Minimal generators in the user's coordinates, one for each entry of ``degrees``.
 
         They are in reduced echelon form, and have no term that the data cannot tell from zero. Far from the origin
-        their coefficients have more than double precision, since the terms then nearly cancel.
+        their coefficients have more than double precision, since the terms then nearly cancel. To evaluate them in
+        floats, take ``formulas``.
         """
-        return polys(self._fitted)
+        from ..equations.notation import polys
+
+        return polys(self._decimals, self.variables)
+
+    @cached_property
+    def formulas(self) -> "tuple[sp.Expr, ...]":
+        """The ``equations`` as expressions that hold in double precision.
+
+        Where expanding would lose digits that the data has, as in map coordinates, they are written about a local
+        origin. Printing and ``export`` use that origin too.
+
+        >>> import algset
+        >>> angles = np.linspace(0, 6, 50)
+        >>> algset.fit(np.column_stack([np.cos(angles), np.sin(angles)]) + (512345.5, 5412345.5)).formulas
+        ((x0 - 512345.5)**2 + (x1 - 5412345.5)**2 - 1,)
+        """
+        from ..equations.notation import expressions
+
+        return expressions(self._decimals, self.variables)
 
     @overload
     def exact(self, strict: Literal[True], *, budget: float | None = None) -> "AlgebraicSet": ...
@@ -113,7 +156,7 @@ class FittedSet(Display):
         """
         from ..equations.export import export
 
-        return export([(self._fitted, self.exact())], format, numbered=False)
+        return export([(self._decimals, self.exact())], self.columns, format, numbered=False)
 
     def distances(self, points: Any) -> Floats:
         """The distance from each point to the set; NaN for a row that is not finite.
@@ -143,18 +186,38 @@ class FittedSet(Display):
 
     @cached_property
     def _fitted(self) -> FittedSystem:
-        return FittedSystem(
-            self.columns, self._units, self._system, self.shape, self._noise, self._points, self._fractions
-        )
+        points = self._points
+        if self._derived:
+            points = landmarks.stand_ins(self._density, self._noise, min(self.count, _MOST_STAND_INS))
+        return FittedSystem(self.columns, self._units, self._system, self.shape, self._noise, points, self._fractions)
+
+    @cached_property
+    def _decimals(self) -> Decimals:
+        return (self._derived and self._derived.decimals) or decimals(self._fitted)
+
+    @property
+    def _work(self) -> float:
+        """The operations that ``_decimals`` takes."""
+        return 0 if self._derived and self._derived.decimals else work(self._fitted)
 
     @cached_property
     def _exact_form(self) -> "AlgebraicSet | str":
         from ..equations.exactness import exact_form
+        from ..equations.notation import exact_set
+        from ..exact import BudgetExceeded
 
-        return exact_form(self._fitted)
+        if self._derived is None:
+            return exact_form(self._fitted)
+        if (stored := self._derived.exact) is None:
+            raise BudgetExceeded("This set was saved without its points, before its exact form had been decided.")
+        return stored if isinstance(stored, str) else exact_set(stored, self.variables)
 
     @cached_property
     def _anchors(self) -> Floats:
+        return landmarks.anchors(self._density)
+
+    @cached_property
+    def _feet(self) -> Floats:
         return nearest.project(self._system, self._points, self._density.landmarks).feet
 
     def _project(self, points: Floats) -> Projection:
@@ -163,6 +226,13 @@ class FittedSet(Display):
 
     def _distances(self, block: Floats) -> Floats:
         return _on_finite(lambda rows: self._project(rows).distances, block)
+
+
+def with_moved_landmarks(fitted: FittedSet) -> FittedSet:
+    """The set with landmarks that reveal no row. A new result has them, so that saving it changes no prediction."""
+    if fitted._landmarks_moved:
+        return fitted
+    return replace(fitted, _density=landmarks.moved(fitted._density, fitted._points), _landmarks_moved=True)
 
 
 def _on_finite(function: Any, block: Floats) -> Floats:

@@ -2,13 +2,13 @@
 
 import time
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
-from ..equations.decimals import significant
-from ..equations.notation import Equation
+from ..equations.notation import exact_formulas, fitted_formulas
 from ..exact import BudgetExceeded
-from ..polynomials.monomials import monomial_count
+from ..exact.typeset import Formula
 from .decomposition import Decomposition
 from .fitted_set import FittedSet
 
@@ -32,8 +32,8 @@ class Row:
     evidence: float | None
     shape: str | None
     measures: str | None
-    equations: tuple[Equation, ...]
-    exact: tuple[Equation, ...] | None
+    equations: tuple[Formula, ...]
+    exact: tuple[Formula, ...] | None
     verdict: str | None
     notes: tuple[str, ...]
 
@@ -53,16 +53,16 @@ def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary
     sets = [result] if isinstance(result, FittedSet) else list(result)
     rows, work, left = [], 0.0, budget
     for index, fitted in enumerate(sets):
-        notes, equations = list(fitted.notes), tuple[Equation, ...]()
-        if work + _work(fitted) <= _MOST_WORK:
-            work += _work(fitted)
-            equations = tuple(Equation.from_decimals(terms, fitted.columns) for terms in significant(fitted._fitted))
+        notes, equations, origin = list(fitted.notes), tuple[Formula, ...](), {}
+        if work + fitted._work <= _MOST_WORK:
+            work += fitted._work
+            equations, origin = fitted_formulas(fitted._decimals, fitted.columns), fitted._decimals.origin
         else:
             notes.append("The equations take too long to show here; see .equations.")
 
         start = time.monotonic()
         try:
-            exact, verdict = _exact(fitted, max(left, 0) / min(len(sets) - index, 2))
+            exact, verdict = _exact(fitted, origin, max(left, 0) / min(len(sets) - index, 2))
         except BudgetExceeded:
             exact, verdict = None, None
             notes.append("There was no time to look for an exact form; see .exact().")
@@ -89,15 +89,11 @@ def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary
     return Summary(result.columns, tuple(rows), int(result.outliers), result.notes)
 
 
-def _exact(fitted: FittedSet, budget: float) -> tuple[tuple[Equation, ...] | None, str | None]:
+def _exact(
+    fitted: FittedSet, origin: dict[int, Decimal], budget: float
+) -> tuple[tuple[Formula, ...] | None, str | None]:
     deadline = time.monotonic() + budget
     if (exact := fitted.exact(budget=budget)) is None:
         return None, None
     verdict = exact.irreducibility(budget=max(deadline - time.monotonic(), 0))
-    return tuple(Equation.from_exact(generator, exact.variables) for generator in exact.generators), verdict.status
-
-
-def _work(fitted: FittedSet) -> float:
-    """Each equation takes a regression on its monomials, a pass that drops them, and a check against all columns."""
-    sizes = [monomial_count(fitted._system.frame.span + (degree == 1), degree) for degree in fitted.degrees]
-    return sum(size**2 * (4 * len(fitted._points) + 30 * size) + 3e7 + 30 * len(fitted.columns) ** 2 for size in sizes)
+    return exact_formulas(exact, origin), verdict.status

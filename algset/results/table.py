@@ -4,7 +4,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ..equations.notation import name
+from ..data.encoding import printable
+from ..exact import typeset
+from ..exact.names import text_name
 from .summary import Row, Summary
 
 _WIDTH = 110
@@ -26,11 +28,11 @@ def table(summary: Summary) -> str:
         lines.append(
             f"… and {_counted(len(hidden), 'component')} with {_counted(sum(r.points for r in hidden), 'point')}"
         )
-    return "\n".join([*lines, *_notes(summary.notes)])
+    return printable("\n".join([*lines, *_notes(summary.notes)]))
 
 
 def _heading(summary: Summary) -> str:
-    columns = _listed([name(column) for column in summary.columns])
+    columns = _listed([text_name(column) for column in summary.columns])
     if summary.outliers is None:
         return f"FittedSet in {columns}"
     components, outliers = _counted(len(summary.rows), "component"), _counted(summary.outliers, "outlier")
@@ -59,9 +61,9 @@ def _aligned(cells: dict[str, str], widths: dict[str, int]) -> str:
 
 def _details(row: Row) -> Iterator[str]:
     equations = row.exact or row.equations
-    shown = equations if len(equations) <= _MOST_EQUATIONS else equations[: _MOST_EQUATIONS - 1]
+    shown = typeset.shown(equations, _MOST_EQUATIONS)
     for equation in shown:
-        yield f"{equation.abridged(_WIDTH)} {'=' if row.exact else '≈'} 0"
+        yield f"{equation.text(_WIDTH)} {'=' if row.exact else '≈'} 0"
     if len(shown) < len(equations):
         yield f"… ({len(equations):,} equations)"
     if row.measures and row.measures != row.shape:

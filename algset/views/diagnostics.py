@@ -10,6 +10,7 @@ from scipy.stats import chi
 
 from ..fitting.noise import gate
 from ..results import Decomposition, FittedSet
+from ..results.interface import Model
 from ..results.intersections import intersections
 from . import evidence
 from .static import Picture
@@ -31,6 +32,8 @@ def plot_spectrum(result: Result) -> Picture:
 
 
 def plot_residuals(result: Result) -> Picture:
+    for fitted in sets_of(result):
+        Model(fitted).require_points("A plot of residuals")
     if (sets := sets_of(result)) and all(map(_is_noiseless, sets)):
         return _notice("The points lie on their sets, up to rounding.")
     return _panels(result, _residuals, "distance from the set, in noise levels", "points")
@@ -102,7 +105,7 @@ def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
         axes.axvspan(degree - 0.44, degree + 0.44, color="0.96", zorder=0)
         axes.plot(places[taken:], values[taken:], ".", color=GREY, markersize=4)
         axes.plot(places[:taken], values[:taken], "o", color=hue, markersize=6, zorder=3)
-    level = axes.axhline(max(fitted._noise, least), color="black", linestyle="--", linewidth=0.8, label="noise")
+    level = axes.axhline(max(Model(fitted).noise, least), color="black", linestyle="--", linewidth=0.8, label="noise")
     highest = max(spectra, default=0)
     axes.set(yscale="log", xticks=list(spectra), xlim=(0.5, max(highest, 1) + 0.5))
     bottom, top = axes.get_ylim()
@@ -114,28 +117,29 @@ def _spectrum(axes: "Axes", fitted: FittedSet, hue: str) -> None:
 
 def _residuals(axes: "Axes", fitted: FittedSet, hue: str) -> None:
     """A histogram whose last bar holds the whole tail, under the χ distribution that Gaussian noise would give."""
+    noise = Model(fitted).noise
     if _is_noiseless(fitted):
-        axes.text(0.5, 0.5, f"noise {fitted._noise:.2g}\nexact, up to rounding", ha="center", va="center")
+        axes.text(0.5, 0.5, f"noise {noise:.2g}\nexact, up to rounding", ha="center", va="center")
         axes.set(xticks=[], yticks=[])
         return
     (distances, pattern), freedom = evidence.residuals(fitted), evidence.codimension(fitted)
     end = 1.6 * gate(freedom)
     edges, grid = np.linspace(0, end, 31), np.linspace(0, end, 200)
-    axes.hist(np.minimum(distances / fitted._noise, end), list(edges), color=hue, alpha=0.7)
+    axes.hist(np.minimum(distances / noise, end), list(edges), color=hue, alpha=0.7)
     axes.plot(grid, len(distances) * edges[1] * chi.pdf(grid, freedom), "k--", linewidth=0.8, label="Gaussian")
     axes.set_ylim(0, 1.3 * axes.get_ylim()[1])
     axes.legend(loc="center right", frameon=False, fontsize="small")
     finding = "no pattern is left" if pattern.white else f"neighbours share {pattern.correlation:.0%} of the variance"
-    axes.text(1, 0.98, f"noise {fitted._noise:.2g}\n{finding}", transform=axes.transAxes, ha="right", va="top", size=8)
+    axes.text(1, 0.98, f"noise {noise:.2g}\n{finding}", transform=axes.transAxes, ha="right", va="top", size=8)
 
 
 def _is_noiseless(fitted: FittedSet) -> bool:
-    return fitted._noise < _ROUNDING * _resolution(fitted)
+    return Model(fitted).noise < _ROUNDING * _resolution(fitted)
 
 
 def _resolution(fitted: FittedSet) -> float:
     """The least distance that floating point can tell from zero at these coordinates."""
-    return float(np.spacing(np.abs(fitted._points).max(initial=1e-100)))
+    return float(np.spacing(np.abs(Model(fitted).points).max(initial=1e-100)))
 
 
 def _notice(text: str) -> Picture:

@@ -11,6 +11,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
 from ..results import FittedSet
+from ..results.interface import Model
 
 # Each degree is one dense decomposition, and a picture should not take longer than the fit.
 _MOST_MONOMIALS = 700
@@ -30,8 +31,9 @@ def spectra(fitted: FittedSet) -> dict[int, Floats]:
     New means independent of the multiples of the lower equations, so as many values should be at the noise level as
     the set has equations of that degree. The degrees run to one past its highest, as far as the points and terms allow.
     """
-    system, density, points = fitted._system, fitted._density, fitted._points[:_MOST_POINTS]
-    distances = np.linalg.norm(points - fitted._anchors[:_MOST_POINTS], axis=1)
+    (model := Model(fitted)).require_points("The spectrum")
+    system, density, points = model.system, model.density, model.points[:_MOST_POINTS]
+    distances = np.linalg.norm(points - model.anchors[:_MOST_POINTS], axis=1)
     weights = student_weights(distances, density.scale, density.codimension, density.tails)
     sample, span = Sample(system.frame, points, weights / weights.sum()), system.frame.span
     terms = system.frame.terms
@@ -45,14 +47,15 @@ def spectra(fitted: FittedSet) -> dict[int, Floats]:
 
 
 def residuals(fitted: FittedSet) -> Residuals:
-    points = fitted._points[:_MOST_POINTS]
-    feet = fitted._anchors[:_MOST_POINTS]
+    model = Model(fitted)
+    points = model.points[:_MOST_POINTS]
+    feet = model.anchors[:_MOST_POINTS]
     return Residuals(np.linalg.norm(points - feet, axis=1), residual_pattern(points, feet, codimension(fitted)))
 
 
 def codimension(fitted: FittedSet) -> int:
     """The number of directions that its noise takes."""
-    return max(fitted._density.codimension, 1)
+    return max(Model(fitted).density.codimension, 1)
 
 
 def _below(system: System, degree: int) -> System | None:

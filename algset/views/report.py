@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import __version__
 from ..results import Decomposition
+from ..results.interface import has_rows
 from ..results.summary import summarise
 from . import diagnostics, interactive
 from .scene import compose
@@ -45,7 +46,7 @@ def report(result: Result, points: Any = None) -> str:
         table(summarise(result), whole=True),
         figure.to_html(full_html=False, include_plotlyjs=True, div_id="picture", config={"displaylogo": False}),
     ]
-    if sets_of(result):
+    if sets_of(result) and has_rows(result):
         parts.append(_section("Singular values", _SPECTRUM, diagnostics.plot_spectrum(result)))
         parts.append(_section("Residuals", _RESIDUALS, diagnostics.plot_residuals(result)))
     if isinstance(result, Decomposition) and len(result) > 1:

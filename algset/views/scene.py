@@ -13,6 +13,7 @@ from ..data.validation import open_points
 from ..fitting.neighbours import spread
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition, FittedSet
+from ..results.interface import Model, has_rows, outlier_sample
 from .geometry import Mesh, mesh, paths
 from .style import Result, caption, colour, sets_of
 
@@ -83,7 +84,7 @@ def compose(result: Result, points: Any = None, columns: Sequence[str | int] | N
     """The scene of a result with its own sample of points, or with a sample of the given ones."""
     sample = _kept(result) if points is None else _drawn(result, points)
     sets = sets_of(result)
-    body = np.vstack([fitted._points * fitted._units for fitted in sets] or [_bulk(sample.points)])
+    body = np.vstack([_body(Model(fitted)) for fitted in sets] or [_bulk(sample.points)])
     view = _principal_view(body) if columns is None and len(result.columns) > 3 else _view(result.columns, columns)
     seen = view(sample.points)
     shown = _within(seen, view(body)) | (sample.labels >= 0)
@@ -97,8 +98,9 @@ def compose(result: Result, points: Any = None, columns: Sequence[str | int] | N
         layers.append(Layer(-1, "outliers", *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
     sides = limits[1] - limits[0]
-    to_scale = all((s._units == 1).all() for s in sets) and np.sort(sides)[-2] > _THINNEST * sides.max()
-    remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (len(seen) < sample.total)
+    to_scale = all(np.ndim(fitted.noise) == 0 for fitted in sets) and np.sort(sides)[-2] > _THINNEST * sides.max()
+    remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (0 < len(seen) < sample.total)
+    remarks += ["The result was saved without its points."] * (not len(seen) and not has_rows(result))
     remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
     return Scene(view, layers, limits, bool(to_scale), " ".join(remarks))
 
@@ -109,10 +111,10 @@ def as_array(points: Any, columns: Sequence[str] | None = None) -> Floats:
 
 
 def _kept(result: Result) -> _Sample:
-    groups, total = [s._points * s._units for s in sets_of(result)], sum(s.count for s in sets_of(result))
+    groups, total = [m.points * m.units for m in map(Model, sets_of(result))], sum(s.count for s in sets_of(result))
     strays = np.empty((0, len(result.columns)))
     if isinstance(result, Decomposition):
-        strays, total = result._strays * result._posterior.units, total + result.outliers
+        strays, total = outlier_sample(result), total + result.outliers
     labels = np.repeat(np.arange(len(groups) + 1) - 1, [len(group) for group in (strays, *groups)])
     rows = spread(len(labels), MOST_POINTS)
     return _Sample(np.vstack([strays, *groups])[rows], labels[rows], None, total)
@@ -163,14 +165,22 @@ def _principal_view(points: Floats) -> View:
 
 def _outline(fitted: FittedSet, view: View) -> tuple[list[Floats], Mesh | None]:
     """The set itself, where it is a curve, or a surface seen in three dimensions."""
+    model = Model(fitted)
     if fitted.dimension == 1:
-        return [view(path * fitted._units) for path in paths(fitted._system, fitted._anchors)], None
-    if fitted.dimension == 2 and len(view.names) == 3 and (found := mesh(fitted._system, fitted._anchors)):
-        return [], Mesh(view(found.vertices * fitted._units), found.faces)
+        return [view(path * model.units) for path in paths(model.system, model.anchors)], None
+    if fitted.dimension == 2 and len(view.names) == 3 and (found := mesh(model.system, model.anchors)):
+        return [], Mesh(view(found.vertices * model.units), found.faces)
     return [], None
 
 
+def _body(model: Model) -> Floats:
+    """Where a set's points are, though it may have been saved without them."""
+    return (model.points if len(model.points) else model.anchors) * model.units
+
+
 def _bulk(points: Floats) -> Floats:
+    if not len(points):
+        return np.zeros((1, points.shape[1]))
     return points[_within(points, np.quantile(points, [0.05, 0.95], axis=0, method="nearest"))]
 
 

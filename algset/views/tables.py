@@ -1,15 +1,15 @@
-"""A result as an HTML table. It inherits its colours and typesets in MathML, to suit any theme and load nothing."""
+"""A result as an HTML table. It inherits its colours and writes equations as text, to suit any theme and notebook."""
 
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from ..equations.notation import Equation, Term, name
-from ..exact.typeset import mathml
+from ..exact.display import inert
+from ..exact.typeset import shown
 from ..results.summary import Row, Summary
 from ..results.table import _cells, _heading
 from .style import colour
 
-_MOST_ROWS, _MOST_EQUATIONS, _MOST_TERMS = 24, 4, 14
+_MOST_ROWS, _MOST_EQUATIONS, _WIDTH = 24, 4, 160
 _WORDS = ("component", "shape", "equations")
 _RULE = "border-top:1px solid rgba(138,138,138,0.4)"
 
@@ -36,11 +36,6 @@ def grid(rows: Sequence[Row], numbered: bool, whole: bool) -> str:
     return f'<table style="border-collapse:collapse;table-layout:auto;max-width:62em;margin:0">{body}</table>'
 
 
-def inert(markup: str) -> str:
-    """Keep a notebook's MathJax from taking the dollars in a column's name for TeX."""
-    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
-
-
 def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
     align = "left" if title in _WORDS else "right"
     return f'<{tag} style="text-align:{align};padding:0.3em 0.6em;{style}">{markup}</{tag}>'
@@ -48,9 +43,8 @@ def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
 
 def _details(row: Row, whole: bool) -> Iterator[str]:
     equations = row.exact or row.equations
-    lines = [
-        f"<div>{_typeset(each, whole)} {'=' if row.exact else '≈'}&nbsp;0</div>" for each in _some(equations, whole)
-    ]
+    some, width = (equations, None) if whole else (shown(equations, _MOST_EQUATIONS), _WIDTH)
+    lines = [f"<div>{escape(each.text(width))}&nbsp;{'=' if row.exact else '≈'}&nbsp;0</div>" for each in some]
     if whole and len(lines) > _MOST_EQUATIONS:
         lines = [f"<details><summary>{len(lines):,} equations</summary>", *lines, "</details>"]
     elif len(lines) < len(equations):
@@ -59,28 +53,6 @@ def _details(row: Row, whole: bool) -> Iterator[str]:
     if row.measures and row.measures != row.shape:
         yield f'<div style="opacity:0.75">{escape(row.measures)}</div>'
     yield from _notes(row.notes)
-
-
-def _some(equations: tuple[Equation, ...], whole: bool) -> tuple[Equation, ...]:
-    return equations if whole or len(equations) <= _MOST_EQUATIONS else equations[: _MOST_EQUATIONS - 1]
-
-
-def _typeset(equation: Equation, whole: bool) -> str:
-    """Each term is its own formula, since a browser breaks lines only between formulas."""
-    terms = equation.terms
-    if whole or len(terms) <= _MOST_TERMS:
-        return " ".join(_term(term, first=not place) for place, term in enumerate(terms))
-    head = _typeset(Equation("", terms[: _MOST_TERMS - 4]), whole)
-    return f"{head} + … {_term(terms[-1], first=False)} <small>({len(terms):,} terms)</small>"
-
-
-def _term(term: Term, first: bool) -> str:
-    value, powers = term
-    sign = "−" if value.startswith("-") else "" if first else "+"
-    # Quotes keep a name such as "a+b" from reading as part of the formula.
-    quoted = {name(column): power for column, power in powers.items()}
-    formula = mathml(Equation("", ((value.removeprefix("-"), quoted),)).expression())
-    return f'<span style="white-space:nowrap">{sign}{"" if first else " "}{formula}</span>'
 
 
 def _notes(notes: Sequence[str]) -> Iterator[str]:

@@ -114,12 +114,13 @@ def test_answers_for_new_points_are_lazy_and_the_same(expected):
             assert np.allclose(lazy.compute(), answer)
 
 
-def test_a_result_prints_and_plots_without_its_labels_and_saves_them(expected, tmp_path):
+def test_a_result_prints_plots_and_saves_without_computing_its_labels(expected, tmp_path):
     result = algset.decompose(da.from_array(POINTS, (9000, 2)), 2)
     with dask.config.set(scheduler=refuse):
         assert f"{expected[0].count:,}" in repr(result)
         assert result.plot().data
-    result.save(tmp_path / "result.algset")
+        result.save(tmp_path / "result.algset")
+    result.save(tmp_path / "result.algset", points=True)
     assert np.array_equal(algset.load(tmp_path / "result.algset").labels, expected.labels)
 
 

@@ -17,9 +17,9 @@ def result():
 
 
 def test_latex_says_what_is_exact_and_keeps_names_as_text(result):
-    exact, fitted = result.export("latex").split("\n\n")
+    exact, fitted = result.export("latex").split("[1ex]\n")
     squares = r"\textrm{\textless{}b\textgreater{}}^{2} + \textrm{a\_b\%}^{2}"
-    assert exact.startswith("% Component 0: exact")
+    assert exact.startswith("\\begin{gathered}\n% Component 0: exact")
     assert f"{squares} - 1 &= 0" in exact
     assert fitted.startswith("% Component 1: fitted decimals, not exact")
     assert re.search(re.escape(squares) + r" - 9\.8696\d* &\\approx 0", fitted)
@@ -50,6 +50,13 @@ def test_digits_that_a_double_would_lose_are_written_as_fractions():
     script = algset.fit(np.e * CIRCLE + 1e8 * np.pi, degree=2).export("singular")
     assert "not exact; written as fractions" in script
     assert "ring R = 0," in script
+
+
+def test_latex_has_no_blank_line_which_would_end_math_mode(result):
+    for each in (result, result[0], result[1], algset.decompose(CIRCLE[:3])):
+        lines = f"\\[\n{each.export('latex')}\n\\]".splitlines()
+        assert all(lines)
+        assert not lines[-2].startswith("%")
 
 
 def test_an_unknown_format_is_refused(result):

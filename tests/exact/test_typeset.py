@@ -23,7 +23,30 @@ SPHERE = [sum(symbol**2 for symbol in SYMBOLS) / 3 - 1]
 def test_names_stay_text_in_html(shown):
     page = shown()._repr_html_()
     assert page.count("<b>") == 1
-    assert {html.unescape(text) for text in re.findall("<mtext>([^<]*)</mtext>", page)} >= set(NAMES[:4])
+    assert all(repr(name) in html.unescape(page) for name in NAMES[:4])
+
+
+def test_html_without_its_markup_is_still_the_equation():
+    page = AlgebraicSet([x**12 + y**2 / 3 - sp.Rational(9, 4), y - (1 + sp.sqrt(2)) * x], (x, y))._repr_html_()
+    assert "x¹² + (1/3)y² − 9/4 = 0" in re.sub("<[^>]*>", "", page)
+    assert "(sqrt(2))x" in re.sub("<[^>]*>", "", page)
+
+
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("θ", r"\theta"),
+        ("phi2", r"\phi_{2}"),
+        ("Omega", r"\Omega"),
+        ("λ", r"\lambda"),
+        ("pi", r"\textrm{pi}"),
+        ("Δt (µs)", r"{\Delta\textrm{t (}\mu\textrm{s)}}"),
+        ("nörth", r"\textrm{nörth}"),
+        ("ж", r"\textrm{[U+0436]}"),
+    ],
+)
+def test_greek_names_become_commands_and_nothing_is_left_that_latex_cannot_set(name, latex):
+    assert f"{latex}^{{2}} - 2" in Ideal([sp.Symbol(name) ** 2 - 2]).export("latex")
 
 
 def test_names_stay_text_in_latex():

@@ -5,16 +5,19 @@ import os
 import pickle
 import zipfile
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import sympy as sp
+from scipy.spatial.distance import cdist
 
 import algset
 from algset import datasets
 from algset.files import storage
+from algset.results.without_rows import without_rows
 
 X0, X1 = sp.symbols("x0 x1")
 CURVES = datasets.graphs(300, noise=0.01, outliers=0.1).points
@@ -32,15 +35,29 @@ RESULTS = {
     "a sphere": lambda: algset.fit(SPHERE + 1e6, degree=2),
     "a line": lambda: algset.fit(np.outer(ANGLES, [1, 2, 3]), degree=2),
     "all of space": lambda: algset.fit(SPACE, degree=2),
+    "map coordinates": lambda: algset.fit(np.pi * CIRCLE + (512345.678, 5412345.678), degree=2),
     "fractions": lambda: algset.fit([[Fraction(t, 7), Fraction(t, 7) ** 2] for t in range(-20, 20)], degree=2),
 }
+
+
+FORMATS = ("latex", "singular")
+
+
+@cache
+def made(name):
+    return RESULTS[name]()
+
+
+def sets_of(result):
+    return list(result) if isinstance(result, algset.Decomposition) else [result]
 
 
 def assert_same(first, second):
     if dataclasses.is_dataclass(first):
         assert type(first) is type(second)
         for field in dataclasses.fields(first):
-            assert_same(getattr(first, field.name), getattr(second, field.name))
+            if field.name != "_loaded_with_rows":
+                assert_same(getattr(first, field.name), getattr(second, field.name))
     elif isinstance(first, tuple):
         assert isinstance(second, tuple)
         for pair in zip(first, second, strict=True):
@@ -50,11 +67,17 @@ def assert_same(first, second):
 
 
 @pytest.mark.parametrize("name", RESULTS)
-def test_a_loaded_result_is_the_saved_one(tmp_path, name):
-    result = RESULTS[name]()
-    result.save(tmp_path / "result")
+@pytest.mark.parametrize("points", [False, True])
+def test_a_loaded_result_answers_as_the_saved_one(tmp_path, name, points):
+    result = made(name)
+    result.save(tmp_path / "result", points)
     loaded = algset.load(tmp_path / "result")
-    assert_same(result, loaded)
+    assert_same(loaded, result if points else without_rows(result))
+    assert type(loaded.columns) is type(result.columns)
+    for old, new in zip(sets_of(result), sets_of(loaded), strict=True):
+        assert (new.equations, new.formulas, new.exact()) == (old.equations, old.formulas, old.exact())
+        np.testing.assert_array_equal(new.sample(5), old.sample(5))
+    assert [loaded.export(format) for format in FORMATS] == [result.export(format) for format in FORMATS]
     new = np.random.default_rng(1).normal(size=(200, len(result.columns)))
     for method in {"distances", "predict", "memberships", "project"} & set(dir(result)):
         np.testing.assert_array_equal(getattr(loaded, method)(new), getattr(result, method)(new))
@@ -63,12 +86,12 @@ def test_a_loaded_result_is_the_saved_one(tmp_path, name):
 
 @pytest.fixture(scope="module")
 def result():
-    return RESULTS["curves with outliers"]()
+    return made("curves with outliers")
 
 
 @pytest.fixture
 def path(tmp_path, result):
-    result.save(tmp_path / "result.algset")
+    result.save(tmp_path / "result.algset", points=True)
     return tmp_path / "result.algset"
 
 
@@ -104,7 +127,7 @@ SYSTEM = "result.sets.0.density.system"
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        ("version", 2, "format version 2.*Upgrade"),
+        ("version", 3, "format version 3.*Upgrade"),
         ("kind", "model", "kind should be 'decomposition' or 'set'"),
         ("result.posterior", None, "posterior should be an object"),
         ("result.columns", ["a", "a"], "distinct names"),
@@ -116,7 +139,10 @@ SYSTEM = "result.sets.0.density.system"
         ("result.strays", header_of_a_huge_array(), "strays should be the name of a whole array"),
         ("result.strays", np.array([[None, None]]), "strays should be the name of a whole array"),
         ("result.strays", "absent.npy", "strays should be the name of a whole array"),
-        ("result.sets.0.fractions", [["1e999999999", "1"]], "rows of fractions"),
+        ("result.sets.0.fractions", [["1e999999999", "1"]], "a fraction"),
+        ("result.labels", None, "labels should be stored with the points"),
+        ("result.named", 1, "true or false"),
+        ("result.sets.0.points", np.ones((0, 2)), "points should be empty only if"),
         ("result.sets.0.density.scale", 0, "scale should be a number of at least"),
         ("result.sets.0.density.landmarks", np.ones((5, 3)), r"landmarks should be of shape \(any, 2\)"),
         ("result.sets.0.density.landmarks", np.ones((0, 2)), "one or more points"),
@@ -133,6 +159,36 @@ def test_an_inconsistent_or_newer_file_is_refused(path, place, value, message):
     rewrite(path, place, value)
     with pytest.raises(ValueError, match=f"Cannot load .*{message}"):
         algset.load(path)
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("exact", [[["__import__('os')", 0]]], "a fraction"),
+        ("exact", [[["1", 2]]], "an integer from 0 to 1"),
+        ("exact", [[["1", *[0] * 10**4]]], "the columns of a monomial"),
+        ("exact", [[]], "one or more terms"),
+        ("decimals.origin", [[0, "1E+999999999"]], "a decimal number"),
+        ("decimals.equations.0.digits", 10**9, "an integer from 15"),
+        ("decimals.equations.0.significant", [["NaN"]], "a decimal number"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_stored_equations_are_checked_too(path, result, place, value, message):
+    result.save(path)
+    rewrite(path, f"result.sets.0.derived.{place}", value)
+    with pytest.raises(ValueError, match=f"Cannot load .*{message}"):
+        algset.load(path)
+
+
+def test_only_a_saved_result_is_replaced_unless_asked(path, result):
+    result.save(path)
+    path.write_text("x,y\n1,2\n")
+    with pytest.raises(FileExistsError, match=r"not a saved result.*overwrite=True"):
+        result.save(path)
+    assert path.read_text() == "x,y\n1,2\n"
+    result.save(path, overwrite=True)
+    assert len(algset.load(path)) == len(result)
 
 
 def test_a_file_may_not_expand_when_it_is_read(path):
@@ -183,10 +239,10 @@ def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(path, result, 
 @pytest.mark.skipif(os.name != "posix", reason="links and modes")
 def test_saving_keeps_links_and_permissions(path, result):
     content, link = path.read_bytes(), path.with_name("link")
-    path.write_text("old")
+    path.write_bytes(content[:100])
     path.chmod(0o600)
     link.symlink_to(path)
-    result.save(link)
+    result.save(link, points=True)
     assert (link.is_symlink(), path.read_bytes(), path.stat().st_mode & 0o777) == (True, content, 0o600)
 
 
@@ -195,12 +251,27 @@ def test_a_missing_folder_is_named(tmp_path, result):
         result.save(tmp_path / "absent" / "result")
 
 
-@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+@pytest.mark.parametrize("version", [1])
 def test_a_file_of_each_version_still_opens(version):
     """It holds the unit circle and the line y = x/2 + 3, found in points with noise 0.01. It is never written again."""
     loaded = algset.load(Path(__file__).with_name(f"version-{version}.algset"))
     assert (loaded.columns, [each.shape.kind for each in loaded]) == (("x", "y"), ["circle", "line"])
     assert loaded[0].shape.radius == pytest.approx(1, abs=0.005)
-    assert loaded.labels.tolist() == [0] * 60 + [1] * 40
+    assert [each.count for each in loaded] == [60, 40]
     assert loaded.predict([[0, 1], [2, 4], [0, 0]]).tolist() == [0, 1, -1]
     np.testing.assert_allclose(loaded.distances([[0, 2]]), [[1, 1.25**-0.5]], atol=0.01)
+
+
+def test_a_result_that_was_loaded_with_rows_keeps_them_unless_told_not_to(tmp_path):
+    old = algset.load(Path(__file__).with_name("version-1.algset"))
+    old.save(tmp_path / "again")
+    again = algset.load(tmp_path / "again")
+    assert_same(again, old)
+    assert again.labels.tolist() == [0] * 60 + [1] * 40
+
+    again.save(tmp_path / "model", points=False)
+    model = algset.load(tmp_path / "model")
+    assert not hasattr(model, "labels")
+    assert model.predict([[0, 1], [2, 4], [0, 0]]).tolist() == [0, 1, -1]
+    for before, after in zip(old, model, strict=True):
+        assert np.median(cdist(after._density.landmarks, before._density.landmarks).min(axis=1)) > 0.005

@@ -1,7 +1,10 @@
+import io
 import re
+from contextlib import redirect_stdout
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import algset
 from algset.results.summary import summarise
@@ -54,3 +57,19 @@ def test_many_long_equations_are_abridged():
     assert "… (20 equations)" in shown
     assert "(21 terms)" in shown
     assert max(map(len, shown.splitlines())) <= 120
+
+
+def test_linear_equations_are_abridged_before_curved_ones():
+    fitted = algset.fit(CIRCLE @ np.random.default_rng(0).normal(size=(2, 12)), degree=2)
+    for shown in (text(fitted), fitted._repr_html_()):
+        assert "… (11 equations)" in shown
+        assert "²" in shown
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_a_result_prints_on_a_stream_that_lacks_its_signs(encoding):
+    points = pd.DataFrame(np.random.default_rng(0).normal(np.pi * CIRCLE, 1e-3), columns=["α", "y"])
+    fitted, stream = algset.fit(points, 2), io.TextIOWrapper(io.BytesIO(), encoding)
+    with redirect_stdout(stream):
+        print(fitted, fitted.shape, algset.Ideal(fitted.variables), flush=True)
+    assert re.search(r"\\u03b1\^2 \+ y\^2 - 9\.8\d+ ~ 0", stream.buffer.getvalue().decode(encoding))

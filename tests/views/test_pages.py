@@ -35,9 +35,8 @@ def result():
 
 def test_the_table_typesets_equations_and_keeps_names_as_text(result):
     page = Page(result._repr_html_())
-    assert {"math", "msup"} <= page.tags
     assert "blink" not in page.tags
-    assert "'<blink>'2 + '</script><blink>'2 − 1 =" in page.text
+    assert "'<blink>'² + '</script><blink>'² − 1\xa0=" in page.text
     assert page.text.count("exact, irreducible") == 2
 
 
@@ -54,7 +53,7 @@ import sys
 sys.modules.update(dict.fromkeys(["matplotlib", "plotly", "skimage", "anywidget", "ipywidgets"]))
 import algset
 result = algset.load("result")
-print("<math>" in result._repr_html_())
+print("²" in result._repr_html_())
 for view in (result.plot, result.plot_spectrum, lambda: algset.explore([[0, 0]])):
     try:
         view()

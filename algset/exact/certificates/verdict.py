@@ -54,11 +54,13 @@ class Verdict:
     def _repr_html_(self) -> str:
         equations, certificate = self._equations, self.certificate
         generators = [equations.expression(f) for f in equations.ideal.generators] or [sp.S.Zero]
-        page = display.heading("Verdict", equations.variables) + display.bullets(generators, after=" = 0")
+        page = display.heading("Verdict", equations.variables) + display.bullets(
+            generators, equations.variables, after=" = 0"
+        )
         page += f"<p>{html.escape(str(self))}</p>"
         if isinstance(certificate, Graph) and not equations.constants:
-            page += "Parametrisation:" + display.bullets(certificate.coordinates, before=equations.variables)
-        return f"<div>{page}</div>"
+            page += "Parametrisation:" + display.bullets(certificate.coordinates, equations.variables, solved=True)
+        return display.inert(page)
 
     def __bool__(self) -> bool:
         raise TypeError('A verdict has four outcomes, and no truth value. Test verdict.status == "irreducible".')

@@ -5,7 +5,11 @@ from math import floor, log10
 
 import numpy as np
 
+from ...data.encoding import printable
 from ...polynomials.arrays import Floats
+
+# The share of a measurement below which its digits are those of rounding, whatever its error.
+_RESOLUTION = 1e-14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +58,7 @@ class Shape:
                 entries = [_with_error(value, error) for value, error in zip(values, errors, strict=True)]
             listed = ", ".join(entries if len(entries) <= 6 else [*entries[:4], "…"])
             parts.append(f"{name} ({listed})" if len(entries) > 1 else f"{name} {listed}")
-        return ", ".join(parts)
+        return printable(", ".join(parts))
 
     def __repr__(self) -> str:
         return f"<Shape: {self}>"
@@ -68,6 +72,8 @@ def _with_error(value: float, error: float) -> str:
 
 def _rounded(value: float, error: float) -> str:
     """The value down to the leading digit of its error, or the second if the first is a one."""
-    places = -floor(log10(error / 1.95)) if 0 < error < np.inf else 300
+    least = _RESOLUTION * abs(value)
+    error = max(error if np.isfinite(error) else abs(value) / 10, least)
+    places = -floor(log10(error / 1.95)) if 0 < error < np.inf else 0
     value = round(float(value), places) + 0.0
-    return f"{value:.{max(places, 0)}f}" if -9 < places < 9 and error > 1e-9 * abs(value) else f"{value:.12g}"
+    return f"{value:.{max(places, 0)}f}" if -9 < places < 9 and error > least else f"{value:.15g}"

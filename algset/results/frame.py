@@ -1,0 +1,54 @@
+"""The components as a data frame, for the next tool."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .fitted_set import FittedSet
+
+# Measurements whose entries are not coordinates.
+_NUMBERED = ("radii", "angles")
+_ALWAYS = ("points", "dimension", "degree", "kind", "evidence")
+
+
+def to_frame(sets: Sequence[FittedSet], columns: Sequence[str]) -> pd.DataFrame:
+    # Beside a column x, one named x_error would give two things one title.
+    clash = any(f"{name}_error" in columns for name in columns)
+    suffixes = [str(place) for place in range(len(columns))] if clash else columns
+    rows = [_row(fitted, suffixes) for fitted in sets]
+    titles = list(dict.fromkeys([*_ALWAYS, *(title for row in rows for title in row)]))
+    frame = pd.DataFrame(rows, columns=titles).assign(notes=[" ".join(fitted.notes) for fitted in sets])
+    return frame.rename_axis("component")
+
+
+def _row(fitted: FittedSet, columns: Sequence[str]) -> dict[str, Any]:
+    shape = fitted.shape
+    row = {
+        "points": fitted.count,
+        "dimension": fitted.dimension,
+        "degree": max(fitted.degrees, default=0),
+        "kind": shape and shape.kind,
+        "evidence": fitted.evidence,
+    }
+    row |= zip(_titles("noise", fitted.noise, columns), np.ravel(fitted.noise), strict=True)
+    for name in (field.name for field in fields(shape)) if shape else ():
+        if name == "kind" or name.endswith("_error") or (values := getattr(shape, name)) is None:
+            continue
+        errors = getattr(shape, f"{name}_error", None)
+        for place, title in enumerate(_titles(name, values, columns)):
+            row[title] = np.ravel(values)[place]
+            if errors is not None:
+                row[f"{title}_error"] = np.ravel(errors)[place]
+    return row
+
+
+def _titles(name: str, values: Any, columns: Sequence[str]) -> list[str]:
+    """A title for each entry: ``radius``, ``centre_x``, ``radii_0`` or ``axes_0_x``."""
+    places: list[Sequence[Any]] = [range(length) for length in np.shape(values)]
+    if places and name not in _NUMBERED and len(places[-1]) == len(columns):
+        places[-1] = columns
+    return ["_".join(map(str, (name, *place))) for place in product(*places)]
