@@ -60,6 +60,7 @@ def _decompose(commands: Any) -> None:
     outputs = _output_options(command)
     outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each row and its component, -1 for none")
     outputs.add_argument("--save", type=Path, metavar="RESULT", help="save the result for 'show' and 'classify'")
+    outputs.add_argument("--save-points", action="store_true", help="keep a sample of the rows in it, and all labels")
 
 
 def _show(commands: Any) -> None:

@@ -12,11 +12,13 @@ from ..pipeline import decompose
 from . import inputs
 from .labelled import COMPONENTS, write_components
 from .outputs import REPORT, check_paths, reporter
-from .show import printed
+from .show import print_result
 from .status import Status
 
 
 def run(arguments: Namespace) -> Status:
+    if arguments.save_points and not arguments.save:
+        raise ValueError("--save-points has no effect without --save.")
     outputs = [(arguments.labels, COMPONENTS), (arguments.save, RESULT), (arguments.report, REPORT)]
     check_paths([arguments.file], outputs, arguments.force)
     write_report = reporter(arguments.report, arguments.force)
@@ -33,9 +35,9 @@ def run(arguments: Namespace) -> Status:
     result = decompose(points, **defaults | inputs.search_options(arguments, list(points)))
     # Files come first, so that a reader who closes the pipe early loses none.
     if arguments.save:
-        result.save(arguments.save, overwrite=arguments.force)
+        result.save(arguments.save, points=arguments.save_points, overwrite=arguments.force)
     if arguments.labels:
         write_components(arguments.labels, table, points, result.labels, arguments.force)
     write_report(result, points)
-    print(printed(result, arguments))
+    print_result(result, arguments)
     return Status.DONE

@@ -1,8 +1,6 @@
 """The user's table with a column of labels, as CSV."""
 
-import io
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +11,7 @@ import pandas as pd
 from ..files.atomic import FileKind, replacing
 from ..files.numerals import is_number
 from ..files.table import Table
+from .outputs import redirect_as_utf8
 
 # A spreadsheet takes such a cell for a formula, unless it is a number.
 FORMULA = re.compile(r"[-+].*[^-+\s]|[=@\t\r]", re.DOTALL)
@@ -65,8 +64,7 @@ def write(
         for position, block in enumerate(_blocks(table, points))
     )
     if path is None:
-        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
-            sys.stdout.reconfigure(encoding="utf-8")
+        redirect_as_utf8()
         for text in texts:
             print(text, end="")
     else:

@@ -1,5 +1,7 @@
 """The files that the commands write, and the checks that come before their work."""
 
+import io
+import sys
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
@@ -41,6 +43,12 @@ def reporter(path: Path | None, force: bool) -> Callable[[Any, Any], None]:
             file.write(page.encode())
 
     return write
+
+
+def redirect_as_utf8() -> None:
+    """What other programs will read is UTF-8, though Windows gives a redirected stream the local code page."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")
 
 
 def _is_same(first: Path, second: Path) -> bool:

@@ -11,7 +11,7 @@ from ..equations.notation import as_json
 from ..files import load
 from ..results import Decomposition, FittedSet
 from ..results.summary import summarise
-from .outputs import REPORT, check_paths, reporter
+from .outputs import REPORT, check_paths, redirect_as_utf8, reporter
 from .status import Status
 
 
@@ -20,15 +20,19 @@ def run(arguments: Namespace) -> Status:
     write_report = reporter(arguments.report, arguments.force)
     result = load(arguments.result)
     write_report(result, None)
-    print(printed(result, arguments))
+    print_result(result, arguments)
     return Status.DONE
 
 
-def printed(result: Decomposition | FittedSet, arguments: Namespace) -> str:
-    """The result in the form that the options ask for."""
+def print_result(result: Decomposition | FittedSet, arguments: Namespace) -> None:
+    """Print the result in the form that the options ask for."""
     if arguments.json:
-        return json.dumps(_document(result), indent=2)
-    return result.export(arguments.export).rstrip("\n") if arguments.export else repr(result)
+        print(json.dumps(_document(result), indent=2))
+    elif arguments.export:
+        redirect_as_utf8()
+        print(result.export(arguments.export).rstrip("\n"))
+    else:
+        print(repr(result))
 
 
 def _document(result: Decomposition | FittedSet) -> dict[str, Any]:

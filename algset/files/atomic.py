@@ -23,7 +23,7 @@ class FileKind(NamedTuple):
     recognises: Callable[[BinaryIO], bool]
 
 
-def check_writable(path: Path, kind: FileKind | None = None, *, overwrite: bool = False) -> None:
+def check_writable(path: Path, kind: FileKind, *, overwrite: bool = False) -> None:
     """Raise now the ``OSError`` that writing to ``path`` would meet.
 
     That is ``FileExistsError`` if it holds anything but a file of this ``kind``, unless ``overwrite`` is set.
@@ -38,7 +38,7 @@ def check_writable(path: Path, kind: FileKind | None = None, *, overwrite: bool 
     needed = [path] if _is_stream(path) else [target, target.parent]
     if not all(os.access(place, os.W_OK) for place in needed if place.exists()):
         raise PermissionError(errno.EACCES, "It may not be written", str(path))
-    if kind and not overwrite and path.is_file() and path.stat().st_size and not _holds(path, kind):
+    if not overwrite and path.is_file() and path.stat().st_size and not _holds(path, kind):
         raise FileExistsError(
             f"{path} exists and is not {kind.name}, so it was left as it is. Choose another name, or replace it with "
             "overwrite=True (--force on the command line)."
@@ -46,7 +46,7 @@ def check_writable(path: Path, kind: FileKind | None = None, *, overwrite: bool 
 
 
 @contextmanager
-def replacing(path: Path, kind: FileKind | None = None, *, overwrite: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: Path, kind: FileKind, *, overwrite: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of ``path`` once the block has succeeded. Links and permissions are kept.
 
     A pipe, a device or an open descriptor such as /dev/stdout is written into, and never replaced.

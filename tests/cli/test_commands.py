@@ -102,6 +102,20 @@ def test_a_saved_result_shows_as_it_did(run, form):
         assert first.out.strip() == algset.load("result").export(form.split()[1]).strip()
 
 
+@pytest.mark.parametrize("option", ["", "--save-points"])
+def test_a_saved_result_holds_rows_only_on_request(run, option):
+    noisy = np.random.default_rng(0).normal(POINTS, 0.01)
+    np.save("noisy.npy", noisy)
+    assert run(f"decompose noisy.npy -d 2 --save result {option}").status == 0
+    assert any(x.tobytes() in Path("result").read_bytes() for x in noisy[:, 0]) == bool(option)
+
+
+def test_a_stream_in_a_code_page_gets_a_legible_table(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert run("decompose points.csv -d 2").status == 0
+    assert "x^2 + y^2 - 1 = 0" in stream.buffer.getvalue().decode("cp1252")
+
+
 def test_odd_names_stay_text(run):
     names = ["<b>", "=1+1", "a_b%"]
     write("odd.csv", names[:2], **{names[2]: POINTS.sum(axis=1)})
@@ -189,6 +203,7 @@ def test_a_verdict_is_an_exit_status(run, line, status, word):
         ("decompose points.csv --terms x,z", 1, "'z' is none of the variables"),
         ("decompose points.csv --encoding runes", 1, "no text encoding"),
         ("decompose --example graphs -c 0,1", 1, "--columns has no effect"),
+        ("decompose points.csv --save-points", 1, "without --save"),
         ("show points.csv", 1, "not a result saved by algset"),
         ("classify points.csv --result result --seed 1", 1, "--seed has no effect"),
         ("classify points.csv --label-column kind", 1, "no column 'kind'"),
