@@ -1,63 +1,52 @@
-"""The widget's picture: one Plotly figure that is redrawn, recoloured and clicked."""
+"""The widget's picture: a Plotly figure that reports clicks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
+from anywidget import AnyWidget
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+from traitlets import Unicode
 
-from ..polynomials.arrays import Floats
 from . import interactive
-from .scene import Scene
-from .style import GREY
+from .scene import Scene, recentred
 
-_DIMMED, _WIDTH = 0.12, 900
+# Plotly's bundle exports itself to ``module``, and must not find the ``define`` of a page's own loader.
+_PLOTLY = (
+    f"const Plotly = ((module, define) => {{\n{get_plotlyjs()}\nreturn module.exports; }})({{ exports: {{}} }});\n"
+)
 
 
-class Canvas:
-    """``on_click`` gets the row of a point that is clicked, or that of a surface's point nearest to the click."""
+class Canvas(AnyWidget):
+    """``on_click`` gets the row of a point that is clicked, or that of a surface's point nearest to the click.
+
+    The whole figure is the widget's state, so a view that opens late or again draws the same. Plotly's ``FigureWidget``
+    sends changes as messages, which such a view has missed.
+    """
+
+    _esm = _PLOTLY + files(__package__).joinpath("canvas.js").read_text(encoding="utf-8")
+    figure = Unicode().tag(sync=True)
 
     def __init__(self, on_click: Callable[[int], None]) -> None:
-        self.figure, self._on_click = go.FigureWidget(layout={"template": "none", "width": _WIDTH}), on_click
+        super().__init__(layout={"width": "100%", "max_width": "70em", "margin": "0"})
+        self._on_click = on_click
+        self.on_msg(self._clicked)
 
-    def draw(self, scene: Scene) -> None:
-        """Replace the traces and keep the figure, whose script is megabytes long, and its camera."""
-        fresh, self._scene = interactive.draw(scene), scene
-        marks = interactive.scatter(
-            np.empty((0, len(scene.axes))), mode="markers+text", showlegend=False, hoverinfo="skip"
-        )
-        self.figure.data = ()
-        self.figure.update_layout(fresh.layout, uirevision=True)
-        self.figure.add_traces([*fresh.data, marks])
-        for trace in self.figure.select_traces(lambda trace: trace.hoverinfo != "skip"):
-            trace.on_click(self._clicked)
+    def draw(self, scene: Scene, marks: list[interactive.Mark]) -> None:
+        """The camera stays while the axes do, and a layer that was hidden in the legend while the layers do."""
+        self._scene = scene = recentred(scene)
+        figure = interactive.draw(scene)
+        figure.add_trace(interactive.marked(scene, marks))
+        figure.update_layout(uirevision=repr(scene.axes), legend_uirevision=len(scene.layers))
+        self.figure = to_json_plotly(figure.to_dict() | {"config": interactive.CONFIG})
 
-    def mark(self, points: Floats, names: Sequence[str], colours: Sequence[str]) -> None:
-        """Show the labelled points, which are in the user's coordinates."""
-        seen, texts = self._scene.view(points), [interactive.literal(name) for name in names]
-        marker = {
-            "color": list(colours),
-            "size": 26 // seen.shape[1],
-            "symbol": "diamond",
-            "line": {"color": "black", "width": 1},
-        }
-        places = dict(zip("xyz", seen.T.tolist(), strict=False))
-        self.figure.data[-1].update(places, text=texts, marker=marker, textposition="top center", textfont={"size": 15})
-
-    def restyle(self, picked: int | None, classes: Mapping[int, tuple[str, str]] | None) -> None:
-        """Dim all but the ``picked`` component. With ``classes``, name and colour each component by its own."""
-        with self.figure.batch_update():
-            for layer in self._scene.layers:
-                name, hue = layer.name, layer.colour
-                if classes is not None and layer.label >= 0:
-                    verdict, hue = classes.get(layer.label, ("?", GREY))
-                    name = f"{name} → {interactive.literal(verdict)}"
-                strength = 1 if picked in (None, layer.label) else _DIMMED
-                for trace in self.figure.select_traces({"legendgroup": str(layer.label)}):
-                    trace.update(interactive.look(trace, name, hue, strength))
-
-    def _clicked(self, trace: Any, points: Any, _: Any) -> None:
-        layer = next(layer for layer in self._scene.layers if str(layer.label) == trace.legendgroup)
-        if points.point_inds and layer.rows is not None and len(layer.rows):
-            place = [trace[letter][points.point_inds[0]] for letter in "xyz"[: len(self._scene.axes)]]
-            self._on_click(int(layer.rows[np.linalg.norm(layer.points - place, axis=1).argmin()]))
+    def _clicked(self, _: Any, click: dict[str, Any], buffers: Any) -> None:
+        if click["row"] is not None:
+            self._on_click(int(click["row"]))
+            return
+        for layer in self._scene.layers:
+            if str(layer.label) == click["component"] and layer.rows is not None and len(layer.rows):
+                distances = np.linalg.norm(layer.points - click["place"][: len(self._scene.axes)], axis=1)
+                self._on_click(int(layer.rows[distances.argmin()]))

@@ -1,7 +1,9 @@
 """The widget behind ``explore``."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from html import escape
 from inspect import signature
 from typing import Any
@@ -10,26 +12,33 @@ import numpy as np
 from sklearn.utils import _safe_indexing
 
 from ..data.arguments import whole_number
+from ..data.validation import open_points
 from ..exact import BudgetExceeded
+from ..exact.display import inert
 from ..extras import needs
 from ..learn import UnionClassifier
 from ..pipeline import decompose
 from ..pipeline.options import HIGHEST_DEGREE
 from ..results import Decomposition
-from ..results.summary import Summary, summarise
+from ..results.summary import summarise
 from . import tables
-from .style import caption, class_colour
+from .messages import Message, about_labels, on_screen, with_notes_on_screen
+from .style import GREY, caption, class_colour, shortened
 
 with needs("widget", "algset.explore"):
-    import anywidget  # noqa: F401  (Plotly's widget is built on it, and its own error does not name the extra.)
     import ipywidgets as widgets
 
     from .canvas import Canvas
-    from .scene import as_array, compose
+    from .interactive import Mark
+    from .projection import AXIS_TITLES, default_places, offered_axes
+    from .scene import Layer, as_array, compose_along
 
-_ALL = -1
+_ALL = _NO_AXIS = -1
 _VERDICT_SECONDS = 2.0
-_COLOURS = {"error": "#d55e00", "warning": "#e69f00", "busy": "#56b4e9"}
+_DIMMED = 0.12
+_LONGEST_CLASS = 24
+# A menu is as wide as its longest entry.
+_NARROW, _WIDE = {"width": "13em"}, {"width": "max-content", "max_width": "98%"}
 
 
 class Explorer(widgets.VBox):
@@ -43,109 +52,180 @@ class Explorer(widgets.VBox):
         self.result: Decomposition | None = None
         self.classifier: UnionClassifier | None = None
         self.labels: dict[int, str] = {}
-        self._summary = Summary((), (), 0, ())
+        # What the last search said stays until the next search; what another step said, until the next step.
+        self._search_messages: list[Message] = []
+        self._step_messages: list[Message] = []
 
         self._degree = widgets.IntSlider(degree, 1, max(degree, 8), description="Degree", continuous_update=False)
         self._noise, self._count = _field("Noise", options.get("noise")), _field("Count", options.get("n_components"))
-        self._component = widgets.Dropdown(options=[("all", _ALL)], description="Component", layout={"width": "20em"})
-        self._class = widgets.Text("A", description="Class", layout={"width": "13em"})
-        self._row = widgets.IntText(description="Row", layout={"width": "13em"})
-        self._label, self._clear = widgets.Button(description="Label row"), widgets.Button(description="Clear labels")
-        self._messages, self._table, self._progress = widgets.HTML(), widgets.HTML(), widgets.Output()
-        self._canvas = Canvas(on_click=self._step(self._label_row))
+        self._component = widgets.Dropdown(options=[("all", _ALL)], description="Component", layout=_WIDE)
+        self._class = widgets.Text("A", description="Class", layout=_NARROW)
+        self._row = widgets.IntText(description="Row", layout=_NARROW)
+        self._axes = _axis_menus(open_points(points).columns)
+        buttons = [
+            self._button("Label row", lambda: self._label(self._row.value)),
+            self._button("Unlabel row", lambda: self._unlabel(self._row.value)),
+            self._button("Clear labels", lambda: self._relabel({})),
+        ]
         rows = (
             [self._degree, self._noise, self._count],
-            [self._component, self._class, self._row, self._label, self._clear],
+            [self._component, *(self._axes if self._array.shape[1] > 2 else ())],
+            [self._class, self._row, *buttons],
         )
         controls = [widgets.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows]
-        super().__init__([*controls, self._messages, self._progress, self._canvas.figure, self._table])
+        self._messages, self._label_messages, self._table = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self._progress = widgets.Output()
+        self._canvas = Canvas(on_click=lambda row: self._step(lambda: self._toggle(row)))
+        # What is said about labels comes after the picture, which must not move between two clicks.
+        super().__init__([*controls, self._messages, self._progress, self._canvas, self._label_messages, self._table])
 
         for control in (self._degree, self._noise, self._count):
-            control.observe(self._step(lambda _: self._decompose()), "value")
-        self._component.observe(self._step(lambda _: self._show()), "value")
-        self._label.on_click(self._step(lambda _: self._label_row(self._row.value)))
-        self._clear.on_click(self._step(lambda _: self._relabel({})))
-        self._step(lambda _: self._decompose())(None)
+            control.observe(lambda _: self._search_again(), "value")
+        for menu in self._axes:
+            menu.observe(lambda _: self._step(self._project), "value")
+        self._component.observe(lambda _: self._step(self._show), "value")
+        self._search()
 
-    def _step(self, action: Callable[[Any], None]) -> Callable[[Any], None]:
-        """A handler that reports in the widget. Jupyter would send its errors to a log that nobody has open."""
+    def _button(self, name: str, action: Callable[[], None]) -> Any:
+        button = widgets.Button(description=name, layout={"width": "auto"})
+        button.on_click(lambda _: self._step(action))
+        return button
 
-        def handler(event: Any) -> None:
-            failures = []
-            with self._progress, warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-                try:
-                    action(event)
-                except KeyboardInterrupt:
-                    failures.append("Interrupted.")
-                except Exception as error:
-                    failures.append(str(error) if isinstance(error, ValueError | TypeError) else repr(error))
-            doubts = dict.fromkeys(str(warning.message) for warning in caught or ())
-            self._messages.value = "".join(
-                [*(_message("error", text) for text in failures), *(_message("warning", text) for text in doubts)]
-            )
-            self._progress.outputs = ()
+    def _step(self, action: Callable[[], None]) -> None:
+        with _collected() as messages:
+            action()
+        self._step_messages = messages
+        self._say()
 
-        return handler
+    def _search_again(self) -> None:
+        with self._progress:
+            self._search()
+        self._progress.outputs = ()
+
+    def _search(self) -> None:
+        self._search_messages, self._step_messages = [Message("news", "Decomposing… Interrupt the kernel to stop.")], []
+        self._say()
+        before = self.result
+        with _collected() as messages:
+            self._decompose()
+        if before is not None and self.result is before:
+            messages.append(Message("warning", f"The picture and the table are still those of {self._settings}."))
+        self._search_messages = messages
+        self._say()
+
+    def _say(self) -> None:
+        self._messages.value = "".join(each.html() for each in (*self._search_messages, *self._step_messages))
 
     def _decompose(self) -> None:
         noise = _read("Noise", self._noise.value, _levels, "a number, or one for each column")
         count = _read("Count", self._count.value, int, "a whole number")
-        self._messages.value = _message("busy", "Decomposing… Interrupt the kernel to stop.")
         result = decompose(self._points, self._degree.value, **self._options | {"noise": noise, "n_components": count})
-        summary, scene = summarise(result), compose(result, self._array)
-        self._canvas.draw(scene)
-        self.result, self._summary = result, summary
+        summary, scene = with_notes_on_screen(summarise(result)), compose_along(result, self._array, self._places())
+        self.result, self.classifier, self._summary, self._scene = result, None, summary, scene
+        controls = (self._degree, self._noise, self._count)
+        self._settings = ", ".join(f"{each.description} {str(each.value).strip() or 'auto'}" for each in controls)
         with self._component.hold_trait_notifications():
             self._component.options = [("all", _ALL), *((caption(i, s), i) for i, s in enumerate(result))]
             self._component.value = _ALL
         self._relabel(self.labels)
 
-    def _label_row(self, row: int) -> None:
+    def _places(self) -> list[int]:
+        return [menu.value for menu in self._axes if menu.value != _NO_AXIS]
+
+    def _project(self) -> None:
+        if self.result is not None:
+            self._scene = compose_along(self.result, self._array, self._places())
+            self._show()
+
+    def _toggle(self, row: int) -> None:
+        self._row.value = row
+        (self._unlabel if row in self.labels else self._label)(row)
+
+    def _label(self, row: int) -> None:
         whole_number("Row", row, 0, len(self._array) - 1)
         if not np.isfinite(self._array[row]).all():
             raise ValueError(f"Row {row} is not finite, so it cannot be labelled.")
         if not (name := self._class.value.strip()):
-            raise ValueError("Type the name of a class first.")
-        self._row.value = row
+            raise ValueError("Type a name in Class first.")
         self._relabel(self.labels | {row: name})
+
+    def _unlabel(self, row: int) -> None:
+        if row not in self.labels:
+            raise ValueError(f"Row {row} has no label.")
+        self._relabel({other: name for other, name in self.labels.items() if other != row})
 
     def _relabel(self, labels: dict[int, str]) -> None:
         self.labels, self.classifier = labels, None
         if labels and self.result is not None:
             classifier = UnionClassifier(decomposition=self.result, unlabeled=None)
-            self.classifier = classifier.fit(_safe_indexing(self._points, list(labels)), list(labels.values()))
+            # Its warnings advise on its own arguments and methods. ``about_labels`` says the same of the controls.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                self.classifier = classifier.fit(_safe_indexing(self._points, list(labels)), list(labels.values()))
         self._show()
+
+    def _classes(self) -> dict[int, str | None]:
+        """Each component's class, or None where it is undecided. There are none before the first label."""
+        if (model := self.classifier) is None:
+            return {}
+        winners = enumerate(model.classes_[model.votes_.argmax(axis=1)].tolist())
+        return {index: None if index in model.undecided_ else name for index, name in winners}
 
     def _show(self) -> None:
         """Colour by component until a point has a label, and by class from then on."""
         if self.result is None:
             return
-        names = list(self.labels.values())
-        hues = {name: class_colour(place) for place, name in enumerate(dict.fromkeys(names))}
-        self._canvas.mark(self._array[list(self.labels)], names, [hues[name] for name in names])
-        classes = None
-        if (model := self.classifier) is not None:
-            winners = enumerate(model.classes_[model.votes_.argmax(axis=1)].tolist())
-            classes = {i: (name, hues[name]) for i, name in winners if i not in model.undecided_}
-        picked = self._component.value
-        self._canvas.restyle(None if picked == _ALL else picked, classes)
-        self._table.value = tables.table(self._summary) if picked == _ALL else self._describe(self.result, picked)
+        picked, classes = self._component.value, self._classes()
+        hues = {name: class_colour(place) for place, name in enumerate(dict.fromkeys(self.labels.values()))}
+        looks = {index: ("?", GREY) if name is None else (name, hues[name]) for index, name in classes.items()}
 
-    def _describe(self, result: Decomposition, index: int) -> str:
-        """One component in full, with the reason for its verdict or for having no exact form."""
-        row = self._summary.rows[index]
+        def restyled(layer: Layer) -> Layer:
+            if layer.label in looks:
+                name, hue = looks[layer.label]
+                layer = replace(layer, name=f"{layer.name} → {shortened(name, _LONGEST_CLASS)}", colour=hue)
+            return layer if picked in (_ALL, layer.label) else replace(layer, strength=_DIMMED)
+
+        marks = [Mark(row, self._array[row], name, hues[name]) for row, name in self.labels.items()]
+        self._canvas.draw(replace(self._scene, layers=list(map(restyled, self._scene.layers))), marks)
+        self._label_messages.value = "".join(each.html() for each in about_labels(self.labels, classes))
+        if picked == _ALL:
+            self._table.value = tables.table(self._summary, classes=looks, advice="Pick one under Component.")
+        else:
+            grid = tables.grid([self._summary.rows[picked]], numbered=True, whole=True, classes=looks)
+            self._table.value = inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
+
+
+@contextmanager
+def _collected() -> Iterator[list[Message]]:
+    """The errors and warnings of a block, as messages. Jupyter would send them to a log that nobody has open."""
+    messages: list[Message] = []
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         try:
-            finding = str(
-                result[index].exact(strict=True, budget=_VERDICT_SECONDS).irreducibility(budget=_VERDICT_SECONDS)
-            )
-        except (ValueError, BudgetExceeded) as reason:
-            finding = str(reason)
-        return tables.inert(f"{tables.grid([row], numbered=True, whole=True)}<p><b>Verdict:</b> {escape(finding)}</p>")
+            yield messages
+        except KeyboardInterrupt:
+            messages.append(Message("error", "Interrupted."))
+        except Exception as error:
+            text = on_screen(str(error)) if isinstance(error, ValueError | TypeError) else repr(error)
+            messages.append(Message("error", text))
+    messages += dict.fromkeys(Message("warning", on_screen(str(warning.message))) for warning in caught or ())
+
+
+def _verdict(result: Decomposition, index: int) -> str:
+    """A component's verdict with its reason, or the reason why it has no exact form."""
+    try:
+        return str(result[index].exact(strict=True, budget=_VERDICT_SECONDS).irreducibility(budget=_VERDICT_SECONDS))
+    except (ValueError, BudgetExceeded) as reason:
+        return on_screen(str(reason))
+
+
+def _axis_menus(columns: tuple[str, ...]) -> list[Any]:
+    choices = [(name, place) for place, name in enumerate(offered_axes(columns))]
+    menus = zip(AXIS_TITLES, (choices, choices, [*choices, ("none", _NO_AXIS)]), default_places(columns), strict=False)
+    return [widgets.Dropdown(options=own, value=place, description=title, layout=_WIDE) for title, own, place in menus]
 
 
 def _field(name: str, value: Any) -> Any:
     text = "" if value is None else " ".join(map(str, np.ravel(value)))
-    return widgets.Text(text, description=name, placeholder="auto", continuous_update=False, layout={"width": "13em"})
+    return widgets.Text(text, description=name, placeholder="auto", continuous_update=False, layout=_NARROW)
 
 
 def _read(name: str, text: str, convert: Callable[[str], Any], wanted: str) -> Any:
@@ -159,8 +239,3 @@ def _levels(text: str) -> float | list[float]:
     """Spaces separate them, so a decimal comma is refused and not read as two numbers."""
     levels = [float(word.removesuffix(",")) for word in text.split()]
     return levels[0] if len(levels) == 1 else levels
-
-
-def _message(kind: str, text: str) -> str:
-    style = f"border-left:4px solid {_COLOURS[kind]};padding:0.2em 0.6em;line-height:1.4"
-    return tables.inert(f'<div role="{"alert" if kind == "error" else "status"}" style="{style}">{escape(text)}</div>')

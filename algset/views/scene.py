@@ -1,8 +1,7 @@
 """What a picture of a result holds, whichever library draws it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from numbers import Integral
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,23 +14,17 @@ from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition, FittedSet
 from ..results.interface import Model, has_rows, outlier_sample
 from .geometry import Mesh, mesh, paths
+from .projection import View, chosen_places, view_along
 from .style import Result, caption, colour, sets_of
 
 # More points than this hide each other, and slow a browser down.
 MOST_POINTS = 6000
 # Axes keep one scale, so that a circle looks round, unless that leaves a picture thinner than this.
-_THINNEST = 0.02
-
-
-class View(NamedTuple):
-    """An orthogonal projection onto some named (columns, axes) ``directions``."""
-
-    names: tuple[str, ...]
-    origin: Floats
-    directions: Floats
-
-    def __call__(self, points: Floats) -> Floats:
-        return (points - self.origin) @ self.directions
+THINNEST = 0.02
+# Colours alone tell this many components apart, and numbers on more than that many hide the picture.
+_MOST_UNNUMBERED, _MOST_NUMBERED = 6, 40
+# Single precision places a point to a pixel if it is within this many of the picture's widths of the origin.
+_FARTHEST = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,29 +33,57 @@ class Layer:
 
     label: int
     name: str
+    colour: str
     points: Floats
     rows: Integers | None
     paths: list[Floats] = field(default_factory=list)
     mesh: Mesh | None = None
+    strength: float = 1
+
+    def mapped(self, move: Callable[[Floats], Floats]) -> "Layer":
+        """The same in other coordinates. A mesh needs three."""
+        points = move(self.points)
+        surface = Mesh(move(self.mesh.vertices), self.mesh.faces) if self.mesh and points.shape[1] > 2 else None
+        return replace(self, points=points, paths=list(map(move, self.paths)), mesh=surface)
 
     @property
-    def colour(self) -> str:
-        return colour(self.label)
+    def curve(self) -> Floats:
+        """The paths as one, with a row of NaN after each."""
+        return np.vstack([part for path in self.paths for part in (path, np.full(path.shape[1], np.nan))])
+
+    @property
+    def middle(self) -> Floats:
+        """The point that is nearest to the mean."""
+        return self.points[np.linalg.norm(self.points - self.points.mean(axis=0), axis=1).argmin()]
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Layers seen in a ``view``, with (2, axes) ``limits``, and a ``remark`` on what is not shown."""
+    """Layers seen in a ``view``, with (2, axes) ``limits``, and a ``remark`` on what is not shown.
+
+    ``one_unit`` says that all axes have the same unit.
+    """
 
     view: View
     layers: list[Layer]
     limits: Floats
-    to_scale: bool
+    one_unit: bool
     remark: str
 
     @property
     def axes(self) -> tuple[str, ...]:
         return self.view.names
+
+    @property
+    def to_scale(self) -> bool:
+        sides = np.sort(np.ptp(self.limits, axis=0))
+        return self.one_unit and bool(sides[-2] > THINNEST * sides[-1])
+
+    @property
+    def numbered(self) -> list[Layer]:
+        """The components that get their number in the picture."""
+        drawn = [layer for layer in self.layers if layer.label >= 0 and len(layer.points)]
+        return drawn[:_MOST_NUMBERED] if len(drawn) > _MOST_UNNUMBERED else []
 
     @property
     def shape(self) -> Floats:
@@ -82,10 +103,15 @@ class _Sample(NamedTuple):
 
 def compose(result: Result, points: Any = None, columns: Sequence[str | int] | None = None) -> Scene:
     """The scene of a result with its own sample of points, or with a sample of the given ones."""
+    return compose_along(result, points, chosen_places(result.columns, columns))
+
+
+def compose_along(result: Result, points: Any, places: Sequence[int]) -> Scene:
+    """The same along any number of axes, which are given by their places."""
     sample = _kept(result) if points is None else _drawn(result, points)
     sets = sets_of(result)
     body = np.vstack([_body(Model(fitted)) for fitted in sets] or [_bulk(sample.points)])
-    view = _principal_view(body) if columns is None and len(result.columns) > 3 else _view(result.columns, columns)
+    view = view_along(places, result.columns, body)
     seen = view(sample.points)
     shown = _within(seen, view(body)) | (sample.labels >= 0)
 
@@ -93,16 +119,32 @@ def compose(result: Result, points: Any = None, columns: Sequence[str | int] | N
         own = shown & (sample.labels == label)
         return seen[own], None if sample.rows is None else sample.rows[own]
 
-    layers = [Layer(i, caption(i, s), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
+    layers = [Layer(i, caption(i, s), colour(i), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
     if (shown & (sample.labels < 0)).any():
-        layers.append(Layer(-1, "outliers", *dots(-1)))
+        layers.append(Layer(-1, "outliers", colour(-1), *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
-    sides = limits[1] - limits[0]
-    to_scale = all(np.ndim(fitted.noise) == 0 for fitted in sets) and np.sort(sides)[-2] > _THINNEST * sides.max()
+    one_unit = all(np.ndim(fitted.noise) == 0 for fitted in sets)
     remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (0 < len(seen) < sample.total)
     remarks += ["The result was saved without its points."] * (not len(seen) and not has_rows(result))
     remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
-    return Scene(view, layers, limits, bool(to_scale), " ".join(remarks))
+    return Scene(view, layers, limits, one_unit, " ".join(remarks))
+
+
+def recentred(scene: Scene) -> Scene:
+    """In space WebGL draws in single precision, so a far axis is measured from a round number, which its name gives."""
+    middles, sides = scene.limits.mean(axis=0), np.ptp(scene.limits, axis=0)
+    far = np.abs(middles) > _FARTHEST * sides
+    if len(scene.axes) < 3 or not far.any():
+        return scene
+    digits = -np.ceil(np.log10(sides)).astype(int)
+    shift = far * np.array(list(map(round, middles.tolist(), digits.tolist())))
+    names = tuple(
+        f"{name} {'−' if by > 0 else '+'} {np.format_float_positional(abs(by), trim='-')}" if by else name
+        for name, by in zip(scene.axes, shift, strict=True)
+    )
+    layers = [layer.mapped(lambda points: points - shift) for layer in scene.layers]
+    view = View(names, scene.view.directions, scene.view.offsets + shift)
+    return replace(scene, view=view, layers=layers, limits=scene.limits - shift)
 
 
 def as_array(points: Any, columns: Sequence[str] | None = None) -> Floats:
@@ -136,39 +178,12 @@ def _drawn(result: Result, points: Any) -> _Sample:
     return _Sample(chosen, labels, rows, total)
 
 
-def _view(names: tuple[str, ...], columns: Sequence[str | int] | None) -> View:
-    if isinstance(columns, str) or (columns is not None and len(columns) not in (2, 3)):
-        raise ValueError(f"columns must list two or three columns, not {columns!r}.")
-    places = [_place(names, column) for column in (names if columns is None else columns)]
-    if len(set(places)) < len(places):
-        raise ValueError(f"columns must list different columns, not {columns!r}.")
-    return View(tuple(names[place] for place in places), np.zeros(len(names)), np.eye(len(names))[:, places])
-
-
-def _place(names: tuple[str, ...], column: str | int) -> int:
-    if isinstance(column, str) and column in names:
-        return names.index(column)
-    if isinstance(column, Integral) and -len(names) <= int(column) < len(names):
-        return int(column) % len(names)
-    raise ValueError(f"There is no column {column!r}. The {len(names)} columns begin with {list(names[:8])}.")
-
-
-def _principal_view(points: Floats) -> View:
-    """The three widest axes, each named with its share of the variance."""
-    origin = points.mean(axis=0)
-    _, extents, directions = np.linalg.svd(
-        np.vstack([points - origin, np.zeros((2, len(origin)))]), full_matrices=False
-    )
-    shares = extents**2 / (extents @ extents or 1)
-    return View(tuple(f"PC {i + 1} ({shares[i]:.0%})" for i in range(3)), origin, directions[:3].T)
-
-
 def _outline(fitted: FittedSet, view: View) -> tuple[list[Floats], Mesh | None]:
     """The set itself, where it is a curve, or a surface seen in three dimensions."""
     model = Model(fitted)
     if fitted.dimension == 1:
         return [view(path * model.units) for path in paths(model.system, model.anchors)], None
-    if fitted.dimension == 2 and len(view.names) == 3 and (found := mesh(model.system, model.anchors)):
+    if fitted.dimension == 2 and len(view.names) > 2 and (found := mesh(model.system, model.anchors)):
         return [], Mesh(view(found.vertices * model.units), found.faces)
     return [], None
 

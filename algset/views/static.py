@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..extras import needs
-from .scene import Layer, Scene
-from .style import GREY
+from .scene import Scene
+from .style import GREY, axis_title
 
 with needs("plot", "Plotting"):
     from matplotlib.colors import to_rgb
@@ -19,7 +19,8 @@ with needs("plot", "Plotting"):
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 _LIGHT = np.array([1, -2, 3]) / 14**0.5
 _WIDTH, _AZIMUTH, _ELEVATION = 6.4, -58, 28
-_MOST_IN_LEGEND, _MOST_NUMBERED = 11, 30
+_MOST_IN_LEGEND = 11
+_REMARK_INCHES = 0.16
 
 
 class Picture(Figure):
@@ -35,25 +36,27 @@ def png(figure: Figure, dpi: int) -> bytes:
 
 
 def draw(scene: Scene) -> Figure:
-    figure, axes = _space(scene) if len(scene.axes) == 3 else _plane(scene)
-    for name, limits, letter in zip(scene.axes, scene.limits.T, "xyz", strict=False):
-        getattr(axes, f"set_{letter}label")(name, **LITERAL)
+    titles = [axis_title(name, position, len(scene.axes)) for position, name in enumerate(scene.axes)]
+    remarks = [*filter(None, [scene.remark]), *(line for _, key in titles for line in key)]
+    figure, axes = _space(scene, _REMARK_INCHES * len(remarks)) if len(scene.axes) == 3 else _plane(scene)
+    for (lines, _), limits, letter in zip(titles, scene.limits.T, "xyz", strict=False):
+        getattr(axes, f"set_{letter}label")("\n".join(lines), **LITERAL)
         getattr(axes, f"set_{letter}lim")(*limits)
-    size = float(np.clip(160 / np.sqrt(sum(len(layer.points) for layer in scene.layers)), 1.5, 8))
+    size = float(np.clip(160 / np.sqrt(max(sum(len(layer.points) for layer in scene.layers), 1)), 1.5, 8))
     dots = {"markersize": size * 3 / len(scene.axes), "markeredgewidth": 0, "alpha": 0.55, "zorder": 2}
     for layer in scene.layers:
         axes.plot(*layer.points.T, ".", color=layer.colour, **dots)
         for path in layer.paths:
             axes.plot(*path.T, color=0.6 * np.array(to_rgb(layer.colour)), linewidth=0.9, zorder=3)
-    _identify(figure, axes, scene.layers)
-    if scene.remark:
-        figure.supxlabel(scene.remark, fontsize="small", color=GREY)
+    _identify(figure, axes, scene)
+    if remarks:
+        figure.supxlabel("\n".join(remarks), fontsize="small", color=GREY, **LITERAL)
     return figure
 
 
-def _identify(figure: Figure, axes: Any, layers: list[Layer]) -> None:
-    """A legend or, once the colours repeat, the numbers of the largest components above them."""
-    if len(layers) <= _MOST_IN_LEGEND:
+def _identify(figure: Figure, axes: Any, scene: Scene) -> None:
+    """A legend where it fits, and the numbers of the components where their colours are many."""
+    if len(layers := scene.layers) <= _MOST_IN_LEGEND:
         keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in layers]
         figure.legend(
             handles=keys,
@@ -62,10 +65,9 @@ def _identify(figure: Figure, axes: Any, layers: list[Layer]) -> None:
             frameon=False,
             handletextpad=0,
         )
-        return
-    for layer in layers:
-        if 0 <= layer.label < _MOST_NUMBERED and len(layer.points):
-            axes.text(*layer.points[layer.points[:, -1].argmax()], layer.label, ha="center", va="bottom", size=8)
+    for layer in scene.numbered:
+        box = {"facecolor": layer.colour, "linewidth": 0, "pad": 1}
+        axes.text(*layer.middle, layer.label, ha="center", va="center", size=7, color="white", bbox=box, zorder=4)
 
 
 def _plane(scene: Scene) -> tuple[Figure, Any]:
@@ -74,14 +76,17 @@ def _plane(scene: Scene) -> tuple[Figure, Any]:
     return figure, figure.add_subplot(box_aspect=height / width if scene.to_scale else None)
 
 
-def _space(scene: Scene) -> tuple[Figure, Any]:
-    """Matplotlib's 3-D axes are a square as wide as the box's diagonal. The figure is cut to what the box fills."""
+def _space(scene: Scene, below: float) -> tuple[Figure, Any]:
+    """Matplotlib's 3-D axes are a square as wide as the box's diagonal. The figure is cut to what the box fills,
+    and has ``below`` inches more at its foot.
+    """
     shape, turn, tilt = scene.shape, np.radians(-_AZIMUTH), np.radians(_ELEVATION)
     across = shape @ [np.sin(turn), np.cos(turn), 0]
     up = shape @ [np.cos(turn) * np.sin(tilt), np.sin(turn) * np.sin(tilt), np.cos(tilt)]
     side = min(4.6 / across, 3.7 / up)
-    size = np.array([_WIDTH, side * up + 1.3])
-    figure, square = Picture(figsize=tuple(size)), (*((0.47, 0.52) - side / size / 2), *(side / size))
+    size = np.array([_WIDTH, side * up + 1.3 + below])
+    centre = np.array([0.47, 0.52 + 0.48 * below / size[1]])
+    figure, square = Picture(figsize=tuple(size)), (*(centre - side / size / 2), *(side / size))
     axes: Any = figure.add_axes(square, projection="3d", elev=_ELEVATION, azim=_AZIMUTH, computed_zorder=False)
     axes.set_box_aspect(shape)
     axes.tick_params(labelsize="small", pad=0)

@@ -1,6 +1,6 @@
 """A result as an HTML table. It inherits its colours and writes equations as text, to suit any theme and notebook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
 from ..exact.display import inert
@@ -10,25 +10,37 @@ from ..results.table import _cells, _heading
 from .style import colour
 
 _MOST_ROWS, _MOST_EQUATIONS, _WIDTH = 24, 4, 160
-_WORDS = ("component", "shape", "equations")
+_WORDS = ("component", "class", "shape", "equations")
 _RULE = "border-top:1px solid rgba(138,138,138,0.4)"
 
+# The name and the colour of each component's class.
+Classes = Mapping[int, tuple[str, str]]
 
-def table(summary: Summary, whole: bool = False) -> str:
+
+def table(
+    summary: Summary,
+    whole: bool = False,
+    classes: Classes | None = None,
+    advice: str = "Index the result for one of them.",
+) -> str:
     """A heading, two lines for each set, and the notes. What is long is abridged, unless the ``whole`` is asked for."""
     rows = summary.rows if whole else summary.rows[:_MOST_ROWS]
-    page = f"<p><b>{escape(_heading(summary))}</b></p>{grid(rows, summary.outliers is not None, whole) if rows else ''}"
+    page = f"<p><b>{escape(_heading(summary))}</b></p>"
+    if rows:
+        page += grid(rows, summary.outliers is not None, whole, classes)
     if len(rows) < len(summary.rows):
-        page += f"<p>… and {len(summary.rows) - len(rows):,} more. Index the result for one of them.</p>"
+        page += f"<p>… and {len(summary.rows) - len(rows):,} more. {advice}</p>"
     return inert(page + "".join(_notes(summary.notes)))
 
 
-def grid(rows: Sequence[Row], numbered: bool, whole: bool) -> str:
-    cells = [_cells(row, numbered) for row in rows]
+def grid(rows: Sequence[Row], numbered: bool, whole: bool, classes: Classes | None = None) -> str:
+    """With ``classes``, each row has its class, and that colour in place of its own."""
+    looks = [classes[row.component] if classes else ("", colour(row.component)) for row in rows]
+    cells = [{"component": "", "class": look[0]} | _cells(row, numbered) for row, look in zip(rows, looks, strict=True)]
     titles = [title for title in cells[0] if any(own[title] for own in cells)]
     lines = ["".join(_cell("th", title, title) for title in titles)]
-    for row, own in zip(rows, cells, strict=True):
-        marks = {"component": f'<span style="color:{colour(row.component)}">●</span> '}
+    for row, own, (_, hue) in zip(rows, cells, looks, strict=True):
+        marks = {"component": f'<span style="color:{hue}">●</span> '}
         lines.append("".join(_cell("td", t, marks.get(t, "") + escape(own[t]), _RULE) for t in titles))
         details = "".join(_details(row, whole))
         lines.append(f'<td colspan="{len(titles)}" style="text-align:left;padding:0 0.6em 0.6em 2em">{details}</td>')

@@ -45,7 +45,16 @@ points = pd.DataFrame(points, columns=["$x$", "<b>"])
 explorer = algset.explore(points, degree=2)
 explorer
 """
-SURFACES = "import algset\nalgset.explore(algset.datasets.torus_and_cylinder(noise=0.001).points)"
+SPHERE_AND_PLANE = """
+import numpy as np, pandas as pd, algset
+rng = np.random.default_rng(0)
+directions = rng.normal(size=(300, 3))
+sphere = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+plane = np.c_[rng.uniform(-1.2, 1.2, (200, 2)), np.full(200, -1.25)]
+names = [f"Magnetic flux density along the {axis} axis, in microtesla" for axis in "xyz"]
+explorer = algset.explore(pd.DataFrame(np.r_[sphere, plane], columns=names), degree=2)
+explorer
+"""
 
 
 @pytest.fixture(scope="module")
@@ -56,53 +65,81 @@ def expect():
     return expect
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     executable = shutil.which(os.environ.get("CHROMIUM", "chromium"))
     assert executable, "Chromium is not on the PATH. Install it, or name it in the variable CHROMIUM."
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=executable, args=FLAGS) as browser:
-        page = browser.new_page(viewport={"width": 1200, "height": 1300})
-        page.set_default_timeout(1000 * PATIENCE)
-        yield page
+        yield browser
 
 
 @pytest.fixture
-def run_in_lab(page, expect, tmp_path):
-    """Start a JupyterLab on loopback with no user's settings; the function opens a notebook of one cell and runs it."""
+def page(browser, tmp_path):
+    with browser.new_page(viewport={"width": 1100, "height": 1300}) as page:
+        page.set_default_timeout(1000 * PATIENCE)
+        yield page
+        page.screenshot(path=tmp_path / "at-the-end.png")
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """The folder of a JupyterLab on loopback that has no user's settings, and the pattern of its addresses."""
+    folder = tmp_path_factory.mktemp("lab")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port, token = probe.getsockname()[1], secrets.token_hex()
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    environment = os.environ | {name: str(tmp_path / f".{name}") for name in homes} | {"JUPYTER_TOKEN": token}
+    environment = os.environ | {name: str(folder / f".{name}") for name in homes} | {"JUPYTER_TOKEN": token}
     command = [
         *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"),
         *("--ip=127.0.0.1", f"--port={port}", "--ServerApp.port_retries=0"),
         *("--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
-
-    def run(source):
-        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source.strip())], metadata=kernel)
-        nbformat.write(notebook, tmp_path / "explore.ipynb")
-        page.goto(f"http://127.0.0.1:{port}/doc/tree/explore.ipynb?token={token}")
-        expect(page.get_by_text("| Idle")).to_be_visible()
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-        return page.locator(".jp-OutputArea").first
-
-    log = tmp_path / "lab.log"
-    with log.open("w") as errors, subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=errors) as server:
+    log = folder / "lab.log"
+    with log.open("w") as errors, subprocess.Popen(command, cwd=folder, env=environment, stderr=errors) as server:
         try:
             deadline = time.monotonic() + PATIENCE
             while "is running at" not in log.read_text():
                 assert server.poll() is None, log.read_text()
                 assert time.monotonic() < deadline, log.read_text()
                 time.sleep(0.2)
-            yield run
-            page.screenshot(path=tmp_path / "widget-at-the-end.png")
+            yield folder, f"http://127.0.0.1:{port}/lab/workspaces/{{name}}/tree/{{name}}.ipynb?token={token}"
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def open_in_lab(page, expect, lab, tmp_path):
+    """The function opens a notebook of one cell, runs it unless it is given outputs, and returns its output area."""
+    (folder, address), name = lab, tmp_path.name
+
+    def open_notebook(source, outputs=()):
+        cell = nbformat.v4.new_code_cell(source.strip(), outputs=list(outputs))
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), folder / f"{name}.ipynb")
+        page.goto(address.format(name=name))
+        if not outputs:
+            expect(page.get_by_text("| Idle")).to_be_visible()
+            page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        return page.locator(".jp-OutputArea").first
+
+    return open_notebook
+
+
+def execute(page, command, **arguments):
+    page.evaluate("([name, given]) => jupyterapp.commands.execute(name, given).then(() => null)", [command, arguments])
+
+
+def reload(page, widget):
+    """JupyterLab now and then restores no widget at all, before any script of ours runs. That gets one more try."""
+    execute(page, "docmanager:save")
+    lost = widget.get_by_text("model not found")
+    page.reload()
+    widget.get_by_role("slider").or_(lost).wait_for()
+    if lost.count():
+        page.reload()
 
 
 def pixels(element):
@@ -114,11 +151,28 @@ def centre(element):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def rest(page, x, y):
+    """Plotly knows a point only once the pointer has rested on it."""
+    page.mouse.move(x, y, steps=2)
+    page.locator(".hovertext").first.wait_for()
+
+
 def click(page, x, y):
-    """Plotly takes a click only on a point that it has seen the pointer rest on."""
-    page.mouse.move(x, y, steps=3)
-    page.wait_for_timeout(500)
-    page.mouse.click(x, y, delay=300)
+    rest(page, x, y)
+    page.mouse.click(x, y)
+
+
+def drag(page, x, y, *moves):
+    rest(page, x, y)
+    page.mouse.down()
+    page.wait_for_timeout(200)
+    for across, down in moves:
+        page.mouse.move(x + across, y + down, steps=2)
+    page.mouse.up()
+
+
+def camera(plot):
+    return plot.evaluate("plot => Object.values(plot._fullLayout.scene._scene.getCamera().eye)")
 
 
 def enter(widget, name, text):
@@ -126,80 +180,113 @@ def enter(widget, name, text):
     widget.get_by_label(name, exact=True).press("Enter")
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_the_report_renders_and_turns_without_a_network(page, expect, tmp_path, theme):
-    points = pd.DataFrame(algset.datasets.torus_and_cylinder(noise=0.01).points, columns=["<b>", "=1+1", "$x$"])
-    path = tmp_path / "report.html"
-    path.write_text(report(algset.decompose(points), points), encoding="utf-8")
+def is_inside(part, whole):
+    inner, outer = part.bounding_box(), whole.bounding_box()
+    return all(
+        outer[start] <= inner[start] and inner[start] + inner[size] <= outer[start] + outer[size]
+        for start, size in (("x", "width"), ("y", "height"))
+    )
+
+
+def test_the_report_turns_and_changes_its_axes_without_a_network(page, expect, tmp_path):
+    points = pd.DataFrame(algset.datasets.torus_and_cylinder(noise=0.001).points, columns=["<b>", "=1+1", "$x$"])
+    result, path = algset.decompose(points), tmp_path / "report.html"
+    path.write_text(report(result, points), encoding="utf-8")
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.emulate_media(color_scheme=theme)
     page.goto(path.as_uri())
 
     expect(page.locator(".legendtext")).to_have_count(2)
-    expect(page.locator("mtext", has_text="<b>").first).to_be_visible()
-    power = page.locator("msup").first
-    assert centre(power.locator("mn"))[1] < centre(power.locator("mtext"))[1]
+    expect(page.locator("table")).to_contain_text("'<b>'")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
     picture = page.locator("#picture")
+    assert picture.bounding_box()["y"] < 200
     expect(picture.locator(".modebar-btn").first).to_be_attached()
     expect(picture.get_by_label(re.compile("share|cloud", re.IGNORECASE))).to_have_count(0)
     before = pixels(picture)
     blueness = before[..., 2] - before[..., 0]
     assert min(np.mean(blueness > 20), np.mean(blueness < -20)) > 0.01
-    page.screenshot(path=tmp_path / f"report-{theme}.png", full_page=True)
+    page.screenshot(path=tmp_path / "report.png", full_page=True)
 
-    x, y = centre(picture)
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 150, y + 60, steps=5)
-    page.mouse.up()
+    rest(page, *centre(picture))
+    expect(page.locator(".hovertext")).to_contain_text(re.compile("torus|cylinder"))
+    drag(page, *centre(picture), (150, 60))
     assert np.mean(np.abs(pixels(picture) - before).max(axis=2) > 20) > 0.03
+
+    page.emulate_media(color_scheme="dark")
+    page.get_by_label("Third axis").select_option(label="none")
+    page.get_by_label("First axis").select_option(label="$x$")
+    expect(page.locator(".xtitle, .ytitle")).to_have_text(["$x$", "=1+1"])
+    drawn = picture.evaluate("plot => ['x', 'y', 'customdata'].map(key => [...plot._fullData[0][key]])")
+    assert np.array_equal(np.transpose(drawn[:2]), points.iloc[drawn[2], [2, 1]])
+    limits = picture.evaluate("plot => plot.layout.xaxis.range")
+    assert limits == pytest.approx(result.plot(points, columns=[2, 1]).layout.xaxis.range)
     assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
     assert not errors
 
 
-def test_the_widget_is_driven_in_jupyterlab(page, expect, run_in_lab, tmp_path):
-    widget = run_in_lab(CIRCLE_AND_LINE)
+def test_the_widget_is_driven_in_jupyterlab_and_survives_a_reload(page, expect, open_in_lab, tmp_path):
+    widget = open_in_lab(CIRCLE_AND_LINE)
     legend, alert = widget.locator(".legendtext"), widget.get_by_role("alert")
+    dots = widget.locator(".scatterlayer .point")
     expect(legend).to_have_text(["0: circle", "1: line"])
+    expect(dots).to_have_count(320)
     expect(widget.locator(".xtitle, .ytitle")).to_have_text(["$x$", "<b>"])
     expect(widget).to_contain_text("'$x$', '<b>': 2 components")
 
-    widget.get_by_label("Component").select_option(label="0: circle")
-    expect(widget).to_contain_text("Verdict: irreducible over R")
-
-    click(page, *centre(widget.locator(".scatterlayer .trace").first.locator(".point").first))
+    click(page, *centre(dots.first))
     expect(legend).to_have_text(["0: circle → A", "1: line → ?"])
     enter(widget, "Class", "<i>$B$")
     enter(widget, "Row", "200")
-    widget.get_by_role("button", name="Label row").click()
+    widget.get_by_role("button", name="Label row", exact=True).click()
     expect(legend).to_have_text(["0: circle → A", "1: line → <i>$B$"])
-    widget.get_by_label("Component").select_option(label="all")
-    expect(widget).not_to_contain_text("Verdict")
+    expect(widget.get_by_role("cell", name="<i>$B$", exact=True)).to_be_visible()
+
+    reload(page, widget)
+    expect(legend).to_have_text(["0: circle → A", "1: line → <i>$B$"])
+    expect(dots).to_have_count(322)
     page.screenshot(path=tmp_path / "widget.png")
+    click(page, *centre(dots.last))
+    expect(legend).to_have_text(["0: circle → A", "1: line → ?"])
     widget.get_by_role("button", name="Clear labels").click()
     expect(legend).to_have_text(["0: circle", "1: line"])
 
-    enter(widget, "Noise", "much")
+    enter(widget, "Noise", "abc")
     expect(alert).to_contain_text("Noise must be a number")
-    enter(widget, "Noise", "0.001")
-    expect(alert).to_have_count(0)
     widget.get_by_role("slider").press("ArrowLeft")
+    widget.get_by_label("Component").select_option(label="0: circle")
+    expect(widget).to_contain_text("Verdict: irreducible over R")
+    expect(alert).to_contain_text("Noise must be a number")
+    expect(widget).to_contain_text("still those of Degree 2")
+    page.screenshot(path=tmp_path / "error.png")
+    enter(widget, "Noise", "0.001")
     expect(legend.first).to_have_text("0: line")
-    widget.get_by_role("slider").press("ArrowRight")
-    expect(legend).to_have_text(["0: circle", "1: line"])
-    enter(widget, "Count", "1")
-    expect(widget).to_contain_text(re.compile("1 component,|not the 1 that"))
+    expect(alert).to_have_count(0)
 
 
-def test_a_point_in_space_is_labelled_by_a_click_in_the_dark_theme(page, expect, run_in_lab, tmp_path):
-    widget = run_in_lab(SURFACES)
-    expect(widget.locator(".legendtext").nth(1)).to_be_visible()
-    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'}).then(() => null)")
-    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
-    expect(page.locator("#jupyterlab-splash")).to_have_count(0)
-    click(page, *centre(widget.locator("canvas").first))
-    expect(widget.locator(".legendtext", has_text="→ A")).to_have_count(1)
+def test_a_drag_turns_the_picture_and_only_a_click_labels(page, expect, open_in_lab, tmp_path):
+    widget = open_in_lab(SPHERE_AND_PLANE)
+    legend, plot = widget.locator(".legendtext"), widget.locator(".js-plotly-plot")
+    expect(legend).to_have_text(["0: sphere", "1: plane"])
+    expect(widget.locator(".gtitle")).to_contain_text("(3) Magnetic flux density along the z axis, in microtesla")
+    assert is_inside(widget.locator(".legend"), widget)
+    assert is_inside(widget.locator(".gtitle"), plot)
+
+    start, (x, y) = camera(plot), centre(widget.locator("canvas").first)
+    drag(page, x, y - 40, (60, 10))
+    drag(page, x, y - 40, (-40, 0), (0, 0))
+    # Messages keep their order, so a label from a drag would come before this one.
+    enter(widget, "Class", "B")
+    click(page, x, y - 40)
+    expect(widget).to_contain_text(re.compile(r"Labels: B on row \d+\."))
+    expect(legend).to_have_text(["0: sphere → B", "1: plane → ?"])
+    page.screenshot(path=tmp_path / "labelled.png")
+    assert camera(plot) != pytest.approx(start, abs=0.1)
+    widget.get_by_role("button", name="Unlabel row").click()
+    expect(legend).to_have_text(["0: sphere", "1: plane"])
+
+    widget.get_by_label("Third axis").select_option(label="none")
+    expect(widget.locator(".ytitle")).to_contain_text("microtesla")
+    assert all(is_inside(widget.locator(title), plot) for title in (".xtitle", ".ytitle"))

@@ -1,20 +1,32 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import algset
 from algset.views import explorer as module
+from algset.views.canvas import Canvas
 
 T = np.linspace(-3, 3, 200)
 POINTS = np.r_[np.c_[np.cos(T), np.sin(T)], np.c_[T, T / 2 + 3][::2]]
 
 
 def control(explorer, description):
-    return next(each for row in explorer.children[:2] for each in row.children if each.description == description)
+    return next(each for row in explorer.children[:3] for each in row.children if each.description == description)
 
 
 def text(explorer):
     return " ".join(getattr(child, "value", "") for child in explorer.children)
+
+
+def canvas(explorer):
+    return next(child for child in explorer.children if isinstance(child, Canvas))
+
+
+def figure(explorer):
+    """What a view that opens now would draw."""
+    return json.loads(canvas(explorer).get_state()["figure"])
 
 
 def label(explorer, row, name):
@@ -44,10 +56,12 @@ def test_a_picked_component_shows_its_verdict(explorer):
 def test_one_label_on_each_component_classifies_all(points):
     explorer = algset.explore(points, degree=2)
     label(explorer, 5, "round")
-    assert "missing or tie" in text(explorer)
+    assert "No class yet for component 1" in text(explorer)
     label(explorer, 250, "straight")
     assert explorer.classifier.predict(points).tolist() == ["round"] * 200 + ["straight"] * 100
+    assert all(f">{cell}</t" in text(explorer) for cell in ("class", "round", "straight"))
     control(explorer, "Clear labels").click()
+    assert ">class<" not in text(explorer)
     assert (explorer.labels, explorer.classifier) == ({}, None)
 
 
@@ -60,6 +74,53 @@ def test_a_mistake_is_a_message_and_nothing_is_lost(explorer):
     assert "Row must be from 0 to 299" in text(explorer)
     assert explorer.result is before
     assert not explorer.labels
+
+
+def test_one_label_is_removed_by_its_button_or_by_a_second_click(explorer):
+    for row in (5, 6, 250):
+        label(explorer, row, "A")
+    control(explorer, "Unlabel row").click()
+    canvas(explorer)._clicked(None, {"row": 5}, [])
+    assert explorer.labels == {6: "A"}
+    assert figure(explorer)["data"][-1]["customdata"] == [6]
+    control(explorer, "Unlabel row").click()
+    assert "Row 5 has no label" in text(explorer)
+
+
+def test_an_error_in_the_settings_stays_until_they_are_mended(explorer):
+    control(explorer, "Noise").value = "abc"
+    control(explorer, "Degree").value = 1
+    control(explorer, "Component").value = 0
+    label(explorer, 5, "A")
+    assert "Noise must be a number" in text(explorer)
+    assert "still those of Degree 2, Noise auto, Count auto" in text(explorer)
+    control(explorer, "Noise").value = ""
+    assert "Noise must" not in text(explorer)
+    assert "still those" not in text(explorer)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("Count", "0", "Count must be from 1"),
+        ("Noise", "-1", "Noise must be finite"),
+        ("Noise", "1 2 3", "Noise has 3"),
+    ],
+)
+def test_messages_name_the_controls(explorer, name, value, words):
+    control(explorer, name).value = value
+    assert words in text(explorer)
+
+
+def test_the_columns_drawn_are_chosen_and_outlast_a_search():
+    explorer = algset.explore(pd.DataFrame(np.c_[POINTS, POINTS + 1], columns=list("abcd")), degree=2)
+    assert figure(explorer)["layout"]["scene"]["xaxis"]["title"]["text"].startswith("PC 1")
+    for name, choice in (("First axis", "d"), ("Second axis", "a"), ("Third axis", "none")):
+        control(explorer, name).label = choice
+    control(explorer, "Noise").value = "0.001"
+    layout = figure(explorer)["layout"]
+    assert [layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis")] == ["d", "a"]
+    assert layout["yaxis"]["range"] == pytest.approx([-3, 3], abs=0.3)
 
 
 def test_an_interrupt_keeps_the_last_result(explorer, monkeypatch):

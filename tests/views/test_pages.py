@@ -46,6 +46,15 @@ def test_the_report_holds_all_that_it_shows(result):
     assert [link.partition(";")[0] for link in page.links] == ["data:image/png"] * 3
 
 
+def test_the_report_names_its_file_and_options_and_opens_with_the_picture(result):
+    markup = report(result, source="<blink>.csv", options={"--columns": NAMES, "--noise": 0.5, "--no-header": True})
+    page = Page(markup)
+    assert "blink" not in page.tags
+    assert "Algebraic components of <blink>.csv" in page.text
+    assert f"degree at most 2. Options: --columns {','.join(NAMES)} --noise 0.5 --no-header" in page.text
+    assert markup.index('id="picture"') < markup.index("<table")
+
+
 def test_a_plain_install_has_tables_and_names_the_extras_of_the_rest(result, tmp_path):
     result.save(tmp_path / "result")
     script = """

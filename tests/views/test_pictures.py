@@ -1,4 +1,5 @@
 import io
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from sklearn.dummy import DummyClassifier
 import algset
 from algset.views import evidence
 from algset.views.scene import MOST_POINTS, compose
+from algset.views.style import class_colour, colour
 
 NAMES = ["<b>", r"$\frac$", "a_b%"]
 
@@ -108,6 +110,40 @@ def test_names_are_neither_markup_nor_tex(columns):
     title = (layout.scene if len(columns) == 3 else layout).xaxis.title.text
     assert "b" in title
     assert "<b>" not in title
+
+
+def test_survey_coordinates_reach_webgl_as_offsets_that_single_precision_holds():
+    figure = algset.fit(hemisphere() + np.array([4e6, -5e5, 100]), 2).plot()
+    titles = [figure.layout.scene[f"{letter}axis"].title.text for letter in "xyz"]
+    assert titles == ["x0 − 4000000", "x1 + 500000", "x2"]
+    for trace in figure.data:
+        assert np.allclose(np.linalg.norm(np.float32([trace.x, trace.y, trace.z - 100]), axis=0), 1, atol=0.01)
+
+
+def test_no_colour_repeats():
+    assert len({colour(label) for label in range(-1, 1000)}) == 1001
+    assert len({class_colour(place) for place in range(100)}) == 100
+
+
+def test_many_components_are_numbered_on_their_own_points():
+    points = np.vstack([ring(60, noise=0) + np.array([3 * i, i % 2]) for i in range(7)])
+    result = algset.decompose(points, degree=2)
+    numbers = result.plot().layout.annotations
+    assert [int(each.text) for each in numbers] == result.predict([[each.x, each.y] for each in numbers]).tolist()
+    assert len(numbers) == len(result.plot(interactive=False).axes[0].texts) == 7
+
+
+@pytest.mark.parametrize("width", [2, 3])
+def test_long_names_are_whole_inside_the_figure(width):
+    names = [f"Magnetic flux density along the {axis} axis of the probe, in microtesla" for axis in "xyz"]
+    figure = algset.fit(pd.DataFrame(hemisphere(), columns=names), 2).plot(columns=names[:width], interactive=False)
+    figure.draw_without_rendering()
+    texts = [figure.axes[0].xaxis.label, figure.axes[0].yaxis.label, *figure.texts]
+    assert all(figure.bbox.count_contains(text.get_window_extent().corners()) == 4 for text in texts)
+    assert not any(
+        first.get_window_extent().overlaps(second.get_window_extent()) for first, second in combinations(texts, 2)
+    )
+    assert all(name in " ".join(text.get_text() for text in texts).replace("\n", " ") for name in names[:width])
 
 
 def test_as_many_singular_values_are_at_the_noise_level_as_there_are_equations():

@@ -1,0 +1,81 @@
+"""What the widget says, in the names that its controls have on the screen."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from html import escape
+from typing import Literal, NamedTuple
+
+from ..exact.display import inert
+from ..results.summary import Summary
+
+_COLOURS = {"error": "#d55e00", "warning": "#e69f00", "news": "#56b4e9"}
+_CONTROLS = {"degree": "Degree", "noise": "Noise", "n_components": "Count"}
+_MOST_ROWS = 12
+# "degree" and "noise" are also plain words, so they count only where they are set, or are the subject of a refusal.
+_ARGUMENTS = re.compile(
+    r"""(?P<quoted>(?<!\w)(?:'[^']*'|"[^"]*"))
+    | \b(?P<verb>[Pp]ass|[Gg]ive)\ (?P<advised>degree|noise|n_components)=(?=\d)
+    | \b(?P<set>degree|noise|n_components)=(?P<value>\d)?
+    | (?P<named>\bn_components\b|^(?:degree|noise)(?=\ must|\ has))""",
+    re.VERBOSE,
+)
+
+
+class Message(NamedTuple):
+    kind: Literal["error", "warning", "news"]
+    text: str
+
+    def html(self) -> str:
+        role = "alert" if self.kind == "error" else "status"
+        style = f"border-left:4px solid {_COLOURS[self.kind]};padding:0.2em 0.6em;line-height:1.4"
+        return inert(f'<div role="{role}" style="{style}">{escape(self.text)}</div>')
+
+
+def on_screen(text: str) -> str:
+    """A message of the library, with the controls in place of the arguments that they stand for.
+
+    >>> on_screen("terms reach degree 5, above degree=4. Pass degree=5.")
+    'terms reach degree 5, above Degree 4. Set Degree to 5.'
+    >>> on_screen("noise has 3 values. Give a small n_components for 'n_components', or pass noise=.")
+    "Noise has 3 values. Give a small Count for 'n_components', or pass Noise."
+    """
+
+    def renamed(match: re.Match[str]) -> str:
+        if match["advised"]:
+            return f"{'Set' if match['verb'].istitle() else 'set'} {_CONTROLS[match['advised']]} to "
+        if match["set"]:
+            return f"{_CONTROLS[match['set']]} {match['value'] or ''}".rstrip()
+        return match["quoted"] or _CONTROLS[match["named"]]
+
+    return _ARGUMENTS.sub(renamed, text)
+
+
+def with_notes_on_screen(summary: Summary) -> Summary:
+    rows = tuple(replace(row, notes=tuple(map(on_screen, row.notes))) for row in summary.rows)
+    return replace(summary, rows=rows, notes=tuple(map(on_screen, summary.notes)))
+
+
+def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None]) -> list[Message]:
+    """The labels so far, and what they leave open. ``classes`` has each component's, or None where it is undecided."""
+    if not labels:
+        return []
+    rows: dict[str, list[int]] = {}
+    for row, name in labels.items():
+        rows.setdefault(name, []).append(row)
+    listing = "; ".join(f"{name} on {_listed('row', own)}" for name, own in rows.items())
+    messages = [Message("news", f"Labels: {listing}. Click a labelled point, or use Unlabel row, to remove one.")]
+    if not classes:
+        messages.append(Message("warning", "There is no component to give a class. Try a higher Degree."))
+    elif undecided := [index for index, name in classes.items() if name is None]:
+        text = f"No class yet for {_listed('component', undecided)}, where labels are missing or tie."
+        messages.append(Message("warning", text))
+    elif lost := [name for name in rows if name not in classes.values()]:
+        text = f"No component has the class {' or '.join(lost)}: those labels are outvoted, or on outliers."
+        messages.append(Message("warning", text))
+    return messages
+
+
+def _listed(noun: str, numbers: list[int]) -> str:
+    more = f" and {len(numbers) - _MOST_ROWS:,} more" if len(numbers) > _MOST_ROWS else ""
+    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_MOST_ROWS]))}{more}"
