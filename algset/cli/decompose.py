@@ -21,7 +21,10 @@ def run(arguments: Namespace) -> Status:
         raise ValueError("--save-points has no effect without --save.")
     outputs = [(arguments.labels, COMPONENTS), (arguments.save, RESULT), (arguments.report, REPORT)]
     check_paths([arguments.file], outputs, arguments.force)
-    write_report = reporter(arguments.report, arguments.force)
+    # A report gets passed on, so it names the file and not its folders.
+    source = arguments.example or arguments.file.name
+    options = inputs.flags(arguments, ("columns", *inputs.READING, *inputs.SEARCH))
+    write_report = reporter(arguments.report, arguments.force, source, options)
     if arguments.example:
         inputs.refuse(arguments, ("columns", *inputs.READING), "on an example")
         example = getattr(datasets, arguments.example.replace("-", "_"))()

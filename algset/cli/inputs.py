@@ -17,10 +17,21 @@ def given(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
+def flags(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
+    """The same, by the flags that gave them. One that takes no value has True."""
+    typed = {}
+    for name, value in given(arguments, names).items():
+        if name == "header" and not isinstance(value, bool):
+            name = "header-line"
+        flag = name.replace("random_state", "seed").replace("_", "-")
+        typed |= {f"--no-{flag}": True} if value is False else {f"--{flag}": value}
+    return typed
+
+
 def refuse(arguments: Namespace, names: Sequence[str], reason: str) -> None:
     """No option is ignored in silence."""
-    for name in given(arguments, names):
-        raise ValueError(f"--{name.replace('random_state', 'seed').replace('_', '-')} has no effect {reason}.")
+    for flag in flags(arguments, names):
+        raise ValueError(f"{flag} has no effect {reason}.")
 
 
 def table(arguments: Namespace) -> Table:

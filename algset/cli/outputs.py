@@ -31,14 +31,14 @@ def check_paths(inputs: Iterable[Path | None], outputs: Iterable[tuple[Path | No
             raise ValueError(f"Two outputs would both be written to {first}.")
 
 
-def reporter(path: Path | None, force: bool) -> Callable[[Any, Any], None]:
+def reporter(path: Path | None, force: bool, source: str, options: dict[str, Any]) -> Callable[[Any, Any], None]:
     """What writes the report of a result and its points, if one is wanted. A missing extra shows now, not then."""
     if path is None:
         return lambda result, points: None
     from ..views.report import report
 
     def write(result: Any, points: Any) -> None:
-        page = report(result, points)
+        page = report(result, points, source=source, options=options)
         with replacing(path, REPORT, overwrite=force) as file:
             file.write(page.encode())
 

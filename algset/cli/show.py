@@ -17,7 +17,7 @@ from .status import Status
 
 def run(arguments: Namespace) -> Status:
     check_paths([arguments.result], [(arguments.report, REPORT)], arguments.force)
-    write_report = reporter(arguments.report, arguments.force)
+    write_report = reporter(arguments.report, arguments.force, arguments.result.name, {})
     result = load(arguments.result)
     write_report(result, None)
     print_result(result, arguments)

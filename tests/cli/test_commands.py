@@ -116,6 +116,15 @@ def test_a_stream_in_a_code_page_gets_a_legible_table(run, monkeypatch):
     assert "x^2 + y^2 - 1 = 0" in stream.buffer.getvalue().decode("cp1252")
 
 
+def test_a_report_names_its_file_and_options_but_no_folder(run, tmp_path):
+    run(f"decompose {shlex.quote(str(tmp_path / 'points.csv'))} -d 2 -c y,x --seed 0 --no-transpose --report page")
+    page = Path("page").read_text(encoding="utf-8")
+    assert all(
+        words in page for words in ("of points.csv", "--degree 2", "--columns y,x", "--seed 0", "--no-transpose")
+    )
+    assert tmp_path.name not in page
+
+
 def test_odd_names_stay_text(run):
     names = ["<b>", "=1+1", "a_b%"]
     write("odd.csv", names[:2], **{names[2]: POINTS.sum(axis=1)})
