@@ -19,6 +19,6 @@ def needs(extra: str, purpose: str) -> Iterator[None]:
         library = (error.name or "a library").partition(".")[0]
         raise ModuleNotFoundError(
             f'{purpose} needs {library}, which comes with algset\'s extra "{extra}". '
-            f'In the folder of algset\'s source, run: pip install ".[{extra}]"',
+            f'To add it to the installed algset, run: pip install "algset[{extra}]"',
             name=error.name,
         ) from error

@@ -19,7 +19,7 @@ def given(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
 
 def flags(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
     """The same, by the flags that gave them. One that takes no value has True."""
-    typed = {}
+    typed: dict[str, Any] = {}
     for name, value in given(arguments, names).items():
         if name == "header" and not isinstance(value, bool):
             name = "header-line"
