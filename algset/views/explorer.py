@@ -1,8 +1,7 @@
 """The widget behind ``explore``."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 from inspect import signature
@@ -22,7 +21,7 @@ from ..pipeline.options import HIGHEST_DEGREE
 from ..results import Decomposition
 from ..results.summary import summarise
 from . import tables
-from .messages import Message, about_labels, on_screen, with_notes_on_screen
+from .messages import Message, about_labels, collected, on_screen, progress_to, with_notes_on_screen
 from .style import GREY, caption, class_colour, shortened
 
 with needs("widget", "algset.explore"):
@@ -74,10 +73,9 @@ class Explorer(widgets.VBox):
         )
         controls = [widgets.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows]
         self._messages, self._label_messages, self._table = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self._progress = widgets.Output()
         self._canvas = Canvas(on_click=lambda row: self._step(lambda: self._toggle(row)))
         # What is said about labels comes after the picture, which must not move between two clicks.
-        super().__init__([*controls, self._messages, self._progress, self._canvas, self._label_messages, self._table])
+        super().__init__([*controls, self._messages, self._canvas, self._label_messages, self._table])
 
         for control in (self._degree, self._noise, self._count):
             control.observe(lambda _: self._search_again(), "value")
@@ -92,25 +90,28 @@ class Explorer(widgets.VBox):
         return button
 
     def _step(self, action: Callable[[], None]) -> None:
-        with _collected() as messages:
+        with collected() as messages:
             action()
         self._step_messages = messages
         self._say()
 
     def _search_again(self) -> None:
-        with self._progress:
+        with progress_to(self._say_busy):
             self._search()
-        self._progress.outputs = ()
 
     def _search(self) -> None:
-        self._search_messages, self._step_messages = [Message("news", "Decomposing… Interrupt the kernel to stop.")], []
-        self._say()
+        self._say_busy("")
         before = self.result
-        with _collected() as messages:
+        with collected() as messages:
             self._decompose()
         if before is not None and self.result is before:
             messages.append(Message("warning", f"The picture and the table are still those of {self._settings}."))
         self._search_messages = messages
+        self._say()
+
+    def _say_busy(self, progress: str) -> None:
+        self._search_messages = [Message("news", f"Decomposing… Interrupt the kernel to stop. {progress}")]
+        self._step_messages = []
         self._say()
 
     def _say(self) -> None:
@@ -192,21 +193,6 @@ class Explorer(widgets.VBox):
         else:
             grid = tables.grid([self._summary.rows[picked]], numbered=True, whole=True, classes=looks)
             self._table.value = inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
-
-
-@contextmanager
-def _collected() -> Iterator[list[Message]]:
-    """The errors and warnings of a block, as messages. Jupyter would send them to a log that nobody has open."""
-    messages: list[Message] = []
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        try:
-            yield messages
-        except KeyboardInterrupt:
-            messages.append(Message("error", "Interrupted."))
-        except Exception as error:
-            text = on_screen(str(error)) if isinstance(error, ValueError | TypeError) else repr(error)
-            messages.append(Message("error", text))
-    messages += dict.fromkeys(Message("warning", on_screen(str(warning.message))) for warning in caught or ())
 
 
 def _verdict(result: Decomposition, index: int) -> str:

@@ -102,7 +102,9 @@ def _traces(layer: Layer, size: float) -> list[Any]:
         arrays = dict(zip("xyzijk", (*layer.mesh.vertices.T, *layer.mesh.faces.T), strict=True))
         look = {"color": layer.colour, "opacity": 0.35 * layer.strength, "lighting": {"ambient": 0.6}}
         outlines.append(go.Mesh3d(**arrays, **look, hovertemplate="%{fullData.name}<extra></extra>"))
-    return [dots.update(shared), *(outline.update(shared, showlegend=False) for outline in outlines)]
+    # Plotly leaves an empty trace out of the legend.
+    listed = not len(layer.points)
+    return [dots.update(shared), *(outline.update(shared, showlegend=listed) for outline in outlines)]
 
 
 def _numbers(scene: Scene) -> list[dict[str, Any]]:

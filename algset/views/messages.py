@@ -1,10 +1,12 @@
 """What the widget says, in the names that its controls have on the screen."""
 
 import re
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..exact.display import inert
 from ..results.summary import Summary
@@ -30,6 +32,39 @@ class Message(NamedTuple):
         role = "alert" if self.kind == "error" else "status"
         style = f"border-left:4px solid {_COLOURS[self.kind]};padding:0.2em 0.6em;line-height:1.4"
         return inert(f'<div role="{role}" style="{style}">{escape(self.text)}</div>')
+
+
+@contextmanager
+def collected() -> Iterator[list[Message]]:
+    """The errors and warnings of a block, as messages. Jupyter would send them to a log that nobody has open."""
+    messages: list[Message] = []
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        try:
+            yield messages
+        except KeyboardInterrupt:
+            messages.append(Message("error", "Interrupted."))
+        except Exception as error:
+            text = on_screen(str(error)) if isinstance(error, ValueError | TypeError) else repr(error)
+            messages.append(Message("error", text))
+    messages += dict.fromkeys(Message("warning", on_screen(str(warning.message))) for warning in caught or ())
+
+
+@contextmanager
+def progress_to(show: Callable[[str], None]) -> Iterator[None]:
+    """Hand ``show`` the progress lines that a block displays. An ``Output`` widget would never update or wipe them."""
+    from IPython import get_ipython
+
+    def divert(message: dict[str, Any]) -> None:
+        show(message["content"]["data"].get("text/plain", ""))
+
+    publisher: Any = getattr(get_ipython(), "display_pub", None)
+    if hooked := hasattr(publisher, "register_hook"):
+        publisher.register_hook(divert)
+    try:
+        yield
+    finally:
+        if hooked:
+            publisher.unregister_hook(divert)
 
 
 def on_screen(text: str) -> str:

@@ -124,8 +124,10 @@ def compose_along(result: Result, points: Any, places: Sequence[int]) -> Scene:
         layers.append(Layer(-1, "outliers", colour(-1), *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
     one_unit = all(np.ndim(fitted.noise) == 0 for fitted in sets)
-    remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (0 < len(seen) < sample.total)
-    remarks += ["The result was saved without its points."] * (not len(seen) and not has_rows(result))
+    if points is None and not has_rows(result):
+        remarks = ["The result was saved without its points. Any dots are points of its sets."]
+    else:
+        remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (len(seen) < sample.total)
     remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
     return Scene(view, layers, limits, one_unit, " ".join(remarks))
 
@@ -153,7 +155,7 @@ def as_array(points: Any, columns: Sequence[str] | None = None) -> Floats:
 
 
 def _kept(result: Result) -> _Sample:
-    groups, total = [m.points * m.units for m in map(Model, sets_of(result))], sum(s.count for s in sets_of(result))
+    groups, total = [_body(Model(s)) for s in sets_of(result)], sum(s.count for s in sets_of(result))
     strays = np.empty((0, len(result.columns)))
     if isinstance(result, Decomposition):
         strays, total = outlier_sample(result), total + result.outliers

@@ -55,6 +55,21 @@ names = [f"Magnetic flux density along the {axis} axis, in microtesla" for axis 
 explorer = algset.explore(pd.DataFrame(np.r_[sphere, plane], columns=names), degree=2)
 explorer
 """
+# Each search shows its progress at once, and ends only when it finds a file.
+SLOW_SEARCHES = """
+import pathlib, time, tqdm, algset.data.progress
+algset.data.progress._QUIET_SECONDS = 0
+close, signal = tqdm.tqdm.close, pathlib.Path("finish")
+
+def close_on_signal(bar):
+    if not bar.disable and bar.desc == "Searching":
+        while not signal.exists():
+            time.sleep(0.05)
+        signal.unlink()
+    close(bar)
+
+tqdm.tqdm.close = close_on_signal
+"""
 
 
 @pytest.fixture(scope="module")
@@ -264,6 +279,36 @@ def test_the_widget_is_driven_in_jupyterlab_and_survives_a_reload(page, expect, 
     enter(widget, "Noise", "0.001")
     expect(legend.first).to_have_text("0: line")
     expect(alert).to_have_count(0)
+
+
+def test_nothing_is_left_of_the_progress_bar(page, expect, open_in_lab, lab, tmp_path):
+    output, (folder, _) = open_in_lab(SLOW_SEARCHES + CIRCLE_AND_LINE), lab
+    expect(output).to_contain_text("Searching")
+    (folder / "finish").touch()
+    expect(output.locator(".legendtext")).to_have_count(2)
+    expect(output).not_to_contain_text("Searching")
+    height = output.bounding_box()["height"]
+
+    enter(output, "Count", "2")
+    expect(output.get_by_role("status")).to_contain_text("Searching")
+    (folder / "finish").touch()
+    expect(output.get_by_role("status")).to_have_count(0)
+    assert output.bounding_box()["height"] == height
+    assert output.locator(".widget-vbox").bounding_box()["y"] - output.bounding_box()["y"] < 10
+
+    execute(page, "docmanager:save")
+    *others, _ = nbformat.read(folder / f"{tmp_path.name}.ipynb", 4).cells[0].outputs
+    assert not any(each.get("text") or each.get("data") for each in others)
+
+
+def test_an_untrusted_notebook_shows_true_equations(expect, open_in_lab):
+    angles, lengths = np.random.default_rng(0).uniform(-3, 3, (2, 200))
+    fitted = algset.fit(pd.DataFrame({"x": lengths, "y": 1.5 * np.cos(angles), "z": 1.5 * np.sin(angles)}), 2)
+    # Only the sanitiser of an untrusted notebook removes the last element.
+    pages = [f"{each._repr_html_()}<math></math>" for each in (fitted, fitted.exact(), fitted.exact().ideal)]
+    output = open_in_lab("", [nbformat.v4.new_output("display_data", {"text/html": each}) for each in pages])
+    expect(output.locator(".jp-RenderedHTML")).to_contain_text(["y² + z² − 9/4"] * 3)
+    expect(output.locator("math")).to_have_count(0)
 
 
 def test_a_drag_turns_the_picture_and_only_a_click_labels(page, expect, open_in_lab, tmp_path):

@@ -120,6 +120,14 @@ def test_survey_coordinates_reach_webgl_as_offsets_that_single_precision_holds()
         assert np.allclose(np.linalg.norm(np.float32([trace.x, trace.y, trace.z - 100]), axis=0), 1, atol=0.01)
 
 
+def test_a_result_saved_without_its_points_shows_its_sets_along_any_axes(tmp_path):
+    algset.fit(hemisphere(), 2).save(tmp_path / "result")
+    for columns in (None, [0, 2]):
+        scene = compose(algset.load(tmp_path / "result"), columns=columns)
+        assert "saved without its points" in scene.remark
+        assert np.allclose(np.ptp(scene.layers[0].points, axis=0)[[0, -1]], [2, 1], atol=0.2)
+
+
 def test_no_colour_repeats():
     assert len({colour(label) for label in range(-1, 1000)}) == 1001
     assert len({class_colour(place) for place in range(100)}) == 100
