@@ -59,6 +59,18 @@ def match_columns(points: Any, columns: Sequence[str]) -> Any:
     )
 
 
+def in_column_order(values: Any, columns: Sequence[str]) -> Any:
+    """One value for each column: matched by name if they come as a pandas series, and else as they are."""
+    if not hasattr(type(values), "iloc") or values.ndim != 1:
+        return values
+    try:
+        return match_columns(values.to_frame().T, columns).to_numpy()[0]
+    except ValueError:
+        raise ValueError(
+            f"The series has values for {_listed(list(values.index))}, not for {_listed(columns)}."
+        ) from None
+
+
 def _labels(points: Any) -> list[Hashable] | None:
     if hasattr(type(points), "column_names"):
         return list(points.column_names)

@@ -70,11 +70,11 @@ def decimals(fitted: FittedSystem) -> Decimals:
 def work(fitted: FittedSystem) -> float:
     """About how many arithmetic operations ``decimals`` takes; a second does 10¹⁰.
 
-    Each equation takes a regression on its monomials, a pass that drops them, and a check against all columns.
+    Each equation takes a regression on its monomials, a pass that drops them, and exact arithmetic.
     """
     system = fitted.system
     sizes = [monomial_count(system.frame.span + (degree == 1), degree) for degree in system.kind[1]]
-    return sum(size**2 * (4 * len(fitted.points) + 30 * size) + 3e7 + 30 * len(fitted.columns) ** 2 for size in sizes)
+    return sum(size**2 * (4 * len(fitted.points) + 30 * size) + 3e7 for size in sizes)
 
 
 def _log_size(sparse: Sparse, expanded: bool = True) -> float:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from scipy.linalg import orth
+from scipy.linalg import blas, orth
 
 from ..fitting.spectrum import ideal_basis
 from ..polynomials.arrays import Floats, Integers
@@ -143,14 +143,17 @@ def _free_columns(axes: Floats, share: float) -> Integers:
 
     After elimination, the squared norm of a column's row of normals is one minus its leverage among those left.
     """
-    free, rows = np.arange(len(axes)), axes
-    while len(free) > axes.shape[1]:
-        norms = np.sqrt(np.maximum(1 - np.einsum("cs,cs->c", rows, rows), 0))
-        pivot = int(np.argmax(norms >= share * norms.max()))
-        free, row, rows = np.delete(free, pivot), rows[pivot], np.delete(rows, pivot, axis=0)
-        # This makes the axes orthonormal again.
-        rows += np.outer(rows @ row, row / (norms[pivot] * (1 + norms[pivot])))
-    return free
+    if not axes.size:
+        return np.arange(0)
+    rows, free = np.array(axes, order="F"), np.ones(len(axes), bool)
+    squares = 1 - np.einsum("cs,cs->c", rows, rows)
+    for _ in range(len(axes) - axes.shape[1]):
+        pivot = int(np.argmax(free & (squares >= share**2 * squares[free].max())))
+        free[pivot], norm, overlaps = False, np.sqrt(squares[pivot]), rows @ rows[pivot]
+        squares -= (overlaps / norm) ** 2
+        # This update, in place, makes the axes orthonormal on the columns that are left.
+        rows = blas.dger(1 / (norm * (1 + norm)), overlaps * free, rows[pivot].copy(), a=rows, overwrite_a=True)
+    return np.flatnonzero(free)
 
 
 def _linear(basis: Basis, slopes: Floats, origin: Floats, column: int) -> Equation:

@@ -19,6 +19,8 @@ _NOTICEABLE = 1 / 3
 # Clean points are taken to place a set within this share of its size.
 _CLEAN = 1e-11
 _PROBES = 100
+# The joint move of more linear equations than this is only bounded, since finding it takes the cube of their number.
+_MOST_COUPLED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +106,31 @@ def _drop(
 def _displacement(equations: Sequence[Sparse], observations: Observations, codimension: int) -> float:
     """How far the set has moved, to first order, as the standard deviation per direction times √codimension."""
     feet = observations.feet[spread(len(observations.feet), _PROBES)]
+    linear = [sparse for sparse in equations if sparse.estimate.equation.basis.degree == 1]
+    if len(linear) > _MOST_COUPLED:
+        # Each is solved for a column of its own, and moving along just those columns is a way onto the new flat.
+        steps = [_change(sparse, feet) / _pivot_slope(sparse) for sparse in linear]
+        flat = median(np.linalg.norm(steps, axis=0)) * sqrt(codimension) / gate(codimension, 0.5)
+        curved = equations[len(linear) :]
+        return flat + (_displacement(curved, observations, codimension - len(linear)) if curved else 0)
     changes, jacobians = np.empty((len(feet), len(equations))), np.zeros((len(feet), len(equations), feet.shape[1]))
     for index, sparse in enumerate(equations):
-        basis, fitted = sparse.estimate.equation.basis, sparse.estimate.equation.coefficients
+        basis = sparse.estimate.equation.basis
         gradients = basis.gradients(sparse.coefficients, feet)
         slope = np.linalg.norm(gradients) or 1
         jacobians[:, index, basis.columns] = gradients / slope
-        changes[:, index] = basis.monomials(basis.coordinates(feet)) @ (sparse.coefficients - fitted) / slope
+        changes[:, index] = _change(sparse, feet) / slope
     left, strengths, _ = np.linalg.svd(jacobians, full_matrices=False)
     steps = np.einsum("pe,pec->pc", changes, left[..., :codimension]) / (strengths[:, :codimension] + 1e-100)
     return median(np.linalg.norm(steps, axis=1)) * sqrt(codimension) / gate(codimension, 0.5)
+
+
+def _change(sparse: Sparse, feet: Floats) -> Floats:
+    """How much dropping terms has changed an equation's value at each foot."""
+    equation = sparse.estimate.equation
+    return equation.basis.monomials(equation.basis.coordinates(feet)) @ (sparse.coefficients - equation.coefficients)
+
+
+def _pivot_slope(sparse: Sparse) -> float:
+    """The derivative of a linear equation along the column that it is solved for."""
+    return float(sparse.coefficients[sparse.pivot] * sparse.estimate.equation.basis.stretch[sparse.pivot - 1])

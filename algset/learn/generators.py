@@ -1,6 +1,5 @@
 """The generators of fitted sets as features, and their exchange for exact ones."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +11,9 @@ from ..exact import floating
 from ..exact.symbolic import to_flint
 from ..fitting.spectrum import complement
 from ..polynomials.arrays import Floats
+from ..polynomials.system import System
 from ..results import Decomposition, FittedSet
+from ..results.interface import Model, with_systems
 
 
 def squared_generators(fitted: FittedSet, points: Any) -> Floats:
@@ -25,25 +26,22 @@ def squared_generators(fitted: FittedSet, points: Any) -> Floats:
 
 
 def _squares(fitted: FittedSet, block: Floats) -> Floats:
-    system, points = fitted._system, block / fitted._units
+    model = Model(fitted)
+    system, points = model.system, block / model.units
     values = (points - system.frame.origin) @ complement(system.frame.axes)
     if system.degrees:
-        slopes = np.sqrt((system.jacobians(fitted._density.landmarks) ** 2).sum(axis=2).mean(axis=0))
+        slopes = np.sqrt((system.jacobians(model.density.landmarks) ** 2).sum(axis=2).mean(axis=0))
         values = np.hstack([values, system.values(points) / slopes])
     return values**2
 
 
 def with_exact_equations(decomposition: Decomposition) -> Decomposition:
     """The same mixture around each component's exact form. It raises, with the reason, if one has none."""
-    sets = tuple(map(_around_exact_form, decomposition))
-    posterior = replace(decomposition._posterior, densities=tuple(fitted._density for fitted in sets))
-    return replace(decomposition, _sets=sets, _posterior=posterior)
+    return with_systems(decomposition, [_exact_system(fitted) for fitted in decomposition])
 
 
-def _around_exact_form(fitted: FittedSet) -> FittedSet:
-    in_units = {x: x * sp.Rational(unit) for x, unit in zip(fitted.variables, fitted._units, strict=True)}
+def _exact_system(fitted: FittedSet) -> System:
+    in_units = {x: x * sp.Rational(unit) for x, unit in zip(fitted.variables, Model(fitted).units, strict=True)}
     exact = fitted.exact(strict=True)
     generators = to_flint((f.xreplace(in_units) for f in exact.generators), fitted.variables)
-    system = floating._system(sorted(generators, key=lambda f: f.total_degree()), len(in_units), fitted.dimension)
-    landmarks = system.descend(fitted._density.landmarks, tolerance=1e-8).feet
-    return replace(fitted, _density=replace(fitted._density, system=system, landmarks=landmarks))
+    return floating._system(sorted(generators, key=lambda f: f.total_degree()), len(in_units), fitted.dimension)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..components.component import Density
 from ..data.arguments import whole_number
+from ..data.columns import in_column_order
 from ..data.sampling import Draw, draw, stratify
 from ..data.sources import Source
 from ..fitting.doubt import doubts
@@ -51,7 +52,7 @@ class Job:
         columns = len(source.columns)
         if dimension is not None:
             dimension = whole_number("dimension", dimension, 1, columns - 1)
-        level, units = options.noise_and_units(noise, columns)
+        level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
         if terms is not None:
             from .terms import parse_terms
 

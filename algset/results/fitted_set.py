@@ -172,7 +172,7 @@ class FittedSet(Display):
     def sample(self, n: int, random_state: Any = 0) -> Floats:
         """``n`` points of the set, near the data."""
         count, rng = whole_number("n", n, 0, 10**8), generator(random_state)
-        return nearest.sample(self._system, self._anchors, count, rng) * self._units
+        return nearest.sample(self._system, self._feet, count, rng) * self._units
 
     def __repr__(self) -> str:
         from .summary import summarise
@@ -214,10 +214,14 @@ class FittedSet(Display):
 
     @cached_property
     def _anchors(self) -> Floats:
+        """They depend on no row, so that distances are the same after loading."""
         return landmarks.anchors(self._density)
 
     @cached_property
     def _feet(self) -> Floats:
+        """Those of its points or, without any, its landmarks."""
+        if not len(self._points):
+            return self._density.landmarks
         return nearest.project(self._system, self._points, self._density.landmarks).feet
 
     def _project(self, points: Floats) -> Projection:

@@ -39,8 +39,8 @@ class Model:
 
     @property
     def anchors(self) -> Floats:
-        """Points of the set where the data is: the foot of each of ``points`` or, if there are none, stand-ins."""
-        return self._set._feet if len(self.points) else self._set._anchors
+        """Points of the set where the data is: the foot of each of ``points`` or, if there are none, its landmarks."""
+        return self._set._feet
 
     def require_points(self, purpose: str) -> None:
         if not len(self.points):

@@ -62,7 +62,7 @@ def _crossing(first: FittedSet, second: FittedSet) -> int | None:
     """
     pair, systems = (first, second), (first._system, second._system)
     size = min(extent(system.frame) for system in systems)
-    rounding = RESOLUTION * size + 100 * EPSILON * max(np.abs(fitted._anchors).max() for fitted in pair)
+    rounding = RESOLUTION * size + 100 * EPSILON * max(np.abs(fitted._feet).max() for fitted in pair)
     space = _common_hull(*systems, rounding)
     dimension = first.dimension + second.dimension - space
     if dimension < 0 or space in (first.dimension, second.dimension):
@@ -71,7 +71,7 @@ def _crossing(first: FittedSet, second: FittedSet) -> int | None:
     bend = max(max(f._noise, rounding) / f._system.frame.scales.min() for f in pair)
     least_angle, rank = 2 * sqrt(bend), space - dimension
 
-    landmarks = [fitted._anchors[spread(len(fitted._anchors), _LANDMARKS)] for fitted in pair]
+    landmarks = [fitted._feet[spread(len(fitted._feet), _LANDMARKS)] for fitted in pair]
     gaps = np.nan_to_num(second._system.descend(landmarks[0]).distances, nan=np.inf)
     at = landmarks[0][np.argsort(gaps)[spread(max(len(gaps) // 4, 1), _STARTS)]]
     for _ in range(_STEPS):

@@ -25,7 +25,7 @@ def moved(density: Density, points: Floats) -> Density:
 
 
 def anchors(density: Density) -> Floats:
-    """Points of the set that cover it where the data is, more densely than its landmarks."""
+    """Points of the set from which to start projections: its landmarks, and several more around each."""
     system, landmarks = density.system, density.landmarks
     drawn = np.vstack([landmarks, _redrawn(system, landmarks, _ANCHORS_FOR_EACH - 1, np.random.default_rng(0))])
     feet, distances, _ = system.descend(drawn, tolerance=1e-8)

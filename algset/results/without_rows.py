@@ -34,7 +34,7 @@ def _exact(fitted: FittedSet) -> tuple[RationalTerms, ...] | str | None:
         exact = fitted.exact(budget=_MOST_SECONDS)
     except BudgetExceeded:
         warnings.warn(
-            f"The search for an exact form took over {_MOST_SECONDS} s, and one set is saved without its outcome. "
+            "The search for an exact form ran out of time or memory, and one set is saved without its outcome. "
             "To keep that, call exact() with a larger budget before saving, or save with points=True.",
             stacklevel=6,
         )

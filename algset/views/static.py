@@ -56,7 +56,7 @@ def draw(scene: Scene) -> Figure:
 
 def _identify(figure: Figure, axes: Any, scene: Scene) -> None:
     """A legend where it fits, and the numbers of the components where their colours are many."""
-    if len(layers := scene.layers) <= _MOST_IN_LEGEND:
+    if 0 < len(layers := scene.layers) <= _MOST_IN_LEGEND:
         keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in layers]
         figure.legend(
             handles=keys,

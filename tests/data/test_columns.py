@@ -82,3 +82,9 @@ def test_only_a_repeat_of_a_needed_name_is_ambiguous():
     assert is_on(ellipse, wide[["w", "v", "w", "u"]])
     with pytest.raises(ValueError, match="Several columns are named 'u'"):
         ellipse.distances(wide[["u", "v", "u"]])
+
+
+def test_noise_in_a_series_goes_to_the_columns_that_it_names():
+    assert algset.fit(frame("u", "v"), 2, noise=pd.Series({"v": 0.02, "u": 0.01})).noise.tolist() == [0.01, 0.02]
+    with pytest.raises(ValueError, match=r"values for \['u', 'w'\], not for \['u', 'v'\]"):
+        algset.fit(frame("u", "v"), 2, noise=pd.Series({"u": 0.02, "w": 0.01}))

@@ -64,3 +64,13 @@ def test_column_names_become_symbols_without_being_parsed():
     names = ["E", "1 + x"]
     (f,) = algset.fit(pd.DataFrame(ellipse(0), columns=names), degree=2).equations
     assert f.gens == tuple(map(sp.Symbol, names))
+
+
+def test_hundreds_of_linear_equations_hold_within_the_noise():
+    rng = np.random.default_rng(0)
+    slopes = np.r_[1, rng.normal(size=149) * (np.arange(149) % 2)]
+    clean = np.outer(rng.normal(size=200), slopes)
+    fitted = algset.fit(rng.normal(clean, 1e-3), degree=1)
+    values = np.array(sp.lambdify(fitted.variables, fitted.formulas)(*clean.T))
+    assert len(values) == 149
+    assert np.sqrt(np.mean(values**2)) < 5e-4

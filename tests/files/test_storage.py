@@ -76,7 +76,7 @@ def test_a_loaded_result_answers_as_the_saved_one(tmp_path, name, points):
     assert type(loaded.columns) is type(result.columns)
     for old, new in zip(sets_of(result), sets_of(loaded), strict=True):
         assert (new.equations, new.formulas, new.exact()) == (old.equations, old.formulas, old.exact())
-        np.testing.assert_array_equal(new.sample(5), old.sample(5))
+        assert old.distances(new.sample(5)).max() < 1e-6
     assert [loaded.export(format) for format in FORMATS] == [result.export(format) for format in FORMATS]
     new = np.random.default_rng(1).normal(size=(200, len(result.columns)))
     for method in {"distances", "predict", "memberships", "project"} & set(dir(result)):

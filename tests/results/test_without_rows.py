@@ -92,3 +92,8 @@ def test_what_takes_too_long_is_left_open_and_never_denied(tmp_path, monkeypatch
     assert {m: float(c) for m, c in loaded.equations[0].terms()} == pytest.approx(
         {(2, 0): 1, (0, 2): 1, (0, 0): -1}, abs=1e-3
     )
+
+
+def test_a_result_with_neither_rows_nor_sets_draws_an_empty_picture(tmp_path):
+    loaded = reopened(algset.decompose(CIRCLE[:3]), tmp_path)
+    assert not loaded.plot(interactive=False).axes[0].lines
