@@ -1,4 +1,4 @@
-"""Seeded random systems of equations, in ten families."""
+"""Seeded random systems of equations, in ten families, and rational maps."""
 
 import math
 import random
@@ -84,6 +84,14 @@ def section(rng):
     variables = SYMBOLS[:3]
     f, g = (polynomial(rng, variables, rng.randint(1, 2), 0.4) for _ in "fg")
     return [f**2 + rng.choice([-3, -2, 1, 2]) * g**2, polynomial(rng, variables, rng.randint(1, 2), 0.4)], variables
+
+
+def rational_map(rng, variables, count):
+    """Coordinates over one denominator, which may be constant."""
+    denominator = polynomial(rng, variables, rng.randint(0, 3 - min(len(variables), 2)), 0.5)
+    return [
+        polynomial(rng, variables, rng.randint(1, 4 - min(len(variables), 2)), 0.4) / denominator for _ in range(count)
+    ]
 
 
 FAMILIES = (

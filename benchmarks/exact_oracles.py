@@ -1,18 +1,23 @@
 """Singular and z3 as independent judges. Each runs as a program, and ``None`` means that it ran out of time."""
 
+import atexit
 import math
-import resource
-import signal
+import os
+import select
 import subprocess
-from functools import partial
 from itertools import combinations
 
+import mpmath
+import psutil
 import sympy as sp
 import z3
+
+from algset import Ideal
 
 # Procedures for the scripts below. count() is the number of components over C of a prime ideal.
 PRELUDE = """
 LIB "primdec.lib";
+LIB "rootsmr.lib";
 system("--ticks-per-sec", 1000);
 proc count(ideal P) {
   if (size(P) == 0) { return(1); }
@@ -21,16 +26,49 @@ proc count(ideal P) {
 """
 
 
-def run(command, text, seconds):
-    """The limit is on CPU time, so that a busy machine gets the same answers."""
-    limit = partial(resource.setrlimit, resource.RLIMIT_CPU, (seconds, seconds))
-    done = subprocess.run(command, input=text, capture_output=True, text=True, preexec_fn=limit)
-    return None if done.returncode == -signal.SIGKILL else done.stdout
+class Program:
+    """A process that answers one question after another. It is started again after one that takes too long."""
+
+    def __init__(self, command, prelude, closing):
+        self.command, self.prelude, self.closing, self.process = command, prelude, closing, None
+
+    def ask(self, text, seconds):
+        """The limit is on CPU time, so that a busy machine gets the same answers."""
+        if self.process is None:
+            pipe = subprocess.PIPE
+            self.process = psutil.Popen(self.command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT)
+            self.ask(self.prelude, math.inf)
+        deadline, output = self.seconds() + seconds, b""
+        self.process.stdin.write(f"{text}\n{self.closing}\n".encode())
+        self.process.stdin.flush()
+        while not output.endswith(b"END\n"):
+            if select.select([self.process.stdout], [], [], 0.02)[0]:
+                output += (chunk := os.read(self.process.stdout.fileno(), 2**16))
+                if not chunk:
+                    return self.stop()
+            elif self.seconds() > deadline:
+                return self.stop()
+        return output.decode().removesuffix("END\n")
+
+    def seconds(self):
+        return sum(self.process.cpu_times()[:2])
+
+    def stop(self):
+        if self.process is not None:
+            self.process.kill()
+            self.process.communicate()
+        self.process = None
+
+
+SINGULAR = Program(["Singular", "-q", "--no-warn", "--no-rc", "--no-tty"], PRELUDE, '"END";')
+Z3 = Program(["z3", "-in"], "", '(reset)(echo "END")')
+atexit.register(SINGULAR.stop)
+atexit.register(Z3.stop)
 
 
 def singular(script, seconds):
-    """The lines that the script prints after "=", split into words."""
-    output = run(["Singular", "-q", "--no-warn", "--no-rc"], f"{PRELUDE}{script}\nquit;", seconds)
+    """The lines that the script prints after "=", split into words. As a procedure, it leaves no name behind."""
+    output = SINGULAR.ask(f"proc question() {{\n{script}\n}}\nquestion(); kill question;", seconds)
     if output is not None and "   ? " in output:
         raise RuntimeError(f"Singular refused a script.\n{script}\n{output}")
     return output and [line.split()[1:] for line in output.splitlines() if line.startswith("=")]
@@ -75,12 +113,32 @@ def check_component(component, zeros, seconds):
 
 
 def check_count(zeros, seconds):
-    """Whether the components of finitely many zeros are distinct real points, as many as Singular counts."""
-    systems = ([f.evalf(40) for f in component.generators] for component in zeros.components())
-    matrices = (sp.linear_eq_to_matrix(system, *zeros.variables) for system in systems)
-    points = {tuple(round(float(x), 12) for x in left.LUsolve(right)) for left, right in matrices}
-    lines = singular(f'LIB "rootsmr.lib"; {zeros.export("singular")} "=", nrRootsDeterm(std(I));', seconds)
-    return lines and int(lines[0][0]) == len(points) == len(zeros.components())
+    """Whether there are as many real points and complex roots as Singular counts."""
+    script = '"=", nrRootsDeterm(std(I)), vdim(std(radical(I)));'
+    lines, roots = singular(zeros.export("singular") + script, seconds), zeros.ideal.roots()
+    real = (roots.imag == 0).all(axis=1).sum()
+    return lines and list(map(int, lines[0])) == [len(zeros.points()), len(roots)] and real == len(zeros.points())
+
+
+def are_distinct_zeros(zeros, points, digits):
+    """Whether the points are distinct, and every generator's terms cancel on them to so many digits."""
+    terms = [sp.Add.make_args(f) for f in zeros.generators]
+    values = (sp.lambdify(zeros.variables, terms, "mpmath")(*point) for point in points)
+    with mpmath.workdps(digits + 10):
+        cancel = all(abs(sum(row)) <= sum(map(abs, row)) / 10**digits for rows in values for row in rows)
+    return cancel and len(set(map(tuple, points))) == len(points)
+
+
+def check_image(ideal, coordinates, image, seconds):
+    """Whether Singular's elimination, with one more variable to invert the denominators, gives the same ideal."""
+    fractions, w = [f.as_numer_denom() for f in coordinates], sp.Symbol("q")
+    graph = [below * y - above for y, (above, below) in zip(image.variables, fractions, strict=True)]
+    names = (w, *ideal.variables, *image.variables)
+    whole = Ideal([*ideal.generators, *graph, w * math.prod(below for _, below in fractions) - 1], names)
+    gone = "*".join(f"var({index + 1})" for index in range(len(ideal.variables) + 1))
+    script = f'ideal E = eliminate(I, {gone}); "=", size(reduce(E, std(J))) + size(reduce(J, std(E)));'
+    lines = singular(whole.export("singular") + _as_named(Ideal(image.generators, names), "J") + script, seconds)
+    return lines and lines == [["0"]]
 
 
 def check_real(zeros, seconds):
@@ -93,7 +151,11 @@ def check_real(zeros, seconds):
     yield zeros.irreducibility().status == status(len(components))
     yield zeros.dimension == max((component.dimension for component in components), default=-1)
     yield from (check_component(component, zeros, seconds) for component in components)
+    if zeros.dimension == 0:
+        yield len(zeros.points()) == len(components)
+        yield are_distinct_zeros(zeros, [[sp.N(x, 45) for x in point] for point in zeros.points()], 30)
     if zeros.ideal.dimension == 0:
+        yield are_distinct_zeros(zeros, zeros.ideal.roots().tolist(), 13)
         yield check_count(zeros, seconds)
         return
     yield _has_point(False, [zeros.generators], [component.generators for component in components], seconds)
@@ -141,5 +203,5 @@ def _has_point(expected, on, off, seconds):
 
     solver.add([term(f) == 0 for system in on for f in system])
     solver.add([z3.Or([term(f) != 0 for f in system]) for system in off])
-    answer = (run(["z3", "-in"], f"(set-logic QF_NRA){solver.to_smt2()}", seconds) or "").strip()
+    answer = (Z3.ask(f"(set-logic QF_NRA){solver.to_smt2()}", seconds) or "").strip()
     return {"sat": expected, "unsat": not expected}.get(answer)

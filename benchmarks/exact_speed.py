@@ -1,10 +1,15 @@
-"""CPU time of Gröbner bases beside sympy's, of minimal primes beside Singular's, and of verdicts.
+"""CPU time of Gröbner bases beside sympy's, of minimal primes beside Singular's, of verdicts and of solutions.
 
-Usage: python benchmarks/exact_speed.py. Singular must be on the PATH.
+Usage: python benchmarks/exact_speed.py [SYSTEMS.json]. Singular must be on the PATH. The file replaces the built-in
+systems for the minimal primes: it maps each name to its "variables" and "generators", both lists of text.
 """
 
+import json
 import math
+import os
+import sys
 import time
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import sympy as sp
@@ -12,10 +17,10 @@ from exact_cases import cases
 from exact_oracles import singular
 
 from algset import AlgebraicSet, Ideal
+from algset.cli.polynomials import parse
 
-REPEATS = 3
 # The seconds that Singular may take.
-PATIENCE = 10
+PATIENCE = 5
 
 
 def cyclic(size):
@@ -47,14 +52,19 @@ def adjacent_minors(rows, columns):
 SYSTEMS = {"cyclic-5": cyclic(5), "katsura-4": katsura(4), "O(3)": orthogonal(3)}
 
 
-def timed(function, *arguments):
-    """The result, and the least of several times. Each run starts with empty caches."""
+def cpu_time():
+    """That of this process and of its finished workers."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+def timed(function, *arguments, repeats=3):
+    """The result, and the least of several times. Each run starts with an empty cache in sympy."""
     seconds = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         sp.core.cache.clear_cache()
-        start = time.process_time()
+        start = cpu_time()
         result = function(*arguments)
-        seconds.append(time.process_time() - start)
+        seconds.append(cpu_time() - start)
     return result, min(seconds)
 
 
@@ -70,17 +80,42 @@ def bases():
     print(f"| geometric mean | | | {geometric_mean(ratios):.1f} |\n")
 
 
-def primes():
-    print("| Minimal primes | count | algset, ms | minAssGTZ, ms | minAssChar, ms |\n|---|--:|--:|--:|--:|")
-    for name, system in (SYSTEMS | {"adjacent minors, 3 × 4": adjacent_minors(3, 4)}).items():
+def singular_seconds(ideal, method):
+    """The number of primes and the time of one call. Singular's clock is coarse, so a quick call is repeated."""
+    script = f"""list L; int runs; int start = timer;
+    while (timer - start < 200) {{ L = {method}(I); runs++; }} "=", size(L), timer - start, runs;"""
+    if (lines := singular(ideal.export("singular") + script, PATIENCE)) is None:
+        return None, math.inf
+    count, milliseconds, runs = map(int, lines[0])
+    return count, milliseconds / runs / 1000
+
+
+def primes(systems):
+    print("| Minimal primes | count | algset, ms | minAssGTZ, ms | minAssChar, ms | ratio |\n|---|--:|--:|--:|--:|--:|")
+    ratios = []
+    for name, system in systems.items():
+        counts, peers = zip(*(singular_seconds(Ideal(*system), m) for m in ("minAssGTZ", "minAssChar")), strict=True)
         ours, seconds = timed(lambda f, x: Ideal(f, x).minimal_primes(), *system)
-        cells = []
-        for method in ("minAssGTZ", "minAssChar"):
-            script = f'int t = timer; list L = {method}(I); "=", size(L), timer - t;'
-            lines = singular(Ideal(*system).export("singular") + script, PATIENCE)
-            assert lines is None or int(lines[0][0]) == len(ours), name
-            cells.append(lines[0][1] if lines else f"over {1000 * PATIENCE:,}")
-        print(f"| {name} | {len(ours)} | {1000 * seconds:.0f} | {' | '.join(cells)} |")
+        assert set(counts) <= {None, len(ours)}, name
+        cells = [f"{1000 * peer:.1f}" if peer < math.inf else f"over {1000 * PATIENCE:,}" for peer in peers]
+        if ratio := seconds / min(peers):
+            ratios.append(ratio)
+        print(f"| {name} | {len(ours)} | {1000 * seconds:.1f} | {' | '.join(cells)} | {ratio:.2f} |", flush=True)
+    print(f"| geometric mean of the {len(ratios)} that Singular finishes | | | | | {geometric_mean(ratios):.2f} |")
+
+
+def large():
+    points, seconds = timed(lambda f, x: AlgebraicSet(f, x).points(), *katsura(7), repeats=1)
+    print(f"The {len(points)} real points of Katsura-7: {seconds:.1f} s")
+    equations, x = orthogonal(4)
+    equations.append(sp.Matrix(4, 4, x).det(method="berkowitz") - 1)
+    verdict, seconds = timed(lambda: AlgebraicSet(equations, x).irreducibility(), repeats=1)
+    print(f"SO(4) is {verdict.status}: {seconds:.1f} s")
+
+
+def read(path):
+    systems = json.loads(Path(path).read_text())
+    return {name: parse(system["generators"], system["variables"]) for name, system in systems.items()}
 
 
 def verdicts():
@@ -91,5 +126,7 @@ def verdicts():
 
 if __name__ == "__main__":
     bases()
-    primes()
+    built_in = SYSTEMS | {"cyclic-6": cyclic(6), "adjacent minors, 3 × 4": adjacent_minors(3, 4)}
+    primes(read(sys.argv[1]) if sys.argv[1:] else built_in)
     verdicts()
+    large()

@@ -1,9 +1,21 @@
+import pandas as pd
 import pytest
 import sympy as sp
 from hypothesis import HealthCheck, find, given, settings
 from sympy.abc import x, y, z
 
-from algset.strategies import affine_changes, graphs, ideals, irreducible_sets, polynomials
+import algset
+from algset import AlgebraicSet
+from algset.strategies import (
+    SampledUnion,
+    affine_changes,
+    graphs,
+    ideals,
+    irreducible_sets,
+    polynomials,
+    rational_sets,
+    sampled_unions,
+)
 
 SPACE = (x, y, z)
 SEEDED = settings(
@@ -56,3 +68,35 @@ def test_some_ideals_are_not_radical():
 def test_bad_arguments_are_refused_at_once(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@SEEDED
+@given(rational_sets(SPACE, dimension=2))
+def test_rational_sets_are_irreducible_without_their_parametrisation(surface):
+    assert AlgebraicSet(surface.generators, SPACE).components() == (surface,)
+    assert surface.dimension == 2
+
+
+@settings(SEEDED, max_examples=10)
+@given(sampled_unions(rational_sets(SPACE), max_components=2))
+def test_sampled_unions_have_their_points_on_their_components(case):
+    assert set(case.union.components()) == set(case.components)
+    for label, component in enumerate(case.components):
+        points = pd.DataFrame(case.points[case.labels == label], columns=["x", "y", "z"])
+        assert algset.fit(points, degree=2).exact() == component
+
+
+def test_a_failing_example_can_be_pasted_back():
+    seen = []
+
+    @settings(SEEDED, phases=["generate"])
+    @given(sampled_unions(irreducible_sets(SPACE), size=1))
+    def fails(case):
+        seen.append(case)
+        assert len(case.components) < 2
+
+    with pytest.raises(AssertionError) as failure:
+        fails()
+    call = next(note for note in failure.value.__notes__ if "fails(" in note).partition(": ")[2]
+    names = vars(sp) | {"AlgebraicSet": AlgebraicSet, "SampledUnion": SampledUnion, "x": x, "y": y, "z": z}
+    assert eval(call, names | {"fails": lambda case: case}) == seen[-1]

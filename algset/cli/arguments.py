@@ -13,7 +13,7 @@ FORCE_HELP = "let an output replace a file of another kind"
 STATUSES = """\
 exit status:
   0 done, 1 bad input, 2 a wrong command line, 130 interrupted;
-  'algset irreducible' also gives 3 reducible, 4 empty, 5 undecided"""
+  'algset irreducible' also gives 3 reducible, 4 empty, 5 undecided; 'algset solve' gives 4 and 5"""
 
 
 def parser() -> ArgumentParser:
@@ -27,7 +27,7 @@ def parser() -> ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"algset {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", title="commands")
-    for define in (_decompose, _show, _classify, _irreducible):
+    for define in (_decompose, _show, _classify, _irreducible, _solve):
         define(commands)
     return top
 
@@ -97,6 +97,29 @@ def _irreducible(commands: Any) -> None:
         "'x^2 + y^2 + z^2 = 1' 'x*y = 0' --json",
         "--field complex -- '-x^2-y^2'",
     )
+    _equation_options(command)
+    command.add_argument(
+        "--field", choices=("real", "complex", "rational"), default="real", help="where to decide it (default: real)"
+    )
+    command.add_argument("--json", action="store_true", help="print the verdict as JSON")
+
+
+def _solve(commands: Any) -> None:
+    command = _command(
+        commands,
+        "solve",
+        "list the solutions of equations that have finitely many",
+        "'x^2 + y^2 = 3' 'x^2 = 2y^2'",
+        "'x^3 = x + 1' --field complex --json",
+    )
+    _equation_options(command)
+    command.add_argument(
+        "--field", choices=("real", "complex"), default="real", help="real (the default) is exact, complex is rounded"
+    )
+    command.add_argument("--json", action="store_true", help="print the solutions as JSON")
+
+
+def _equation_options(command: ArgumentParser) -> None:
     command.add_argument(
         "equations",
         nargs="+",
@@ -104,11 +127,7 @@ def _irreducible(commands: Any) -> None:
         help="a polynomial, or two with = between, of numbers, sqrt(2), names, + - * / ^ and brackets",
     )
     command.add_argument("--variables", type=_names, metavar="A,B", help="the coordinates (default: those that occur)")
-    command.add_argument(
-        "--field", choices=("real", "complex", "rational"), default="real", help="where to decide it (default: real)"
-    )
     command.add_argument("--budget", type=float, default=60, metavar="SECONDS", help="when to give up (default: 60)")
-    command.add_argument("--json", action="store_true", help="print the verdict as JSON")
 
 
 def _search_options(command: ArgumentParser) -> None:

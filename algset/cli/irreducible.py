@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from ..exact import AlgebraicSet, BudgetExceeded
-from .polynomials import parse
+from .polynomials import parse, written
 from .status import Status
 
 STATUSES = {
@@ -37,6 +37,6 @@ def _components(zeros: AlgebraicSet, field: str) -> list[list[str]] | None:
         return None
     try:
         parts = zeros.components() if field == "real" else zeros.ideal.minimal_primes()
-        return [[str(f).replace("**", "^") for f in part.generators] for part in parts]
+        return [list(map(written, part.generators)) for part in parts]
     except BudgetExceeded:
         return None

@@ -57,6 +57,11 @@ def parse(texts: Sequence[str], names: Sequence[str] | None = None) -> tuple[lis
     return [reader.equation(*pair).as_expr(*values) for pair in zip(texts, streams, strict=True)], variables
 
 
+def written(expression: sp.Expr) -> str:
+    """An answer in the notation of the input."""
+    return str(expression).replace("**", "^")
+
+
 def _tokens(text: str, names: Sequence[str]) -> list[Token]:
     # A name that is no word, such as a column's, is matched as it stands.
     odd = [

@@ -12,38 +12,48 @@ from ..exact.symbolic import as_point, to_flint, to_sympy
 from ..fitting.neighbours import spread
 from ..fitting.noise import residual_pattern
 from ..polynomials.monomials import monomial_count
+from .algebraic_lifting import lift_algebraic
 from .covariance import EPSILON, RESOLUTION, Estimate, Observations
 from .echelon import as_fmpq, echelon, extent
 from .fitted_system import FittedSystem
 from .lifting import NoExactForm, lift
+from .number_fields import NumberField
 
 # Residuals are misfit, and not noise, when neighbours share more than this of their variance.
 _SHARED = 0.3
 _PATTERN_POINTS = 700
 # Fractions are solved beyond the degree of the floating-point fit, as far as both of these allow.
 _MOST_DEGREE, _MOST_MONOMIALS = 10, 500
+# Estimating an equation takes about as long as this many steps of exact algebra, and more in many columns.
+_STEPS_PER_EQUATION = 40
 
 
-def exact_form(fitted: FittedSystem) -> AlgebraicSet | str:
-    """The set over Q, or the reason why the data supports none."""
+def exact_form(fitted: FittedSystem, algebraic: bool = False) -> AlgebraicSet | str:
+    """The set over Q, or if ``algebraic`` over one small number field; or the reason why the data supports none."""
     try:
-        generators = _from_floats(fitted) if fitted.fractions is None else _from_fractions(fitted)
+        generators = _from_floats(fitted, algebraic) if fitted.fractions is None else _from_fractions(fitted)
     except NoExactForm as refusal:
         return str(refusal)
     return AlgebraicSet(generators, fitted.variables)
 
 
-def _from_floats(fitted: FittedSystem) -> tuple[sp.Expr, ...]:
+def _from_floats(fitted: FittedSystem, algebraic: bool = False) -> tuple[sp.Expr, ...]:
     system = fitted.system
     if not system.codimension:
         raise NoExactForm("the points satisfy no equation")
     observations = Observations.of(system, fitted.points, fitted.noise)
     if _is_misfit(fitted, observations):
         raise NoExactForm("neighbouring points share their residuals, so the equations only approximate them")
-    generators, size = [], observations.size * fitted.units.max()
+    generators, size, numbers = [], observations.size * fitted.units.max(), NumberField()
     for equation in echelon(system, fitted.units):
-        checkpoint()
-        generators.append(lift(Estimate.of(equation, observations), fitted.variables, size))
+        checkpoint(_STEPS_PER_EQUATION + len(fitted.columns) // 2)
+        estimate = Estimate.of(equation, observations)
+        try:
+            generators.append(lift(estimate, fitted.variables, size))
+        except NoExactForm:
+            if not algebraic:
+                raise
+            generators.append(lift_algebraic(estimate, fitted.variables, size, numbers))
     return tuple(generators)
 
 

@@ -8,6 +8,7 @@ precision. Every coefficient must be recognised on its own: many simple ones nev
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import sympy as sp
@@ -51,7 +52,7 @@ def lift(estimate: Estimate, variables: Variables, size: float) -> sp.Expr:
     for exponent in dict.fromkeys([0, round(math.log10(size))]):
         centres: list[Sequence[fmpq] | None] = [None]
         for centre in centres:
-            attempt = _Attempt.of(estimate, names, fmpq(10) ** exponent, centre)
+            attempt = Attempt.of(estimate, names, fmpq(10) ** exponent, centre)
             try:
                 found.append(attempt.run())
             except NoExactForm as failure:
@@ -66,7 +67,7 @@ def lift(estimate: Estimate, variables: Variables, size: float) -> sp.Expr:
 
 
 @dataclass
-class _Attempt:
+class Attempt:
     """A Gaussian over an equation's local coefficients, and the part of the equation that is ``fixed`` so far.
 
     If a set's own measurements are multiples of 1/q, its coefficients k degrees below the top are multiples of 1/qᵏ.
@@ -89,7 +90,7 @@ class _Attempt:
     scores: list[float] = field(default_factory=list)
 
     @classmethod
-    def of(cls, estimate: Estimate, names: Variables, unit: fmpq, centre: Sequence[fmpq] | None) -> "_Attempt":
+    def of(cls, estimate: Estimate, names: Variables, unit: fmpq, centre: Sequence[fmpq] | None) -> Self:
         equation, top = estimate.equation, estimate.equation.basis.levels[0]
         means = equation.coefficients + estimate.step
         root = estimate.root * math.hypot(estimate.noise / math.sqrt(estimate.count), estimate.rounding)
@@ -160,11 +161,9 @@ class _Attempt:
 
     def _guess(self, index: int, grid: fmpz) -> Guess | None:
         """The user's coefficient of a monomial, if it can be recognised."""
-        if np.linalg.norm(self.root[index]) > _VAGUE * np.abs(self.means).max():
+        if (measurement := self._measurement(index)) is None:
             return None
-        critical = self.estimate.critical(_MISS_ONE)
-        value, error = self._measured(index)
-        error, window = error * as_fmpq(max(critical / _USUAL_WINDOW, 1)), as_fmpq(min(critical, _USUAL_WINDOW))
+        value, error, window = measurement
         guesses = []
         for steps, doubt in ((self._in_units(grid), 1), (self._in_units(self.denominator), _AMPLE)):
             if guess := recognise(value * steps, error * steps * doubt, window / doubt):
@@ -175,6 +174,14 @@ class _Attempt:
             if guess := recognise(radius / self.unit, error / (2 * radius * self.unit), window):
                 guesses.append(Guess(guess.risk, -((guess.value * self.unit) ** 2)))
         return min(guesses, default=None)
+
+    def _measurement(self, index: int) -> tuple[fmpq, fmpq, fmpq] | None:
+        """A coefficient, its error, and how many errors away the truth may be; None if it is too vague to recognise."""
+        if np.linalg.norm(self.root[index]) > _VAGUE * np.abs(self.means).max():
+            return None
+        critical = self.estimate.critical(_MISS_ONE)
+        value, error = self._measured(index)
+        return value, error * as_fmpq(max(critical / _USUAL_WINDOW, 1)), as_fmpq(min(critical, _USUAL_WINDOW))
 
     def _fix(self, index: int, value: fmpq) -> fmpq:
         """Give the user's coefficient of a monomial a value, and return the local coefficient that this implies."""

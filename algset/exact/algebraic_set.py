@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from . import display
-from .budget import DEFAULT_SECONDS, as_seconds, limit
+from . import display, reprs
+from .budget import DEFAULT_SECONDS, as_seconds, limit, reading
+from .certificates.evidence import Parametrisation
 from .certificates.verdict import Analysis, Field, Verdict
 from .ideal import Ideal
 from .real.equations import Equations, common_ideal
+from .real.images import as_map, image, implicitised
 from .real.jacobians import has_few_minors
 from .real.tangents import passes_through, singular_locus, singular_parts, tangent_basis
 from .symbolic import Variables, as_count, as_point, as_rational, coordinates, names_of, to_rational
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 class AlgebraicSet:
     """The common real zeros of polynomials, with one coordinate for each of the ``variables``. It is immutable.
 
-    Coefficients are rational, or real algebraic: roots of rationals such as ``sqrt(2)``, and ``CRootOf`` numbers.
+    Coefficients are rational, or real algebraic: radicals, numbers such as ``cos(pi/7)``, and ``CRootOf``.
     ``|``, ``&``, ``<=``, ``==`` and ``in`` speak of real points. ``budget`` is as for :class:`Ideal`.
 
     >>> from sympy.abc import x, y
@@ -44,8 +46,29 @@ class AlgebraicSet:
         *,
         budget: float = DEFAULT_SECONDS,
     ) -> None:
-        self._analysis = Analysis(Equations.read(generators, variables))
         self._budget = as_seconds(budget)
+        with reading(budget):
+            self._analysis = Analysis(Equations.read(generators, variables))
+
+    @classmethod
+    def from_parametrisation(
+        cls, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float = DEFAULT_SECONDS
+    ) -> "AlgebraicSet":
+        """The smallest algebraic set around the image of a rational map. Every symbol in it is a real parameter.
+
+        The set keeps the map: it is the certificate of its irreducibility, and :meth:`sample` draws from it.
+
+        >>> from sympy.abc import t, x, y
+        >>> folium = AlgebraicSet.from_parametrisation([3 * t / (1 + t**3), 3 * t**2 / (1 + t**3)], (x, y))
+        >>> folium.generators, folium.irreducibility().status
+        ((x**3 - 3*x*y + y**3,), 'irreducible')
+        """
+        expressions, names = as_map(coordinates, variables)
+        made = cls([], names, budget=budget)
+        with limit(budget):
+            equations = implicitised(expressions, names)
+            made._analysis = Analysis(equations, Parametrisation(expressions) if equations.lifted.dimension else None)
+        return made
 
     @property
     def variables(self) -> Variables:
@@ -58,7 +81,8 @@ class AlgebraicSet:
 
     @cached_property
     def _generators(self) -> tuple[sp.Expr, ...]:
-        return tuple(map(self._equations.expression, self._equations.ideal.generators))
+        with reading(self._budget):
+            return tuple(map(self._equations.expression, self._equations.ideal.generators))
 
     @property
     def equations(self) -> tuple[sp.Poly, ...]:
@@ -101,6 +125,35 @@ class AlgebraicSet:
         """
         with self._limit(budget):
             return tuple(self._like(component) for component in self._analysis.components)
+
+    def points(self, *, budget: float | None = None) -> tuple[tuple[sp.Expr, ...], ...]:
+        """The points of a finite set, exactly and in lexicographic order. Each number is a radical, or a ``CRootOf``.
+
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x**2 + y**2 - 4, x * y - 1, x**2 - y**2 - 2 * sp.sqrt(3)]).points()[-1]
+        (sqrt(2)/2 + sqrt(6)/2, -sqrt(2)/2 + sqrt(6)/2)
+        """
+        with self._limit(budget):
+            if self.dimension > 0:
+                raise ValueError(
+                    f"The set has dimension {self.dimension}, and so infinitely many points. "
+                    "See components() and sample()."
+                )
+            return tuple(self._analysis.points)
+
+    def image(
+        self, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float | None = None
+    ) -> "AlgebraicSet":
+        """The smallest algebraic set around the image of the real points under a rational map, away from its poles.
+
+        >>> from sympy.abc import u, v, x, y
+        >>> AlgebraicSet([(x - 1) * (x**2 + (y - 2) ** 2)]).image([x + y, y], (u, v)).components()
+        (AlgebraicSet([u - v - 1], variables=(u, v)), AlgebraicSet([v - 2, u - 2], variables=(u, v)))
+        """
+        expressions, names = as_map(coordinates, variables)
+        with self._limit(budget):
+            parts = self._analysis.components or [Equations.read([1], self.variables)]
+            return self._like(common_ideal([image(part, expressions, names) for part in parts]).reduced())
 
     def tangent_space(self, point: Any, *, budget: float | None = None) -> sp.Matrix:
         """Columns that span the directions in which all polynomials that vanish on the set are stationary.
@@ -154,15 +207,17 @@ class AlgebraicSet:
         return self._nearest(points)[0]
 
     def sample(self, n: int, random_state: Any = 0) -> "Floats":
-        """(n, variables) points, shared equally among the components. They lie near each one's centre, not uniformly.
+        """(n, variables) points, shared equally among the components. They cover a bounded one, and else its middle.
 
         >>> from sympy.abc import x, y
         >>> AlgebraicSet([x * y - 1]).sample(3).prod(axis=1).round(9).tolist()
         [1.0, 1.0, 1.0]
         """
-        from . import floating
+        from . import floating, parametric
 
         n = as_count(n, 0, "n")
+        if parametrisation := self._analysis.parametrisation:
+            return parametric.sample(parametrisation.coordinates, self.dimension, n, random_state)
         self._require_points()
         return floating.sample(self._floating_components, n, random_state)
 
@@ -214,7 +269,13 @@ class AlgebraicSet:
                 return passes_through(self._equations, as_point(point, len(point)))
             values = (x if isinstance(x, sp.Expr) and x.is_number else to_rational(as_rational(x)) for x in point)
             pins = [variable - value for variable, value in zip(self.variables, values, strict=True)]
-            return Equations.read(pins, self.variables).implies(self._equations)
+            pinned = Equations.read(pins, self.variables)
+            if pinned.point is not None and self._equations.misses(pinned.point):
+                return False
+            if len(pinned.constants) > 1 and self._analysis.has_solved():
+                # The relations among the coordinates of a solution would be far dearer to find again.
+                return any(branch.point[: len(point)] == pinned.point for branch in self._analysis.branches)
+            return pinned.implies(self._equations)
 
     def __le__(self, other: "AlgebraicSet") -> bool:
         equations = self._operand(other)
@@ -242,6 +303,12 @@ class AlgebraicSet:
         return self._like(self._equations & self._operand(other))
 
     def __repr__(self) -> str:
+        if parametrisation := self._analysis.parametrisation:
+            source = reprs.call("AlgebraicSet.from_parametrisation", parametrisation.coordinates, self.variables)
+            return source or str(self)
+        return reprs.call("AlgebraicSet", self.generators, self.variables) or str(self)
+
+    def __str__(self) -> str:
         return display.text("AlgebraicSet", self.generators, self.variables)
 
     def _repr_html_(self) -> str:

@@ -68,10 +68,7 @@ def univariate(f: Polynomial) -> fmpq_poly:
 
 
 def evaluated(f: fmpq_poly, argument: Polynomial) -> Polynomial:
-    value = argument * 0
-    for coefficient in reversed(f.coeffs()):
-        value = value * argument + coefficient
-    return value
+    return composed(ring(1).from_dict({(power,): c for power, c in enumerate(f.coeffs())}), [argument])
 
 
 def primitive(f: Polynomial) -> Polynomial:
@@ -94,15 +91,36 @@ def factors(f: Polynomial) -> list[Polynomial]:
     degree = int(f.total_degree())
     # However few the terms are, the factors are lifted as dense polynomials.
     dense = degree**2 if len(support(f)) == 1 else degree**3
-    return call("factor", [f], len(f) * (_height(f) + degree**2 // 16) + dense)
+    return call("factor", f, bits=len(f) * (_height(f) + degree**2 // 16) + dense)
 
 
 def discriminant(f: Polynomial, variable: int) -> Polynomial:
-    return call("discriminant", [f], _resultant_bits(f, f.derivative(variable), variable), variable)[0]
+    return call("discriminant", f, variable, bits=_resultant_bits(f, f.derivative(variable), variable))
 
 
 def resultant(f: Polynomial, g: Polynomial, variable: int) -> Polynomial:
-    return call("resultant", [f, g], _resultant_bits(f, g, variable), variable)[0]
+    return call("resultant", f, g, variable, bits=_resultant_bits(f, g, variable))
+
+
+def gcd(f: Polynomial, g: Polynomial) -> Polynomial:
+    return call("gcd", f, g, bits=sum(len(h) * _height(h) + int(h.total_degree()) ** 2 for h in (f, g)))
+
+
+def composed(f: Polynomial, values: Sequence[Polynomial]) -> Polynomial:
+    """``f`` with a polynomial for each variable."""
+    degree, used = max(int(f.total_degree()), 0), [values[variable] for variable in support(f)]
+    top = degree * max((int(value.total_degree()) for value in used if value), default=0)
+    dense = math.comb(top + len({variable for value in used for variable in support(value)}), top)
+    sparse = len(f) * math.comb(sum(max(len(value) - 1, 0) for value in used) + degree, degree)
+    height = _height(f) + degree * max((_height(value) + len(value).bit_length() for value in used), default=0)
+    return call("compose", f, values, bits=min(dense, sparse) * (64 + height) * degree // 256)
+
+
+def times_power(f: Polynomial, g: Polynomial, power: int) -> Polynomial:
+    """f·gᵖ."""
+    size = expansion_size([(f, 1), (g, power)])
+    height = _height(f) + power * (_height(g) + len(g).bit_length() - 2)
+    return call("product", f, g, power, bits=size * height // 32 + len(f) * min(len(g) ** power, size) // 16)
 
 
 def expansion_size(powers: Sequence[tuple[Polynomial, int]]) -> int:

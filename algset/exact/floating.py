@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import mul
 from typing import Any
 
@@ -25,6 +26,8 @@ BITS = 400
 MOST_MONOMIALS = 200_000
 # Anchors are the projections of this many points at each of these distances from the centre, in the set's own unit.
 STARTS, SPREADS = 300, (0.3, 1.0, 3.0)
+# A set that is still followed by ever farther points after this many widenings, each about sixfold, is unbounded.
+_WIDENINGS = 8
 # Relative sizes below this are rounding errors.
 ROUNDING = 1e-12
 
@@ -39,12 +42,7 @@ class FloatingSet:
     @classmethod
     def of(cls, component: Equations, dimension: int) -> "FloatingSet":
         system = _system(_approximated(component), len(component.variables), dimension)
-        frame, rng = system.frame, np.random.default_rng(0)
-        spreads = np.repeat(SPREADS, STARTS)[:, None] * frame.scales
-        starts = frame.origin + (rng.normal(size=spreads.shape) * spreads) @ frame.axes.T
-        feet, distances, _ = system.descend(starts, tolerance=1e-8)
-        anchors = feet[np.isfinite(distances)]
-        anchors = anchors[_are_zeros(system, anchors)]
+        anchors = _zeros_around(system, _reach(system), STARTS)
         # An isolated point attracts whole regions, and would crowd out the smooth points.
         if system.rank and (smooth := _are_smooth(system, anchors)).any():
             anchors = anchors[smooth]
@@ -58,7 +56,16 @@ class FloatingSet:
         return feet, distances
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
-        return nearest.sample(self.system, self.anchors, count, rng)
+        return nearest.sample(self.system, self._even_anchors, count, rng)
+
+    @cached_property
+    def _even_anchors(self) -> Floats:
+        """A third of the anchors, each the farthest from those before. Projections crowd at the tips of a set."""
+        chosen, gaps = [0], np.full(len(self.anchors), np.inf)
+        while 3 * len(chosen) < len(gaps):
+            gaps = np.minimum(gaps, np.linalg.norm(self.anchors - self.anchors[chosen[-1]], axis=1))
+            chosen.append(int(gaps.argmax()))
+        return self.anchors[chosen]
 
 
 def project(pieces: Sequence[FloatingSet], points: Floats) -> tuple[Floats, Floats]:
@@ -92,6 +99,30 @@ def as_points(points: Any, variables: Variables) -> Floats:
             f"Expected points of shape (n, {len(names)}), one column for each variable, not {array.shape}."
         )
     return array
+
+
+def _zeros_around(system: System, reach: float, count: int) -> Floats:
+    """The projections of ``count`` random points at each of the spreads, times this ``reach``."""
+    frame, rng = system.frame, np.random.default_rng(0)
+    spreads = reach * np.repeat(SPREADS, count)[:, None] * frame.scales
+    starts = frame.origin + (rng.normal(size=spreads.shape) * spreads) @ frame.axes.T
+    feet, distances, _ = system.descend(starts, tolerance=1e-8)
+    feet = feet[np.isfinite(distances)]
+    return feet[_are_zeros(system, feet)]
+
+
+def _reach(system: System) -> float:
+    """How many of the frame's units a bounded set is long, as that unit may be its width. For another set, one."""
+    reach = 1.0
+    for _ in range(_WIDENINGS if system.rank else 0):
+        zeros = _zeros_around(system, reach, STARTS // 6)
+        if 2 * len(zeros) < len(SPREADS) * STARTS // 6:
+            break
+        extent = np.linalg.norm(system.frame.coordinates(zeros), axis=1).max()
+        if extent < 2 * reach:
+            return max(extent / 2, 1.0)
+        reach = extent
+    return 1.0
 
 
 def _are_zeros(system: System, points: Floats) -> Mask:

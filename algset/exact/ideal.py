@@ -3,18 +3,21 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import sympy as sp
 
-from . import display
+from . import display, reprs
 from .arithmetic import Polynomial, distinct
-from .budget import DEFAULT_SECONDS, as_seconds, limit
+from .budget import DEFAULT_SECONDS, as_seconds, limit, reading
 from .groebner.basis import converted
 from .groebner.flint_ideal import FlintIdeal, intersection
 from .groebner.interpolation import ideal_of_points
 from .primes.minimal import minimal_primes
+from .primes.projection import BirationalModel
 from .real.equations import Equations
+from .real.images import as_map, image, implicitised
+from .real.points import complex_zeros
 from .symbolic import (
     Variables,
     as_count,
@@ -23,11 +26,14 @@ from .symbolic import (
     as_system,
     as_variables,
     names_of,
-    symbols_of,
     to_flint,
     to_sympy,
 )
 from .typeset import Formula
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Ideal:
@@ -52,8 +58,9 @@ class Ideal:
         budget: float = DEFAULT_SECONDS,
     ) -> None:
         expressions, self._variables = as_system(generators, variables)
-        self._ideal = FlintIdeal(to_flint(expressions, self._variables), len(self._variables))
         self._budget = as_seconds(budget)
+        with reading(budget):
+            self._ideal = FlintIdeal(to_flint(expressions, self._variables), len(self._variables))
 
     @classmethod
     def _of(cls, ideal: FlintIdeal, variables: Variables, budget: float) -> "Ideal":
@@ -79,20 +86,20 @@ class Ideal:
     def from_parametrisation(
         cls, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float = DEFAULT_SECONDS
     ) -> "Ideal":
-        """All polynomials that vanish on the image of a polynomial map. Every symbol in it is a parameter.
+        """All polynomials that vanish on the image of a rational map. Every symbol in it is a parameter.
 
         >>> from sympy.abc import t, x, y
-        >>> Ideal.from_parametrisation([t**2, t**3], (x, y)).generators
-        (x**3 - y**2,)
+        >>> Ideal.from_parametrisation([(1 - t**2) / (1 + t**2), 2 * t / (1 + t**2)], (x, y)).generators
+        (x**2 + y**2 - 1,)
         """
-        expressions, names = as_system(coordinates, variables)
-        if len(expressions) != len(names):
-            raise ValueError(f"The map has {len(expressions)} coordinates, but there are {len(names)} variables.")
-        parameters = symbols_of(expressions)
-        values = to_flint(expressions, [*(sp.Dummy() for _ in names), *parameters])
-        graph = FlintIdeal((f.context().gen(v) - f for v, f in enumerate(values)), len(names) + len(parameters))
         with limit(budget):
-            return cls._of(graph.eliminated(range(len(names))), names, budget)
+            return cls._over_rationals(implicitised(*as_map(coordinates, variables)), budget)
+
+    @classmethod
+    def _over_rationals(cls, equations: Equations, budget: float) -> "Ideal":
+        if equations.constants:
+            raise ValueError("The image needs irrational coefficients, and an Ideal is over Q. Use an AlgebraicSet.")
+        return cls._of(equations.ideal, equations.variables, budget)
 
     @property
     def variables(self) -> Variables:
@@ -145,8 +152,8 @@ class Ideal:
             basis = self._ideal.basis
             if order == "lex":
                 basis = converted(basis, tuple((variable,) for variable in range(self._ideal.count)))
-        monic = [f / f[lead] for f, lead in zip(basis.polynomials, basis.leads, strict=True)]
-        return tuple(to_sympy(f, self._variables) for f in reversed(monic))
+            monic = [f / f[lead] for f, lead in zip(basis.polynomials, basis.leads, strict=True)]
+            return tuple(to_sympy(f, self._variables) for f in reversed(monic))
 
     def normal_form(self, polynomial: Any, *, budget: float | None = None) -> sp.Expr:
         """The remainder on division by the grevlex basis. It is zero exactly for the members.
@@ -203,6 +210,19 @@ class Ideal:
             names = tuple(self._variables[position] for position in kept)
             return self._of(self._ideal.eliminated(kept), names, self._budget)
 
+    def image(
+        self, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float | None = None
+    ) -> "Ideal":
+        """The ideal in new ``variables`` of the image of the zeros under a rational map, away from the map's poles.
+
+        >>> from sympy.abc import u, v, x, y
+        >>> Ideal([x + y - 1]).image([1 / x, 1 / y], (u, v)).generators
+        (u*v - u - v,)
+        """
+        with self._limit(budget):
+            closure = image(Equations(self._variables, self._ideal), *as_map(coordinates, variables))
+            return self._over_rationals(closure, self._budget)
+
     def minimal_primes(self, *, budget: float | None = None) -> tuple["Ideal", ...]:
         """The smallest prime ideals of Q[variables] that contain the ideal, by falling dimension.
 
@@ -223,6 +243,29 @@ class Ideal:
         with self._limit(budget):
             return self._meet(self._primes)
 
+    def roots(self, *, budget: float | None = None) -> "NDArray[np.complex128]":
+        """The (roots, variables) complex zeros, if they are finitely many: each once, and the real ones first.
+
+        Each is rounded from a certified enclosure, and a real coordinate has no imaginary part.
+
+        >>> from sympy.abc import x, y
+        >>> Ideal([x**2 + 1, (y - 2) ** 2]).roots().tolist()
+        [[-1j, (2+0j)], [1j, (2+0j)]]
+        """
+        import numpy as np
+
+        with self._limit(budget):
+            if self.dimension > 0:
+                raise ValueError(
+                    f"The zeros have dimension {self.dimension}, and so are infinitely many. See minimal_primes()."
+                )
+            zeros = [zero for model in self._models for zero in complex_zeros(model)]
+        zeros.sort(key=lambda zero: (any(z.imag for z in zero), [(z.real, z.imag) for z in zero]))
+        roots = np.array(zeros, dtype=complex).reshape(-1, len(self._variables))
+        if not np.isfinite(roots).all():
+            raise OverflowError("A root is too large for a float. AlgebraicSet.points() gives the real ones exactly.")
+        return roots
+
     def export(self, format: display.Format) -> str:
         r"""The generators as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
 
@@ -236,8 +279,15 @@ class Ideal:
         return display.script(Equations(self._variables, self._ideal), format)
 
     @cached_property
+    def _models(self) -> list[BirationalModel]:
+        return minimal_primes(self._ideal)
+
+    @property
     def _primes(self) -> list[FlintIdeal]:
-        return [model.prime for model in minimal_primes(self._ideal)]
+        return [model.prime for model in self._models]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self._ideal, self._variables, self._budget)
 
     def __contains__(self, polynomial: Any) -> bool:
         with self._limit():
@@ -274,6 +324,9 @@ class Ideal:
         return self.intersection(other)
 
     def __repr__(self) -> str:
+        return reprs.call("Ideal", self.generators, self._variables) or str(self)
+
+    def __str__(self) -> str:
         return display.text("Ideal", self.generators, self._variables)
 
     def _repr_html_(self) -> str:

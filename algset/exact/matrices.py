@@ -1,16 +1,19 @@
 """Linear algebra over Q."""
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 
-from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, nmod_mat
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz, nmod_mat, nmod_poly
 
 from .budget import BudgetExceeded, checkpoint
 from .long_calls import call
 
 MOST_ENTRIES = 4_000_000
+# Up to this size, FLINT finds a minimal polynomial modulo a prime too soon for a budget to notice.
+_QUICK_ROWS = 400
 
 
 def require_room(rows: int, columns: int) -> None:
@@ -28,7 +31,7 @@ def pivots(echelon: fmpq_mat | nmod_mat, rank: int) -> list[int]:
 def echelon_rows(matrix: fmpq_mat) -> list[list[fmpq]]:
     """The nonzero rows of the reduced echelon form."""
     bits = sum(entry.height_bits() for entry in matrix.entries())
-    (echelon,) = call("echelon", [matrix], bits * min(matrix.nrows(), matrix.ncols()) // 64)
+    echelon = call("echelon", matrix, bits=bits * min(matrix.nrows(), matrix.ncols()) // 64)
     return [row for row in echelon.tolist() if any(row)]
 
 
@@ -47,6 +50,7 @@ class LinearMap:
     """A square matrix that acts on rows. It keeps one denominator, so that each step is a product of integers."""
 
     def __init__(self, matrix: fmpq_mat) -> None:
+        checkpoint()
         self._matrix = matrix
         self._numerators, self._denominator = matrix.numer_denom()
 
@@ -103,7 +107,30 @@ class LinearMap:
         for prime in primes_from(2**62):
             if self._denominator % prime:
                 image = nmod_mat(self._numerators, prime) * pow(int(self._denominator), -1, prime)
-                yield prime, list(map(int, image.minpoly().coeffs()))
+                least = image.minpoly() if image.nrows() <= _QUICK_ROWS else _projected_minimal_polynomial(image)
+                yield prime, list(map(int, least.coeffs()))
+
+
+def _projected_minimal_polynomial(matrix: nmod_mat) -> nmod_poly:
+    """A divisor of the minimal polynomial, and nearly always all of it, in short steps (Wiedemann 1986).
+
+    It is the least recurrence of a random projection of the matrix's powers, which Euclid's algorithm finds.
+    """
+    size, prime = matrix.nrows(), matrix.modulus()
+    rng = random.Random(prime)
+    row, column = (
+        nmod_mat(*shape, [rng.randrange(prime) for _ in range(size)], prime) for shape in ((1, size), (size, 1))
+    )
+    sequence = []
+    for _ in range(2 * size):
+        checkpoint()
+        sequence.append((row * column)[0, 0])
+        row *= matrix
+    one = nmod_poly([1], prime)
+    a, b, last, recurrence = one.left_shift(2 * size), nmod_poly(sequence[::-1], prime), one * 0, one
+    while b.degree() >= size:
+        a, b, last, recurrence = b, a % b, recurrence, last - a // b * recurrence
+    return recurrence / recurrence.leading_coefficient()
 
 
 def primes_from(start: int) -> Iterator[int]:

@@ -1,7 +1,7 @@
 """Conversion between sympy and FLINT. Input is validated here, once."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from functools import cmp_to_key, reduce
+from functools import cache, cmp_to_key, reduce
 from numbers import Integral, Rational, Real
 from operator import mul
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq
 
-from .arithmetic import Point, Polynomial, expansion_size, ring, terms
+from .arithmetic import Point, Polynomial, expansion_size, ring, terms, times_power
 from .budget import checkpoint
 
 Variables = tuple[sp.Symbol, ...]
@@ -146,8 +146,8 @@ def to_flint(expressions: Iterable[sp.Expr], names: Sequence[sp.Expr]) -> list[P
             raise ValueError(f"The symbol {node} is not among the variables {tuple(n for n in names if n.is_Symbol)}.")
         if node.is_number:
             raise ValueError(
-                f"The coefficient {node} is not rational. An Ideal is over Q; an AlgebraicSet also takes real roots "
-                "of rationals, such as sqrt(2), and real CRootOf numbers."
+                f"The coefficient {node} is not rational. An Ideal is over Q; an AlgebraicSet also takes real "
+                "algebraic numbers, such as sqrt(2) or cos(pi/7)."
             )
         raise ValueError(f"{node} is not a polynomial.")
 
@@ -161,7 +161,9 @@ def _product(powers: Sequence[tuple[Polynomial, int]]) -> Polynomial:
         raise ValueError(f"A polynomial has degree {degree:,}, above the limit of {MOST_DEGREE:,}.")
     if expansion_size(powers) > MOST_TERMS:
         raise ValueError(f"A product of degree {degree:,} may expand to more than the limit of {MOST_TERMS:,} terms.")
-    return reduce(mul, (f**power for f, power in powers))
+    if expansion_size(powers) == 1 and degree:
+        return reduce(mul, (f**power for f, power in powers))
+    return reduce(lambda product, factor: times_power(product, *factor), powers, powers[0][0] ** 0)
 
 
 def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:
@@ -170,13 +172,17 @@ def to_sympy(f: Polynomial, names: Sequence[sp.Expr]) -> sp.Expr:
         symbols = [sp.Dummy() for _ in names]
         return sp.expand(to_sympy(f, symbols).xreplace(dict(zip(symbols, names, strict=True))))
 
+    @cache
+    def raised(variable: int, power: int) -> sp.Expr:
+        return names[variable] ** power
+
     def arranged(operation: type[sp.Add | sp.Mul], number: fmpq, parts: Iterable[sp.Expr]) -> sp.Expr:
         checkpoint()
         first = [] if (rational := to_rational(number)) is operation.identity else [rational]
         return operation(*first, *sorted(parts, key=_SYMPY_ORDER), evaluate=False)
 
     products = (
-        arranged(sp.Mul, coefficient, (name**power for name, power in zip(names, monomial, strict=True) if power))
+        arranged(sp.Mul, coefficient, (raised(variable, power) for variable, power in enumerate(monomial) if power))
         for monomial, coefficient in terms(f)
         if any(monomial)
     )

@@ -15,12 +15,28 @@ def parse_terms(terms: Any, columns: Sequence[str], degree: int) -> list[sp.Poly
     if isinstance(terms, str) or not isinstance(terms, Iterable):
         raise TypeError(f"terms must be a list of sympy polynomials, not {terms!r}.")
     variables = {name: sp.Symbol(name) for name in columns}
+    terms = list(terms)
+    # Expanding a high power takes minutes. Twice the degree leaves room for top terms that cancel.
+    if (highest := max(map(_written_degree, terms), default=0)) > 2 * degree:
+        raise ValueError(f"terms reach degree {highest}, above degree={degree}. Pass degree={highest}.")
     polys = [_poly(term, variables) for term in terms]
     if (highest := max((poly.total_degree() for poly in polys), default=0)) > degree:
         raise ValueError(f"terms reach degree {highest}, above degree={degree}. Pass degree={highest}.")
     if not highest:
         raise ValueError("terms must include a polynomial that is not constant.")
     return polys
+
+
+def _written_degree(term: Any) -> int:
+    """The degree if nothing cancels."""
+    if isinstance(term, sp.Poly):
+        return int(term.total_degree())
+    if not isinstance(term, sp.Expr) or term.is_number:
+        return 0
+    if term.is_Pow and term.exp.is_Rational:
+        return _written_degree(term.base) * int(abs(term.exp))
+    parts = list(map(_written_degree, term.args)) or [1]
+    return sum(parts) if term.is_Mul else max(parts)
 
 
 def _poly(term: Any, variables: dict[str, sp.Symbol]) -> sp.Poly:

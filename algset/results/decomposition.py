@@ -76,15 +76,18 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         """The (points, components) distances."""
         return open_points(points, self.columns).map(partial(_distances, self._sets))
 
-    def exact(self, strict: bool = False, *, budget: float | None = None) -> "tuple[AlgebraicSet | None, ...]":
+    def exact(
+        self, strict: bool = False, *, algebraic: bool = False, budget: float | None = None
+    ) -> "tuple[AlgebraicSet | None, ...]":
         """``FittedSet.exact`` of each component, in order. One that proves reducible gets a warning.
 
         ``budget`` is the seconds for each set, and again for the proof that it is irreducible.
         """
-        sets = tuple(fitted.exact(budget=budget) for fitted in self)
+        sets = tuple(fitted.exact(algebraic=algebraic, budget=budget) for fitted in self)
         for index, found in enumerate(sets):
             if found is None and strict:
-                raise ValueError(f"Component {index} has no exact form: {self[index]._exact_form}.")
+                reason = self[index]._algebraic_form if algebraic else self[index]._exact_form
+                raise ValueError(f"Component {index} has no exact form: {reason}.")
             if found is not None and (verdict := found.irreducibility(budget=budget)).status == "reducible":
                 message = (
                     f"Component {index} proves reducible; its exact form's components() splits it. {verdict.reason}"

@@ -120,10 +120,16 @@ class FittedSet(Display):
         return expressions(self._decimals, self.variables)
 
     @overload
-    def exact(self, strict: Literal[True], *, budget: float | None = None) -> "AlgebraicSet": ...
+    def exact(
+        self, strict: Literal[True], *, algebraic: bool = False, budget: float | None = None
+    ) -> "AlgebraicSet": ...
     @overload
-    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None": ...
-    def exact(self, strict: bool = False, *, budget: float | None = None) -> "AlgebraicSet | None":
+    def exact(
+        self, strict: bool = False, *, algebraic: bool = False, budget: float | None = None
+    ) -> "AlgebraicSet | None": ...
+    def exact(
+        self, strict: bool = False, *, algebraic: bool = False, budget: float | None = None
+    ) -> "AlgebraicSet | None":
         """The set with rational equations, or None if the data does not support any.
 
         Points that were given as fractions are solved exactly. From floats, every coefficient must be pinned down to
@@ -131,6 +137,7 @@ class FittedSet(Display):
 
         Args:
             strict: Raise a ValueError with the reason, in place of returning None.
+            algebraic: Where fractions fail, allow coefficients in one small real number field, such as that of √3.
             budget: The seconds after which to raise ``BudgetExceeded``; by default 60.
 
         >>> import algset
@@ -145,6 +152,8 @@ class FittedSet(Display):
 
         with limit(budget):
             found = self._exact_form
+            if algebraic and isinstance(found, str):
+                found = self._algebraic_form
         if isinstance(found, str) and strict:
             raise ValueError(f"There is no exact form: {found}.")
         return None if isinstance(found, str) else found
@@ -211,6 +220,16 @@ class FittedSet(Display):
         if (stored := self._derived.exact) is None:
             raise BudgetExceeded("This set was saved without its points, before its exact form had been decided.")
         return stored if isinstance(stored, str) else exact_set(stored, self.variables)
+
+    @cached_property
+    def _algebraic_form(self) -> "AlgebraicSet | str":
+        from ..equations.exactness import exact_form
+
+        if self._derived is not None:
+            raise ValueError(
+                "An algebraic form is found from the points. Save the result with points=True to keep them."
+            )
+        return exact_form(self._fitted, algebraic=True)
 
     @cached_property
     def _anchors(self) -> Floats:

@@ -1,6 +1,5 @@
 """A result as plain data: what its repr, its HTML view and the command line's JSON are made from."""
 
-import time
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -8,12 +7,15 @@ import numpy as np
 
 from ..equations.notation import exact_formulas, fitted_formulas
 from ..exact import BudgetExceeded
+from ..exact.budget import counting
 from ..exact.typeset import Formula
 from .decomposition import Decomposition
 from .fitted_set import FittedSet
 
 # The arithmetic operations, about a second's worth, that may go into the decimal equations of one summary.
 _MOST_WORK = 1e10
+# The steps, about two seconds' worth, for exact forms and verdicts. A clock would make a table differ between runs.
+_MOST_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,10 @@ class Summary:
     notes: tuple[str, ...]
 
 
-def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary:
-    """The rows of a result. Exact forms and verdicts get ``budget`` seconds in all, and one set at most half of it."""
+def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Summary:
+    """The rows of a result. Exact forms and verdicts get ``steps`` in all, and one set at most half of them."""
     sets = [result] if isinstance(result, FittedSet) else list(result)
-    rows, work, left = [], 0.0, budget
+    rows, work, left = [], 0.0, steps
     for index, fitted in enumerate(sets):
         notes, equations, origin = list(fitted.notes), tuple[Formula, ...](), {}
         if work + fitted._work <= _MOST_WORK:
@@ -60,13 +62,13 @@ def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary
         else:
             notes.append("The equations take too long to show here; see .equations.")
 
-        start = time.monotonic()
-        try:
-            exact, verdict = _exact(fitted, origin, max(left, 0) / min(len(sets) - index, 2))
-        except BudgetExceeded:
-            exact, verdict = None, None
-            notes.append("There was no time to look for an exact form; see .exact().")
-        left -= time.monotonic() - start
+        with counting(share := max(left, 0) // min(len(sets) - index, 2)) as counter:
+            try:
+                exact, verdict = _exact(fitted, origin)
+            except BudgetExceeded:
+                exact, verdict = None, None
+                notes.append("An exact form takes too long to look for here; see .exact().")
+        left -= share - max(counter.left, 0)
 
         rows.append(
             Row(
@@ -89,11 +91,7 @@ def summarise(result: Decomposition | FittedSet, budget: float = 2.0) -> Summary
     return Summary(result.columns, tuple(rows), int(result.outliers), result.notes)
 
 
-def _exact(
-    fitted: FittedSet, origin: dict[int, Decimal], budget: float
-) -> tuple[tuple[Formula, ...] | None, str | None]:
-    deadline = time.monotonic() + budget
-    if (exact := fitted.exact(budget=budget)) is None:
+def _exact(fitted: FittedSet, origin: dict[int, Decimal]) -> tuple[tuple[Formula, ...] | None, str | None]:
+    if (exact := fitted.exact()) is None:
         return None, None
-    verdict = exact.irreducibility(budget=max(deadline - time.monotonic(), 0))
-    return exact_formulas(exact, origin), verdict.status
+    return exact_formulas(exact, origin), exact.irreducibility().status

@@ -139,7 +139,7 @@ def test_distances_of_frames_gaps_and_the_empty_set():
     [
         (lambda: AlgebraicSet([x - 0.1]), TypeError, r"float.*exact\(\)"),
         (lambda: AlgebraicSet([x - sp.pi]), ValueError, "pi is not rational"),
-        (lambda: AlgebraicSet([x - sp.I]), ValueError, "I is not rational"),
+        (lambda: AlgebraicSet([x - sp.I]), ValueError, "I is not real"),
         (lambda: (0.6, 0.8) in CIRCLE, TypeError, "float"),
         (lambda: (1, 0, 0) in CIRCLE, ValueError, "3 coordinates"),
         (lambda: (x, 0) in CIRCLE, TypeError, "Expected"),

@@ -1,12 +1,16 @@
 import math
 import subprocess
+import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 import sympy as sp
-from sympy.abc import x, y, z
+from sympy.abc import w, x, y, z
 
 from algset import AlgebraicSet, BudgetExceeded, Ideal
-from algset.exact import long_calls
+from algset.exact import budget, long_calls
 
 GENERATORS = [x**2 + z**2 - 1, x**2 + y**2 - 1]
 
@@ -54,10 +58,10 @@ def test_a_computation_of_hours_is_stopped():
     assert AlgebraicSet(cyclic(9)).irreducibility(budget=0.2).status == "undecided"
 
 
-@pytest.mark.parametrize(("budget", "error"), [(-1, ValueError), (math.nan, ValueError), ("1", TypeError)])
-def test_a_budget_is_a_number_of_seconds(budget, error):
+@pytest.mark.parametrize(("seconds", "error"), [(-1, ValueError), (math.nan, ValueError), ("1", TypeError)])
+def test_a_budget_is_a_number_of_seconds(seconds, error):
     with pytest.raises(error, match="number of seconds"):
-        Ideal([x], budget=budget)
+        Ideal([x], budget=seconds)
 
 
 def test_long_calls_give_the_same_answers_from_their_own_process(monkeypatch):
@@ -78,3 +82,63 @@ def test_an_interrupt_ends_the_process_of_a_long_call(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         Ideal([x**9000 - y**9000 + x * y + 1]).minimal_primes()
     assert [child.wait(timeout=60) != 0 for child in children] == [True]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: Ideal([x**2 - y - z - w - 1]).normal_form(x**2000, budget=0.2),
+        lambda: Ideal([x**2 - y - z - w - 1, x**2000 - 1]).groebner_basis(budget=0.2),
+        lambda: AlgebraicSet([x**10000 - y**9999]).components(budget=0.2),
+        lambda: Ideal([x**10000 - x - 1]).roots(budget=0.2),
+    ],
+)
+def test_a_high_degree_is_stopped(call):
+    with pytest.raises(BudgetExceeded):
+        call()
+
+
+def test_a_division_in_steps_gives_the_remainder():
+    f, g = x**60 * y + z**40 - x * w**3, x**2 - y - 1
+    assert Ideal([g], (x, y, z, w)).normal_form(f) == sp.expand((y + 1) ** 30 * y + z**40 - x * w**3)
+
+
+def test_memory_is_bounded_too(monkeypatch):
+    monkeypatch.setattr(budget, "MOST_BYTES", 2**20)
+    with pytest.raises(BudgetExceeded, match="GiB"):
+        Ideal([x**2 - y - z - w - 1]).normal_form(x**2000)
+
+
+def test_steps_run_out_whatever_the_clock_says():
+    with budget.counting(10**6) as counter:
+        AlgebraicSet(GENERATORS).irreducibility()
+    needed = 10**6 - counter.left
+    for steps, status in ((needed, "reducible"), (needed // 2, "undecided")):
+        with budget.counting(steps):
+            assert AlgebraicSet(GENERATORS).irreducibility().status == status
+
+
+def test_a_worker_finds_what_its_parent_put_on_the_path(monkeypatch, tmp_path):
+    (tmp_path / "flint.py").write_text("raise SystemExit('found here')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(long_calls, "LONG_CALL_BITS", 0)
+    with pytest.raises(RuntimeError, match="found here"):
+        Ideal([x**2 - 2]).minimal_primes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a worker ends with its budget")
+def test_a_worker_ends_with_its_parent():
+    script = "import algset, sympy; algset.Ideal([sympy.Symbol('x') ** 9999 - sympy.Symbol('x') - 1]).roots(budget=1e9)"
+    parent = psutil.Popen([sys.executable, "-c", script])
+    try:
+        while not (workers := [child for child in parent.children() if child.cpu_times().user > 0.2]):
+            assert parent.poll() is None
+            time.sleep(0.02)
+    finally:
+        parent.kill()
+        parent.wait()
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while workers[0].status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)

@@ -14,7 +14,7 @@ ANGLES = np.random.default_rng(0).uniform(0, 2 * np.pi, 300)
 CIRCLE = np.c_[np.cos(ANGLES), np.sin(ANGLES)]
 
 
-def text(result, budget=600):
+def text(result, budget=10**6):
     return table(summarise(result, budget))
 
 
@@ -48,7 +48,7 @@ def test_names_are_quoted_and_cannot_drive_the_terminal():
 def test_without_time_for_an_exact_form_the_table_says_so():
     shown = text(algset.fit(CIRCLE), budget=0)
     assert "x0² + x1² − 1 ≈ 0" in shown
-    assert "no time to look for an exact form" in shown
+    assert "too long to look for" in shown
 
 
 def test_many_long_equations_are_abridged():

@@ -15,6 +15,7 @@ from ..primes.projection import BirationalModel
 from ..real.cells import open_cells
 from ..real.equations import Equations
 from ..real.fibres import are_independent, has_smooth_real_point
+from ..real.images import as_map, implicitised
 from ..real.roots import real_roots
 from ..real.strata import Stratum, factor_at, sign_changes, singular_part
 from ..symbolic import (
@@ -33,6 +34,13 @@ from ..symbolic import (
 @dataclass(frozen=True)
 class Graph:
     """The set is the image of ``coordinates``: polynomials in those variables that stand for themselves."""
+
+    coordinates: tuple[sp.Expr, ...]
+
+
+@dataclass(frozen=True)
+class Parametrisation:
+    """The generators generate all that vanishes on the image of ``coordinates``: rational functions of any symbols."""
 
     coordinates: tuple[sp.Expr, ...]
 
@@ -114,6 +122,12 @@ def check_graph(graph: Graph, equations: Equations) -> list[Polynomial]:
     _require(len(coordinates) == ideal.count and all(f.compose(*coordinates).is_zero() for f in ideal.generators))
     _require(graphs.solve(ideal, [*graphs.parameters(coordinates), *equations.positions]) == coordinates)
     return coordinates
+
+
+def check_parametrisation(parametrisation: Parametrisation, equations: Equations) -> None:
+    """The ideal of an image is prime over every field, and the images of real parameters are dense in its zeros."""
+    closure = implicitised(*as_map(parametrisation.coordinates, equations.variables))
+    _require(closure.implies(equations) and equations.implies(closure))
 
 
 def check_primes(primes: Sequence[Prime], ideal: FlintIdeal, symbols: Variables) -> list[BirationalModel]:

@@ -3,7 +3,7 @@
 import dataclasses
 import html
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, Literal
 
 import sympy as sp
@@ -18,13 +18,15 @@ from ..primes.projection import BirationalModel
 from ..real.branches import Branch, maximal_branches
 from ..real.equations import Equations
 from ..real.fibres import independent_bases
+from ..real.radicals import to_number
 from ..real.strata import Stratum, stratify
 from ..symbolic import to_sympy
 from . import evidence
-from .evidence import Components, Graph
+from .evidence import Components, Graph, Parametrisation
 
 Field = Literal["real", "complex", "rational"]
 Status = Literal["irreducible", "reducible", "empty", "undecided"]
+Certificate = Graph | Parametrisation | Components
 Conclusion = tuple[Status, str]
 
 
@@ -44,7 +46,7 @@ class Verdict:
     status: Status
     field: Field
     reason: str
-    certificate: Graph | Components | None = dataclasses.field(repr=False)
+    certificate: Certificate | None = dataclasses.field(repr=False)
     _equations: Equations = dataclasses.field(repr=False, compare=False)
 
     def __str__(self) -> str:
@@ -78,6 +80,9 @@ class Verdict:
         check_field(self.field, equations)
         if isinstance(certificate, Graph):
             return _of_graph(evidence.check_graph(certificate, equations), equations)
+        if isinstance(certificate, Parametrisation):
+            evidence.check_parametrisation(certificate, equations)
+            return _of_parametrisation(equations)
         if not isinstance(certificate, Components):
             raise evidence.Refuted
         primes, symbols = certificate.primes, equations.symbols
@@ -93,11 +98,11 @@ class Verdict:
 class Analysis:
     """What has been found out about some equations. Each step runs once, and only when it is needed."""
 
-    def __init__(self, equations: Equations) -> None:
-        self.equations = equations
+    def __init__(self, equations: Equations, parametrisation: Parametrisation | None = None) -> None:
+        self.equations, self.parametrisation = equations, parametrisation
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Analysis, (self.equations,)
+        return Analysis, (self.equations, self.parametrisation)
 
     @cached_property
     def graph(self) -> list[Polynomial] | None:
@@ -118,6 +123,8 @@ class Analysis:
     @cached_property
     def dimensions(self) -> list[int]:
         """Those of the real components, falling."""
+        if self.parametrisation:
+            return [self.equations.lifted.dimension]
         if self.graph is None:
             return [branch.dimension for branch in self.branches]
         return [_graph_dimension(self.graph, self.equations)]
@@ -125,9 +132,26 @@ class Analysis:
     @cached_property
     def components(self) -> list[Equations]:
         """For each real component, generators of all the polynomials that vanish on it."""
+        if self.parametrisation:
+            return [self.equations]
         if self.graph is None:
-            return [branch.without_constants(len(self.equations.variables)).reduced() for branch in self.branches]
+            parts = (branch.without_constants(len(self.equations.variables)) for branch in self.branches)
+            radicals = {root: number for root, number in self.equations.given.items() if not number.has(sp.CRootOf)}
+            return [dataclasses.replace(part, given=radicals) for part in parts]
         return [self.equations.having(f.context().gen(variable) - f for variable, f in enumerate(self.graph))]
+
+    @cached_property
+    def points(self) -> list[tuple[sp.Expr, ...]]:
+        """Those of a finite real set, in lexicographic order."""
+        if self.graph is not None:
+            return [tuple(map(self.equations.expression, self.graph[: len(self.equations.variables)]))]
+        number = cache(partial(to_number, given=self.equations.given))
+        points = sorted(branch.point[: len(self.equations.variables)] for branch in self.branches)
+        return [tuple(map(number, point)) for point in points]
+
+    def has_solved(self) -> bool:
+        """Whether the set is already known to be a list of points."""
+        return "branches" in vars(self) and not any(branch.dimension for branch in self.branches)
 
     def verdict(self, field: Field) -> Verdict:
         check_field(field, self.equations)
@@ -137,8 +161,10 @@ class Analysis:
             return Verdict("undecided", field, str(spent), None, self.equations)
         return Verdict(status, field, reason, certificate, self.equations)
 
-    def _prove(self, field: Field) -> tuple[Conclusion, Graph | Components]:
+    def _prove(self, field: Field) -> tuple[Conclusion, Certificate]:
         equations, symbols = self.equations, self.equations.symbols
+        if self.parametrisation:
+            return _of_parametrisation(equations), self.parametrisation
         if self.graph is not None:
             return _of_graph(self.graph, equations), Graph(tuple(to_sympy(f, symbols) for f in self.graph))
         if field == "real":
@@ -168,6 +194,13 @@ def _of_graph(coordinates: Sequence[Polynomial], equations: Equations) -> Conclu
     if dimension == 0:
         return "irreducible", "It is a single point."
     return "irreducible", f"It is the graph of a polynomial map on a space of dimension {dimension}."
+
+
+def _of_parametrisation(equations: Equations) -> Conclusion:
+    return (
+        "irreducible",
+        f"It is the closure of the image of a rational map, of dimension {equations.lifted.dimension}.",
+    )
 
 
 def _of_primes(models: Sequence[BirationalModel]) -> Conclusion:

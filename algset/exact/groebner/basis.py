@@ -12,9 +12,9 @@ from .order import Blocks, Order, block_order, denominator, graded_order, integr
 from .packed import WIDTH, degree
 
 _SWOLLEN_BITS = 5000
-# FLINT cannot be interrupted in a division. One is sure to be short if the dividend's degree is at most the first of
-# these, or if that degree times the number of monomials up to it is at most the second.
-_SHORT_DEGREE, _SHORT_SIZE = 8, 1_000_000
+# FLINT cannot be interrupted in a division. One is short if the dividend's degree exceeds every divisor's by at most
+# the first of these, or if that degree times the number of monomials up to it is at most the second.
+_SHORT_GAP, _SHORT_SIZE = 8, 1_000_000
 
 
 class GroebnerBasis:
@@ -29,6 +29,7 @@ class GroebnerBasis:
         for lead in self._packed:
             self._elements.append(remainder(by_lead[lead], fmpz_mpoly_vec(self._elements, order.context)))
         self._divisors = fmpz_mpoly_vec(self._elements, order.context)
+        self._lowest = min(map(degree, self._packed), default=math.inf)
 
     @classmethod
     def of(cls, order: Order, polynomials: Iterable[Polynomial]) -> "GroebnerBasis":
@@ -57,26 +58,22 @@ class GroebnerBasis:
         return GroebnerBasis(self.order, [*self.elements(), *new])
 
     def contains(self, f: Polynomial) -> bool:
-        if not _is_short(f):
+        if not _is_short(f, self._lowest):
             return self.normal_form(f).is_zero()
         return remainder(self.order.encode(integral(f)), self._divisors).is_zero()
 
     def includes(self, other: "GroebnerBasis") -> bool:
         """Whether the other ideal lies in this one. Both orders are graded."""
         divides = self.order.packing.divides
-        return all(
-            any(divides(mine, lead) for mine in self._packed)
-            and (
-                self.contains(other.order.decode(f))
-                if degree(lead) > _SHORT_DEGREE
-                else not remainder(f, self._divisors)
-            )
-            for f, lead in zip(other._elements, other._packed, strict=True)
-        )
+        if not all(any(divides(mine, lead) for mine in self._packed) for lead in other._packed):
+            return False
+        if all(_is_short(f, self._lowest) for f in other._elements):
+            return not any(remainder(f, self._divisors) for f in other._elements)
+        return all(map(self.contains, other.polynomials))
 
     def normal_form(self, f: Polynomial) -> Polynomial:
         """The remainder. That of a high degree is built up by Horner's rule, in steps that a budget can end."""
-        if _is_short(f):
+        if _is_short(f, self._lowest):
             return self._remainder(f)
         powers = degrees(f)
         top = max(powers)
@@ -117,9 +114,9 @@ class GroebnerBasis:
         return list(map(_homogenised, self._elements))
 
 
-def _is_short(f: Polynomial) -> bool:
+def _is_short(f: Polynomial | fmpz_mpoly, lowest: float) -> bool:
     top = int(f.total_degree())
-    return top <= _SHORT_DEGREE or top * math.comb(top + f.context().nvars(), top) <= _SHORT_SIZE
+    return top <= lowest + _SHORT_GAP or top * math.comb(top + f.context().nvars(), top) <= _SHORT_SIZE
 
 
 def groebner(generators: Sequence[Polynomial], count: int, known: GroebnerBasis | None = None) -> GroebnerBasis:
@@ -128,13 +125,13 @@ def groebner(generators: Sequence[Polynomial], count: int, known: GroebnerBasis 
     Falls in degree make short work of most systems, but each may double the length of the coefficients. If they do
     swell, it starts again with homogeneous generators, whose coefficients are ratios of determinants.
     """
+    top = max((f.total_degree() for f in generators), default=0)
+    lower = [f for f in generators if f.total_degree() + _SHORT_GAP < top]
+    if (lower or known) and not all(_is_short(f, 1) for f in generators):
+        # Buchberger's algorithm would divide those of high degree in one step.
+        known = groebner(lower, count, known)
+        generators = list(map(known.normal_form, generators))
     order, basis = graded_order(count), known.elements() if known else []
-    if long := [f for f in generators if not _is_short(f)]:
-        lowest = min(long, key=lambda f: f.total_degree())
-        if (short := [f for f in generators if f.total_degree() + _SHORT_DEGREE < lowest.total_degree()]) or known:
-            known = groebner(short, count, known)
-            generators = [known.normal_form(f) for f in generators]
-            basis = known.elements()
     integers = list(map(integral, generators))
     for element in buchberger(integers, order, basis):
         if element.fall and element.polynomial.leading_coefficient().bit_length() > _SWOLLEN_BITS:

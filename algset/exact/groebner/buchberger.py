@@ -27,7 +27,7 @@ class _Pair(NamedTuple):
 
 
 def remainder(f: fmpz_mpoly, divisors: fmpz_mpoly_vec) -> fmpz_mpoly:
-    checkpoint()
+    checkpoint(1 + len(f) // 16)
     return f.reduction_primitive_part(divisors)  # type: ignore[attr-defined]
 
 
@@ -53,7 +53,9 @@ def buchberger(
         # All lower degrees are complete, so this coefficient counts the leading monomials that this one lacks.
         if excess is not None and not excess[reached]:
             continue
-        f = pair.first.polynomial if pair.second is None else pair.first.polynomial.spoly(pair.second.polynomial)
+        f = pair.first.polynomial
+        if pair.second is not None:
+            f = f.spoly(pair.second.polynomial)  # type: ignore[attr-defined]
         if (f := remainder(f, divisors)).is_zero():
             continue
         new = Element(f, lead := order.lead(f), reached - degree(lead))

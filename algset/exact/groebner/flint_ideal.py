@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 from .. import worker
-from ..arithmetic import Polynomial, moved, ring
+from ..arithmetic import Polynomial, gcd, moved, ring
 from .basis import GroebnerBasis, eliminants, groebner, saturating
 from .monomials import HilbertSeries
 from .order import graded_order
@@ -80,7 +80,7 @@ class FlintIdeal:
     def intersection(self, other: "FlintIdeal") -> "FlintIdeal":
         if len(self.polynomials) == len(other.polynomials) == 1:
             f, g = self.polynomials[0], other.polynomials[0]
-            return FlintIdeal([f * g / f.gcd(g)], self.count)
+            return FlintIdeal([f * g / gcd(f, g)], self.count)
         wider = self.count + 1
         t = ring(wider).gen(self.count)
         ends = ((t, self), (1 - t, other))
@@ -100,7 +100,7 @@ class FlintIdeal:
             return self.plus(*lacking) if (lacking := saturating(self.basis, f)) else self
         # Modulo linear equations the ideal is principal, and saturation removes common factors.
         reduced = list(self.nonlinear)
-        while reduced and not (common := reduced[0].gcd(f)).is_constant():
+        while reduced and not (common := gcd(reduced[0], f)).is_constant():
             reduced[0] = reduced[0] / common
         return self if reduced == self.nonlinear else self.plus(*reduced)
 
@@ -115,5 +115,5 @@ def intersection(ideals: Sequence[FlintIdeal], count: int) -> FlintIdeal:
     return reduce(FlintIdeal.intersection, ideals) if ideals else FlintIdeal([ring(count).constant(1)], count)
 
 
-def _restored(generators: list[worker.Encoded], count: int) -> FlintIdeal:
+def _restored(generators: list[Any], count: int) -> FlintIdeal:
     return FlintIdeal(map(worker.decode, generators), count)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 
-from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod, nmod_mpoly_ctx, nmod_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod, nmod_poly
 
 from ..arithmetic import (
     Monomial,
     Polynomial,
     coefficients,
+    composed,
     evaluated,
     factors,
     moved,
@@ -22,6 +23,7 @@ from ..arithmetic import (
     univariate,
 )
 from ..budget import checkpoint
+from ..long_calls import call
 from ..matrices import LinearMap, kernel, primes_from, require_room
 
 
@@ -71,24 +73,16 @@ def _is_absolutely_irreducible(splitting: Splitting) -> bool:
     Conjugate factors over a finite field share their rational points, which are then singular. If the factor is
     absolutely irreducible, each fibre has a simple root with a chance of about 1/degree at least.
     """
-    parts = terms(primitive(splitting.factor))
-    degree = max(sum(monomial[:-1]) for monomial, _ in parts)
+    f, size = primitive(splitting.factor), splitting.factor.context().nvars() - 1
+    degree = max(sum(monomial[:-1]) for monomial, _ in terms(f))
     if degree == 1:
         return True
     rng = random.Random(0)
     for prime, root in islice(_places(splitting.field), 3):
-        plane = nmod_mpoly_ctx.get(("x", 2), ordering="degrevlex", modulus=prime)
-        space = nmod_mpoly_ctx.get(("x", len(parts[0][0])), ordering="degrevlex", modulus=prime)
-        u, t = plane.gens()
-        chart = [rng.randrange(prime) * u + rng.randrange(prime) * t + rng.randrange(prime) for _ in parts[0][0][1:]]
-        curve = space.from_dict({m: int(c.p) % prime for m, c in parts}).compose(*chart, plane.constant(int(root)))
-        if [g.total_degree() for g, _ in curve.factor()[1]] == [degree]:
-            for _ in range(40 * degree):
-                checkpoint()
-                fibre = curve.subs({0: rng.randrange(prime)})
-                roots = nmod_poly([fibre[0, power] for power in range(degree + 1)], prime).roots()
-                if any(multiplicity == 1 for _, multiplicity in roots):
-                    return True
+        chart = [*([rng.randrange(prime) for _ in range(3)] for _ in range(size)), [0, 0, int(root)]]
+        abscissas = [rng.randrange(prime) for _ in range(40 * degree)]
+        if call("smooth section", f, prime, chart, abscissas, degree, bits=degree**2 * (4 * degree + len(f) // 16)):
+            return True
     return False
 
 
@@ -110,9 +104,9 @@ def _attempt(f: Polynomial, rng: random.Random, reach: int) -> Splitting | None:
     *variables, a = ring(size + 1).gens()
     t = variables[main]
     shifts = [t * 0 if x == t else rng.randint(-reach, reach) * t + rng.randint(-reach, reach) for x in variables]
-    monic = f.compose(*(x + shift for x, shift in zip(variables, shifts, strict=True)))
+    monic = composed(f, [x + shift for x, shift in zip(variables, shifts, strict=True)])
     w, s = ring(2).gens()
-    curve = primitive(monic.compose(*(s if x == t else rng.randint(1, reach + 1) * w for x in variables), w * 0))
+    curve = primitive(composed(monic, [*(s if x == t else rng.randint(1, reach + 1) * w for x in variables), w * 0]))
     if [g.total_degree() for g in factors(curve.subs({0: 0}))] != [degree]:
         return None
     fibre = univariate(curve.subs({0: 0})) / curve[0, degree]
@@ -122,7 +116,7 @@ def _attempt(f: Polynomial, rng: random.Random, reach: int) -> Splitting | None:
     factor = _lifted(monic, main, field, residue, fibre)
     if factor is None:
         return None
-    return _simplified(field, factor.compose(*(x - shift for x, shift in zip(variables, shifts, strict=True)), a))
+    return _simplified(field, composed(factor, [*(x - shift for x, shift in zip(variables, shifts, strict=True)), a]))
 
 
 def _residue(curve: Polynomial, rng: random.Random) -> fmpq_poly:
@@ -131,10 +125,10 @@ def _residue(curve: Polynomial, rng: random.Random) -> fmpq_poly:
     Such a form is Σ λᵢ·d log Gᵢ over the absolute factors Gᵢ, so g / ∂ₜcurve equals λᵢ on the factor Gᵢ.
     """
     degree = int(curve.total_degree())
+    require_room(degree * (2 * degree + 1), degree * (degree + 1))
     monomials = [(i, j) for i in range(degree) for j in range(degree - i)]
     products = ((i, j) for i in range(2 * degree) for j in range(2 * degree - i))
     rows: dict[Monomial, int] = {monomial: row for row, monomial in enumerate(products)}
-    require_room(len(rows), 2 * len(monomials))
     system = fmpz_mat(len(rows), 2 * len(monomials))
     for column, (variable, monomial) in enumerate((variable, m) for variable in (0, 1) for m in monomials):
         checkpoint()
@@ -191,7 +185,8 @@ def _simplified(field: fmpq_poly, factor: Polynomial) -> Splitting:
 
 
 def _inverse(element: fmpq_poly, modulus: fmpq_poly) -> fmpq_poly:
-    return element.xgcd(modulus)[1]
+    height = max(element.numer().height_bits(), modulus.numer().height_bits())
+    return call("inverse", element, modulus, bits=modulus.degree() ** 2 * height)
 
 
 def _powers(element: fmpq_poly, modulus: fmpq_poly, how_many: int) -> list[fmpq_poly]:

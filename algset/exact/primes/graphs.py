@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..arithmetic import Polynomial, degrees, expansion_size, ring, support
+from ..arithmetic import Polynomial, composed, degrees, expansion_size, ring, support
 from ..budget import checkpoint
 from ..groebner.flint_ideal import FlintIdeal
 
@@ -33,8 +33,8 @@ def solve(ideal: FlintIdeal, free: Sequence[int] = ()) -> list[Polynomial] | Non
 
 
 def _substituted(polynomials: Sequence[Polynomial], variable: int, values: Sequence[Polynomial]) -> list[Polynomial]:
-    checkpoint()
-    return [f.compose(*values) if f.degrees()[variable] > 0 else f for f in polynomials]
+    checkpoint(1 + len(polynomials) * len(values) // 1000)
+    return [composed(f, values) if f.degrees()[variable] > 0 else f for f in polynomials]
 
 
 def parameters(coordinates: Sequence[Polynomial]) -> list[int]:

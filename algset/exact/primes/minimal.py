@@ -65,7 +65,7 @@ def _split(ideal: FlintIdeal, least: int) -> tuple[list[BirationalModel], list[_
     if len(ideal.nonlinear) <= 1:
         return [_hypersurface(ideal.reduced())], []
     if ideal.dimension == 0:
-        return [BirationalModel(prime, (), *model) for prime, *model in zero_dimensional.maximal_ideals(ideal)], []
+        return [BirationalModel(prime, (), form, f) for prime, form, f in zero_dimensional.maximal_ideals(ideal)], []
 
     projection = CoordinateProjection(ideal)
     for denominator in projection.denominators:

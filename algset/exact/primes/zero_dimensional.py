@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Sequence
 
-from flint import fmpq, fmpq_mat, fmpq_poly
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat
 
 from ..arithmetic import Polynomial, evaluated, factors, primitive, ring, univariate
 from ..groebner.flint_ideal import FlintIdeal
@@ -31,7 +31,7 @@ class QuotientRing:
         return row
 
     def multiplication(self, form: Polynomial) -> LinearMap:
-        """The map from an element to its product with a linear form."""
+        """The map from an element to its product with a linear form, or a normal form."""
         term = form.context().term
         return LinearMap(fmpq_mat([self.row(term(1, monomial) * form) for monomial in self.monomials]))
 
@@ -57,7 +57,7 @@ class QuotientRing:
 
 
 def minimal_polynomial(ideal: FlintIdeal, form: Polynomial) -> Polynomial:
-    """The polynomial p of least degree with p(form) in the ideal, for a linear form."""
+    """The polynomial p of least degree with p(form) in the ideal, for a linear form or a normal form."""
     quotient = QuotientRing(ideal)
     return primitive(evaluated(quotient.multiplication(form).minimal_polynomial(quotient.one), ring(1).gen(0)))
 
@@ -119,11 +119,11 @@ def _of_factors(
         if 2 * f.degree() > size:
             yield quotient.modulo(product.orbit(product.polynomial(f, quotient.one), size - f.degree()))
             continue
-        cofactor, functional = whole // f, [fmpq()]
+        cofactor, functional = (whole // f).numer(), [fmpq()]
         while not any(functional):
             if orbit is None:
-                orbit = fmpq_mat(dual.orbit([fmpq(rng.randint(-9, 9)) for _ in range(size)], size))
-            functional = (fmpq_mat(1, size, [cofactor[power] for power in range(size)]) * orbit).entries()
+                orbit = fmpq_mat(dual.orbit([fmpq(rng.randint(-9, 9)) for _ in range(size)], size)).numer_denom()[0]
+            functional = fmpq_mat(fmpz_mat([[cofactor[power] for power in range(size)]]) * orbit).entries()
             orbit = orbit if any(functional) else None
         yield quotient.kernel(dual.orbit(functional, f.degree()))
 

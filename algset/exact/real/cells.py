@@ -10,6 +10,7 @@ from ..arithmetic import (
     Point,
     Polynomial,
     coefficients,
+    composed,
     degrees,
     discriminant,
     distinct,
@@ -20,7 +21,6 @@ from ..arithmetic import (
     support,
     univariate,
 )
-from ..budget import checkpoint
 from .roots import isolate, narrowed, separators, sign
 
 # How long the search guesses before it pays for a decomposition. These affect the time, and never the answer.
@@ -113,8 +113,7 @@ def _newton(hessian: list[list[Polynomial]], point: Point, gradient: Point, used
 
 
 def _restricted(f: Polynomial, point: Point, direction: Point) -> fmpq_poly:
-    checkpoint()
-    return univariate(f.compose(*(p + d * ring(1).gen(0) for p, d in zip(point, direction, strict=True))))
+    return univariate(composed(f, [p + d * ring(1).gen(0) for p, d in zip(point, direction, strict=True)]))
 
 
 def _crossings(f: Polynomial, point: Point, direction: Point) -> list[Point]:

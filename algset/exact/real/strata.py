@@ -7,6 +7,7 @@ is singular, so it lies on a prime of lower dimension, which is treated in the s
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from flint import fmpq_poly
 
@@ -18,6 +19,7 @@ from ..primes.projection import BirationalModel, pulled_back
 from .cells import sample_points
 from .fibres import independent_bases, real_base
 from .jacobians import has_few_minors, singular_minors
+from .points import real_zeros
 from .roots import RealRoot, real_roots
 
 
@@ -35,6 +37,11 @@ class Stratum:
     sign_changes: dict[RealRoot, tuple[Point, Point]] = field(default_factory=dict)
     below: tuple["Stratum", ...] = ()
     bases: tuple[Point, ...] = ()
+
+    @cached_property
+    def points(self) -> list[tuple[RealRoot, ...]]:
+        """The real zeros of a prime of dimension zero."""
+        return real_zeros(self.model)
 
 
 def stratify(models: Iterable[BirationalModel], known: list[Stratum] | None = None) -> tuple[Stratum, ...]:

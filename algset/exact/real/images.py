@@ -1,0 +1,50 @@
+"""Closures of images under rational maps (Cox, Little, O'Shea, section 3.3)."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy as sp
+
+from ..groebner.flint_ideal import FlintIdeal
+from ..symbolic import Variables, as_system, names_of, symbols_of
+from .equations import Equations, aligned
+
+
+def as_map(coordinates: Iterable[Any], variables: Iterable[sp.Symbol]) -> tuple[tuple[sp.Expr, ...], Variables]:
+    """The coordinates of a map, one for each of the variables of its target."""
+    expressions, names = as_system(coordinates, variables)
+    if len(expressions) != len(names):
+        raise ValueError(f"The map has {len(expressions)} coordinates, but there are {len(names)} variables.")
+    return tuple(expressions), names
+
+
+def image(source: Equations, coordinates: Sequence[sp.Expr], variables: Variables) -> Equations:
+    """All polynomials that vanish on the image of the source's complex zeros, where no denominator vanishes."""
+    if strangers := set(names_of(symbols_of(coordinates))) - set(names_of(source.variables)):
+        raise ValueError(
+            f"The map uses {min(strangers, key=str)}, which is not among the variables {source.variables}."
+        )
+    size, targets = len(source.variables), [sp.Dummy() for _ in variables]
+    fractions = [f.as_numer_denom() for f in coordinates]
+    equations = [below * y - above for y, (above, below) in zip(targets, fractions, strict=True)]
+    graph = Equations.read([*equations, sp.Mul(*{below for _, below in fractions})], (*source.variables, *targets))
+    if len(graph.ideal.generators) <= len(equations):
+        raise ValueError("A denominator of the map is zero.")
+    first, count = len(graph.variables), len(graph.variables) + len(source.constants)
+    widened = source.ideal.widened(count, [*range(size), *range(first, count)])
+    graph, domain = aligned([graph, Equations(graph.variables, widened, source.constants, source.given)])
+    *generators, poles = graph.ideal.generators
+    closure = FlintIdeal([*generators, *domain.lifted.generators], graph.ideal.count).saturation(poles)
+    return Equations(variables, closure.eliminated(range(size, closure.count)), graph.constants, graph.given).reduced()
+
+
+def implicitised(coordinates: Sequence[sp.Expr], variables: Variables) -> Equations:
+    """The prime ideal of a parametrisation, in which every symbol is a parameter."""
+    # Real parameters that are positive, say, are dense among all, so such assumptions change nothing.
+    plain = {symbol: sp.Symbol(symbol.name) for symbol in sp.Tuple(*coordinates).free_symbols if not symbol.is_Dummy}
+    coordinates = [f.xreplace(plain) for f in coordinates]
+    parameters = symbols_of(coordinates)
+    equations = image(Equations(parameters, FlintIdeal([], len(parameters))), coordinates, variables)
+    if equations.lifted.dimension < 0:
+        raise ValueError("A denominator of the map is zero.")
+    return equations
