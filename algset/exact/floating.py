@@ -28,6 +28,8 @@ MOST_MONOMIALS = 200_000
 STARTS, SPREADS = 300, (0.3, 1.0, 3.0)
 # A set that is still followed by ever farther points after this many widenings, each about sixfold, is unbounded.
 _WIDENINGS = 8
+# An unbounded set is sampled as far as this share of its anchors reach. Beyond that they thin out.
+_SAMPLED_SHARE = 0.75
 # Relative sizes below this are rounding errors.
 ROUNDING = 1e-12
 
@@ -38,17 +40,19 @@ class FloatingSet:
 
     system: System
     anchors: Floats
+    bounded: bool
 
     @classmethod
     def of(cls, component: Equations, dimension: int) -> "FloatingSet":
         system = _system(_approximated(component), len(component.variables), dimension)
-        anchors = _zeros_around(system, _reach(system), STARTS)
+        reach = _reach(system)
+        anchors = _zeros_around(system, reach or 1.0, STARTS)
         # An isolated point attracts whole regions, and would crowd out the smooth points.
         if system.rank and (smooth := _are_smooth(system, anchors)).any():
             anchors = anchors[smooth]
         if not len(anchors):
             raise ArithmeticError("A component has real points, but double precision is too coarse to find one.")
-        return cls(system, anchors)
+        return cls(system, anchors, reach is not None)
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """The (points, variables) feet and the (points,) distances."""
@@ -61,11 +65,15 @@ class FloatingSet:
     @cached_property
     def _even_anchors(self) -> Floats:
         """A third of the anchors, each the farthest from those before. Projections crowd at the tips of a set."""
-        chosen, gaps = [0], np.full(len(self.anchors), np.inf)
+        anchors = self.anchors
+        if not self.bounded:
+            distances = np.linalg.norm(anchors - self.system.frame.origin, axis=1)
+            anchors = anchors[distances <= np.quantile(distances, _SAMPLED_SHARE)]
+        chosen, gaps = [0], np.full(len(anchors), np.inf)
         while 3 * len(chosen) < len(gaps):
-            gaps = np.minimum(gaps, np.linalg.norm(self.anchors - self.anchors[chosen[-1]], axis=1))
+            gaps = np.minimum(gaps, np.linalg.norm(anchors - anchors[chosen[-1]], axis=1))
             chosen.append(int(gaps.argmax()))
-        return self.anchors[chosen]
+        return anchors[chosen]
 
 
 def project(pieces: Sequence[FloatingSet], points: Floats) -> tuple[Floats, Floats]:
@@ -111,8 +119,8 @@ def _zeros_around(system: System, reach: float, count: int) -> Floats:
     return feet[_are_zeros(system, feet)]
 
 
-def _reach(system: System) -> float:
-    """How many of the frame's units a bounded set is long, as that unit may be its width. For another set, one."""
+def _reach(system: System) -> float | None:
+    """How many of the frame's units a bounded set is long, as that unit may be its width. None for another set."""
     reach = 1.0
     for _ in range(_WIDENINGS if system.rank else 0):
         zeros = _zeros_around(system, reach, STARTS // 6)
@@ -122,7 +130,7 @@ def _reach(system: System) -> float:
         if extent < 2 * reach:
             return max(extent / 2, 1.0)
         reach = extent
-    return 1.0
+    return None
 
 
 def _are_zeros(system: System, points: Floats) -> Mask:
