@@ -1,4 +1,4 @@
-"""How often ``exact()`` invents a form for an irrational set, and how often it recovers a rational one.
+"""How often ``exact()`` invents a form for an irrational set, and how often it recovers a rational or algebraic one.
 
 Usage: python benchmarks/lifting.py [draws for each cell]
 """
@@ -112,6 +112,34 @@ def outcome(case: Case, noise: float, rng: Rng, scale: sp.Expr = 1, shift: int =
     return "right" if case.generators and found == algset.Ideal(case.generators, exact.variables) else "wrong"
 
 
+def polygon_side(corners: int, rng: Rng) -> np.ndarray:
+    start, end = np.exp(2j * np.pi / corners * (rng.integers(corners) + np.arange(2)))
+    points = start + rng.random(POINTS) * (end - start)
+    return np.column_stack([points.real, points.imag])
+
+
+def algebraic_outcome(points: np.ndarray, degree: int, noise: float, rng: Rng) -> str:
+    """A form is right if the clean points lie on it. One with fractions alone is counted in the tables above."""
+    fitted = algset.fit(rng.normal(points, noise), degree)
+    if fitted.exact() is not None or (exact := fitted.exact(algebraic=True)) is None:
+        return "none"
+    return "right" if exact.distances(points[:20]).max() < 1e-13 else "wrong"
+
+
+def algebraic(draws: int) -> None:
+    noises = (0, 1e-8, 1e-6, 1e-4)
+    print(f"\n| With algebraic=True |{''.join(f' noise {noise:g} |' for noise in noises)}\n|---|{'--:|' * len(noises)}")
+    rng = np.random.default_rng(0)
+    cases = [draw(rng) for draw in IRRATIONAL.values() for _ in range(draws)]
+    claims = (sum(algebraic_outcome(*case[:2], noise, rng) != "none" for case in cases) for noise in noises)
+    print(f"| Irrational forms claimed for {len(cases)} random sets |", *(f"{count} |" for count in claims), flush=True)
+    for corners in (6, 8, 5, 7):
+        sides = [polygon_side(corners, rng) for _ in range(draws)]
+        counts = (Counter(algebraic_outcome(side, 1, noise, rng) for side in sides) for noise in noises)
+        cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
+        print(f"| Sides of a regular {corners}-gon: right (wrong) in {draws} |", *cells, flush=True)
+
+
 def tally(draw: Callable[[Rng], Case], noise: float, draws: int, *place: sp.Expr) -> Counter[str]:
     generators = (np.random.default_rng([seed, NOISES.index(noise)]) for seed in range(draws))
     return Counter(outcome(draw(rng), noise, rng, *place) for rng in generators)
@@ -129,6 +157,7 @@ def main(draws: int = 40) -> None:
             counts = (tally(draw, noise, draws, *place) for noise in NOISES)
             cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
             print(f"| {name} | {label} |", *cells, flush=True)
+    algebraic(4 * draws)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 import sympy as sp
-from flint import ctx, fmpq_poly
+from flint import ctx, fmpq, fmpq_poly
 
 from ..arithmetic import Polynomial, coefficients, distinct, restricted, support, univariate
 from ..groebner.basis import GroebnerBasis, converted
 from ..groebner.flint_ideal import FlintIdeal, intersection
-from ..symbolic import Variables, as_system, fresh, to_flint, to_sympy
+from ..symbolic import Variables, as_system, fresh, to_flint, to_rational, to_sympy
 from .numbers import NotReal, algebraic_numbers, as_real_root
 from .radicals import to_number
 from .roots import RealRoot, evaluated_at, precisions, real_roots, relations, value_at
@@ -52,8 +52,13 @@ class Equations:
         if all(variable < size or self.constants[variable - size] in self.given for variable in support(f)):
             return to_sympy(f, (*self.variables, *(self.given.get(root, sp.Dummy()) for root in self.constants)))
         parts = coefficients(f, range(size)).items()
-        products = ((sp.Mul(*map(sp.Pow, self.variables, m)), to_number(self.value(c), self.given)) for m, c in parts)
+        products = ((sp.Mul(*map(sp.Pow, self.variables, m)), self._number(c)) for m, c in parts)
         return sp.Add(*(monomial * term for monomial, value in products for term in sp.Add.make_args(value)))
+
+    def _number(self, f: Polynomial) -> sp.Expr:
+        """A multiple of one constant stays one, so that a point's equation is x − c for its coordinate c."""
+        scale = f.leading_coefficient() if len(f) == f.total_degree() == 1 else fmpq(1)
+        return to_rational(scale) * to_number(self.value(f / scale), self.given)
 
     def value(self, f: Polynomial) -> RealRoot:
         """That of a polynomial in the constants alone."""

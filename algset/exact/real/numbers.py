@@ -29,6 +29,12 @@ _REWRITTEN: dict[type, Callable[[sp.Expr], sp.Expr]] = {
     sp.re: lambda z: (z + sp.conjugate(z, evaluate=False)) / 2,
     sp.im: lambda z: (z - sp.conjugate(z, evaluate=False)) / (2 * sp.I),
 }
+# For each inverse function f, the number exp(i·f(a)).
+_ROTATIONS: dict[type, Callable[[sp.Expr], sp.Expr]] = {
+    sp.acos: lambda a: a + sp.I * sp.sqrt(1 - a**2),
+    sp.asin: lambda a: sp.sqrt(1 - a**2) + sp.I * a,
+    sp.atan: lambda a: (1 + sp.I * a) / sp.sqrt(1 + a**2),
+}
 
 
 class NotReal(ValueError):
@@ -122,12 +128,25 @@ def enclosure(number: sp.Expr) -> acb:
 def _plainer(number: sp.Expr) -> sp.Expr:
     if type(number) in _REWRITTEN:
         return _plainer(_REWRITTEN[type(number)](*number.args))
+    if isinstance(number, sp.cos) and number.has(*_ROTATIONS):
+        # The trigonometric solution of a cubic is cos(acos(a)/3 + 2πk/3).
+        rotation = sp.Mul(*(_rotation(*term.as_coeff_Mul()) for term in sp.Add.make_args(number.args[0])))
+        return sp.Mul(sp.S.Half, rotation + sp.conjugate(rotation, evaluate=False), evaluate=False)
     if isinstance(number, sp.Abs):
         (z,) = number.args
         return sp.Pow(z**2, sp.S.Half, evaluate=False) if z.is_real else sp.sqrt(sp.re(z) ** 2 + sp.im(z) ** 2)
     if isinstance(number, sp.AlgebraicNumber):
         return _plainer(number.as_expr())
     return number.expand(func=True) if isinstance(number, sp.NumberSymbol) else number
+
+
+def _rotation(multiple: sp.Rational, angle: sp.Expr) -> sp.Expr:
+    """exp(i·multiple·angle), for π or an inverse trigonometric function, whose values lie on the principal branch."""
+    if angle is sp.pi:
+        return sp.Integer(-1) ** multiple
+    if type(angle) not in _ROTATIONS or not angle.is_real:
+        raise _unreadable(sp.cos(multiple * angle))
+    return _ROTATIONS[type(angle)](*angle.args) ** multiple
 
 
 def _of_root(number: sp.CRootOf) -> fmpq_poly:

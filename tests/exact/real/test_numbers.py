@@ -67,3 +67,10 @@ def test_each_coefficient_of_a_component_is_its_own_number():
     assert {f for line in lines for f in line.generators} == {
         v + sign * sp.sqrt(k) * z for v, k in ((x, 2), (y, 3)) for sign in (1, -1)
     }
+
+
+def test_the_trigonometric_roots_of_a_cubic_are_its_points():
+    cubic = x**3 - 4 * x + 1
+    roots = {as_real_root(root) for root in sp.roots(cubic, trig=True)}
+    assert roots == {as_real_root(point) for (point,) in AlgebraicSet([cubic]).points()}
+    assert as_real_root(sp.sin(sp.atan(2) / 2)) == as_real_root(sp.sqrt((1 - 1 / sp.sqrt(5)) / 2))

@@ -62,3 +62,9 @@ def test_roots_that_differ_in_the_fortieth_digit_are_told_apart():
 def test_a_root_beyond_the_floats_is_an_error():
     with pytest.raises(OverflowError, match="too large"):
         Ideal([x - 10**400]).roots()
+
+
+def test_the_equations_of_a_point_show_its_coordinates():
+    zeros = AlgebraicSet([x**3 - x - 1, y - x**2])
+    ((a, b),), (component,) = zeros.points(), zeros.components()
+    assert component.generators == (y - b, x - a)
