@@ -15,10 +15,7 @@ from .covariance import EPSILON
 from .echelon import as_fmpq, extent
 from .fitted_system import FittedSystem
 from .sparsity import Sparse
-
-# The (column, power) pairs of a monomial, and the coefficient of each monomial by falling degree.
-Powers = tuple[tuple[int, int], ...]
-Terms = dict[Powers, Decimal]
+from .terms import Terms
 
 # Rounding one coefficient moves a set by at most this share of its size; in print, by at least that share.
 _FINEST, _FINEST_IN_PRINT = 1e-13, 1e-7

@@ -9,7 +9,8 @@ import sympy as sp
 
 from ..exact import AlgebraicSet
 from ..exact.typeset import Formula
-from .decimals import Decimals, Powers, Terms
+from .decimals import Decimals
+from .terms import Terms
 
 # A Poly nests one list for each variable, so with more than these it has only the ones that occur.
 _MOST_VARIABLES = 100
@@ -58,13 +59,6 @@ def exact_formulas(exact: AlgebraicSet, origin: Mapping[int, Decimal]) -> tuple[
     formulas = (Formula.of(generator, exact.variables) for generator in exact.generators)
     positive = (f if f.terms[0][0] > 0 else Formula([(-value, powers) for value, powers in f.terms]) for f in formulas)
     return tuple(formula.about(_named(origin, columns), columns) if origin else formula for formula in positive)
-
-
-def exact_set(generators: Sequence[Mapping[Powers, Fraction]], variables: Sequence[sp.Symbol]) -> AlgebraicSet:
-    def term(powers: Powers, value: Fraction) -> sp.Expr:
-        return sp.Mul(sp.Rational(*value.as_integer_ratio()), *(variables[c] ** k for c, k in powers))
-
-    return AlgebraicSet([sp.Add(*(term(*item) for item in terms.items())) for terms in generators], variables)
 
 
 def as_json(formula: Formula, columns: Sequence[str]) -> dict[str, Any]:

@@ -11,12 +11,14 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+Fields = dict[str, Any]
+
 DOCUMENT = "algset.json"
 DECIMAL = re.compile(r"-?[0-9]{1,4000}(\.[0-9]{1,4000})?(E[-+][0-9]{1,4})?")
 FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
-def write_archive(file: BinaryIO, document: dict[str, Any]) -> None:
+def write_archive(file: BinaryIO, document: Fields) -> None:
     """Write a document of plain values and arrays. Each array becomes a member, which the document names."""
     arrays: dict[int, tuple[str, np.ndarray]] = {}
 
@@ -105,6 +107,11 @@ class Record:
     def decimal(self) -> Decimal:
         self.require(DECIMAL.fullmatch(self.text()), "a decimal number")
         return Decimal(self.value)
+
+    def integer(self) -> int:
+        """One of any size, written as text."""
+        self.require(self.fraction().denominator == 1, "an integer")
+        return int(self.fraction())
 
     def fraction(self) -> Fraction:
         self.require(FRACTION.fullmatch(self.text()), "a fraction")

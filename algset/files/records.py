@@ -3,33 +3,22 @@
 The compiled kernels trust the shapes of arrays, so the readers check each one.
 """
 
-from collections import Counter
-from collections.abc import Callable, Mapping
-from decimal import Decimal
-from fractions import Fraction
-from typing import Any, TypeVar
-
 import numpy as np
 
 from ..components.cloud import Background
 from ..components.component import Density
 from ..data.columns import Unnamed, default_names
 from ..data.validation import MOST_COLUMNS
-from ..equations.decimals import DecimalEquation, Decimals, Powers
 from ..fitting.shapes import Shape
 from ..mixture.posterior import Posterior
 from ..pipeline.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from ..results import Decomposition, FittedSet
-from ..results.fitted_set import Derived
 from ..results.interface import has_rows
-from .archive import Record
+from .archive import Fields, Record
+from .equation_records import read_derived, write_derived
 
-Fields = dict[str, Any]
-Number = TypeVar("Number", Decimal, Fraction)
-
-MOST_DIGITS = 10_000
 POSITIVE = float(np.finfo(float).smallest_subnormal)
 
 
@@ -94,7 +83,7 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "points": fitted._points,
         "fractions": None if fractions is None else [list(map(str, row)) for row in fractions],
         "landmarks_moved": fitted._landmarks_moved,
-        "derived": fitted._derived and _write_derived(fitted._derived),
+        "derived": fitted._derived and write_derived(fitted._derived),
     }
 
 
@@ -116,74 +105,13 @@ def _read_fitted_set(record: Record) -> FittedSet:
         _fractions=None if fractions.value is None else _read_fractions(fractions, len(columns)),
         _landmarks_moved=record.since(2, "landmarks_moved", False).flag(),
         _loaded_with_rows=derived.value is None,
-        _derived=None if derived.value is None else _read_derived(derived, len(columns)),
+        _derived=None if derived.value is None else read_derived(derived, len(columns)),
     )
 
 
 def _read_fractions(record: Record, columns: int) -> np.ndarray:
     rows = [[entry.fraction() for entry in row.items(columns)] for row in record.items()]
     return np.array(rows, dtype=object).reshape(-1, columns)
-
-
-def _write_derived(derived: Derived) -> Fields:
-    exact = derived.exact
-    return {
-        "decimals": derived.decimals and _write_decimals(derived.decimals),
-        "exact": [_write_terms(terms) for terms in exact] if isinstance(exact, tuple) else exact,
-    }
-
-
-def _read_derived(record: Record, columns: int) -> Derived:
-    decimals, exact = record["decimals"], record["exact"]
-    found = exact.value
-    if not isinstance(found, str | None):
-        found = tuple(_read_terms(item, columns, Record.fraction) for item in exact.items())
-    return Derived(None if decimals.value is None else _read_decimals(decimals, columns), found)
-
-
-def _write_decimals(decimals: Decimals) -> Fields:
-    return {
-        "origin": [[column, str(value)] for column, value in decimals.origin.items()],
-        "equations": [
-            {
-                "expanded": _write_terms(equation.expanded),
-                "digits": equation.digits,
-                "local": _write_terms(equation.local) if decimals.origin else None,
-                "significant": _write_terms(equation.significant),
-            }
-            for equation in decimals.equations
-        ],
-    }
-
-
-def _read_decimals(record: Record, columns: int) -> Decimals:
-    entries = (item.items(2) for item in record["origin"].items())
-    origin = {column.whole(0, columns - 1): value.decimal() for column, value in entries}
-    equations = (
-        DecimalEquation(
-            expanded=_read_terms(item["expanded"], columns, Record.decimal),
-            digits=item["digits"].whole(15, MOST_DIGITS),
-            local=_read_terms(item["local" if origin else "expanded"], columns, Record.decimal),
-            significant=_read_terms(item["significant"], columns, Record.decimal),
-        )
-        for item in record["equations"].items()
-    )
-    return Decimals(origin, tuple(equations))
-
-
-def _write_terms(terms: Mapping[Powers, Decimal | Fraction]) -> list[list[Any]]:
-    """Each term is its coefficient, and then its columns, each as often as its power."""
-    return [[str(value), *(c for c, power in powers for _ in range(power))] for powers, value in terms.items()]
-
-
-def _read_terms(record: Record, columns: int, number: Callable[[Record], Number]) -> dict[Powers, Number]:
-    terms = {}
-    for term in record.items():
-        term.require(1 <= len(term.items()) <= 1 + HIGHEST_DEGREE, "a coefficient and the columns of a monomial")
-        value, *factors = term.items()
-        terms[tuple(sorted(Counter(factor.whole(0, columns - 1) for factor in factors).items()))] = number(value)
-    record.require(terms and all(terms.values()), "one or more terms that are not zero")
-    return terms
 
 
 def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:

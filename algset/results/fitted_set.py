@@ -1,7 +1,6 @@
 """One algebraic set, fitted to points."""
 
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -10,8 +9,9 @@ import numpy as np
 from ..components.component import Density
 from ..data.arguments import generator, whole_number
 from ..data.validation import open_points
-from ..equations.decimals import Decimals, Powers, decimals, work
+from ..equations.decimals import Decimals, decimals, work
 from ..equations.fitted_system import FittedSystem
+from ..equations.terms import ExactTerms
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection, System
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
     from ..exact import AlgebraicSet
 
-RationalTerms = dict[Powers, Fraction]
+# The generators of an exact form, the reason why there is none, or None if deciding took too long.
+Outcome = tuple[ExactTerms, ...] | str | None
 # Stand-ins for the rows of a set that was saved with neither them nor its equations are at most so many.
 _MOST_STAND_INS = 2000
 
@@ -32,11 +33,12 @@ _MOST_STAND_INS = 2000
 class Derived:
     """What was worked out from a set's rows before it was saved without them; None where that took too long.
 
-    ``exact`` is the generators of the exact form, or the reason why there is none.
+    ``algebraic`` is sought only if ``exact`` is the reason why there is no rational form.
     """
 
     decimals: Decimals | None
-    exact: tuple[RationalTerms, ...] | str | None
+    exact: Outcome
+    algebraic: Outcome
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -212,24 +214,22 @@ class FittedSet(Display):
     @cached_property
     def _exact_form(self) -> "AlgebraicSet | str":
         from ..equations.exactness import exact_form
-        from ..equations.notation import exact_set
-        from ..exact import BudgetExceeded
 
-        if self._derived is None:
-            return exact_form(self._fitted)
-        if (stored := self._derived.exact) is None:
-            raise BudgetExceeded("This set was saved without its points, before its exact form had been decided.")
-        return stored if isinstance(stored, str) else exact_set(stored, self.variables)
+        return self._restored(self._derived.exact) if self._derived else exact_form(self._fitted)
 
     @cached_property
     def _algebraic_form(self) -> "AlgebraicSet | str":
         from ..equations.exactness import exact_form
 
-        if self._derived is not None:
-            raise ValueError(
-                "An algebraic form is found from the points. Save the result with points=True to keep them."
-            )
-        return exact_form(self._fitted, algebraic=True)
+        return self._restored(self._derived.algebraic) if self._derived else exact_form(self._fitted, algebraic=True)
+
+    def _restored(self, outcome: Outcome) -> "AlgebraicSet | str":
+        from ..equations.exact_terms import exact_set
+        from ..exact import BudgetExceeded
+
+        if outcome is None:
+            raise BudgetExceeded("This set was saved without its points, before its exact form had been decided.")
+        return outcome if isinstance(outcome, str) else exact_set(outcome, self.variables)
 
     @cached_property
     def _anchors(self) -> Floats:

@@ -2,14 +2,13 @@
 
 import warnings
 from dataclasses import replace
-from fractions import Fraction
 
+from ..equations.exact_terms import exact_terms
 from ..exact import BudgetExceeded
-from ..exact.typeset import Formula
 from .decomposition import Decomposition
-from .fitted_set import Derived, FittedSet, RationalTerms, with_moved_landmarks
+from .fitted_set import Derived, FittedSet, Outcome, with_moved_landmarks
 
-# For each set, the operations for its decimal equations and the seconds for its exact form.
+# For each set, the operations for its decimal equations and the seconds for each kind of exact form.
 _MOST_WORK, _MOST_SECONDS = 5e10, 10
 
 
@@ -25,13 +24,15 @@ def _set_without_rows(fitted: FittedSet) -> FittedSet:
     if fitted._derived is not None:
         return fitted
     known = "_decimals" in vars(fitted) or fitted._work <= _MOST_WORK
-    derived = Derived(fitted._decimals if known else None, _exact(fitted))
+    exact = _outcome(fitted, algebraic=False)
+    algebraic = _outcome(fitted, algebraic=True) if isinstance(exact, str) else None
+    derived = Derived(fitted._decimals if known else None, exact, algebraic)
     return replace(with_moved_landmarks(fitted), _points=fitted._points[:0], _fractions=None, _derived=derived)
 
 
-def _exact(fitted: FittedSet) -> tuple[RationalTerms, ...] | str | None:
+def _outcome(fitted: FittedSet, algebraic: bool) -> Outcome:
     try:
-        exact = fitted.exact(budget=_MOST_SECONDS)
+        exact = fitted.exact(algebraic=algebraic, budget=_MOST_SECONDS)
     except BudgetExceeded:
         warnings.warn(
             "The search for an exact form ran out of time or memory, and one set is saved without its outcome. "
@@ -39,11 +40,4 @@ def _exact(fitted: FittedSet) -> tuple[RationalTerms, ...] | str | None:
             stacklevel=6,
         )
         return None
-    if exact is None:
-        return str(fitted._exact_form)
-    places = {name: place for place, name in enumerate(fitted.columns)}
-    formulas = (Formula.of(generator, exact.variables) for generator in exact.generators)
-    return tuple(
-        {tuple((places[name], k) for name, k in powers.items()): Fraction(value) for value, powers in formula.terms}
-        for formula in formulas
-    )
+    return str(fitted._algebraic_form if algebraic else fitted._exact_form) if exact is None else exact_terms(exact)

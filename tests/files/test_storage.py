@@ -167,6 +167,8 @@ def test_an_inconsistent_or_newer_file_is_refused(path, place, value, message):
         ("exact", [[["__import__('os')", 0]]], "a fraction"),
         ("exact", [[["1", 2]]], "an integer from 0 to 1"),
         ("exact", [[["1", *[0] * 10**4]]], "the columns of a monomial"),
+        ("algebraic", [[[{"polynomial": ["1/2", "1"], "place": 0}]]], "an integer"),
+        ("algebraic", [[[{"polynomial": ["1"] * 10**4, "place": 0}]]], "of degree 1 to 20"),
         ("exact", [[]], "one or more terms"),
         ("decimals.origin", [[0, "1E+999999999"]], "a decimal number"),
         ("decimals.equations.0.digits", 10**9, "an integer from 15"),
@@ -251,7 +253,7 @@ def test_a_missing_folder_is_named(tmp_path, result):
         result.save(tmp_path / "absent" / "result")
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
 def test_a_file_of_each_version_still_opens(version):
     """It holds the unit circle and the line y = x/2 + 3, found in points with noise 0.01. It is never written again."""
     loaded = algset.load(Path(__file__).with_name(f"version-{version}.algset"))

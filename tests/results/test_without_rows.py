@@ -97,3 +97,11 @@ def test_what_takes_too_long_is_left_open_and_never_denied(tmp_path, monkeypatch
 def test_a_result_with_neither_rows_nor_sets_draws_an_empty_picture(tmp_path):
     loaded = reopened(algset.decompose(CIRCLE[:3]), tmp_path)
     assert not loaded.plot(interactive=False).axes[0].lines
+
+
+@pytest.mark.parametrize("slope", [3**0.5, 1 - 2**0.5, 2 * np.cos(np.pi / 7), np.pi])
+def test_algebraic_forms_are_kept_too(slope, tmp_path):
+    fitted = algset.fit(np.c_[STEPS, slope * STEPS + 1], 1)
+    loaded = reopened(fitted, tmp_path)
+    assert (loaded.exact(), loaded.exact(algebraic=True)) == (None, fitted.exact(algebraic=True))
+    assert (loaded.exact(algebraic=True) is None) == (slope == np.pi)

@@ -1,0 +1,104 @@
+"""The schema of the equations that a result keeps in place of its rows."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from ..equations.decimals import DecimalEquation, Decimals
+from ..equations.terms import Powers, Root
+from ..pipeline.options import HIGHEST_DEGREE
+from ..results.fitted_set import Derived, Outcome
+from .archive import Fields, Record
+
+Number = TypeVar("Number")
+
+MOST_DIGITS = 10_000
+
+
+def write_derived(derived: Derived) -> Fields:
+    return {
+        "decimals": derived.decimals and _write_decimals(derived.decimals),
+        "exact": _write_outcome(derived.exact),
+        "algebraic": _write_outcome(derived.algebraic),
+    }
+
+
+def read_derived(record: Record, columns: int) -> Derived:
+    return Derived(
+        decimals=None if record["decimals"].value is None else _read_decimals(record["decimals"], columns),
+        exact=_read_outcome(record["exact"], columns, Record.fraction),
+        algebraic=_read_outcome(record["algebraic"], columns, _read_algebraic),
+    )
+
+
+def _write_outcome(outcome: Outcome) -> Any:
+    return [_write_terms(terms) for terms in outcome] if isinstance(outcome, tuple) else outcome
+
+
+def _read_outcome(record: Record, columns: int, number: Callable[[Record], Fraction | Root]) -> Outcome:
+    if isinstance(record.value, str | None):
+        return record.value
+    return tuple(_read_terms(item, columns, number) for item in record.items())
+
+
+def _write_number(value: Decimal | Fraction | Root) -> str | Fields:
+    if isinstance(value, Root):
+        return {"polynomial": list(map(str, value.polynomial)), "place": value.place}
+    return str(value)
+
+
+def _read_algebraic(record: Record) -> Fraction | Root:
+    if isinstance(record.value, str):
+        return record.fraction()
+    polynomial = tuple(item.integer() for item in record["polynomial"].items())
+    record["polynomial"].require(2 <= len(polynomial) <= 1 + HIGHEST_DEGREE, f"of degree 1 to {HIGHEST_DEGREE}")
+    return Root(polynomial, record["place"].whole(0, len(polynomial) - 2))
+
+
+def _write_decimals(decimals: Decimals) -> Fields:
+    return {
+        "origin": [[column, str(value)] for column, value in decimals.origin.items()],
+        "equations": [
+            {
+                "expanded": _write_terms(equation.expanded),
+                "digits": equation.digits,
+                "local": _write_terms(equation.local) if decimals.origin else None,
+                "significant": _write_terms(equation.significant),
+            }
+            for equation in decimals.equations
+        ],
+    }
+
+
+def _read_decimals(record: Record, columns: int) -> Decimals:
+    entries = (item.items(2) for item in record["origin"].items())
+    origin = {column.whole(0, columns - 1): value.decimal() for column, value in entries}
+    equations = (
+        DecimalEquation(
+            expanded=_read_terms(item["expanded"], columns, Record.decimal),
+            digits=item["digits"].whole(15, MOST_DIGITS),
+            local=_read_terms(item["local" if origin else "expanded"], columns, Record.decimal),
+            significant=_read_terms(item["significant"], columns, Record.decimal),
+        )
+        for item in record["equations"].items()
+    )
+    return Decimals(origin, tuple(equations))
+
+
+def _write_terms(terms: Mapping[Powers, Decimal | Fraction | Root]) -> list[list[Any]]:
+    """Each term is its coefficient, and then its columns, each as often as its power."""
+    return [
+        [_write_number(value), *(c for c, power in powers for _ in range(power))] for powers, value in terms.items()
+    ]
+
+
+def _read_terms(record: Record, columns: int, number: Callable[[Record], Number]) -> dict[Powers, Number]:
+    terms = {}
+    for term in record.items():
+        term.require(1 <= len(term.items()) <= 1 + HIGHEST_DEGREE, "a coefficient and the columns of a monomial")
+        value, *factors = term.items()
+        terms[tuple(sorted(Counter(factor.whole(0, columns - 1) for factor in factors).items()))] = number(value)
+    record.require(terms and all(terms.values()), "one or more terms that are not zero")
+    return terms
