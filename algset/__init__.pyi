@@ -9,8 +9,11 @@ from .files import load as load
 from .files import read_points as read_points
 from .learn import ComponentClustering as ComponentClustering
 from .learn import ComponentFeatures as ComponentFeatures
+from .learn import LabelledKFold as LabelledKFold
 from .learn import SafeLeastSquaresClassifier as SafeLeastSquaresClassifier
 from .learn import UnionClassifier as UnionClassifier
+from .learn import VanishingFeatures as VanishingFeatures
+from .learn import cross_val_predict as cross_val_predict
 from .learn import union_erm as union_erm
 from .pipeline import decompose as decompose
 from .pipeline import fit as fit

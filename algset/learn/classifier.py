@@ -7,27 +7,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..data.arguments import whole_number
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition
 from .estimator import ComponentEstimator
+from .fallback import Fallback, Sample
 from .labels import PartlyLabelledMixin, read_labels, require_two_classes
-from .votes import Votes
+from .structure import Structure
+from .votes import LEAD
 
 Rule = Literal["erm", "linear"]
 
 # The features lie in the unit simplex and labels are few, so the linear rule is barely penalised.
 _INVERSE_PENALTY = 100.0
+# A guess leans by this much from even odds: enough to name a class, and too little to pass for knowledge.
+_LEAN = 0.005
 
 
 class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     """Find the components of all rows, and learn each component's class from the few rows that have a label.
 
-    A component whose labels are missing or tie brings a warning, and under the ERM even probabilities. Rows far from
-    every component get even probabilities too, unless some labelled rows are outliers.
+    Rows that no component explains are decided by a fallback: the neighbour graph, a thick flat for each class and
+    kernel ridge regression, weighted by how they fit. A component that lacks labels brings a warning and nearly even
+    probabilities, and so, without the warning, do rows far from all training rows.
 
     Parameters
     ----------
@@ -40,8 +44,10 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     Attributes
     ----------
     classes_ : the labels seen, sorted.
-    votes_ : the (components, classes) counts of labels, each weighted by its posterior membership.
+    votes_ : the (components, classes) counts of labels, each shared among the components that it may come from.
     undecided_ : the components on which no class leads by half a label.
+    fallback_rows_ : the positions of the training rows that the fallback decided.
+    fallback_weights_ : the weights of its "graph", "flats" and "ridge", and of "even" odds.
     transduction_ : the class predicted for each training row.
 
     Examples
@@ -87,50 +93,71 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         """Fit on labelled and unlabelled rows together."""
         if self.rule not in get_args(Rule):
             raise ValueError(f"rule must be one of {', '.join(map(repr, get_args(Rule)))}, not {self.rule!r}.")
-        points = self._training_points(X)
-        classes, codes = read_labels(y, len(points), self.unlabeled)
+        rows = self._training_rows(X, 2)
+        classes, codes = read_labels(y, len(rows), self.unlabeled)
         if self.rule == "linear":
             require_two_classes(classes)
-        self.classes_, self.decomposition_ = classes, self._decompose(points)
-        memberships = self.decomposition_.memberships(points)
-        self._votes = Votes.cast(memberships, codes, len(classes))
-        self.votes_, self.undecided_ = self._votes.counts[:-1], self._votes.undecided
+        self.classes_, points = classes, self._fit_components(X, rows)
+        sample = Sample.draw(points, codes, self._generator())
+        structure = Structure.of(self.decomposition_, points, codes, sample)
+        if structure.may_be_too_coarse and self.decomposition is None and self.n_components is None and not self.exact:
+            finer = Structure.of(self._search(X, rows, len(classes)), points, codes, sample)
+            structure = finer if finer.refines(structure) else structure
+        self.decomposition_, self._votes, memberships = structure.decomposition, structure.votes, structure.memberships
+        self._fallback = Fallback.fit(sample, memberships[sample.rows, :-1][:, structure.reliable], self.dimension)
+        self._roles = structure.roles(self._fallback)
         if self.rule == "linear":
-            features = self._features(points)
-            self._linear = LogisticRegression(C=_INVERSE_PENALTY).fit(features[codes >= 0], codes[codes >= 0])
-            self.transduction_ = classes[self._linear.predict(features)]
-        else:
-            self.transduction_ = classes[self._votes.preferences(memberships).argmax(axis=1)]
+            self._linear = LogisticRegression(C=_INVERSE_PENALTY)
+            self._linear.fit(self._features(points[codes >= 0]), codes[codes >= 0])
+            self._roles.voting[:-1] = self._votes.counts[:-1].sum(axis=1) >= LEAD
+        self.votes_, self.undecided_ = self._votes.counts[:-1], self._votes.undecided
+        self.fallback_rows_ = np.flatnonzero(~self._roles.voting[memberships.argmax(axis=1)])
+        self.fallback_weights_ = self._fallback.shares
+        self.transduction_ = classes[self._preferences(points, memberships).argmax(axis=1)]
         if doubt := self._doubt():
             warnings.warn(doubt, stacklevel=2)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The likeliest class of each row."""
-        preferences = self._preferences(X)
-        return self.classes_[preferences.argmax(axis=1)]
+        points = self._new_points(X)
+        return self.classes_[self._preferences(points, self.decomposition_.memberships(points)).argmax(axis=1)]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The (rows, classes) probabilities."""
-        return np.clip(self._preferences(X) + 1 / len(self.classes_), 0, 1)
+        points = self._new_points(X)
+        return np.clip(
+            self._preferences(points, self.decomposition_.memberships(points)) + 1 / len(self.classes_), 0, 1
+        )
 
     def suggest(self, count: int | None = None) -> Integers:
-        """The positions of the training rows that are most worth a label; by default one per undecided component.
+        """The positions of the training rows that are most worth a label; by default one per component that needs it.
 
         Each is unlabelled, and surely on its component, away from crossings. Components with the narrowest votes
         come first. There are fewer than ``count`` when the components have no more unlabelled rows.
         """
         check_is_fitted(self, "decomposition_")
-        wanted = len(self.undecided_) if count is None else whole_number("count", count, 0, np.iinfo(np.intp).max)
-        return self._votes.next_rows(wanted)
+        guessed = np.flatnonzero(self._roles.guessed)
+        wanted = len(guessed) if count is None else whole_number("count", count, 0, np.iinfo(np.intp).max)
+        return self._votes.next_rows(wanted, guessed)
 
-    def _preferences(self, X: ArrayLike) -> Floats:
-        points = self._new_points(X)
+    def _preferences(self, points: Floats, memberships: Floats) -> Floats:
+        """The (rows, classes) probabilities less the even one: those of each place, by the row's membership in it."""
+        (voting, guessed), even = self._roles, 1 / len(self.classes_)
+        voted, shares = memberships * voting, self._votes.shares - even
         if self.rule == "linear":
-            return self._linear.predict_proba(self._features(points)) - 1 / len(self.classes_)
-        return self._votes.preferences(self.decomposition_.memberships(points))
+            preferences = self._linear.predict_proba(self._features(points)) - even
+            preferences *= voted[:, :-1].sum(axis=1, keepdims=True)
+        else:
+            preferences = voted[:, :-1] @ shares[:-1]
+        rest = memberships[:, :-1] @ ~voting[:-1] + memberships[:, -1] > _LEAN
+        probabilities, support = self._fallback.predict(points[rest])
+        trust = np.maximum(support, _LEAN)
+        weights = trust * (memberships[rest] @ ~(voting | guessed)) + _LEAN * (memberships[rest] @ (guessed & ~voting))
+        preferences[rest] += weights[:, None] * (probabilities - even) + np.outer(trust * voted[rest, -1], shares[-1])
+        return preferences
 
-    def _features(self, points: Any) -> Floats:
+    def _features(self, points: Floats) -> Floats:
         """Equation 7, with the noise variance for a constant term.
 
         The squares span many orders of magnitude. Dividing each row by its sum tames them, and a classifier that is
@@ -140,25 +167,12 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         return normalize(np.c_[self._squared_generators(points), np.full(len(points), variance)], "l1")
 
     def _doubt(self) -> str | None:
-        if not self.decomposition_:
-            return "No component was found, so every row gets the same class. Try a higher degree, or more rows."
-        if not len(self.undecided_):
-            return self._lost_classes()
-        advice = f" Label the rows {rows}, which suggest() returns." if (rows := self.suggest().tolist()) else ""
-        return (
-            f"The class of components {self.undecided_.tolist()} is a guess: their labels are missing or tie.{advice}"
-        )
-
-    def _lost_classes(self) -> str | None:
-        if self.rule != "erm" or not (lost := self.classes_[self._votes.outvoted].tolist()):
-            return None
-        return (
-            f"The classes {lost} win no component, so they are never predicted. Either the classes are not unions of "
-            f"components, or rows without a label are marked otherwise than with unlabeled={self.unlabeled!r}."
-        )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        # The common checks score on blobs, which lie on no algebraic set.
-        tags.classifier_tags.poor_score = True
-        return tags
+        if guessed := np.flatnonzero(self._roles.guessed).tolist():
+            advice = f" Label the rows {rows}, which suggest() returns." if (rows := self.suggest().tolist()) else ""
+            return f"The class of components {guessed} is a guess: their labels are missing or tie.{advice}"
+        if lost := np.setdiff1d(self.classes_, self.transduction_).tolist():
+            return (
+                f"The classes {lost} win no component and no training row. Either their labels are too few or wrong, "
+                f"or rows without a label are marked otherwise than with unlabeled={self.unlabeled!r}."
+            )
+        return None

@@ -18,9 +18,10 @@ from ..results import Decomposition, FittedSet, memberships
 from ..safe.problem import read_signs
 from .cover import best_cover
 from .incidence import incidence
+from .votes import count_votes
 
 # Every set has some posterior at every point. Less than this share of one label is the tail of another set's.
-_LEAST_VOTE = 1e-3
+_LEAST_VOTE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +87,10 @@ def union_erm(
         errors: float = int(np.sum(on[:, chosen].any(axis=1) != (signs > 0)))
     else:
         # A point comes from one set only, so the expected error is a sum over the sets, and none are coupled.
-        posterior = memberships(sets, points)[:, :-1]
-        chosen = signs @ posterior > _LEAST_VOTE
-        errors = float(np.abs(posterior[:, chosen].sum(axis=1) - (signs > 0)).sum())
+        posterior = memberships(sets, points)
+        votes = count_votes(posterior, np.array([each.count for each in sets]), (signs > 0).astype(int))
+        chosen = ((signs @ posterior > 0) & (votes.sum(axis=1) > _LEAST_VOTE))[:-1]
+        errors = float(np.abs(posterior[:, :-1] @ chosen - (signs > 0)).sum())
     return Union(sets, tuple(np.flatnonzero(chosen).tolist()), errors, tolerance)
 
 

@@ -1,19 +1,30 @@
 """What the estimators on components share: the options of ``decompose``, and the checking of rows."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_random_state
 
+from ..data.arguments import generator
+from ..data.columns import Unnamed, match_columns
 from ..pipeline import decompose
+from ..pipeline.options import MONOMIAL_LIMIT
 from ..polynomials.arrays import Floats
 from ..results import Decomposition
 from .generators import squared_generators, with_exact_equations
+from .rows import TableEstimator
+
+_DEFAULT_DEGREE = 4
+# The search takes seconds with this many monomials: quartics in 7 variables, cubics in 10, quadrics in 24.
+_MOST_MONOMIALS = 350
+# The principal axes that hold all but this share of the variance count as variables.
+_NOISE_SHARE, _ROWS_FOR_AXES = 1e-3, 1000
 
 
-class ComponentEstimator(BaseEstimator):
+class ComponentEstimator(TableEstimator):
     """An estimator that starts from the components of its training rows, kept as ``decomposition_``."""
 
     decomposition_: Decomposition
@@ -49,28 +60,55 @@ class ComponentEstimator(BaseEstimator):
         first, second = (squared_generators(fitted, points).sum(axis=1) for fitted in self.decomposition_)
         return second - first
 
-    def _training_points(self, X: ArrayLike) -> Any:
-        return self._named(X, validate_data(self, X, ensure_min_features=2))
-
-    def _new_points(self, X: ArrayLike) -> Any:
-        check_is_fitted(self, "decomposition_")
-        return self._named(X, validate_data(self, X, reset=False))
-
-    def _named(self, X: ArrayLike, array: np.ndarray) -> Any:
-        """A data frame goes on as it is, so that its columns name the variables."""
-        return X if hasattr(self, "feature_names_in_") and hasattr(X, "columns") else array
-
-    def _decompose(self, points: Any) -> Decomposition:
+    def _fit_components(self, X: Any, rows: Floats) -> Floats:
+        """Set ``decomposition_``, and return the checked ``rows`` of X with their columns in its order."""
         found = self.decomposition
         if found is None:
-            options = ("n_components", "dimension", "noise", "terms", "method", "random_state")
-            found = decompose(points, self.degree, **{name: getattr(self, name) for name in options})
+            found = self._search(X, rows, self.n_components)
         elif not isinstance(found, Decomposition):
             raise TypeError(f"decomposition must be a result of algset.decompose, not a {type(found).__name__}.")
         elif len(found.columns) != self.n_features_in_:
             raise ValueError(f"X has {self.n_features_in_} columns, but the decomposition has {len(found.columns)}.")
-        return with_exact_equations(found) if self.exact else found
+        self._order = np.arange(rows.shape[1])
+        if self._columns is not None:
+            labels = None if isinstance(self._columns, Unnamed) else self._columns
+            self._order = match_columns(pd.DataFrame([self._order], columns=labels), found.columns).to_numpy()[0]
+        self.decomposition_ = with_exact_equations(found) if self.exact else found
+        return rows[:, self._order]
 
-    def _squared_generators(self, points: Any) -> Floats:
+    def _new_points(self, X: ArrayLike) -> Floats:
+        return self._new_rows(X)[:, self._order]
+
+    def _search(self, X: Any, rows: Floats, count: int | None) -> Decomposition:
+        """A table goes on as it is, so that its columns name the variables, and so do fractions."""
+        lowered = self.degree == _DEFAULT_DEGREE and self.method == "auto" and self.terms is None
+        return decompose(
+            X if self._columns is not None or np.asarray(X).dtype == object else rows,
+            _affordable_degree(rows) if lowered else self.degree,
+            n_components=count,
+            dimension=self.dimension,
+            noise=self.noise,
+            terms=self.terms,
+            method=self.method,
+            random_state=self._generator(),
+        )
+
+    def _generator(self) -> np.random.Generator:
+        """None is NumPy's global state, as in scikit-learn."""
+        return generator(check_random_state(None) if self.random_state is None else self.random_state)
+
+    def _squared_generators(self, points: Floats) -> Floats:
         squares = (squared_generators(fitted, points) for fitted in self.decomposition_)
         return np.hstack([np.empty((len(points), 0)), *squares])
+
+
+def _affordable_degree(rows: Floats) -> int:
+    """The default degree, lowered until a wide table has few enough monomials."""
+    some = rows[:: -(-len(rows) // _ROWS_FOR_AXES)]
+    some = (some - some.mean(axis=0)) / np.maximum(np.ptp(some, axis=0), np.finfo(float).tiny)
+    variances = np.linalg.svd(some, compute_uv=False)[::-1] ** 2
+    axes = int(np.sum(np.cumsum(variances) > _NOISE_SHARE * variances.sum()))
+    for degree in range(_DEFAULT_DEGREE, 1, -1):
+        if comb(axes + degree, degree) <= _MOST_MONOMIALS and comb(rows.shape[1] + degree, degree) <= MONOMIAL_LIMIT:
+            return degree
+    return 1

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.columns import match_columns
 from ..exact import AlgebraicSet
 from ..exact.arithmetic import Point
 from ..exact.budget import checkpoint
@@ -29,9 +30,7 @@ def _in_time(items: Iterable[Any]) -> Iterator[Any]:
 
 
 def _rational(points: Any, names: list[str]) -> list[Point]:
-    if hasattr(points, "columns") and set(names) == set(points.columns):
-        points = points[names]
-    rows = np.asarray(points, dtype=object)
+    rows: np.ndarray = np.ma.filled(np.ma.asarray(match_columns(points, names), dtype=object), np.nan)
     if rows.ndim != 2:
         raise ValueError(f"points must have shape (points, {len(names)}), not {rows.shape}.")
     return [as_point(map(_whole, row), len(names)) for row in _in_time(rows)]

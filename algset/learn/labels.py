@@ -23,7 +23,7 @@ def read_labels(y: ArrayLike | None, count: int, unlabeled: Any) -> Labels:
     """Encode a training target for ``count`` rows."""
     rows, values = _labelled(y, count, unlabeled)
     classes, inverse = np.unique(values, return_inverse=True)
-    if -1 in _spellings(unlabeled) and _are_signs(set(np.asarray(y, dtype=object).ravel())):
+    if -1 in _spellings(unlabeled) and _are_signs(set(_as_objects(y).ravel())):
         raise ValueError(
             "y holds exactly -1 and +1, which is ambiguous: -1 marks the rows without a label, and would leave "
             "one class. If -1 is a class, pass unlabeled=0 and mark such rows with 0, or unlabeled=None."
@@ -55,8 +55,7 @@ def _labelled(y: ArrayLike | None, count: int, unlabeled: Any) -> tuple[Integers
     """The rows that have a label, and those labels. None, NaN, pandas' NA and empty text are never labels."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
-    # As objects, so that the -1 or NaN in a list of names does not become a name.
-    values = column_or_1d(np.asarray(y, dtype=object), warn=True).tolist()
+    values = column_or_1d(_as_objects(y), warn=True).tolist()
     if len(values) != count:
         raise ValueError(
             f"X has {count} rows, but y has {len(values)} labels. "
@@ -72,6 +71,12 @@ def _labelled(y: ArrayLike | None, count: int, unlabeled: Any) -> tuple[Integers
         raise ValueError(f"y mixes text with {example!r}. If that marks a missing label, pass unlabeled={example!r}.")
     check_classification_targets(labels := np.array(kept))
     return np.array(rows), labels
+
+
+def _as_objects(y: Any) -> np.ndarray:
+    """Objects, so that the -1 or NaN in a list of names does not become a name; None where y is masked."""
+    values = np.asarray(y, dtype=object)
+    return np.where(y.mask, np.array(None), values) if np.ma.is_masked(y) else values
 
 
 def _spellings(marker: Any) -> set[Any]:

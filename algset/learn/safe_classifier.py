@@ -4,15 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..polynomials.arrays import Floats
 from ..safe import safe_least_squares
 from .labels import PartlyLabelledMixin, read_labels, require_two_classes
+from .rows import TableEstimator
 
 
-class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
+class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
     """A ridge classifier that moves towards the unlabelled rows only as far as no labelling of them can punish.
 
     Whatever their labels are, its penalised squared loss, summed over all training rows, is lower than the supervised
@@ -42,7 +41,7 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled and unlabelled rows together."""
-        rows = validate_data(self, X, dtype=float)
+        rows = self._training_rows(X)
         classes, codes = read_labels(y, len(rows), self.unlabeled)
         require_two_classes(classes)
         known = codes >= 0
@@ -59,8 +58,7 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, BaseEstimator):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The (rows,) scores of the second of two classes, or the (rows, classes) scores of many."""
-        check_is_fitted(self)
-        scores = validate_data(self, X, dtype=float, reset=False) @ self.coef_.T + self.intercept_
+        scores = self._new_rows(X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:

@@ -20,7 +20,8 @@ class ComponentClustering(ClusterMixin, ComponentEstimator):
 
     Parameters
     ----------
-    degree, n_components, dimension, noise, terms, method, random_state : as for :func:`algset.decompose`.
+    degree, n_components, dimension, noise, terms, method, random_state : as for :func:`algset.decompose`. On a wide
+        table the default degree is lowered, to that in ``decomposition_.degree``.
     exact : use each component's exact equations, and raise if one has none.
     decomposition : a result of :func:`algset.decompose` to use, in place of a search with the options above.
 
@@ -32,8 +33,7 @@ class ComponentClustering(ClusterMixin, ComponentEstimator):
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the components; ``y`` is ignored."""
-        points = self._training_points(X)
-        self.decomposition_ = self._decompose(points)
+        points = self._fit_components(X, self._training_rows(X, 2))
         searched = self.decomposition is None and not self.exact
         self.labels_ = self.decomposition_.labels if searched else self.decomposition_.predict(points)
         return self
@@ -86,7 +86,7 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
         """Find the components; ``y`` is ignored."""
         if self.kind not in get_args(Kind):
             raise ValueError(f"kind must be one of {', '.join(map(repr, get_args(Kind)))}, not {self.kind!r}.")
-        self.decomposition_ = self._decompose(self._training_points(X))
+        self._fit_components(X, self._training_rows(X, 2))
         if not self.decomposition_:
             warnings.warn("No component was found, so there are no features to tell rows apart.", stacklevel=2)
         return self

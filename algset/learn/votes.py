@@ -1,4 +1,4 @@
-"""The union ERM for many classes on fitted sets: each label votes for its class on every set, by its posterior."""
+"""The union ERM for many classes on fitted sets: each label votes for its class on the sets that it may come from."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,7 +8,31 @@ import numpy as np
 from ..polynomials.arrays import Floats, Integers, Mask
 
 # A class wins a component when it leads by this many labels. A closer vote is a tie.
-_LEAD = 0.5
+LEAD = 0.5
+# The labels that each class is presumed to have on a set of average size.
+_PRIOR_LABELS = 0.1
+_MOST_STEPS = 50
+
+
+def count_votes(memberships: Floats, sizes: Integers, codes: Integers) -> Floats:
+    """The (sets + 1, classes) counts of some labels, from their rows' posterior and the sets' counts of points.
+
+    The posterior alone would give a set without labels a share of every label near its crossings, and many such shares
+    make a vote. So each label's prior is where the other labels of its class lie (collapsed variational Bayes, with a
+    Dirichlet prior). The background is last, and its share is taken to be that of an average set.
+    """
+    relative = np.r_[sizes / np.mean(sizes), 1] if len(sizes) else np.ones(1)
+    counts = np.zeros((memberships.shape[1], codes.max() + 1))
+    for code in np.unique(codes):
+        shares = posterior = memberships[codes == code]
+        for _ in range(_MOST_STEPS):
+            before, shares = shares, posterior * (_PRIOR_LABELS + (shares.sum(axis=0) - shares) / relative)
+            # Half steps, since two labels would otherwise swap sets for ever.
+            shares = (before + shares / shares.sum(axis=1, keepdims=True)) / 2
+            if np.abs(shares - before).sum() < 1e-3:
+                break
+        counts[:, code] = shares.sum(axis=0)
+    return counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,48 +43,43 @@ class Votes:
     candidates: tuple[Integers, ...]
 
     @classmethod
-    def cast(cls, memberships: Floats, codes: Integers, classes: int) -> Self:
-        """From the training rows' posterior, and their classes' indices, −1 for none."""
+    def cast(cls, memberships: Floats, sizes: Integers, codes: Integers) -> Self:
+        """From the training rows' posterior, the components' sizes, and the rows' classes' indices, −1 for none."""
         homes = memberships.argmax(axis=1)
-        *components, background = range(memberships.shape[1])
-        weights = memberships[codes >= 0]
-        # Every row has some chance of being an outlier; only those that probably are speak for outliers.
-        weights[homes[codes >= 0] != background, background] = 0
         surest = np.argsort(-memberships.max(axis=1), kind="stable")
         surest = surest[codes[surest] < 0]
-        return cls(
-            weights.T @ np.eye(classes)[codes[codes >= 0]], tuple(surest[homes[surest] == i] for i in components)
-        )
+        counts = count_votes(memberships[codes >= 0], sizes, codes[codes >= 0])
+        return cls(counts, tuple(surest[homes[surest] == i] for i in range(len(sizes))))
 
     @property
     def leads(self) -> Floats:
-        """By how many labels the first class of each component leads the second."""
-        ranked = np.sort(np.pad(self.counts[:-1], ((0, 0), (1, 0))), axis=1)
+        """By how many labels the first class leads the second, on each component and on the background."""
+        ranked = np.sort(np.pad(self.counts, ((0, 0), (1, 0))), axis=1)
         return ranked[:, -1] - ranked[:, -2]
 
     @property
     def undecided(self) -> Integers:
         """The components that have no label, or labels that tie."""
-        return np.flatnonzero(self.leads < _LEAD)
+        return np.flatnonzero(self.leads[:-1] < LEAD)
 
     @property
-    def outvoted(self) -> Mask:
-        """The classes that lead on no component, nor among the outliers."""
-        return ~((self.counts == self.counts.max(axis=1, keepdims=True)) & (self.counts > 0)).any(axis=0)
+    def shares(self) -> Floats:
+        """The (components + 1, classes) shares of the labels. What is less than half a label is rounded away."""
+        kept = (
+            np.where(self.counts >= np.minimum(LEAD, self.counts.max(axis=1, keepdims=True)), self.counts, 0) + 1e-300
+        )
+        return kept / kept.sum(axis=1, keepdims=True)
 
-    def preferences(self, memberships: Floats) -> Floats:
-        """The (rows, classes) probabilities, less the uniform one, in which a faint membership is not rounded away.
+    def winners(self, among: Mask) -> Mask:
+        """The classes that win one of these components."""
+        won = self.counts[:-1].argmax(axis=1)[among & (self.leads[:-1] >= LEAD)]
+        return np.isin(np.arange(self.counts.shape[1]), won)
 
-        A decided component has its winner's class. In any other, the classes that tie share the probability.
-        """
-        shares = np.maximum(1 - (self.counts.max(axis=1, keepdims=True) - self.counts) / _LEAD, 0)
-        return memberships @ (shares / shares.sum(axis=1, keepdims=True) - 1 / shares.shape[1])
-
-    def next_rows(self, count: int) -> Integers:
-        """Rows to label: again and again, the surest one of the component whose lead would then be least."""
+    def next_rows(self, count: int, first: Integers) -> Integers:
+        """Rows to label: one on each of the ``first`` components, then the surest where the lead would be least."""
         offers = [
-            (0 if lead + rank < _LEAD else lead + rank, component, row)
-            for component, (lead, rows) in enumerate(zip(self.leads, self.candidates, strict=True))
+            (-1 if component in first and not rank else lead + rank, component, row)
+            for component, (lead, rows) in enumerate(zip(self.leads, self.candidates, strict=False))
             for rank, row in enumerate(rows[:count])
         ]
         return np.array([row for *_, row in sorted(offers)[:count]], dtype=np.intp)

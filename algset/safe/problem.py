@@ -85,7 +85,7 @@ def read_sample(labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike) -
 
 def read_signs(labels: ArrayLike, count: int) -> Floats:
     """Labels in the papers' convention, one for each of ``count`` points."""
-    given = np.ma.asarray(labels)
+    given: np.ndarray = np.ma.asarray(labels)
     if given.shape != (count,):
         raise ValueError(f"There are {count} labelled points, but the labels have shape {given.shape}.")
     if others := [label for label in given.tolist() if not (isinstance(label, Real) and abs(label) == 1)]:
@@ -94,7 +94,7 @@ def read_signs(labels: ArrayLike, count: int) -> Floats:
 
 
 def read_rows(rows: ArrayLike, name: str) -> Floats:
-    array = np.ma.filled(np.ma.asarray(rows, dtype=float), np.nan)
+    array: Floats = np.ma.filled(np.ma.asarray(rows, dtype=float), np.nan)
     if array.ndim != 2 or not array.shape[1]:
         raise ValueError(f"{name} must have shape (rows, columns), not {array.shape}.")
     if not np.isfinite(array).all():

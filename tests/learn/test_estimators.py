@@ -1,9 +1,12 @@
 import pickle
+import warnings
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -138,7 +141,10 @@ def test_the_erm_on_fitted_sets_has_the_fewest_expected_errors(three):
     for _ in range(10):
         rows, signs = np.r_[points[rng.choice(600, 6)], [CROSSING, [9, 9]]], rng.choice([-1, 1], 8)
         errors = np.abs(found.memberships(rows)[:, :3] @ picks - (signs > 0)[:, None]).sum(axis=0)
-        assert union_erm(found, rows, signs).errors == pytest.approx(errors.min(), abs=3e-3)
+        labelled = np.isin(range(3), found.predict(rows[:6]))
+        union = union_erm(found, rows, signs)
+        assert union.errors == pytest.approx(errors[np.isin(range(3), union.chosen) @ np.array([4, 2, 1])])
+        assert union.errors <= errors[~picks[~labelled].any(axis=0)].min() + 1e-9
     union = union_erm(list(found), points[:3], [1, -1, 1])
     assert union.predict([[-1, 0], [2, 0], [6, 0], [9, 9]]).tolist() == [1, -1, 1, -1]
 
@@ -181,12 +187,119 @@ def test_exact_equations_replace_the_fitted_ones(rule):
         model.fit(np.pi * points, first_labels([0, 1], 400))
 
 
-def test_finding_nothing_is_reported():
+def test_where_nothing_is_found_the_fallback_decides_and_says_so():
     points = np.random.default_rng(0).uniform(size=(100, 2))
-    with pytest.warns(UserWarning, match="No component"):
-        assert set(UnionClassifier(2).fit(points, first_labels([3, 4, 4], 100)).predict(points)) == {4}
+    y = np.where(np.arange(100) < 20, points[:, 0] > 0.5, -1)
+    with warnings.catch_warnings(action="error"):
+        model = UnionClassifier(2).fit(points, y)
+    assert model.score(points, (points[:, 0] > 0.5).astype(int)) > 0.8
+    assert len(model.fallback_rows_) == 100
+    assert sum(model.fallback_weights_.values()) == pytest.approx(1)
     with pytest.warns(UserWarning, match="No component"):
         assert ComponentFeatures(2).fit_transform(points).shape == (100, 0)
+
+
+@pytest.mark.parametrize("rule", ["erm", "linear"])
+def test_many_labels_near_a_crossing_give_no_class_to_a_component_without_any(three, rule):
+    points, truth, found = three
+    with pytest.warns(UserWarning, match="is a guess"):
+        model = UnionClassifier(rule=rule, decomposition=found).fit(points, truth - 1)
+    assert model.undecided_.tolist() == found.predict([[-1, 0]]).tolist()
+    assert np.median(model.predict_proba(points[truth == 0]).max(axis=1)) < 0.51
+    union = union_erm(found, points[truth > 0], np.where(truth[truth > 0] == 1, 1, -1))
+    assert union.chosen == tuple(found.predict([[2, 0]]))
+
+
+@pytest.mark.parametrize("rule", ["erm", "linear"])
+@pytest.mark.parametrize("outliers", [[], [[3, 2]], [[3, 2], [-3, 2], [900, 900]]])
+def test_far_rows_get_even_odds_whatever_outliers_have_labels(two, rule, outliers):
+    points, _, found = two
+    rows, y = np.r_[np.reshape(outliers, (-1, 2)), points], [2] * len(outliers) + [0, 1, 0, 1]
+    with warnings.catch_warnings(action="ignore"):
+        model = UnionClassifier(rule=rule, decomposition=found).fit(rows, first_labels(y, len(rows)))
+    assert np.ptp(model.predict_proba([[1e3, 1e3], [900, 900], [0, -30]])) < 0.01
+
+
+def test_a_component_of_two_classes_is_split_and_one_wrong_label_splits_none(three):
+    points, truth, found = three
+    classes, known = np.where((truth == 2) & (points[:, 1] > 0), 0, np.minimum(truth, 1)), np.arange(600) < 60
+    y = np.where(known, classes, -1)
+    y[0] = 1
+    model = UnionClassifier(decomposition=found).fit(points, y)
+    assert model.score(points, classes) > 0.95
+    assert np.mean(truth[model.fallback_rows_] == 2) > 0.95
+
+
+def test_labels_ask_for_as_many_components_as_classes(monkeypatch):
+    rng, asked = np.random.default_rng(0), []
+    x, truth = rng.uniform(-1, 1, 400), np.arange(400) % 2
+    points = np.c_[x, (0.04 * truth - 0.02) * (x + 0.5) + rng.normal(0, 1e-3, 400)]
+    points[:2] = [1, -0.03], [1, 0.03]
+    points = points @ [[1, 1], [-1, 1]]
+
+    def coarse_unless_told(rows, degree, n_components, **options):
+        asked.append(n_components)
+        return decompose(rows, 1, n_components=n_components or 1, noise=None if n_components else 0.02)
+
+    monkeypatch.setattr("algset.learn.estimator.decompose", coarse_unless_told)
+    assert UnionClassifier().fit(points, first_labels([0, 1], 400)).score(points, truth) > 0.9
+    assert asked == [None, 2]
+
+
+def test_the_levels_of_a_category_are_no_classes():
+    points, truth = make_classification(300, 4, n_redundant=0, n_clusters_per_class=1, class_sep=3, random_state=1)
+    points, y = np.c_[points, np.arange(300) % 2], np.full(300, -1)
+    for code in (0, 1):
+        y[np.argmax((truth == code) & (points[:, -1] == code))] = code
+    assert len(UnionClassifier(1).fit(points, y).fallback_rows_) == 300
+
+
+def test_the_default_degree_is_lowered_on_a_wide_table():
+    points, truth = load_digits(n_class=3, return_X_y=True)
+    model = UnionClassifier().fit(points, first_labels(truth[:3], len(truth)))
+    assert model.decomposition_.degree == 1
+    assert model.score(points, truth) > 0.9
+
+
+@pytest.mark.parametrize("names", [["x", "y"], [2019, 2020], ["x0", "x1"]], ids=str)
+def test_an_array_has_the_training_order_and_a_frame_goes_by_name(names):
+    points, truth = circles((0, 3), each=60)
+    frame = pd.DataFrame(points, columns=names)
+    swapped = frame.iloc[:, ::-1]
+    for model in (UnionClassifier(decomposition=decompose(frame, 2)), SafeLeastSquaresClassifier()):
+        model.fit(swapped, truth)
+        with warnings.catch_warnings(action="ignore"):
+            assert model.score(swapped.to_numpy(), truth) == model.score(frame, truth) == 1
+
+
+def test_a_mask_is_never_read_through(two):
+    points, truth, found = two
+    masked = np.ma.masked_greater(points, 1.9)
+    for model in (UnionClassifier(decomposition=found), SafeLeastSquaresClassifier()):
+        with pytest.raises(ValueError, match="masked"):
+            model.fit(masked, truth)
+        with pytest.raises(ValueError, match="masked"):
+            model.fit(points, truth).predict(masked)
+
+
+def test_fractions_are_solved_exactly():
+    radius = Fraction(1234567, 7654321)
+    rows = [
+        [radius * (1 - t * t) / (1 + t * t), radius * 2 * t / (1 + t * t)] for t in np.arange(-40, 40) * Fraction(1, 13)
+    ]
+    assert (0, radius) in ComponentClustering(2, exact=True).fit(rows).decomposition_[0].exact()
+
+
+def test_no_random_state_means_numpys_global_one(two, monkeypatch):
+    points, _, found = two
+    draws = []
+    monkeypatch.setattr(
+        "algset.learn.estimator.decompose", lambda *_, random_state, **__: draws.append(random_state.random()) or found
+    )
+    for seed in (1, 1, 2):
+        np.random.seed(seed)  # noqa: NPY002
+        ComponentClustering(random_state=None).fit(points)
+    assert draws[0] == draws[1] != draws[2]
 
 
 def test_a_decomposition_survives_cloning_and_is_not_searched_again(two, monkeypatch):

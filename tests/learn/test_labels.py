@@ -12,6 +12,7 @@ from algset.learn.labels import read_labels
         ([-1, 0, 1], 0, [-1, 1]),
         ([-1, np.nan, 1], None, [-1, 1]),
         ([-1, np.nan, 1], np.nan, [-1, 1]),
+        (np.ma.masked_equal([3, 5, 7], 5), -1, [3, 7]),
         ([False, None, True], -1, [False, True]),
         (["a", -1, "b"], -1, ["a", "b"]),
         (np.array(["a", -1, "b"]), -1, ["a", "b"]),

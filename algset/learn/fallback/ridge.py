@@ -1,0 +1,39 @@
+"""Kernel ridge regression on the labelled rows alone, which takes over when they are many."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from sklearn.metrics.pairwise import rbf_kernel
+
+from ...polynomials.arrays import Floats
+from .sample import Sample
+
+# Beside a kernel whose diagonal is one.
+_PENALTY = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """A Gaussian kernel exp(−gamma·distance²) on each labelled point, and the leave-one-out scores ``held_out``."""
+
+    points: Floats
+    gamma: float
+    coefficients: Floats
+    shares: Floats
+    held_out: Floats
+
+    @classmethod
+    def fit(cls, sample: Sample, gamma: float) -> Self:
+        labelled = sample.codes >= 0
+        points, labels, identity = sample.points[labelled], sample.labels[labelled], np.eye(labelled.sum())
+        inverse_root = solve_triangular(cholesky(rbf_kernel(points, gamma=gamma) + _PENALTY * identity), identity)
+        shares = labels.mean(axis=0)
+        coefficients = inverse_root @ (inverse_root.T @ (labels - shares))
+        held_out = labels - coefficients / (inverse_root**2).sum(axis=1, keepdims=True)
+        return cls(points, gamma, coefficients, shares, held_out[sample.tested[labelled]])
+
+    def scores(self, points: Floats) -> Floats:
+        """The (points, classes) estimates of the labels' indicators."""
+        return self.shares + rbf_kernel(points, self.points, gamma=self.gamma) @ self.coefficients
