@@ -70,4 +70,4 @@ for view in (result.plot, result.plot_spectrum, lambda: algset.explore([[0, 0]])
         print(str(error).split()[-1])
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.split() == ["True", '".[plot]"', '".[plot]"', '".[widget]"']
+    assert printed.split() == ["True", '"algset[plot]"', '"algset[plot]"', '"algset[widget]"']
