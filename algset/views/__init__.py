@@ -11,8 +11,8 @@ __all__ = ["explore"]
 def explore(points: Any, degree: int = 4, **options: Any) -> "Explorer":
     """A Jupyter widget that decomposes the points again whenever its degree, noise or count is changed.
 
-    Pick a component to see its equations and verdict, and click points to label them. The ``options`` are those of
-    ``decompose``. It needs the extra ``widget``.
+    Choose the columns to draw, pick a component to see its equations and verdict, and click points to label them. The
+    ``options`` are those of ``decompose``. It needs the extra ``widget``.
 
     The widget's ``result`` is the decomposition that it shows, its ``labels`` map rows to the classes given so far,
     and its ``classifier`` is the ``UnionClassifier`` that they train, or None.
