@@ -14,6 +14,7 @@ from .votes import LEAD, Votes
 # exact below the second.
 _THIN, _EXACT = 0.05, 1e-6
 _FEWEST_MEMBERS, _MOST_MEMBERS = 10, 200
+_SURE = 0.9
 
 
 class Roles(NamedTuple):
@@ -70,10 +71,12 @@ class Structure:
         on two or more labels.
         """
         sample, counts, lost = fallback.sample, self.votes.counts, ~self.votes.winners(self.reliable)
-        truth, homes = sample.codes[sample.tested], self.memberships[sample.rows[sample.tested]].argmax(axis=1)
-        leaders, decided = counts.argmax(axis=1), self.votes.leads >= LEAD
-        # The errors that the fallback saves on held-out labels, against each place's leading class.
-        saved = np.bincount(homes, (fallback.held_out == truth).astype(float) - (leaders[homes] == truth), len(counts))
+        truth, posterior = sample.codes[sample.tested], self.memberships[sample.rows[sample.tested]]
+        homes, leaders, decided = posterior.argmax(axis=1), counts.argmax(axis=1), self.votes.leads >= LEAD
+        # The errors that the fallback saves on held-out labels, against each place's leading class. Labels that may
+        # belong to a crossing set say nothing of this one.
+        own = (posterior.max(axis=1) > _SURE) & (counts[homes, truth] >= LEAD)
+        saved = np.bincount(homes, own * ((fallback.held_out == truth) - 1.0 * (leaders[homes] == truth)), len(counts))
         # While a component has no label, one outvoted label may be a slip, with its class on that component.
         slips = decided & (counts[:-1][self.reliable].sum(axis=1) < LEAD).any()
         whole = np.r_[self.reliable, False] & (saved <= 0) & (counts[:, lost].sum(axis=1) < LEAD + slips)

@@ -210,6 +210,14 @@ def test_many_labels_near_a_crossing_give_no_class_to_a_component_without_any(th
     assert union.chosen == tuple(found.predict([[2, 0]]))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_does_the_fallback_when_two_classes_cross_it(seed):
+    points, truth = circles((0, 1, -1), noise=0.02, seed=seed)
+    with pytest.warns(UserWarning, match="is a guess"):
+        model = UnionClassifier(2).fit(points, truth - 1)
+    assert np.median(model.predict_proba(points[truth == 0]).max(axis=1)) < 0.51
+
+
 @pytest.mark.parametrize("rule", ["erm", "linear"])
 @pytest.mark.parametrize("outliers", [[], [[3, 2]], [[3, 2], [-3, 2], [900, 900]]])
 def test_far_rows_get_even_odds_whatever_outliers_have_labels(two, rule, outliers):
