@@ -15,6 +15,8 @@ from .votes import LEAD, Votes
 _THIN, _EXACT = 0.05, 1e-6
 _FEWEST_MEMBERS, _MOST_MEMBERS = 10, 200
 _SURE = 0.9
+# A column with no more values than this holds categories, among which exact equations are common.
+_CATEGORIES = 4
 
 
 class Roles(NamedTuple):
@@ -51,7 +53,7 @@ class Structure:
             genuine[index] = fitted.count > 3 * fitted.dimension
             if len(members := drawn[homes == index][-_MOST_MEMBERS:]) >= _FEWEST_MEMBERS:
                 thickness[index] = _thickness(fitted, members, sample.units)
-                genuine[index] &= not _is_level(fitted, members[:, varying])
+                genuine[index] &= not _is_level(fitted, members[:, varying], thickness[index] < _EXACT)
         return cls(found, memberships, votes, thickness, genuine & ((thickness < _THIN) | votes.winners(genuine).all()))
 
     @property
@@ -73,9 +75,10 @@ class Structure:
         sample, counts, lost = fallback.sample, self.votes.counts, ~self.votes.winners(self.reliable)
         truth, posterior = sample.codes[sample.tested], self.memberships[sample.rows[sample.tested]]
         homes, leaders, decided = posterior.argmax(axis=1), counts.argmax(axis=1), self.votes.leads >= LEAD
-        # The errors that the fallback saves on held-out labels, against each place's leading class. Labels that may
-        # belong to a crossing set say nothing of this one.
-        own = (posterior.max(axis=1) > _SURE) & (counts[homes, truth] >= LEAD)
+        # Labels that may belong to a crossing set say nothing against a thin component, or one without labels.
+        rough = np.r_[self.thickness >= _THIN, False] & decided
+        own = rough[homes] | ((posterior.max(axis=1) > _SURE) & (counts[homes, truth] >= LEAD))
+        # The errors that the fallback saves on held-out labels, against each place's leading class.
         saved = np.bincount(homes, own * ((fallback.held_out == truth) - 1.0 * (leaders[homes] == truth)), len(counts))
         # While a component has no label, one outvoted label may be a slip, with its class on that component.
         slips = decided & (counts[:-1][self.reliable].sum(axis=1) < LEAD).any()
@@ -95,10 +98,11 @@ def _thickness(fitted: FittedSet, members: Floats, units: Floats) -> float:
     return float(np.sqrt(across / along)) if along else np.inf
 
 
-def _is_level(fitted: FittedSet, members: Floats) -> bool:
-    """Whether the set only says that its rows share a value, such as a category or a zero for "not measured".
+def _is_level(fitted: FittedSet, members: Floats, exact: bool) -> bool:
+    """Whether the set only says that its rows share a value, such as a zero for "not measured", or relates categories.
 
     In the plane and in space, and on curved sets of low dimension, a constant coordinate is geometry.
     """
     geometric = members.shape[1] <= 3 or (fitted.dimension <= 2 and max(fitted.degrees, default=1) > 1)
-    return not geometric and not np.ptp(members, axis=0).all()
+    fewest_values = min((len(np.unique(column)) for column in members.T), default=1)
+    return not geometric and fewest_values <= (_CATEGORIES if exact else 1)
