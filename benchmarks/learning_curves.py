@@ -66,7 +66,7 @@ def one_draw(variance: float, seed: int) -> tuple[Scores, np.ndarray, dict]:
         rows, y = orders[:, : count // 2].ravel(), np.full(len(points), -1)
         y[rows] = train.labels[rows]
         for name, learner in learners.items():
-            scores[name].append(learner.fit(train.points[rows], y[rows]).score(test.points, test.labels))
+            scores[name].append(learner.fit(train.points, y).score(test.points, test.labels))
         rivals = {
             "polynomial SVM": tuned_svm(points[rows], y[rows], rest),
             "label spreading": tuned_spreading(points, y, rest),
@@ -153,7 +153,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
     options = parser.parse_args()
     # A failed clustering leaves components without labels. That shows in the accuracy.
-    warnings.filterwarnings("ignore", "The class|No component")
+    warnings.filterwarnings("ignore", "The class")
     # Label spreading leaves rows that no label reaches at 0 / 0.
     warnings.filterwarnings("ignore", module="sklearn.semi_supervised")
     scores = [one_label_each(seed) for seed in range(options.draws)]

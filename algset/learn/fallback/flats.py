@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.special import gammaln, logsumexp, softmax
 from sklearn.utils.extmath import randomized_svd
@@ -84,14 +85,20 @@ class Flats:
             return _maximised(points, responsibilities, weights, prior, subspace.rounding, family, dimension)
 
         responsibilities, weights, cost = np.where(labelled[:, None], labels, start), np.ones_like(start), np.inf
+        settled = False
         for _ in range(_MOST_STEPS):
             mixture = maximised(responsibilities, weights)
+            if settled:
+                # EM cannot make two classes trade flats, and a start from atypical labels may need that.
+                order = linear_sum_assignment(labels.T @ mixture.log_joint(mixture.squares(points)), maximize=True)[1]
+                if (np.diff(order) > 0).all():
+                    break
+                mixture = maximised(responsibilities[:, order], weights[:, order])
             squares = mixture.squares(points)
             logs = np.where(labelled[:, None] & (labels == 0), -np.inf, mixture.log_joint(squares))
             responsibilities, weights = softmax(logs, axis=1), (_TAILS + points.shape[1]) / (_TAILS + squares)
             before, cost = cost, mixture.parameters / 2 * np.log(len(points)) - logsumexp(logs, axis=1).sum()
-            if abs(before - cost) < _NATS_PER_ROW * len(points):
-                break
+            settled = abs(before - cost) < _NATS_PER_ROW * len(points)
         held_out = np.zeros_like(labels)
         for fold in sample.each_fold():
             without = maximised(responsibilities * ~fold[:, None], weights)

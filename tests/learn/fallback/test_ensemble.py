@@ -32,6 +32,12 @@ def test_flats_lead_where_classes_are_flat_and_the_graph_where_they_are_curved()
     assert accuracy(model, points, truth) > 0.95
 
 
+def test_atypical_labels_do_not_swap_two_flats():
+    (points, truth), codes = load_iris(return_X_y=True), np.full(150, -1)
+    codes[[43, 72, 119]] = 0, 1, 2
+    assert accuracy(fitted(points, codes), points, truth) > 0.95
+
+
 def test_a_column_in_large_units_does_not_drown_the_others():
     points, truth = load_wine(return_X_y=True)
     assert accuracy(fitted(points, few(truth, 2)), points, truth) > 0.9
