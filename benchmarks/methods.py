@@ -10,8 +10,8 @@ from sklearn.metrics import confusion_matrix
 from sklearn.preprocessing import PolynomialFeatures
 
 from algset import datasets, decompose
-from algset.components import gpca, greedy, ssc
-from algset.components.subspaces import Kernel, homogeneous, unit_rows
+from algset.baselines import gpca, greedy, ssc
+from algset.baselines.subspaces import Kernel, homogeneous, unit_rows
 
 DRAWS = 3
 Method = Callable[[np.ndarray, int, int, np.random.Generator], np.ndarray]

@@ -5,11 +5,11 @@ The compiled kernels trust the shapes of arrays, so the readers check each one.
 
 import numpy as np
 
-from ..components.cloud import Background
-from ..components.component import Density
 from ..data.columns import Unnamed, default_names
 from ..data.validation import MOST_COLUMNS
 from ..fitting.shapes import Shape
+from ..mixture.background import Background
+from ..mixture.density import Density
 from ..mixture.posterior import Posterior
 from ..pipeline.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
 from ..polynomials.monomials import monomial_count
@@ -154,20 +154,34 @@ def _write_posterior(posterior: Posterior) -> Fields:
     background = posterior.background
     return {
         "densities": [_write_density(density) for density in posterior.densities],
-        "background": {"log_uniform": background.log_uniform, "frame": _write_frame(background.frame)},
+        "background": {
+            "log_uniform": background.log_uniform,
+            "frame": _write_frame(background.frame),
+            "centres": background.centres,
+            "widths": background.widths,
+        },
         "shares": posterior.shares,
         "units": posterior.units,
     }
 
 
 def _read_posterior(record: Record, columns: int, components: int) -> Posterior:
-    background = record["background"]
+    background = _read_background(record["background"], columns)
     return Posterior(
         densities=tuple(_read_density(item, columns) for item in record["densities"].items(components)),
-        background=Background(background["log_uniform"].real(), _read_frame(background["frame"], columns)),
-        shares=record["shares"].floats(components + 2, least=0),
+        background=background,
+        shares=record["shares"].floats(components + len(background), least=0),
         units=record["units"].floats(columns, least=POSITIVE),
     )
+
+
+def _read_background(record: Record, columns: int) -> Background:
+    frame = _read_frame(record["frame"], columns)
+    centres = widths = np.empty((0, frame.span))
+    if (cells := record.since(2, "centres", None)).value is not None:
+        centres = cells.floats(None, frame.span)
+        widths = record["widths"].floats(len(centres), frame.span, least=POSITIVE)
+    return Background(record["log_uniform"].real(), frame, centres, widths)
 
 
 def _write_density(density: Density) -> Fields:
@@ -177,6 +191,7 @@ def _write_density(density: Density) -> Fields:
         "tails": density.tails,
         "landmarks": density.landmarks,
         "codimension": density.codimension,
+        "normalised": density.normalised,
     }
 
 
@@ -189,6 +204,7 @@ def _read_density(record: Record, columns: int) -> Density:
         tails=record["tails"].real(POSITIVE),
         landmarks=landmarks,
         codimension=record["codimension"].whole(0, columns),
+        normalised=record.since(2, "normalised", False).flag(),
     )
 
 

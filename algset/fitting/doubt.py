@@ -11,8 +11,7 @@ from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
 from .neighbours import nearest, spread
 from .noise import gate, noise_level, residual_pattern
-from .rules import MOST_MONOMIALS, parameter_count
-from .selection import affordable
+from .rules import MOST_MONOMIALS, affordable, parameter_count
 from .spectrum import Sample, svd_spectrum
 
 # A rival fits about as well when its residuals are within this factor of the noise.

@@ -2,118 +2,108 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import e, log, pi, sqrt
+from math import log
 
 import numpy as np
 
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Integers
 from ..polynomials.system import Projection, System
-from .neighbours import LANDMARKS, log_density_along, spread
-from .noise import COARSE, Pattern, noise_level, residual_pattern
-from .rules import description_cost, parameter_count
+from .description import log_sheets, parameter_cost, roughness_price, thickness, warp_price
+from .families import Model
+from .neighbours import Neighbours, density_neighbours, local_dimension, log_density_along, nearest, spread
+from .noise import Pattern, log_density_across, noise_level, residual_pattern
+from .rules import Rules
 
-# The share of the residuals' variance that a slight misfit has.
-SLIGHT_PATTERN = 0.16
-PATTERN_POINTS = 700
-# The nats for choosing a sheet, from which much of a set is sheets that lie within the noise of each other.
-LAYERED = 0.25
-_PROBES = 160
-# A warp is less than this share of the spread along a flat, and this many times the misfit that a bent set leaves.
-_WARP, WARP_RISE = 0.03, 4.0
-# The nats per point by which two estimates of entropy can differ by their biases alone.
-_CLEARLY_BRIEFER = 0.55
+# The density along a set and the pattern of its residuals are measured on this many points.
+_MEASURED = 320
+_TAILS = 12.0
+# A stray costs as much as a point anywhere within this many sizes of the set, and the nats for a share of 2%.
+_STRAY_REACH, _STRAY_SHARE = 4.0, 4.0
+
+
+def along_neighbours(system: System, feet: Floats, own: Integers) -> Neighbours:
+    """For some feet on a set, the nearest landmarks on the same sheet. The landmarks are the feet at ``own``."""
+    inside = (feet - system.frame.origin) @ system.frame.axes
+    gradients = system.jacobians(feet)[:, 0] if len(system.degrees) == 1 < system.degree else None
+    normals = None if gradients is None else (gradients, gradients[own])
+    return nearest(inside, inside[own], density_neighbours(len(own)), own, normals)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A set, the points that it was fitted to, and their projection onto it."""
 
-    system: System
+    model: Model
     points: Floats
     projection: Projection
-    floor: float
+    rules: Rules
+
+    @property
+    def system(self) -> System:
+        return self.model.system
 
     @cached_property
     def noise(self) -> float:
-        system = self.system
-        return max(noise_level(self.projection.distances, system.codimension, parameter_count(system)), self.floor)
+        level = noise_level(self.projection.distances, self.system.codimension, self.model.parameters)
+        return max(level, self.rules.floor)
+
+    @property
+    def exact(self) -> bool:
+        return self.noise <= self.rules.floor
+
+    @cached_property
+    def _measured(self) -> Integers:
+        rows = spread(len(self.points), _MEASURED)
+        return rows[np.isfinite(self.projection.distances[rows])]
+
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        system, feet = self.system, self.projection.feet[self._measured]
+        if not system.dimension:
+            return Neighbours(np.zeros((len(feet), 0), np.intp), np.zeros((len(feet), 0)))
+        return along_neighbours(system, feet, np.arange(len(feet)))
 
     @cached_property
     def pattern(self) -> Pattern:
-        rows = spread(len(self.points), PATTERN_POINTS)
-        return residual_pattern(self.points[rows], self.projection.feet[rows], self.system.codimension)
+        points, feet = self.points[self._measured], self.projection.feet[self._measured]
+        return residual_pattern(points, feet, self.system.codimension, self._neighbours.indices)
 
     @property
     def white(self) -> bool:
         """Whether what the set leaves unexplained is only noise."""
-        return self.noise <= self.floor or self.pattern.white
-
-    @property
-    def nearly_white(self) -> bool:
-        return self.white or self.pattern.correlation <= SLIGHT_PATTERN
-
-    @property
-    def coarse(self) -> bool:
-        return bool(self.noise > COARSE * self.system.frame.scales[0])
-
-    def is_warped(self, bent: "Fit") -> bool:
-        """Whether it is a flat that a ``bent`` set only follows into a slight warp, as of a wall or a scanner's error.
-
-        The residuals are then thin beside the flat's own width, and the bent set leaves a fair part of them as misfit.
-        """
-        thin = not self.system.rank and self.noise < _WARP * self.system.frame.scales[-1]
-        return bool(thin and not bent.white and self.noise < WARP_RISE * bent.noise)
+        return self.exact or not self.system.dimension or self.pattern.white
 
     @cached_property
     def log_volume(self) -> float:
         """The entropy of the points along the set."""
-        feet = self.projection.feet[spread(len(self.points), LANDMARKS // 2)]
-        return -float(log_density_along(feet, feet, self.system.dimension, np.arange(len(feet))).mean())
-
-    @property
-    def thin(self) -> bool:
-        """Whether the set is more than a way through some blobs.
-
-        With p parameters for each normal direction it can pass through any p blobs, so it must be larger than that.
-        """
-        system = self.system
-        blobs = self.log_volume - system.dimension * log(sqrt(2 * pi * e) * self.noise)
-        return blobs > log(1.5 * parameter_count(system) / system.codimension)
-
-    @property
-    def fills_space(self) -> bool:
-        """Whether the points are described clearly more briefly by their own density, with no set at all."""
-        if not self.coarse:
-            return False
-        some = self.points[spread(len(self.points), LANDMARKS // 2)]
-        entropy = -log_density_along(some, some, some.shape[1], np.arange(len(some))).mean()
-        box = np.log(np.ptp(self.points, axis=0) + self.floor).sum()
-        return self.cost / len(self.points) > min(entropy, box) + _CLEARLY_BRIEFER
+        return -float(log_density_along(self._neighbours.squares, len(self._measured), self.system.dimension).mean())
 
     @cached_property
-    def log_sheets(self) -> float:
-        """The nats per point that say which of several sheets, too close to tell apart, it is on.
+    def local_dimension(self) -> float:
+        """The dimension that the points have along the set."""
+        return local_dimension(self._neighbours.squares)
 
-        Stacked sheets always shrink the residuals, by cutting the noise into layers. A step off one of j sheets
-        heads for another in (j − 1) / j of the cases, and then ends nearer to the set than it was long.
-        """
-        if not self.system.rank or self.noise <= self.floor:
-            return 0.0
-        rows = spread(len(self.points), _PROBES)
-        feet, distances, _ = self.projection.take(rows)
-        step, signs = 3.5 * self.noise, 1 - 2 * (np.arange(len(rows)) % 2)
-        probes = feet + (self.points[rows] - feet) * (step * signs / (distances + 1e-300))[:, None]
-        crowded = min(float(np.mean(self.system.descend(probes).distances < 0.8 * step)), 0.9)
-        return max(2 * log(2) * crowded, -log(1 - crowded))
+    @cached_property
+    def thickness(self) -> float:
+        """It is zero if the noise was given and is met, since the user has then said that the set is that thick."""
+        known = self.rules.noise_is_known and self.noise < 1.2 * self.rules.floor
+        return 0.0 if known else thickness(self.model, self.noise, self.log_volume)
 
-    @property
+    @cached_property
     def cost_across(self) -> float:
-        """The nats that describe the set and the residuals."""
-        count = len(self.points)
-        residual = self.system.codimension * log(sqrt(2 * pi * e) * self.noise) + self.log_sheets
-        return count * residual + description_cost(self.system, self.noise, count)
+        """The nats that describe the set and the residuals. Only they differ much between sets of one dimension."""
+        system, count = self.system, len(self.points)
+        size = max(system.frame.scales.max(initial=0), 3 * self.noise)
+        stray = -system.codimension * log(_STRAY_REACH * size) - _STRAY_SHARE
+        logs = log_density_across(self.projection.distances, self.noise, system.codimension, _TAILS)
+        prices = count * roughness_price(self.model, self.rules) + parameter_cost(
+            self.model, self.noise, count, self.rules.sampled
+        )
+        return prices - float(np.maximum(logs, stray).sum())
 
-    @property
+    @cached_property
     def cost(self) -> float:
-        """The nats that describe the points in full, which is comparable between dimensions."""
-        return self.cost_across + len(self.points) * self.log_volume
+        """The nats that describe the points in full."""
+        sheets = 0.0 if self.exact else log_sheets(self.system, self.points, self.projection, self.noise)
+        warp = warp_price(self.system, self.projection.feet[self._measured], self.rules)
+        return self.cost_across + len(self.points) * (self.log_volume + self.thickness + sheets + warp)

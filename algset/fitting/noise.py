@@ -1,20 +1,17 @@
 """The noise model: how large residuals are, how heavy their tails, and whether they are only noise."""
 
 from functools import cache
-from math import inf, lgamma, log, pi, sqrt
+from math import lgamma, log, pi, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtr, chdtri
+from scipy.special import chdtr, chdtri, fdtri
 
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Integers, kernel
 from .neighbours import nearest
 
 # Where residuals are correlated, every extra freedom is significant. It must then shrink them by this factor too.
 EFFECT_SIZE = 1.5
-# Below this share of a cloud's size, noise is crisp: no wrong set fits many points so closely. Above the second it is
-# coarse: a dense part of the clutter could pass for a set, and no surface is that rough.
-CRISP, COARSE = 0.011, 0.044
 # Student's degrees of freedom that a component may have. The last is Gaussian for every practical purpose.
 TAILS = (2.5, 4.0, 8.0, 20.0, 100.0)
 _CORRELATION_NEIGHBOURS = 6
@@ -24,6 +21,12 @@ _CORRELATION_NEIGHBOURS = 6
 def gate(codimension: int, share: float = 0.997) -> float:
     """The distance, in noise levels, within which this share of Gaussian residuals lie."""
     return sqrt(chdtri(codimension, 1 - share))
+
+
+@cache
+def student_gate(codimension: int, tails: float, share: float) -> float:
+    """The same for Student's t, in units of its scale."""
+    return sqrt(codimension * fdtri(codimension, tails, share))
 
 
 def median(values: Floats) -> float:
@@ -37,17 +40,18 @@ def noise_level(distances: Floats, codimension: int, parameters: float = 0) -> f
     It is corrected for the ``parameters`` that were fitted to these same points.
     """
     level, limit = median(distances) / gate(codimension, 0.5), gate(codimension, 0.98)
-    kept = codimension * chdtr(codimension + 2, limit**2) + 0.02 * limit**2
+    kept = _clipped_variance(codimension) * len(distances)
     for _ in range(3):
         clipped = np.minimum(distances, limit * level)
-        level = sqrt(clipped @ clipped / (kept * len(distances)))
+        level = sqrt(clipped @ clipped / kept)
     residuals = len(distances) * codimension
     return level * sqrt(residuals / max(residuals - parameters, 0.5))
 
 
-def tailed_rms(distances: Floats, noise: float) -> float:
-    """The root mean square in which effect sizes are measured: with the heavy tails, but without wild points."""
-    return sqrt(np.mean(np.minimum(distances, 8 * noise) ** 2))
+@cache
+def _clipped_variance(codimension: int) -> float:
+    limit = gate(codimension, 0.98)
+    return codimension * chdtr(codimension + 2, limit**2) + 0.02 * limit**2
 
 
 def log_density_across(distances: Floats, scale: float, codimension: int, tails: float) -> Floats:
@@ -68,16 +72,32 @@ def fit_student(distances: Floats, weights: Floats, codimension: int, floor: flo
     """The scale and the degrees of freedom of greatest weighted likelihood."""
     finite = np.isfinite(distances)
     distances, weights = distances[finite], weights[finite]
-    scale, best = max(noise_level(distances, codimension), floor), (-inf, floor, TAILS[-1])
-    for tails in reversed(TAILS):
+    start = max(median(distances[weights >= weights.max() / 2]) / gate(codimension, 0.5), floor)
+    return _fit_student(np.minimum(distances / start, 1e100) ** 2, weights, codimension, start, floor, np.array(TAILS))
+
+
+@kernel
+def _fit_student(
+    squares: Floats, weights: Floats, codimension: int, unit: float, floor: float, options: Floats
+) -> tuple[float, float]:
+    """The tails grow heavier for as long as the likelihood rises. ``squares`` are in units of a first scale."""
+    variance, best, answer = 1.0, -np.inf, (unit, options[-1])
+    for option in range(len(options) - 1, -1, -1):
+        tails = options[option]
         for _ in range(4):
-            pull = weights * student_weights(distances, scale, codimension, tails)
-            scale = max(sqrt(pull @ distances**2 / (codimension * pull.sum())), floor)
-        likelihood = float(weights @ log_density_across(distances, scale, codimension, tails))
-        if likelihood <= best[0]:
+            total, pulls = 0.0, 0.0
+            for i in range(len(squares)):
+                pull = weights[i] / (tails * variance + squares[i])
+                total, pulls = total + pull * squares[i], pulls + pull
+            variance = max(total / (codimension * pulls), (floor / unit) ** 2)
+        power, likelihood = (tails + codimension) / 2, 0.0
+        constant = lgamma(power) - lgamma(tails / 2) - codimension * log(tails * variance) / 2
+        for i in range(len(squares)):
+            likelihood += weights[i] * (constant - power * log(1 + squares[i] / (tails * variance)))
+        if likelihood <= best:
             break
-        best = (likelihood, scale, tails)
-    return best[1:]
+        best, answer = likelihood, (unit * sqrt(variance), tails)
+    return answer
 
 
 class Pattern(NamedTuple):
@@ -88,7 +108,7 @@ class Pattern(NamedTuple):
     smoothed: Floats
 
 
-def residual_pattern(points: Floats, feet: Floats, codimension: int) -> Pattern:
+def residual_pattern(points: Floats, feet: Floats, codimension: int, neighbours: Integers | None = None) -> Pattern:
     """Decide whether residuals are just noise: noise is not shared with neighbours, and misfit is.
 
     ``correlation`` estimates the share of the variance that is misfit; the residuals are ``white`` when it is within
@@ -97,8 +117,10 @@ def residual_pattern(points: Floats, feet: Floats, codimension: int) -> Pattern:
     residuals = points - feet
     lengths = np.sqrt(np.einsum("pv,pv->p", residuals, residuals)) + 1e-300
     residuals *= np.minimum(1, 4 * median(lengths) / lengths)[:, None]
-    neighbours = nearest(feet, feet, _CORRELATION_NEIGHBOURS + 1)[0][:, 1:]
-    shared = np.einsum("pkv->pv", residuals[neighbours]) / neighbours.shape[1]
+    if neighbours is None:
+        neighbours = nearest(feet, feet, _CORRELATION_NEIGHBOURS, np.arange(len(feet))).indices
+    neighbours = neighbours[:, :_CORRELATION_NEIGHBOURS]
+    shared = sum(residuals.take(column, axis=0) for column in neighbours.T) / neighbours.shape[1]
     correlation = float(np.vdot(residuals, shared) / (np.vdot(residuals, residuals) + 1e-300))
     error = sqrt(2 / (neighbours.size * codimension))
     return Pattern(correlation, correlation < max(3 * error, 0.08), feet + shared)

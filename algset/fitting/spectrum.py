@@ -1,14 +1,18 @@
 """Polynomials that nearly vanish on points, from the null space of their monomial matrix."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ..polynomials.arrays import Floats
-from ..polynomials.monomials import monomials
+from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
+
+_SHARED_MONOMIALS = 15
 
 
 class Spectrum(NamedTuple):
@@ -21,7 +25,8 @@ class Spectrum(NamedTuple):
     coefficients: Floats
 
 
-class Sample(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sample:
     """Points in a frame, with weights that sum to one.
 
     Gradients are measured at ``denoised``, where that is known. At the noisy points themselves a doubled surface,
@@ -32,6 +37,17 @@ class Sample(NamedTuple):
     points: Floats
     weights: Floats
     denoised: Floats | None = None
+    _factors: list[Floats] = field(default_factory=list)
+
+    def factor(self, degree: int) -> Floats:
+        """R of the weighted monomials. That of a lower degree is its corner, so the cheap degrees share one QR."""
+        size = monomial_count(self.frame.span, degree)
+        if not self._factors or self._factors[0].shape[1] < size:
+            while monomial_count(self.frame.span, degree + 1) <= _SHARED_MONOMIALS:
+                degree += 1
+            values = monomials(self.frame.span, degree)(self.frame.coordinates(self.points))
+            self._factors[:] = [triangular_factor(np.sqrt(self.weights)[:, None] * values)]
+        return self._factors[0][:size, :size]
 
 
 Solver = Callable[[Sample, int, System | None], Spectrum]
@@ -46,10 +62,27 @@ def principal_frame(points: Floats, weights: Floats) -> Frame:
     return Frame(origin, axes.T, np.maximum(scales, 1e-16 * scales[0] + 1e-150))
 
 
+def followed_frame(frame: Frame, points: Floats, weights: Floats) -> Frame:
+    """The principal frame of the same span, by a step of subspace iteration from one that is nearly right."""
+    if frame.span == points.shape[1]:
+        return principal_frame(points, weights)
+    origin = weights @ points
+    centred = np.sqrt(weights)[:, None] * (points - origin)
+    axes = np.linalg.qr(centred.T @ np.linalg.qr(centred @ frame.axes)[0])[0]
+    scales, turn = right_singular(centred @ axes)
+    return Frame(origin, axes @ turn.T, np.maximum(scales, 1e-16 * scales[0] + 1e-150))
+
+
 def triangular_factor(matrix: Floats) -> Floats:
     """R of a QR decomposition, overwriting ``matrix``. Unlike the Gram matrix, it keeps every digit."""
     block = min(16, *matrix.shape)
-    return np.triu(lapack.dgeqrt(block, matrix, overwrite_a=True)[0][: matrix.shape[1]])
+    factor = lapack.dgeqrt(block, matrix, overwrite_a=True)[0][: matrix.shape[1]]
+    return factor * _upper(*factor.shape)
+
+
+@lru_cache(maxsize=64)
+def _upper(rows: int, columns: int) -> np.ndarray:
+    return ~np.tri(rows, columns, -1, bool)
 
 
 def svd_spectrum(sample: Sample, degree: int, known: System | None = None) -> Spectrum:
@@ -74,13 +107,11 @@ def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_con
     """
     if within is not None and not within.shape[1]:
         return Spectrum(np.empty(0), within)
-    frame, roots = sample.frame, np.sqrt(sample.weights)[:, None]
-    basis = monomials(frame.span, degree)
-    factor = triangular_factor(roots * basis(frame.coordinates(sample.points)))
+    frame, factor, basis = sample.frame, sample.factor(degree), monomials(sample.frame.span, degree)
     if sample.denoised is None:
         lower = factor[: len(basis.raised), : len(basis.raised)]
     else:
-        lower = roots * monomials(frame.span, degree - 1)(frame.coordinates(sample.denoised))
+        lower = monomials(frame.span, degree - 1)(frame.coordinates(sample.denoised)) * np.sqrt(sample.weights)[:, None]
     first = int(free_constant)
     values, gradients = factor[first:, first:], basis.gradient_moments(lower.T @ lower, frame.scales)[first:, first:]
     if within is not None:
@@ -99,10 +130,17 @@ def normalised_null_space(values: Floats, gradients: Floats) -> Spectrum:
     while (root := lapack.dpotrf(gradients + np.diag(ridge), clean=True))[1]:
         ridge *= 100
     whitener = lapack.dtrtri(root[0])[0]
-    _, singular, vectors = np.linalg.svd(values @ whitener, full_matrices=len(values) < len(whitener))
+    singular, vectors = right_singular(values @ whitener)
     distances = np.zeros(len(whitener))
     distances[: len(singular)] = singular
     return Spectrum(distances[::-1], whitener @ vectors[::-1].T)
+
+
+def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
+    """The singular values and, as rows, a whole basis of right singular vectors."""
+    wide = len(matrix) < matrix.shape[1]
+    _, singular, vectors, failed = lapack.dgesdd(matrix, full_matrices=wide)
+    return lapack.dgesvd(matrix, full_matrices=wide)[1:3] if failed else (singular, vectors)
 
 
 def ideal_basis(system: System, degree: int) -> Floats:

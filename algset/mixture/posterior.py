@@ -7,20 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..components.cloud import Background
-from ..components.component import Density
-from ..components.precedence import nestings, yielded
 from ..data.sampling import gumbels
-from ..fitting.neighbours import DENSITY_NEIGHBOURS, log_density_along, nearest
+from ..fitting.neighbours import GREATEST_TAPER, log_density_along, nearest
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
+from .background import Background
+from .cells import CELL, Cells
+from .density import Density
+from .precedence import nestings, yielded
 
 # The square of a larger coordinate could overflow.
 _LARGEST = 1e120
+# Indexing a block costs about as much as projecting it onto this many sets.
+_FEW = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A mixture, free of its cloud. ``shares`` has one entry for each density, and then the background's two.
+    """A mixture, free of its cloud. ``shares`` has one entry for each density, and then the background's.
 
     The densities and the background are of the user's coordinates divided by ``units``.
     """
@@ -43,7 +46,7 @@ class Posterior:
         usable, points = self._usable(block)
         labels, count = np.full(len(block), -1), len(self.densities)
         # The largest of some log probabilities plus Gumbel variates is a draw from them.
-        bonuses = np.zeros((count + 1, len(points))) if keys is None else gumbels(keys[usable], count + 1)
+        bonuses = np.zeros((1, len(points))) if keys is None else gumbels(keys[usable], count + 1)
         winners, unsure = self._clear_winners(points, bonuses)
         if unsure.any():
             winners[unsure] = (self._log_joint(points[unsure]) + bonuses[:, unsure]).argmax(axis=0)
@@ -64,7 +67,9 @@ class Posterior:
         return np.array([*logs, self._log_clutter(points)])
 
     def _log_clutter(self, points: Floats) -> Floats:
-        return np.logaddexp(*(self.background.log_densities(points) + np.log(self.shares[-2:, None])))
+        logs = self.background.log_densities(points) + np.log(self.shares[len(self.densities) :, None])
+        peaks = logs.max(axis=0)
+        return np.log(np.exp(np.maximum(logs - peaks, -50)).sum(axis=0)) + peaks
 
     def _clear_winners(self, points: Floats, bonuses: Floats) -> tuple[Integers, Mask]:
         """The component that would win if each were at its densest along its set, and whether it might still lose.
@@ -74,17 +79,21 @@ class Posterior:
         """
         winners, feet = np.full(len(points), len(self.densities)), np.empty_like(points)
         best, second = self._log_clutter(points) + bonuses[-1], np.full(len(points), -np.inf)
+        indexed = len(self.densities) > _FEW and len(points) > CELL
+        cells, everything = Cells(points) if indexed else None, np.arange(len(points))
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
-            projection = density.system.descend(points, cutoff=density.cutoff)
-            ceilings = (
-                density.across(projection.distances) + bonuses[index] + (peak.height + np.log(self.shares[index]))
-            )
+            rows = cells.near(density) if cells else everything
+            projection = density.system.descend(points[rows] if cells else points, cutoff=density.cutoff)
+            ceilings = density.across(projection.distances) + (peak.height + np.log(self.shares[index]))
+            ceilings += bonuses[index, rows] if len(bonuses) > 1 else 0
             near = projection.distances < density.cutoff
-            _contend(index, ceilings, near, projection.feet, winners, best, second, feet)
-        unsure = np.isin(winners, [outer for outer, _ in self._nestings])
+            _contend(index, rows, ceilings, near, projection.feet, winners, best, second, feet)
+        # A set that the index has passed over can still beat the background with its far tail.
+        unsure = np.isin(winners, [*(outer for outer, _ in self._nestings), *[len(self.densities)] * indexed])
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
             rows = np.flatnonzero(winners == index)
-            radii = peak.radius * np.exp(np.minimum(best[rows] - second[rows], 50) / max(density.system.dimension, 1))
+            lead = best[rows] - second[rows] - density.normalised * GREATEST_TAPER
+            radii = peak.radius * np.exp(np.minimum(lead, 50) / max(density.system.dimension, 1))
             unsure[rows] |= ~_surrounded(feet[rows], radii, density.landmarks, peak.neighbours)
         return winners, unsure
 
@@ -108,23 +117,33 @@ class _Peak(NamedTuple):
     def of(cls, density: Density) -> "_Peak":
         """A ball that holds some landmarks lies within twice its radius of each of them."""
         landmarks, dimension = density.landmarks, density.system.dimension
-        neighbours = max(min(DENSITY_NEIGHBOURS, len(landmarks) - 1), 1)
-        height = float(log_density_along(landmarks, landmarks, dimension).max()) + dimension * log(2)
-        return cls(height, sqrt(nearest(landmarks, landmarks, neighbours)[1][:, -1].min()) / 2, neighbours)
+        neighbours = max(density.neighbours, 1)
+        squares = nearest(landmarks, landmarks, neighbours).squares
+        height = float(log_density_along(squares, len(landmarks), dimension, False).max()) + dimension * log(2)
+        return cls(height, sqrt(squares[:, -1].min()) / 2, neighbours)
 
 
 @kernel
 def _contend(
-    index: int, ceilings: Floats, near: Mask, own: Floats, winners: Integers, best: Floats, second: Floats, feet: Floats
+    index: int,
+    rows: Integers,
+    ceilings: Floats,
+    near: Mask,
+    own: Floats,
+    winners: Integers,
+    best: Floats,
+    second: Floats,
+    feet: Floats,
 ) -> None:
     """Enter one component, with its ``own`` feet, in each point's contest. Unless it is ``near`` it earns no lead."""
-    for i in range(len(ceilings)):
-        if ceilings[i] > best[i]:
-            winners[i], second[i], best[i] = index, best[i] if near[i] else ceilings[i], ceilings[i]
+    for j in range(len(rows)):
+        i = rows[j]
+        if ceilings[j] > best[i]:
+            winners[i], second[i], best[i] = index, best[i] if near[j] else ceilings[j], ceilings[j]
             for v in range(feet.shape[1]):
-                feet[i, v] = own[i, v]
-        elif ceilings[i] > second[i]:
-            second[i] = ceilings[i]
+                feet[i, v] = own[j, v]
+        elif ceilings[j] > second[i]:
+            second[i] = ceilings[j]
 
 
 @kernel

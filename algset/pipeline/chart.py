@@ -5,9 +5,9 @@ from math import log
 
 import numpy as np
 
-from ..components.cloud import Background
-from ..components.component import Density
 from ..fitting.spectrum import principal_frame
+from ..mixture.background import Background
+from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
 
@@ -64,7 +64,8 @@ class Chart:
         return replace(density, system=system, scale=density.scale * self.size, landmarks=landmarks)
 
     def background(self, background: Background) -> Background:
-        return Background(background.log_uniform - self.axes.shape[1] * log(self.size), self._frame(background.frame))
+        log_uniform = background.log_uniform - self.axes.shape[1] * log(self.size)
+        return replace(background, log_uniform=log_uniform, frame=self._frame(background.frame))
 
     def _frame(self, frame: Frame) -> Frame:
         axes, scales = self.axes @ frame.axes, frame.scales * self.size

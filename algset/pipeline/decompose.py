@@ -1,29 +1,28 @@
 """``decompose``: from the user's points to a method, and from its mixture to the result."""
 
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from ..components.cloud import Background, Cloud
-from ..components.mixture import Mixture
-from ..components.partition import from_partition
-from ..components.search import search
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
-from ..data.progress import progress
 from ..data.quantisation import rounding_noise
 from ..data.validation import fractions, open_points
 from ..fitting.doubt import doubts
+from ..mixture.cloud import Cloud
+from ..mixture.objective import Mixture
+from ..mixture.partition import from_partition
 from ..results.decomposition import Decomposition
 from ..results.fitted_set import FittedSet
+from ..search import Budget
 from . import options
 from .deconvolution import deconvolved
 from .findings import Findings
 from .job import KEPT, Job
 from .residual_search import extend_to_all_rows
+from .searching import Searcher
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
 # With fewer distinct points than this, nothing can beat chance.
@@ -40,6 +39,7 @@ def decompose(
     terms: Any = None,
     method: str = "auto",
     random_state: Any = 0,
+    budget: float | None = None,
 ) -> Decomposition:
     """The irreducible algebraic sets that the points lie on; none if they have no structure.
 
@@ -70,34 +70,23 @@ def decompose(
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True)
         rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
-        cloud = Cloud(job.inside, rules, Background.around(job.inside, rules.floor))
+        cloud = Cloud.of(job.inside, rules)
+        searcher = Searcher(job, cloud, rng, Budget.of(budget), n_components)
         if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
             mixture = Mixture(cloud)
         elif method == "auto":
-            first_search = partial(_search, rng, n_components)
-            if sharp := deconvolved(job, cloud, first_search, rng):
+            if sharp := deconvolved(job, cloud, searcher.on, rng):
                 return _result(job, sharp, degree, n_components)
-            mixture = first_search(cloud)
+            mixture = searcher.first()
+            job, cloud = searcher.job, searcher.cloud
         else:
-            cluster = import_module(f"..components.{method}", __package__).cluster
+            cluster = import_module(f"..baselines.{method}", __package__).cluster
             mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
         findings = Findings.of(job, mixture)
         if job.drawn.rate < 1 and findings.parts:
-            again = partial(_search_again, rng, n_components) if method == "auto" else None
+            again = searcher.again if method == "auto" else None
             findings = extend_to_all_rows(job, cloud, findings, again)
         return _result(job, findings, degree, n_components)
-
-
-def _search(rng: np.random.Generator, wanted: int | None, cloud: Cloud) -> Mixture:
-    with progress("Searching", "candidates") as bar:
-        return search(cloud, rng, wanted, bar.update)
-
-
-def _search_again(rng: np.random.Generator, wanted: int | None, start: Mixture, known: int) -> Mixture:
-    if wanted is not None and known >= wanted:
-        return start
-    with progress("Searching again", "candidates") as bar:
-        return search(start.cloud, rng, wanted and wanted - known, bar.update, start)
 
 
 def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:

@@ -9,18 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..components.cloud import Background, Cloud
-from ..components.mixture import Mixture
 from ..data.sampling import draw
-from ..fitting.fit import LAYERED
-from ..fitting.noise import COARSE, TAILS
+from ..fitting.noise import TAILS
+from ..mixture.cloud import Cloud
+from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
 from .findings import Findings, parts_of
 from .job import Job
 
 _FEWEST_ROWS, _MOST_ROWS, _SEARCHED = 30_000, 500_000, 2500
-# The noise that is left is still coarse, so a search that ends with a misfit, or with close sheets, is made again.
-_SEARCHES = 4
+# Noise is heavy above this share of the cloud's width.
+_HEAVY = 0.09
 _CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
 # Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
 _STEPS, _RELAXATION = 160, 1.8
@@ -31,26 +30,20 @@ def deconvolved(
 ) -> Findings | None:
     """What a search finds once the noise is undone; None if that is not needed, not possible, or finds nothing."""
     noise, span = job.rules.floor, cloud.points.shape[1]
-    heavy = job.rules.noise_is_known and noise > 2 * COARSE * cloud.background.frame.scales[0]
+    heavy = job.rules.noise_is_known and noise > _HEAVY * cloud.background.frame.scales[0]
     if not heavy or span not in (2, 3) or job.drawn.population < _FEWEST_ROWS:
         return None
     rows = job.chart.inward(draw(job.source, _MOST_ROWS, job.seed).points / job.units)
     if (points := _sharp_sample(rows, noise, rng)) is None:
         return None
     rules = replace(job.rules, floor=noise / (2 * _CELLS_PER_NOISE), noise_is_known=False)
-    sharp = Cloud(points, rules, Background.around(points, rules.floor))
-    mixture = search(sharp)
-    for _ in range(1, _SEARCHES):
-        crossed = any(part.system.degree > 2 and part.fit.log_sheets > LAYERED for part in mixture.components)
-        if mixture.accounts_for(len(mixture.components)) and not crossed:
-            break
-        mixture = max(mixture, search(sharp), key=lambda found: found.merit)
+    mixture = search(Cloud(points, rules, cloud.background))
     parts = [
         # Named shapes are measured on the sharp points, too.
         replace(part, density=replace(part.density, scale=noise, tails=TAILS[-1]), moved=part.points)
         for part in parts_of(mixture, points)
     ]
-    findings = Findings(parts, cloud.background, mixture.shares[-2:], job.sample[:0])
+    findings = Findings(parts, cloud.background, mixture.clutter / len(points), job.sample[:0])
     labels = findings.posterior(job).labels(job.sample * job.units)
     parts = [replace(part, points=job.sample[labels == index]) for index, part in enumerate(parts)]
     parts = [part for part in parts if len(part.points)]

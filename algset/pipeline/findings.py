@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..components.cloud import Background
-from ..components.component import Density
-from ..components.mixture import Mixture
+from ..fitting.families import Model
+from ..mixture.background import Background
+from ..mixture.density import Density
+from ..mixture.evidence import evidence
+from ..mixture.objective import Mixture
 from ..mixture.posterior import Posterior
 from ..polynomials.arrays import Floats
 from .job import Job
@@ -24,6 +26,7 @@ class Part:
     points: Floats
     evidence: float
     seen: int
+    model: Model | None = None
     moved: Floats | None = None
 
 
@@ -32,17 +35,18 @@ def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]
 
     The cloud is these points in the chart, and stands for a share of the rows.
     """
-    samples = [points[mixture.labels == index] for index in range(len(mixture.components))]
+    labels, total = mixture.labels, len(points)
+    samples = [points[labels == index] for index in range(len(mixture.components))]
     return [
-        Part(component.density, share * mixture.shares[index], sample, mixture.evidence(index), len(sample))
-        for index, (component, sample) in enumerate(zip(mixture.components, samples, strict=True))
-        if len(sample) > component.system.dimension + 1
+        Part(c.density(), share * mass / total, sample, evidence(mixture, c), len(sample), c.model)
+        for (c, mass), sample in zip(mixture.masses.items(), samples, strict=True)
+        if len(sample) > c.system.dimension + 1
     ]
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The parts, and the background in the chart with its two shares and a sample of its points."""
+    """The parts, and the background in the chart with its shares and a sample of its points."""
 
     parts: list[Part]
     background: Background
@@ -53,11 +57,11 @@ class Findings:
     def of(cls, job: Job, mixture: Mixture) -> "Findings":
         """The result of a search on the job's sample."""
         parts, background = parts_of(mixture, job.sample), mixture.cloud.background
-        if not parts and (evidence := job.hull_evidence()) > 0:
+        if not parts and (nats := job.hull_evidence()) > 0:
             # Points with no structure inside their affine hull are that flat.
-            flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, evidence, len(job.sample))
-            return cls([flat], background, np.full(2, 1e-9), job.sample[:0])
-        return cls(parts, background, mixture.shares[-2:], job.sample[mixture.labels < 0])
+            flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
+            return cls([flat], background, np.full(len(background), 1e-9), job.sample[:0])
+        return cls(parts, background, mixture.clutter / len(job.sample), job.sample[mixture.unexplained])
 
     def posterior(self, job: Job) -> Posterior:
         densities = tuple(job.chart.density(part.density) for part in self.parts)

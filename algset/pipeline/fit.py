@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from ..components.component import Density
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.validation import fractions, open_points
-from ..fitting.refinement import sharpen
-from ..fitting.selection import choose, insist
+from ..fitting.selection import choose, force_fit
+from ..fitting.sharpening import sharpen
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
+from ..mixture.density import Density
 from ..results.fitted_set import FittedSet
 from . import options
 from .all_rows import refit_to_all
@@ -60,11 +60,14 @@ def fit(
         if len(inside) == 1:
             raise ValueError("There is too little data: every row is the same point.")
         found = choose(inside, rules) if min(inside.shape) > 1 else None
-        if found is not None and found.noise <= rules.floor:
-            found = replace(found, system=sharpen(found.system, inside, rules))
+        if found is not None and not found.white:
+            found = choose(inside, replace(rules, roughness=1.0), incumbent=found.model)
         if found is None and dimension is not None:
-            found = insist(inside, rules)
-        density = job.hull() if found is None else Density.around(found.system, inside, found.noise)
+            found = force_fit(inside, rules)
+        density = job.hull()
+        if found is not None:
+            system = sharpen(found.system, inside, rules) if found.exact else found.system
+            density = Density.around(system, inside, found.noise)
         count, moved = job.drawn.eligible, None
         if job.drawn.rate < 1:
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)

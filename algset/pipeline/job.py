@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..components.component import Density
 from ..data.arguments import whole_number
 from ..data.columns import in_column_order
 from ..data.sampling import Draw, draw, stratify
@@ -17,6 +16,7 @@ from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
 from ..fitting.shapes import named
+from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
 from ..results.fitted_set import FittedSet, with_moved_landmarks
@@ -74,6 +74,12 @@ class Job:
             frame = Frame(np.zeros(columns), np.eye(columns), np.ones(columns), basis)
             rules = replace(rules, degree=max(term.total_degree() for term in terms), frame=frame)
         return cls(source, seed, drawn, units, level, sample, chart.inward(sample), chart, rules)
+
+    def redrawn(self, most: int) -> "Job":
+        """The job with a sample of another size, in the same chart."""
+        drawn = draw(self.source, most, self.seed)
+        sample = (drawn.points / self.units)[self.holds(drawn.points / self.units)]
+        return replace(self, drawn=drawn, sample=sample, inside=self.chart.inward(sample))
 
     def holds(self, points: Floats) -> Mask:
         """Whether each point, divided by the units, has a place in the chart."""

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..components.cloud import Cloud
-from ..components.component import describe
-from ..components.mixture import Mixture
 from ..data.sampling import Draw, pooled, stratify
 from ..data.sources import ArraySource
 from ..fitting.neighbours import LANDMARKS, spread
 from ..fitting.noise import fit_student, gate
+from ..mixture.cloud import Cloud
+from ..mixture.component import build_component
+from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats, Mask
 from .all_rows import refit_to_all
 from .findings import Findings, Part, parts_of
@@ -82,15 +82,15 @@ def _searched_again(
     cloud = replace(cloud, points=job.chart.inward(points))
     kept = [part for index, part in enumerate(findings.parts) if index not in doubtful]
     members = {index: np.flatnonzero(np.isin(keys, strata[index].keys)) for index in doubtful}
-    start = (describe(cloud, findings.parts[i].density.system, rows) for i, rows in members.items() if len(rows))
+    start = (build_component(cloud, model, rows) for i, rows in members.items() if (model := findings.parts[i].model))
     mixture = search(Mixture(cloud, tuple(component for component in start if component)), len(kept))
 
     echoes = np.isin(keys, strata[-1].keys) & _in_tails(cloud.points, kept, mixture)
-    real = [c for c in mixture.components if echoes[own := mixture.owned([c])].sum() < _ECHO * own.sum()]
+    real = [component for component in mixture.components if echoes[component.members].mean() < _ECHO]
     if not real and not doubtful:
         return None
     mixture, share = Mixture(cloud, tuple(real)), 1 - sum(part.share for part in kept)
-    clutter = findings.clutter / findings.clutter.sum() * share * mixture.shares[-2:].sum()
+    clutter = findings.clutter / findings.clutter.sum() * share * mixture.clutter.sum() / len(cloud)
     return replace(findings, parts=kept + parts_of(mixture, points, share), clutter=clutter)
 
 

@@ -1,7 +1,7 @@
 """The monomials up to a degree, in graded order, and arithmetic on coefficient columns over them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement
 from math import comb
 
@@ -10,6 +10,7 @@ import numpy as np
 from .arrays import Floats, Integers, kernel
 
 
+@cache
 def monomial_count(variables: int, degree: int) -> int:
     """How many monomials have at most this degree."""
     return comb(variables + degree, degree) if degree >= 0 else 0

@@ -139,9 +139,10 @@ class System:
         return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
 
     def tangents(self, feet: Floats) -> Floats:
-        """The unit tangents at some points of a curve."""
-        inside = np.linalg.svd(self.jacobians(feet))[2][:, -1] if self.rank else np.ones((len(feet), 1))
-        return inside @ self.frame.axes.T
+        """Orthonormal (points, dimension, columns) tangents at some points of the set."""
+        if not self.rank:
+            return np.tile(self.frame.axes.T, (len(feet), 1, 1))
+        return np.linalg.svd(self.jacobians(feet))[2][:, self.rank :] @ self.frame.axes.T
 
     def descend(
         self, points: Floats, starts: Floats | None = None, tolerance: float = 0.02, cutoff: float = np.inf

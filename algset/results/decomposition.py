@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ..components.cloud import Background
 from ..data.validation import open_points
+from ..mixture.background import Background
 from ..mixture.posterior import Posterior
 from ..polynomials.arrays import Floats, Integers
 from .display import UnionDisplay

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from ..components.component import Density
 from ..data.arguments import generator, whole_number
 from ..data.validation import open_points
 from ..equations.decimals import Decimals, decimals, work
 from ..equations.fitted_system import FittedSystem
 from ..equations.terms import ExactTerms
+from ..mixture.density import Density
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection, System

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..components.component import Density
+from ..mixture.density import Density
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .decomposition import Decomposition

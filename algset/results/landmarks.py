@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..components.component import Density
 from ..fitting.neighbours import nearest
+from ..mixture.density import Density
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 

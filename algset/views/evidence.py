@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..fitting.noise import Pattern, residual_pattern, student_weights
-from ..fitting.selection import affordable
+from ..fitting.rules import affordable
 from ..fitting.spectrum import Sample, principal_frame, svd_spectrum
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count

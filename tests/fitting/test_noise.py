@@ -59,4 +59,5 @@ def test_nearest_neighbours_are_those_of_a_sort():
 
 def test_the_density_along_a_sphere_is_one_over_its_area():
     feet = stats.uniform_direction(3).rvs(1000, random_state=0)
-    assert log_density_along(feet, feet, 2, np.arange(1000)).mean() == pytest.approx(-np.log(4 * np.pi), abs=0.05)
+    squares = nearest(feet, feet, 8, np.arange(1000)).squares
+    assert log_density_along(squares, 1000, 2).mean() == pytest.approx(-np.log(4 * np.pi), abs=0.05)

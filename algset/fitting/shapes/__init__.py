@@ -11,17 +11,17 @@ from ..neighbours import spread
 from ..noise import noise_level
 from ..spectrum import principal_frame
 from .estimation import HOPELESS, Residuals, gauss_newton, minimise, weights
-from .families import CONE, CYLINDER, Family, families
 from .hull import Hull
 from .hypersurface import Hypersurface
+from .primitives import CONE, CYLINDER, Primitive, primitives
 from .quadrics import Quadric, classify
 from .shape import Shape
 
 __all__ = ["Shape", "named"]
 
-# Each family is first tried on this many points, where most are seen to be hopeless.
+# Each primitive is first tried on this many points, where most are seen to be hopeless.
 _SKETCH_POINTS = 200
-# Of two families that both fit, one must be twenty times likelier: this is twice the logarithm of that.
+# Of two primitives that both fit, one must be twenty times likelier: this is twice the logarithm of that.
 _DECISIVE = 6.0
 
 
@@ -33,11 +33,11 @@ def named(system: System, points: Floats, floor: float) -> tuple[System, Shape |
     floor = max(floor, np.finfo(float).eps * (8 * system.frame.scales.max() + np.abs(system.frame.origin).max()))
     if system.degree == 1:
         return _flat(system, points, floor)
-    options = families(system.frame.span, system.degree) if len(system.degrees) == 1 else []
+    options = primitives(system.frame.span, system.degree) if len(system.degrees) == 1 else []
     rows = spread(len(points), max(_SKETCH_POINTS, 3 * len(system.coefficients)))
     if not options or (sketch := Hypersurface.of(system, points[rows], floor)) is None:
         return system, None
-    starts = [(family, start) for family in options if (start := _start(family, sketch)) is not None]
+    starts = [(primitive, start) for primitive in options if (start := _start(primitive, sketch)) is not None]
     if not starts and system.degree != 2:
         return system, None
     general = sketch if len(rows) == len(points) else Hypersurface.of(system, points, floor) or sketch
@@ -67,30 +67,30 @@ def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape |
     return system, hull.shape(kind, lambda _: fields, np.empty(0), np.empty(0), pointed=False)
 
 
-def _start(family: Family, sketch: Hypersurface) -> Floats | None:
-    """The family's fit to the sketch, unless it is hopeless."""
+def _start(primitive: Primitive, sketch: Hypersurface) -> Floats | None:
+    """The primitive's fit to the sketch, unless it is hopeless."""
     near = np.abs(sketch.distances) <= 3 * sketch.scale
-    guess = family.guess(sketch.feet[near], sketch.normals[near])
-    parameters, level = minimise(family.model, guess, sketch.hull.points, family.freedom, sketch.scale)
+    guess = primitive.guess(sketch.feet[near], sketch.normals[near])
+    parameters, level = minimise(primitive.model, guess, sketch.hull.points, primitive.freedom, sketch.scale)
     return parameters if level < HOPELESS * sketch.scale else None
 
 
 class _Match(NamedTuple):
     cost: float
-    family: Family
+    primitive: Primitive
     parameters: Floats
 
 
-def _best_match(starts: list[tuple[Family, Floats]], general: Hypersurface) -> _Match | None:
-    """The family that fits as well as the general equation; None if none does, or if the data cannot tell two apart."""
+def _best_match(starts: list[tuple[Primitive, Floats]], general: Hypersurface) -> _Match | None:
+    """The primitive that fits as well as the general equation; None if none does, or if the data cannot tell two apart."""
     points, matches = general.hull.points, list[_Match]()
-    for family, start in starts:
-        if family is CONE and any(match.family is CYLINDER for match in matches):
+    for primitive, start in starts:
+        if primitive is CONE and any(match.primitive is CYLINDER for match in matches):
             continue
-        parameters = minimise(family.model, start, points, family.freedom, general.scale)[0]
-        distances = family.model(parameters, points)[0]
-        if general.matched_by(distances, family.freedom):
-            matches.append(_Match(general.excess(distances) + 2 * family.freedom, family, parameters))
+        parameters = minimise(primitive.model, start, points, primitive.freedom, general.scale)[0]
+        distances = primitive.model(parameters, points)[0]
+        if general.matched_by(distances, primitive.freedom):
+            matches.append(_Match(general.excess(distances) + 2 * primitive.freedom, primitive, parameters))
     matches.sort(key=lambda match: match.cost)
     if not matches or (len(matches) > 1 and matches[1].cost < matches[0].cost + _DECISIVE):
         return None
@@ -98,28 +98,28 @@ def _best_match(starts: list[tuple[Family, Floats]], general: Hypersurface) -> _
 
 
 def _special(system: System, match: _Match, general: Hypersurface) -> tuple[System, Shape]:
-    (_, family, parameters), hull = match, general.hull
-    distances, jacobian = family.model(parameters, hull.points)
-    level = noise_level(np.abs(distances), 1, family.freedom)
+    (_, primitive, parameters), hull = match, general.hull
+    distances, jacobian = primitive.model(parameters, hull.points)
+    level = noise_level(np.abs(distances), 1, primitive.freedom)
     scale = max(level, hull.floor)
-    whitener = gauss_newton(distances, jacobian, scale, family.freedom)[1]
+    whitener = gauss_newton(distances, jacobian, scale, primitive.freedom)[1]
     residuals = Residuals(distances[:, None], 1, jacobian @ whitener, general.feet, scale, hull.floor)
-    parameters = parameters + _curvature_correction(family, parameters, general.feet, level)
+    parameters = parameters + _curvature_correction(primitive, parameters, general.feet, level)
     deviations = whitener.T * residuals.error
-    shape = hull.shape(family.kind, family.measure, parameters, deviations, pointed=family is CONE)
-    return hull.equation(system, family.form(parameters)), shape
+    shape = hull.shape(primitive.kind, primitive.measure, parameters, deviations, pointed=primitive is CONE)
+    return hull.equation(system, primitive.form(parameters)), shape
 
 
-def _curvature_correction(family: Family, parameters: Floats, feet: Floats, noise: float) -> Floats:
+def _curvature_correction(primitive: Primitive, parameters: Floats, feet: Floats, noise: float) -> Floats:
     """Noise along a curved set carries points to its convex side, by noise² / 2 times the Laplacian of the distance.
 
     That does not shrink as points are added, and so would soon be larger than the standard errors.
     """
-    feet, span = feet[spread(len(feet), max(_SKETCH_POINTS // 2, 3 * family.freedom))], feet.shape[1]
-    distances, jacobian = family.model(parameters, feet)
+    feet, span = feet[spread(len(feet), max(_SKETCH_POINTS // 2, 3 * primitive.freedom))], feet.shape[1]
+    distances, jacobian = primitive.model(parameters, feet)
     probes = feet[:, None] + noise * np.vstack([np.eye(span), -np.eye(span)])
-    around = family.model(parameters, probes.reshape(-1, span))[0].reshape(len(feet), -1)
-    return -gauss_newton(span * (around.mean(axis=1) - distances), jacobian, np.inf, family.freedom)[0]
+    around = primitive.model(parameters, probes.reshape(-1, span))[0].reshape(len(feet), -1)
+    return -gauss_newton(span * (around.mean(axis=1) - distances), jacobian, np.inf, primitive.freedom)[0]
 
 
 def _quadric(system: System, general: Hypersurface) -> tuple[System, Shape]:

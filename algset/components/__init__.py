@@ -1,1 +1,0 @@
-"""Many sets: propose, score, split, merge and assign."""

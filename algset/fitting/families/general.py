@@ -1,0 +1,162 @@
+"""Sets whose equations may be any polynomials of a degree, or any combinations of the user's terms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import comb, sqrt
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ...polynomials.arrays import Floats
+from ...polynomials.monomials import monomial_count
+from ...polynomials.system import Frame, Projection, System
+from ..neighbours import spread
+from ..rules import Rules, parameter_count, term_count
+from ..spectrum import Sample, Spectrum, followed_frame, joined, outside_ideal, triangular_factor
+from .family import Family, Lead, Model, Step, inverse_slopes
+
+# Singular values within this factor of each other can be one noise level, measured along different directions.
+_PLATEAU = 3.0
+_CLEAR_GAP = 10.0
+
+
+class General(Family):
+    """``degree`` is that of the lowest equations. There may be several, and ``further`` ones of higher degrees."""
+
+    irreducible = False
+
+    def __init__(self, degree: int) -> None:
+        self.degree = degree
+        self.kinds = frozenset({"ellipse", "ellipsoid"} if degree == 2 else ())
+
+    def size(self, frame: Frame) -> int | None:
+        return term_count(frame, self.degree) if frame.span > 1 else None
+
+    def model(self, system: System) -> Model:
+        return Model(system, self, parameter_count(system))
+
+    def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
+        spectrum = rules.solver(sample, self.degree, None)
+        # A simpler set that is this near can be doubled, with a sheet on each side of its noise.
+        if lead and len(spectrum.distances) and 0.5 * lead.noise < spectrum.distances[0] < lead.noise:
+            if lead.noise < sample.frame.scales[-1] / 2:
+                spectrum = rules.solver(replace(sample, denoised=lead.projection.feet), self.degree, None)
+        yield from self._cuts(sample, spectrum, self.degree, None, rules)
+
+    def further(self, sample: Sample, rules: Rules, system: System, degree: int) -> Iterator[tuple[Model, float]]:
+        """The system with equations of a higher degree that are no multiples of its own."""
+        return self._cuts(sample, rules.solver(sample, degree, system), degree, system, rules)
+
+    def _cuts(
+        self, sample: Sample, spectrum: Spectrum, degree: int, known: System | None, rules: Rules
+    ) -> Iterator[tuple[Model, float]]:
+        """Cut the spectrum at its widest gap, and at the widest gap within the plateau of its lowest value."""
+        frame, size, rows = sample.frame, len(spectrum.distances), len(sample.points)
+        wanted = None if rules.dimension is None else frame.span - rules.dimension
+        fewest = max((wanted or 1) - (0 if known is None else len(known.degrees)), 1)
+        if size < fewest or wanted == 0:
+            return
+        # Some polynomials must be left to move along the set, so there is always a gap to cut at.
+        kept = size + 1 if rules.frame else max(size - frame.span, 2)
+        distances = np.maximum(np.append(spectrum.distances, spectrum.distances[-1])[:kept], rules.floor)
+        if len(gaps := distances[1:] / distances[:-1]) < fewest:
+            return
+        gaps[: fewest - 1] = 0
+        within = int(np.argmax(gaps * (distances[:-1] <= _PLATEAU * distances[fewest - 1]))) + 1
+        widest, seen = int(np.argmax(gaps)) + 1, set()
+        for count in (within, widest) if gaps[widest - 1] > 2 else (within,):
+            system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
+            rank = wanted or _jacobian_rank(system, sample.points, float(distances[count - 1]))
+            if frame.terms is not None and degree == 1:
+                rank = count
+            most = _most_equations(frame.span, rank, degree)
+            surplus = rank == 1 or (frame.terms is None and gaps[count - 1] < _CLEAR_GAP)
+            if known is None and count > most and surplus:
+                system = joined(None, frame, spectrum.coefficients[:, :most], degree, 1)
+            if system.degrees not in seen:
+                seen.add(system.degrees)
+                noise = spectrum.distances[0] * sqrt(rows / max(rows - size, 1))
+                yield self.model(replace(system, rank=rank)), noise
+
+    def step(self, model: Model, points: Floats, weights: Floats, projection: Projection) -> Step:
+        system = model.system
+        roots = np.sqrt(weights) * inverse_slopes(system, projection)
+        feet = np.where(weights[:, None] > 0, projection.feet, system.frame.origin)
+        if system.frame.terms is None:
+            system = system.moved_to(followed_frame(system.frame, points, weights / weights.sum()))
+        frame, coefficients = system.frame, system.coefficients
+        design = system.monomials(frame.coordinates(feet))
+        values = design @ coefficients + np.einsum("pev,pv->pe", system.jacobians(feet), (points - feet) @ frame.axes)
+        if len(system.degrees) > 1:
+            change = _change_of_several(system, triangular_factor(roots[:, None] * np.hstack([design, values])))
+        elif (terms := self.terms(frame)) is None:
+            change = _change_of_one(design, values, roots, coefficients)
+        else:
+            weighted = terms.T @ coefficients
+            change = terms @ (weighted + _change_of_one(design @ terms, values, roots, weighted)) - coefficients
+        return lambda share: model._replace(system=replace(system, coefficients=_unit(coefficients + share * change)))
+
+    def refitted(self, model: Model, points: Floats, weights: Floats, rules: Rules, feet: Floats) -> Model:
+        """The best set, algebraically, with as many equations of each degree. That keeps several independent."""
+        system, weights, fitted = model.system, weights / weights.sum(), None
+        sample = Sample(rules.frame or followed_frame(system.frame, points, weights), points, weights, feet)
+        for degree in sorted(set(system.degrees)):
+            equations = rules.solver(sample, degree, fitted).coefficients[:, : system.degrees.count(degree)]
+            fitted = joined(fitted, sample.frame, equations, degree, system.rank)
+        return model._replace(system=fitted or system)
+
+
+def _unit(coefficients: Floats) -> Floats:
+    return coefficients / (np.sqrt(np.vdot(coefficients, coefficients)) + 1e-300)
+
+
+def _change_of_one(design: Floats, values: Floats, roots: Floats, coefficients: Floats) -> Floats:
+    """Scaling an equation moves nothing, so its largest coefficient is held."""
+    held, size = int(np.argmax(np.abs(coefficients))), len(coefficients)
+    table = np.zeros((len(design) + size, size + 1), order="F")
+    table[size:, :size], table[size:, held], table[size:, size:] = design, 0, values
+    table[size:] *= roots[:, None]
+    table[np.arange(size), np.arange(size)] = 1e-13 * np.abs(table[size:, :size]).max() + 1e-300
+    factor = triangular_factor(table)
+    return -lapack.dtrtrs(factor[:size, :size], factor[:size, size:])[0]
+
+
+def _change_of_several(system: System, factor: Floats) -> Floats:
+    """Adding one equation to another moves nothing, so the change is sought outside the ideal."""
+    change, size = np.zeros_like(system.coefficients), len(system.coefficients)
+    for degree in set(system.degrees):
+        free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
+        rows = monomial_count(system.frame.span, degree)
+        change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
+    return change
+
+
+def may_be_irreducible(system: System) -> bool:
+    """Whether the set has no more equations than an irreducible one can."""
+    if system.frame.terms is not None or not system.rank:
+        return True
+    lowest = system.degrees[0]
+    return system.degrees.count(lowest) <= _most_equations(system.frame.span, system.rank, lowest)
+
+
+def _most_equations(span: int, rank: int, degree: int) -> int:
+    """The most equations of the lowest degree that an irreducible set has: those of minimal degree (Castelnuovo).
+
+    On a short piece, further ones nearly vanish too, but they have no common zeros.
+    """
+    dimension = span - rank
+    functions = comb(dimension + degree, dimension) + rank * comb(dimension + degree - 1, dimension)
+    return 1 if rank == 1 else monomial_count(span, degree) - functions
+
+
+def _jacobian_rank(system: System, points: Floats, noise: float) -> int:
+    """The typical rank of the Jacobian at the points.
+
+    Noise turns a zero singular value into one of about noise / size, so the cut is midway, in ratio, from there to one.
+    """
+    if len(system.degrees) == 1 or system.frame.span == 2:
+        return 1
+    singular = np.linalg.svd(system.jacobians(points[spread(len(points), 24)]), compute_uv=False)
+    typical = np.sort(singular / (singular[:, :1] + 1e-300), axis=0)[len(singular) // 2]
+    cut = min(sqrt(noise / system.frame.scales[0]), 0.4)
+    return max(min(int((typical > cut).sum()), system.frame.span - 1), 1)

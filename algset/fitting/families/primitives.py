@@ -1,0 +1,79 @@
+"""Cylinders, cones and tori, which are fitted by their own parameters from the normals of a more general fit."""
+
+from collections.abc import Iterator
+from math import inf
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+from ...polynomials.system import Frame, Projection, System
+from ..neighbours import spread
+from ..noise import median
+from ..rules import Rules
+from ..shapes.estimation import gauss_newton, minimise
+from ..shapes.hull import Hull
+from ..shapes.primitives import CONE, CYLINDER, TORUS, Primitive
+from ..spectrum import Sample, principal_frame
+from .family import Family, Lead, Model, Step
+
+# A first fit is made to this many points, and is given up if it leaves this many times the noise of the general fit.
+_SKETCH, _HOPELESS = 150, 3.0
+
+
+class Primitives(Family):
+    """A model's ``state`` is the primitive's parameters, in the coordinates of the points."""
+
+    linear = False
+
+    def __init__(self, primitive: Primitive, degree: int) -> None:
+        self.primitive, self.degree, self.kinds = primitive, degree, frozenset({primitive.kind})
+
+    def size(self, frame: Frame) -> int | None:
+        return self.primitive.freedom + 1 if frame.span == len(frame.origin) == 3 else None
+
+    def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
+        if lead is None or lead.model.system.kind[0] != 2 or not lead.model.system.rank:
+            return
+        if lead.model.family is self or (lead.hasty and (lead.model.system.degree > 2) != (self.degree > 2)):
+            return
+        rows = np.flatnonzero(lead.projection.distances < 3 * lead.noise)
+        if len(rows := rows[spread(len(rows), _SKETCH)]) <= self.primitive.freedom:
+            return
+        feet = lead.projection.feet[rows]
+        guess = self.primitive.guess(feet, lead.model.system.normals(feet))
+        if np.isfinite(guess).all() and (rules.shapes or self._is_near(guess, feet, lead, sample)):
+            state, noise = minimise(
+                self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise
+            )
+            if noise < _HOPELESS * lead.noise or rules.shapes:
+                yield self.model(state, sample.frame), noise
+
+    def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample) -> bool:
+        """Whether a first guess is close enough to the general fit to be worth improving."""
+        gap = median(np.abs(self.primitive.model(guess, feet)[0]))
+        return gap < _HOPELESS * lead.noise + (not lead.hasty) * 0.02 * sample.frame.scales[0]
+
+    def model(self, state: Floats, frame: Frame) -> Model:
+        """The equation is written about the frame's origin, where it keeps its digits."""
+        size = frame.scales[0]
+        frame = Frame(frame.origin, np.eye(3), np.full(3, size))
+        local = self.primitive.moved(state, frame.origin, size)
+        blank = System(frame, np.empty((0, 1)), (self.degree,), 1)
+        system = Hull(frame, np.empty((0, 3)), 0.0).equation(blank, self.primitive.form(local))
+        return Model(system, self, self.primitive.freedom, state)
+
+    def step(self, model: Model, points: Floats, weights: Floats, projection: Projection) -> Step:
+        assert model.state is not None
+        frame, roots = principal_frame(points, weights / weights.sum()), np.sqrt(weights)
+        state = self.primitive.anchored(model.state, frame.origin)
+        distances, jacobian = self.primitive.model(state, points)
+        change = gauss_newton(roots * distances, roots[:, None] * jacobian, inf, self.primitive.freedom)[0]
+        return lambda share: self.model(state + share * change, frame)
+
+    def design(self, model: Model, projection: Projection, typical_slope: float) -> Floats:
+        assert model.state is not None
+        return self.primitive.model(model.state, projection.feet)[1]
+
+
+def primitive_families() -> tuple[Primitives, ...]:
+    return Primitives(CYLINDER, 2), Primitives(CONE, 2), Primitives(TORUS, 4)

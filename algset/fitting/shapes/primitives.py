@@ -1,0 +1,212 @@
+"""Spheres, cylinders, cones and tori: for each a first guess, true distances, an equation and measurements.
+
+The parameters of the last three are a point of the axis, its direction, and then those of the profile that turns
+about it. A cone is not given by its apex, so it passes smoothly into a cylinder (Lukács, Martin and Marshall 1998).
+"""
+
+from collections.abc import Callable
+from math import atan2, cos, sin
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...polynomials.arrays import Floats
+from .estimation import Model
+from .hull import Measure
+
+
+class Primitive(NamedTuple):
+    """``guess`` takes points without noise and their unit normals. ``form`` gives a tensor that acts on (1, x)."""
+
+    kind: str
+    freedom: int
+    guess: Callable[[Floats, Floats], Floats]
+    model: Model
+    form: Callable[[Floats], Floats]
+    measure: Measure
+
+    def moved(self, parameters: Floats, origin: Floats, unit: float) -> Floats:
+        """The parameters of a shape with an axis, in coordinates with another origin and unit of length."""
+        moved = np.concatenate([(parameters[:3] - origin) / unit, parameters[3:6], parameters[6:] / unit])
+        if self.kind == "cone":
+            moved[7] = parameters[7]
+        return moved
+
+    def anchored(self, parameters: Floats, near: Floats) -> Floats:
+        """The same shape with a unit direction and, unless it has a centre, the point of its axis that is nearest."""
+        (anchor, direction), profile = _axis(parameters), parameters[6:].copy()
+        shift = 0.0 if self.kind == "torus" else (near - anchor) @ direction
+        if self.kind == "cone":
+            profile[0] += shift * sin(profile[1])
+        return np.concatenate([anchor + shift * direction, direction, profile])
+
+
+def primitives(span: int, degree: int) -> list[Primitive]:
+    """The named hypersurfaces of this degree, simplest first."""
+    kind = "circle" if span == 2 else "sphere"
+    sphere = Primitive(kind, span + 1, lambda feet, _: _round(feet), _sphere, _sphere_form, _sphere_measures)
+    if degree == 2:
+        return [sphere, CYLINDER, CONE] if span == 3 else [sphere]
+    return [TORUS] if (span, degree) == (3, 4) else []
+
+
+def _quadric(centre: Floats, matrix: Floats, constant: float) -> Floats:
+    """The form of (x − centre)ᵀ·matrix·(x − centre) + constant."""
+    shift = np.column_stack([-centre, np.eye(len(centre))])
+    form = shift.T @ matrix @ shift
+    form[0, 0] += constant
+    return form
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("pv,pv->p", vectors, vectors)) + 1e-300
+
+
+def _round(points: Floats) -> Floats:
+    """The centre and radius of the sphere that fits algebraically (Kåsa 1976)."""
+    centre = np.linalg.lstsq(2 * (points - points.mean(axis=0)), _lengths(points) ** 2)[0]
+    return np.append(centre, _lengths(points - centre).mean())
+
+
+def _sphere(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
+    offsets = points - parameters[:-1]
+    lengths = _lengths(offsets)
+    return lengths - parameters[-1], -np.vstack([offsets.T / lengths, np.ones(len(points))]).T
+
+
+def _sphere_form(parameters: Floats) -> Floats:
+    return _quadric(parameters[:-1], np.eye(len(parameters) - 1), -(parameters[-1] ** 2))
+
+
+def _sphere_measures(parameters: Floats) -> dict[str, Any]:
+    return {"centre": parameters[:-1], "radius": parameters[-1]}
+
+
+def _axis(parameters: Floats) -> tuple[Floats, Floats]:
+    return parameters[:3], parameters[3:6] / np.sqrt(parameters[3:6] @ parameters[3:6])
+
+
+def _axes_through(feet: Floats, normals: Floats) -> Floats:
+    """As rows, a point and the direction of three lines that nearly meet every normal (Pottmann and Randrup 1998).
+
+    The first is the axis of the screw motion that best slides the surface along itself. A short bend also turns nearly
+    about its own spine, and that motion is then a blend; so the others are the pure turns among blends of the best two.
+    """
+    moments = np.cross(feet, normals)
+    explained = np.linalg.lstsq(normals, moments, 1e-8)[0]
+    best = np.linalg.svd(moments - normals @ explained, full_matrices=False)[2][:0:-1]
+    pitches, blends = np.linalg.eigh(best @ (explained + explained.T) @ best.T)
+    angle = atan2(*np.sqrt(np.abs(pitches)))
+    directions = np.vstack([best[0], np.array([[cos(angle), sin(angle)], [cos(angle), -sin(angle)]]) @ blends.T @ best])
+    return np.hstack([np.cross(directions @ explained.T, directions), directions])
+
+
+class _Meridian(NamedTuple):
+    """Cylindrical coordinates about an axis; ``outward`` is (3, points)."""
+
+    reach: Floats
+    height: Floats
+    outward: Floats
+    parameters: Floats
+
+    @classmethod
+    def of(cls, parameters: Floats, points: Floats) -> "_Meridian":
+        anchor, direction = _axis(parameters)
+        offsets = np.ascontiguousarray(points.T) - anchor[:, None]
+        height = direction @ offsets
+        offsets -= direction[:, None] * height
+        reach = _lengths(offsets.T)
+        return cls(reach, height, offsets / reach, parameters)
+
+    def jacobian(self, by_reach: Any, by_height: Any, *by_profile: Floats) -> Floats:
+        """The derivatives of a distance by all parameters, from those by the two coordinates and by the profile."""
+        direction = self.parameters[3:6]
+        length = np.sqrt(direction @ direction)
+        shifts = -by_reach * self.outward - (direction / length)[:, None] * by_height
+        turns = (by_height * self.reach - by_reach * self.height) / length * self.outward
+        return np.vstack([shifts, turns, *by_profile]).T
+
+
+def _cylinder_guess(feet: Floats, normals: Floats) -> Floats:
+    axes = np.linalg.eigh(normals.T @ normals)[1]
+    circle = _round(feet @ axes[:, 1:])
+    return np.concatenate([axes[:, 1:] @ circle[:2], axes[:, 0], circle[2:]])
+
+
+def _cylinder(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
+    meridian = _Meridian.of(parameters, points)
+    return meridian.reach - parameters[6], meridian.jacobian(1, 0, -np.ones(len(points)))
+
+
+def _cylinder_form(parameters: Floats) -> Floats:
+    anchor, direction = _axis(parameters)
+    return _quadric(anchor, np.eye(3) - np.outer(direction, direction), -(parameters[6] ** 2))
+
+
+def _cylinder_measures(parameters: Floats) -> dict[str, Any]:
+    anchor, direction = _axis(parameters)
+    return {"centre": anchor - (anchor @ direction) * direction, "axis": direction, "radius": parameters[6]}
+
+
+def _cone_guess(feet: Floats, normals: Floats) -> Floats:
+    """Every tangent plane passes through the apex."""
+    axis = _axes_through(feet, normals)[0]
+    meridian, rises = _Meridian.of(axis, feet), normals @ axis[3:]
+    apex = rises @ np.einsum("pv,pv->p", normals, feet - axis[:3]) / (rises @ rises + 1e-30)
+    angle = atan2(meridian.reach.mean(), np.abs(meridian.height - apex).mean())
+    return np.append(axis, [-apex * sin(angle), angle])
+
+
+def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The profile is the pair of lines reach·cos(angle) = ±(offset + height·sin(angle))."""
+    meridian, (offset, angle) = _Meridian.of(parameters, points), parameters[6:]
+    width = offset + meridian.height * sin(angle)
+    nappe, lean = np.copysign(1, width), abs(cos(angle))
+    by_angle = -meridian.reach * sin(angle) * np.sign(cos(angle)) - nappe * meridian.height * cos(angle)
+    return meridian.reach * lean - nappe * width, meridian.jacobian(lean, -nappe * sin(angle), -nappe, by_angle)
+
+
+def _cone_form(parameters: Floats) -> Floats:
+    (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
+    width = np.append(offset - sin(angle) * anchor @ direction, sin(angle) * direction)
+    return cos(angle) ** 2 * _quadric(anchor, np.eye(3) - np.outer(direction, direction), 0) - np.outer(width, width)
+
+
+def _cone_measures(parameters: Floats) -> dict[str, Any]:
+    (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
+    apex = anchor - offset / sin(angle) * direction
+    opening = np.copysign(1, -apex @ direction) * direction
+    return {"centre": apex, "axis": opening, "angle": atan2(abs(sin(angle)), abs(cos(angle)))}
+
+
+def _torus_guess(feet: Floats, normals: Floats) -> Floats:
+    guesses = []
+    for axis in _axes_through(feet, normals):
+        major, height, minor = _round(np.column_stack(_Meridian.of(axis, feet)[:2]))
+        guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
+    return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())
+
+
+def _torus(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
+    meridian, (major, minor) = _Meridian.of(parameters, points), parameters[6:]
+    tube = np.sqrt((meridian.reach - major) ** 2 + meridian.height**2) + 1e-300
+    by_reach = (meridian.reach - major) / tube
+    return tube - minor, meridian.jacobian(by_reach, meridian.height / tube, -by_reach, -np.ones(len(points)))
+
+
+def _torus_form(parameters: Floats) -> Floats:
+    (centre, direction), (major, minor) = _axis(parameters), parameters[6:]
+    ball = _quadric(centre, np.eye(3), major**2 - minor**2)
+    form = np.multiply.outer(ball, ball)
+    form[0, 0] -= 4 * major**2 * _quadric(centre, np.eye(3) - np.outer(direction, direction), 0)
+    return form
+
+
+def _torus_measures(parameters: Floats) -> dict[str, Any]:
+    centre, direction = _axis(parameters)
+    return {"centre": centre, "axis": direction, "radii": np.abs(parameters[6:])}
+
+
+CYLINDER = Primitive("cylinder", 5, _cylinder_guess, _cylinder, _cylinder_form, _cylinder_measures)
+CONE = Primitive("cone", 6, _cone_guess, _cone, _cone_form, _cone_measures)
+TORUS = Primitive("torus", 7, _torus_guess, _torus, _torus_form, _torus_measures)

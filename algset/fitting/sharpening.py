@@ -1,0 +1,51 @@
+"""Terms that are too small for the choice of a set to see."""
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+from ..polynomials.monomials import monomial_count, monomials
+from ..polynomials.system import Frame, System
+from .noise import median
+from .rules import Rules
+from .spectrum import Sample, spectrum_within
+
+_ROUNDING = 2e-15
+_MOST_SHARPENED = 60
+
+
+def sharpen(system: System, points: Floats, rules: Rules) -> System:
+    """A hypersurface of higher degree that fits to the last digit, where the given one fits only down to the floor.
+
+    The floor leaves room for the digits that a fit of high degree loses, and so can hide a very small term.
+    """
+    rounding = _ROUNDING * max(np.abs(points).max(), 1)
+    if rules.noise_is_known or rules.frame or len(system.degrees) > 1 or system.codimension != 1:
+        return system
+    if median(system.descend(points, tolerance=1e-8).distances) < 10 * rounding:
+        return system
+    frame = Frame(points.mean(axis=0), np.eye(points.shape[1]), points.std(axis=0) + rules.floor)
+    sample = Sample(frame, points, np.full(len(points), 1 / len(points)))
+    for degree in range(system.degree + 1, rules.degree + 1):
+        if (size := monomial_count(frame.span, degree)) > min(len(points) / 2, _MOST_SHARPENED):
+            break
+        if spectrum_within(sample, degree, None).distances[0] < rounding:
+            # So near a lower degree, several equations vanish alike. The one with the fewest terms is meant.
+            orders = [
+                sorted(range(size - 1), key=lambda j: -powers[j + 1])
+                for powers in monomials(frame.span, degree).exponents.T
+            ]
+            kept = min((_needed_terms(sample, degree, order, rounding) for order in orders), key=len)
+            return System(
+                frame, spectrum_within(sample, degree, np.eye(size - 1)[:, kept]).coefficients[:, :1], (degree,), 1
+            )
+    return system
+
+
+def _needed_terms(sample: Sample, degree: int, order: list[int], rounding: float) -> list[int]:
+    """The monomials, after the constant, that are left when each in turn is dropped if some equation still vanishes."""
+    kept = list(order)
+    for term in order:
+        fewer = [other for other in kept if other != term]
+        if fewer and spectrum_within(sample, degree, np.eye(len(order))[:, fewer]).distances[0] < rounding:
+            kept = fewer
+    return kept

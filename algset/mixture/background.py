@@ -1,0 +1,105 @@
+"""The density of points that lie on no set."""
+
+from dataclasses import dataclass
+from math import log, pi, sqrt
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from ..fitting.spectrum import principal_frame
+from ..polynomials.arrays import Floats
+from ..polynomials.system import Frame
+
+# A point this many times as far out as nine in ten would make all the others seem crowded.
+_WILD = 10
+# The background is at most this many times as wide along one axis as along the next. What is thinner is a flat.
+_ASPECT = 4.0
+# There is a cell for every so many points, up to a number, and none is narrower than this share of the cloud.
+_CELL_POINTS, _MOST_CELLS, _NARROWEST = 50, 12, 0.15
+# A convex hull is taken of so many points, in at most so many dimensions. Beyond, its faces are too many.
+_HULL_POINTS, _HULL_SPAN = 600, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """Coarse densities, of which a mixture takes any shares: a uniform one, the cloud's Gaussian, and a few cells.
+
+    The uniform density goes on outside the cloud, so that a far point is an outlier and not a component's tail. The
+    cells are Gaussians with (cells, span) ``centres`` and ``widths`` in the frame's coordinates. They are round, so
+    they can follow a skewed or lumpy cloud but not a thin set.
+    """
+
+    log_uniform: float
+    frame: Frame
+    centres: Floats
+    widths: Floats
+
+    @classmethod
+    def around(cls, points: Floats, floor: float, dimension: int | None = None) -> "Background":
+        """If sets are known to have a ``dimension``, the background is thin in no direction that they are thin in."""
+        points = points[is_tame(points)]
+        frame = principal_frame(points, np.full(len(points), 1 / len(points)))
+        scales = np.maximum(frame.scales, floor)
+        for axis in range(1, len(scales)):
+            scales[axis] = max(scales[axis], scales[min(axis, dimension or axis) - 1] / _ASPECT)
+        widened, frame = bool((scales > frame.scales).any()), Frame(frame.origin, frame.axes, scales)
+        inside = frame.coordinates(points)
+        volumes = [np.log(np.maximum(np.ptp(inside, axis=0), sqrt(12) * widened) * scales + floor).sum()]
+        if not widened and frame.span == points.shape[1]:
+            volumes.append(np.log(np.ptp(points, axis=0) + floor).sum())
+            if 1 < frame.span <= _HULL_SPAN and len(points) > 3 * _HULL_SPAN:
+                volumes.append(_log_convex_volume(inside) + np.log(scales).sum())
+        return cls(-float(min(volumes)), frame, *_cells(inside, scales))
+
+    def __len__(self) -> int:
+        return 2 + len(self.centres)
+
+    def log_densities(self, points: Floats) -> Floats:
+        """One row for each density."""
+        span, inside = self.frame.span, np.clip(self.frame.coordinates(points), -1e100, 1e100)
+        centres, widths = np.vstack([np.zeros(span), self.centres]), np.vstack([np.ones(span), self.widths])
+        constants = np.log(widths * self.frame.scales).sum(axis=1) + span * log(2 * pi) / 2
+        constants += ((centres / widths) ** 2).sum(axis=1) / 2
+        logs = (centres / widths**2) @ inside.T - (0.5 / widths**2) @ (inside**2).T - constants[:, None]
+        return np.vstack([np.full(len(points), self.log_uniform), logs])
+
+
+def is_tame(points: Floats) -> np.ndarray:
+    """Whether each point is within sight of the bulk of them."""
+    offsets = np.abs(points - np.median(points, axis=0)).max(axis=1)
+    return offsets <= _WILD * np.quantile(offsets, 0.9)
+
+
+def _cells(inside: Floats, scales: Floats) -> tuple[Floats, Floats]:
+    """Cut the widest cell in two until there are enough, and then move the centres as k-means does."""
+    points, count = inside[: _MOST_CELLS * 2 * _CELL_POINTS] * scales, min(len(inside) // _CELL_POINTS, _MOST_CELLS)
+    if count < 2:
+        return np.empty((0, len(scales))), np.empty((0, len(scales)))
+    cells, spreads = np.zeros(len(points), np.intp), [points.var(axis=0) * len(points)]
+    for new in range(1, count):
+        widest = int(np.argmax([spread.max() for spread in spreads]))
+        column = points[:, spreads[widest].argmax()]
+        cells[(cells == widest) & (column > column[cells == widest].mean())] = new
+        parts = (points[cells == cell] for cell in (widest, new))
+        spreads[widest], last = (((part - part.sum(0) / max(len(part), 1)) ** 2).sum(0) for part in parts)
+        spreads.append(last)
+    for _ in range(4):
+        members = np.eye(count)[:, cells]
+        members = members[members.sum(axis=1) >= _CELL_POINTS // 5]
+        centres = members @ points / members.sum(axis=1, keepdims=True)
+        cells = ((centres**2).sum(axis=1) - 2 * points @ centres.T).argmin(axis=1)
+    variances = (members @ points**2 / members.sum(axis=1, keepdims=True) - centres**2).max(axis=1, keepdims=True)
+    return centres / scales, np.clip(np.sqrt(np.maximum(variances, 0)) / scales, _NARROWEST, 1)
+
+
+def _log_convex_volume(points: Floats) -> float:
+    """Of the body that the points are drawn from. Their hull misses as large a share as its vertices are (Efron 1965).
+
+    Against a box, any other filled shape would seem to be structure.
+    """
+    some = points[:_HULL_POINTS]
+    hull = ConvexHull(some, qhull_options="QJ")
+    # Sparse outliers reach far beyond a sample's hull.
+    farthest = points[np.argsort(np.einsum("pv,pv->p", points, points))[-_HULL_POINTS // 6 :]]
+    wide = ConvexHull(np.vstack([some[hull.vertices], farthest]), qhull_options="QJ")
+    return log(max(hull.volume * len(some) / (len(some) - len(hull.vertices) + 0.1), wide.volume))

@@ -1,0 +1,54 @@
+"""An index of points by cells, so that a set is measured only on the points that may be near it."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..polynomials.arrays import Floats, Integers
+from .density import Density
+
+CELL = 16
+
+
+class Cells:
+    """Runs of points in the order of a k-d tree, each with a ball around it."""
+
+    def __init__(self, points: Floats) -> None:
+        self.tree = KDTree(points, leafsize=CELL)
+        ordered, firsts = points[self.tree.indices], np.arange(0, len(points), CELL)
+        low, high = np.minimum.reduceat(ordered, firsts), np.maximum.reduceat(ordered, firsts)
+        self._centres, self._radii = (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
+
+    @cached_property
+    def _homes(self) -> Integers:
+        return np.argsort(self.tree.indices) // CELL
+
+    def bits(self, rows: Integers) -> int:
+        """A bit for each cell that holds one of these rows."""
+        touched = np.zeros(len(self._radii), bool)
+        touched[self._homes[rows]] = True
+        return int.from_bytes(np.packbits(touched).tobytes())
+
+    def around(self, points: Floats, widening: float) -> Integers:
+        """The rows of the cells that meet the ball about some points, once that is so many times as wide."""
+        return self._rows(self._meet(points, widening, 0.0))
+
+    def near(self, density: Density) -> Integers:
+        """The rows of the cells that are about a set's landmarks, or that the set passes anywhere beyond them."""
+        distances = density.system.descend(self._centres, cutoff=0.0).distances
+        return self._rows(
+            self._meet(density.landmarks, 1.2, density.cutoff) | (distances < 2 * (self._radii + density.cutoff))
+        )
+
+    def _meet(self, points: Floats, widening: float, margin: float) -> np.ndarray:
+        middle = points.mean(axis=0)
+        offsets, gaps = points - middle, self._centres - middle
+        reach = widening * np.sqrt(np.einsum("pv,pv->p", offsets, offsets).max()) + margin
+        return np.einsum("cv,cv->c", gaps, gaps) <= (reach + self._radii) ** 2
+
+    def _rows(self, cells: np.ndarray) -> Integers:
+        if np.count_nonzero(cells) > len(cells) / 8:
+            return np.flatnonzero(cells[self._homes])
+        places = (np.flatnonzero(cells)[:, None] * CELL + np.arange(CELL)).ravel()
+        return np.sort(self.tree.indices[places[places < self.tree.n]])

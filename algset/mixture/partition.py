@@ -1,0 +1,47 @@
+"""The mixture that a given partition of the points stands for."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..fitting.families import Model
+from ..fitting.fit import Fit
+from ..fitting.neighbours import subsample
+from ..fitting.rules import Rules
+from ..fitting.selection import choose, force_fit
+from ..polynomials.arrays import Integers
+from ..polynomials.monomials import monomial_count
+from .cloud import Cloud
+from .component import Component, build_component
+from .objective import Mixture
+
+_CHOSEN_ON = (400, 1600)
+
+
+def from_partition(cloud: Cloud, labels: Integers) -> Mixture:
+    """One component for each label, however badly it fits. A part that is too small to test a set is left out."""
+    parts = (best_effort(cloud, np.flatnonzero(labels == label)) for label in np.unique(labels[labels >= 0]))
+    return Mixture(cloud, (part for part in parts if part is not None))
+
+
+def best_fit(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Fit | None:
+    """The set that some members choose. It is fitted to a sample, which grows with what the rules allow."""
+    most = int(np.clip(8 * monomial_count(cloud.points.shape[1], rules.degree), *_CHOSEN_ON))
+    rows = subsample(members, most)
+    if len(rows) < 4:
+        return None
+    return choose(cloud.points[rows], replace(rules, sampled=len(rows) / len(members)), incumbent=incumbent)
+
+
+def best_component(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Component | None:
+    """The component of that set."""
+    fit = best_fit(cloud, members, rules, incumbent)
+    return fit and build_component(cloud, fit.model, members)
+
+
+def best_effort(cloud: Cloud, members: Integers) -> Component | None:
+    """A component for these points, which may lie on no set."""
+    fit = best_fit(cloud, members, cloud.rules)
+    if fit is None and len(members) > 3:
+        fit = force_fit(cloud.points[subsample(members, _CHOSEN_ON[1])], cloud.rules)
+    return None if fit is None else build_component(cloud, fit.model, members)

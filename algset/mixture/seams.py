@@ -1,0 +1,33 @@
+"""Where two components run into each other with the same tangents, as the parts of one set do."""
+
+import numpy as np
+
+from ..fitting.neighbours import subsample
+from ..fitting.noise import gate, median
+from .component import Component
+
+# The cosine above which tangents are parallel, and the price for each point of the smaller of two surfaces with a seam.
+_PARALLEL, _SEAM = 0.92, 0.35
+
+
+def join_smoothly(first: Component, second: Component) -> bool:
+    """Whether the points that both could claim are some, and the sets are parallel at most of them."""
+    if first.system.dimension != second.system.dimension or not first.system.dimension:
+        return False
+    ours, theirs = (
+        c.reached & (c.projection.distances < 1.5 * gate(c.system.codimension) * c.noise) for c in (first, second)
+    )
+    shared = np.flatnonzero(ours & second.at(first.rows, theirs, False))
+    if len(shared) < 3:
+        return False
+    feet = first.projection.feet[subsample(shared, 40)]
+    overlaps = first.system.tangents(feet) @ second.system.tangents(feet).transpose(0, 2, 1)
+    return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > _PARALLEL
+
+
+def seam_cost(first: Component, second: Component) -> float:
+    """Two general surfaces can follow any one, and their densities would describe the border between them for nothing."""
+    general = all(c.system.dimension > 1 and not c.model.family.irreducible for c in (first, second))
+    if not general or not first.cells & second.cells:
+        return 0.0
+    return _SEAM * min(len(first), len(second)) * join_smoothly(*sorted((first, second), key=len))

@@ -1,0 +1,83 @@
+"""One search of a cloud, with what has to happen before and after it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.quantisation import dithered
+from ..fitting.families import General
+from ..fitting.neighbours import subsample
+from ..fitting.noise import gate
+from ..fitting.selection import choose
+from ..fitting.sharpening import sharpen
+from ..mixture.cloud import Cloud
+from ..mixture.component import Component, build_component
+from ..mixture.objective import Mixture
+from ..search import Budget, search
+from ..search.counting import reach_count
+from ..search.state import State
+from .job import Job
+
+# The sample grows to at most so many numbers.
+_MOST_NUMBERS = 1_000_000
+
+
+@dataclass
+class Searcher:
+    """``job`` and ``cloud`` are those of the last search, whose sample may have grown."""
+
+    job: Job
+    cloud: Cloud
+    rng: np.random.Generator
+    budget: Budget
+    wanted: int | None
+
+    def first(self) -> Mixture:
+        available = min(self.job.drawn.population, _MOST_NUMBERS / len(self.job.units))
+        found = search(Mixture(self._dithered()), self.rng, self.budget, self.wanted, self._larger, available)
+        cloud, points = self.cloud, found.cloud.points
+        suspects = [c for c in found.components if c.exact or points is not cloud.points]
+        sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}
+        if not sharper:
+            return found
+        rest = (build_component(cloud, c.model, c.members) for c in found.components if c not in sharper)
+        return Mixture(cloud, [*sharper.values(), *filter(None, rest)])
+
+    def on(self, cloud: Cloud) -> Mixture:
+        """The search of other points than the sample."""
+        return search(Mixture(cloud), self.rng, self.budget, self.wanted)
+
+    def again(self, start: Mixture, known: int) -> Mixture:
+        """Go on from a mixture, given how many components there are besides."""
+        if self.wanted is not None and known >= self.wanted:
+            return start
+        found = search(start, self.rng, self.budget)
+        if self.wanted is not None and known + len(found.masses) > self.wanted:
+            reach_count(State(found, self.rng, self.budget), self.wanted - known)
+        return found
+
+    def _larger(self, size: float) -> Cloud:
+        most = _MOST_NUMBERS // len(self.job.units)
+        self.job = self.job.redrawn(most if 1.3 * size > min(most, self.job.drawn.population) else int(size))
+        self.cloud = Cloud.of(self.job.inside, self.cloud.rules)
+        return self._dithered()
+
+    def _dithered(self) -> Cloud:
+        cloud = self.cloud
+        points = dithered(cloud.points, cloud.neighbours, cloud.rules.floor, self.rng)
+        return cloud if points is cloud.points else replace(cloud, points=points)
+
+
+def _sharper(cloud: Cloud, component: Component) -> Component | None:
+    """The set that fits a component's true points, those of ``cloud``, to the last digit, if it is not its own."""
+    model, near = component.model, component.projection.distances < gate(component.system.codimension) * component.noise
+    rows = subsample(component.members[near[component.own]], max(600, 4 * len(model.system.coefficients)))
+    rules = replace(cloud.rules, dimension=model.system.dimension)
+    if not component.exact:
+        fit = choose(cloud.points[rows], rules)
+        if fit is None or not fit.exact or np.ptp(cloud.points[rows], axis=0).min() == 0 < model.system.rank:
+            return None
+        model = fit.model
+    if (system := sharpen(model.system, cloud.points[rows], rules)) is not model.system:
+        model = General(system.degree).model(system)
+    return None if model is component.model else build_component(cloud, model, component.members)

@@ -1,0 +1,101 @@
+"""The one place where a move is taken or refused."""
+
+import logging
+
+import numpy as np
+
+from ..mixture.component import build_component, refitted
+from ..mixture.objective import Mixture, Trial
+from ..mixture.partition import best_fit
+from .irreducibility import are_pieces, pieces_of
+from .irredundancy import redundant
+from .state import Move, State
+from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
+
+_log = logging.getLogger("algset")
+_REPAIRS = 4
+
+
+def accept(state: State, move: Move) -> bool:
+    """Take a move if it lowers the cost and leaves the components irreducible and irredundant.
+
+    A move that would break a constraint is repaired and tried again. A reducible component has no finite cost, so its
+    pieces always replace it.
+    """
+    mixture = state.mixture
+    if not all(component in mixture.masses for component in move.removed):
+        return False
+    move = _displacing(mixture, move)
+    for _ in range(_REPAIRS):
+        trial = refitted_near(mixture, move)
+        better = bool(trial.gain > MARGIN and (trial.added or trial.removed)) or any(
+            are_pieces(whole, trial.added) for whole in trial.removed
+        )
+        _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
+        if not better:
+            return False
+        if (repaired := _repaired(state, trial)) is None:
+            mixture.apply(trial)
+            mixture.settle_background(1 + 40 * len(trial.rows) // len(state.cloud))
+            return True
+        if not repaired.added and not repaired.removed:
+            return False
+        move = repaired
+    return False
+
+
+def refitted_near(mixture: Mixture, move: Move) -> Trial:
+    """The trial of a move, after EM on what it adds and on the neighbours that it disturbs."""
+    trial = mixture.trial(*move)
+    if trial.gain < -HOPELESS * sum(map(len, move.added)) - 20 * MARGIN:
+        return trial
+    for _ in range(EM_STEPS):
+        shares = {component: mixture.responsibilities(component, trial) for component in trial.added}
+        disturbed = []
+        for other in trial.neighbours:
+            after = mixture.responsibilities(other, trial)
+            if np.abs(after - mixture.responsibilities(other)).sum() > DISTURBED * len(other):
+                shares[other] = after
+                disturbed.append(other)
+        added = [new for component, own in shares.items() if (new := refitted(component, own))]
+        if not shares:
+            break
+        before, after_step = trial.gain, mixture.trial([*trial.removed, *disturbed], added)
+        trial = after_step if after_step.gain > before else trial
+        if trial.gain > MARGIN or trial.gain + EM_STEPS * (trial.gain - before) < MARGIN:
+            break
+    return trial
+
+
+def _displacing(mixture: Mixture, move: Move) -> Move:
+    """EM cannot choose between sets that share points. So one that shares many with a new set is fitted to the rest."""
+    removed, added, cloud = list(move.removed), list(move.added), mixture.cloud
+    new = [component for component in move.added if component not in move.removed]
+    for other in mixture.touching(new):
+        rivals = [component.members for component in new if component.noise < 1.5 * other.noise]
+        if other in removed or not rivals:
+            continue
+        rest = other.members[~cloud.mask(np.concatenate(rivals))[other.members]]
+        if len(rest) < (1 - DISPLACED) * len(other):
+            removed.append(other)
+            if len(rest) > max((1 - MOST) * len(other), 5):
+                fit = best_fit(cloud, rest, mixture.cloud.rules, other.model)
+                added += filter(None, [fit and build_component(cloud, fit.model, rest)])
+    return Move(removed, added)
+
+
+def _repaired(state: State, trial: Trial) -> Move | None:
+    """The move with a redundant component left out, or a reducible one in pieces; None if there is neither."""
+    if pair := redundant(trial.added, trial.neighbours):
+        _log.debug("redundant: %s in %s", *pair)
+        part, whole = pair
+        if whole not in trial.added:
+            return Move(trial.removed, [component for component in trial.added if component is not part])
+        both = build_component(state.cloud, whole.model, np.union1d(whole.members, part.members)) or whole
+        added = [both, *(component for component in trial.added if component not in pair)]
+        return Move([*trial.removed, *([] if part in trial.added else [part])], added)
+    for whole in trial.added:
+        if state.is_new("irreducible", whole) and (pieces := pieces_of(state, whole, trial.removed)):
+            _log.debug("reducible: %s", whole)
+            return Move(trial.removed, [*(component for component in trial.added if component is not whole), *pieces])
+    return None

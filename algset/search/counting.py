@@ -1,0 +1,70 @@
+"""Bring a mixture to the number of components that the user gave."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from ..mixture.evidence import evidence
+from ..mixture.partition import best_effort
+from .acceptance import refitted_near
+from .growth import grow
+from .irreducibility import are_pieces
+from .patches import THOROUGH, find_patches
+from .propose.interaction import independent_flats
+from .state import Move, State
+
+# Each step tries to join or divide only so many components.
+_TRIED = 5
+
+
+def counted(state: State) -> None:
+    """Meet the count that was given or, for few points in many columns, that their eigengap shows."""
+    found = state.mixture.components
+    flats, clear = independent_flats(state)
+    rough = not any(component.system.rank for component in found) and not all(map(state.is_settled, found))
+    if count := state.wanted or (len(flats) if clear and rough else None):
+        reach_count(state, count)
+        trial = state.mixture.trial(state.mixture.components, flats)
+        if len(flats) == count and (trial.gain > 0 or rough or len(state.mixture.masses) != count):
+            state.mixture.apply(trial)
+
+
+def reach_count(state: State, count: int) -> None:
+    """Take the cheapest step towards the count until it is met, or until the points are too few for another."""
+    mixture = state.mixture
+    while (surplus := len(mixture.masses) - count) and state.budget.is_left():
+        moves = list(_fewer(state) if surplus > 0 else _more(state))
+        trials = [*(refitted_near(mixture, move) for move in moves), *(mixture.trial(*move) for move in moves)]
+        trials = [trial for trial in trials if len(trial.removed) - len(trial.added) == np.sign(surplus)]
+        if not trials:
+            break
+        mixture.apply(max(trials, key=lambda trial: trial.gain))
+
+
+def _fewer(state: State) -> Iterator[Move]:
+    """Drop the weakest component, or join two small ones."""
+    components = state.mixture.components
+    yield Move([min(components, key=partial(evidence, state.mixture))], [])
+    for pair in combinations(sorted(components, key=len)[:_TRIED], 2):
+        whole = best_effort(state.cloud, np.union1d(pair[0].members, pair[1].members))
+        if whole is not None and not are_pieces(whole, pair):
+            yield Move(pair, [whole])
+
+
+def _more(state: State) -> Iterator[Move]:
+    """Add a set among the outliers, however weak, or divide a large component across its widest axis."""
+    cloud, free = state.cloud, state.mixture.unexplained
+    if len(rows := np.flatnonzero(free)) > 8:
+        seeds = [patch.rows for patch in find_patches(cloud, rows, THOROUGH, state.rng)[:_TRIED]]
+        for new in filter(None, [best_effort(cloud, rows), *(grow(cloud, seed, free, state.rules) for seed in seeds)]):
+            yield Move([], [new])
+    for whole in sorted(state.mixture.components, key=len, reverse=True)[:_TRIED]:
+        side = (
+            cloud.points[whole.members]
+            @ np.linalg.svd(whole.projection.feet - whole.projection.feet.mean(axis=0), False)[2][0]
+        )
+        halves = [best_effort(cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True)]
+        if all(halves):
+            yield Move([whole], list(filter(None, halves)))

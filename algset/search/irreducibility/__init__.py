@@ -1,0 +1,27 @@
+"""Irreducibility is a constraint, since a product has the same points as its factors."""
+
+from collections.abc import Iterator, Sequence
+
+from ...mixture.component import Component
+from ..sharing import shared_out
+from ..state import State
+from .closed_pieces import closed_pieces
+from .criterion import are_pieces, may_be_union
+from .factors import factors
+
+__all__ = ["are_pieces", "pieces_of"]
+
+
+def pieces_of(state: State, whole: Component, known: Sequence[Component] = ()) -> list[Component]:
+    """Simpler sets whose union is the component; none if no such sets are found. Some ``known`` ones may be them."""
+    if whole.model.family.irreducible or not whole.system.rank:
+        return []
+    return next((pieces for pieces in _divisions(state, whole, known) if are_pieces(whole, pieces)), [])
+
+
+def _divisions(state: State, whole: Component, known: Sequence[Component]) -> Iterator[list[Component]]:
+    if len(known) > 1:
+        yield shared_out(whole, known)
+    if whole.system.frame.terms is None and may_be_union(whole):
+        yield from factors(state, whole)
+        yield from closed_pieces(state, whole)

@@ -1,0 +1,73 @@
+"""The test of whether some simpler sets are the irreducible pieces of a component."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import log, prod, sqrt
+
+import numpy as np
+
+from ...fitting.noise import median
+from ...mixture.cloud import connected_parts
+from ...mixture.component import Component
+from ...mixture.density import USUAL_TAILS
+from ...mixture.seams import join_smoothly
+from ...polynomials.system import System
+
+# How small a hypersurface's slope is at a crossing, against its median.
+_SINGULAR = 0.4
+_STRAY = 6.0
+_HULL_ERROR = 0.04
+
+
+def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
+    """Whether they can be parts of its zeros, and describe its points as well, but for the error of the estimate."""
+    system = whole.system
+    if whole.model.family.irreducible or not pieces or not _may_be_parts(pieces, system):
+        return False
+    plain = system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
+    if not (len(system.degrees) == 1 and plain and is_crossed(whole)) and any(
+        join_smoothly(*pair) for pair in combinations(pieces, 2)
+    ):
+        return False
+    own, total = whole.log_density_with(USUAL_TAILS)[whole.own], sum(map(len, pieces))
+    logs = [
+        piece.at(whole.members, piece.log_density_with(USUAL_TAILS), -np.inf) + log(len(piece) / total)
+        for piece in pieces
+    ]
+    gain = float(np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY).sum())
+    # Each further parameter lets the whole follow a little of the noise.
+    saving = whole.model.parameters - sum(piece.model.parameters for piece in pieces)
+    return gain + max(saving, 0) > -sqrt(len(whole)) - _HULL_ERROR * (system.codimension - 1) * len(whole)
+
+
+def may_be_union(component: Component) -> bool:
+    """The factors of a hypersurface either cross, or their points lie apart."""
+    if len(component.system.degrees) > 1 or is_crossed(component):
+        return True
+    return len(connected_parts(component.neighbours, np.ones(len(component), bool), 6)) > 1
+
+
+def is_crossed(component: Component) -> bool:
+    """Whether a hypersurface's gradient nearly vanishes among its points, as where two factors cross."""
+    slopes = component.projection.slopes[component.own]
+    return bool(np.partition(slopes, len(slopes) // 100)[len(slopes) // 100] < _SINGULAR * median(slopes))
+
+
+def is_simpler(piece: System, whole: System) -> bool:
+    """Whether the piece satisfies more equations than the whole, or lower ones."""
+    return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
+
+
+def _may_be_parts(pieces: Sequence[Component], whole: System) -> bool:
+    """Whether one is simpler, and Bézout's bound on the degree of a set leaves room for all of them.
+
+    A piece that keeps the whole's equations is only a part of their zeros, so they do not give its degree.
+    """
+    if not any(is_simpler(piece.system, whole) for piece in pieces) or not whole.rank:
+        return False
+    if any(piece.system.dimension > whole.dimension for piece in pieces) and whole.rank == 1:
+        return False
+    alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
+    known = [len(s.degrees) == s.rank and (s.kind != whole.kind or whole.rank == 1) for s in alike]
+    least = sum(prod(s.degrees) if exact else s.rank + 1 for s, exact in zip(alike, known, strict=True))
+    return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)

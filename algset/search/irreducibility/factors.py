@@ -1,0 +1,52 @@
+"""The factors of a hypersurface."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...fitting.neighbours import spread, subsample
+from ...fitting.noise import gate, noise_level
+from ...fitting.selection import choose
+from ...mixture.component import Component, build_component
+from ...mixture.partition import best_fit
+from ...polynomials.arrays import Integers
+from ..state import State
+from .ruppert import can_factor, sides
+
+# The most by which the noise may exceed the whole's, in each round of trading points.
+_RISES = (8, 2.5, 1.5)
+
+
+def factors(state: State, whole: Component) -> Iterator[list[Component]]:
+    """The likeliest division in two, where the polynomial is small enough to be factored."""
+    if can_factor(whole.system):
+        places = spread(len(whole), max(500, 12 * len(whole.system.coefficients)))
+        leanings = sides(whole.system, whole.projection.feet[whole.own[places]], state.rng)
+        groups = [
+            places[side > np.quantile(side[side > 0], 0.25)] for side in (leanings, -leanings) if (side > 0).any()
+        ]
+        yield _traded(state, whole, [whole.members[group] for group in groups])
+
+
+def _traded(state: State, whole: Component, groups: list[Integers]) -> list[Component]:
+    """Fit a set of lower degree to each group, and let the two trade points."""
+    cloud, system, rules = state.cloud, whole.system, replace(state.rules, degree=whole.system.degree - 1)
+    points = cloud.points[whole.members]
+    for rise in _RISES:
+        fits = [choose(cloud.points[subsample(group, 400)], rules, hasty=True) for group in groups if len(group) > 4]
+        if len(models := [fit.model for fit in fits if fit]) < 2:
+            return []
+        # Distances in more normal directions are shrunk to what the same noise gives in the whole's.
+        distances = np.array([m.system.descend(points).distances / gate(m.system.codimension, 0.9) for m in models])
+        distances *= gate(system.codimension, 0.9)
+        level = noise_level(distances.min(axis=0), system.codimension)
+        if level > rise * whole.noise + 1e-3 * (rise - _RISES[-1]) * system.frame.scales[0]:
+            return []
+        near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
+        groups = [whole.members[near & (distances.argmin(axis=0) == side)] for side in range(2)]
+    pieces = []
+    for model, group in zip(models, groups, strict=True):
+        fit = best_fit(cloud, group, rules, model) if len(group) > 4 else None
+        pieces.append(fit and build_component(cloud, fit.model, group))
+    return [piece for piece in pieces if piece]

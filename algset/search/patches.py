@@ -1,0 +1,211 @@
+"""Patches that are flatter or rounder than chance, from which regions grow."""
+
+from math import frexp, log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import xlogy
+
+from ..mixture.cloud import Cloud
+from ..polynomials.arrays import Floats, Integers, Mask, kernel
+
+_HIGHEST_DIMENSION = 16
+_HIGHEST_SPHERE = 3
+# Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
+_BINS = 24
+# The first bin that counts as thin.
+_THIN = 8
+# The points within a width are compared with those within widths this many bins larger.
+_WINDOWS = np.array([3, 6, 12, _BINS])
+
+
+class Patch(NamedTuple):
+    """Some points near one flat or sphere, and the nats by which that is more than chance.
+
+    They are within ``width`` of it.
+    """
+
+    surprise: float
+    rows: Integers
+    width: float
+    dimension: int
+
+
+class Effort(NamedTuple):
+    """How many balls of each size are drawn, how many trials each gets, and how many of its points count."""
+
+    balls: int
+    trials: int
+    points: int
+    fewest: int
+
+    @property
+    def chance(self) -> float:
+        """The surprise that the best of all the trials reaches by luck."""
+        return log(4 * self.balls * self.trials)
+
+
+QUICK, THOROUGH = Effort(40, 16, 0, 6), Effort(200, 45, 700, 30)
+
+
+def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.Generator) -> list[Patch]:
+    """The best patch of each of some random balls of several sizes, the most surprising first."""
+    columns = cloud.points.shape[1]
+    smallest = 10 + 3 * min(columns, _HIGHEST_DIMENSION) // 2
+    wide = (len(among) // 3, len(among)) if effort.points and columns < 5 else ()
+    sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, len(among) // 8, *wide)}
+    most, ranked = max(effort.points if wide else 0, 4 * smallest), []
+    for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
+        # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
+        pool, size = among[:: max(size // most, 1)], min(size, most)
+        count = min(
+            effort.balls,
+            len(pool) // (1 if size > 4 * smallest and columns == 2 else 4)
+            if effort.points
+            else 2 * len(pool) // size + 8,
+        )
+        count = min(count * 4 // max(columns, 4), len(pool))
+        centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
+        balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]
+        # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
+        thin = len(balls) // 2 if effort is THOROUGH and size > 4 * smallest else 0
+        patches = _best_patches(cloud, balls, effort.trials, rng, thin)
+        # Small balls are the likelier to hold one set alone.
+        ranked += [(patch.surprise / sqrt(min(size, 4 * smallest)), patch) for patch in patches]
+    return [patch for _, patch in sorted(ranked, key=lambda pair: -pair[0])]
+
+
+def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Generator, thin: int) -> list[Patch]:
+    (count, size), columns, rules = balls.shape, cloud.points.shape[1], cloud.rules
+    offsets = cloud.points[balls] - cloud.points[balls[:, :1]]
+    radii = np.linalg.norm(offsets[:, -1], axis=1) + 1e-300
+    highest = min(rules.dimension or _HIGHEST_DIMENSION, rules.highest_dimension, columns - 1, size // 3)
+    widths = np.maximum(2 ** (-np.arange(_BINS) / 2), rules.floor / radii[:, None])
+    # The log of the chance that a point of the ball is within each width of a flat of each dimension.
+    volumes = (columns - np.arange(highest + 1))[:, None] * np.log(np.minimum(1.5 * widths, 1))[:, None]
+    windows = np.maximum(np.arange(_BINS)[:, None] - _WINDOWS, 0)
+    log_chances = np.minimum(volumes[..., None] - volumes[:, :, windows], -1e-3)
+    log_chances[:thin, :, :_THIN] = -1e-9
+    picks = rng.integers(1, size, (count, trials, highest + 1))
+    counts = np.arange(size + 1.0)
+    surprises, limits, dimensions, near = _try_samples(
+        np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1)),
+        picks,
+        rules.dimension or 1,
+        _HIGHEST_SPHERE if rules.degree > 1 and rules.dimension in (None, 1, 2) else 0,
+        windows,
+        log_chances,
+        np.log(-np.expm1(log_chances)),
+        xlogy(counts, counts),
+    )
+    return [
+        Patch(surprises[b], balls[b, near[b]], sqrt(limits[b]) * radii[b], dimensions[b])
+        for b in np.flatnonzero(surprises > 0)
+    ]
+
+
+@kernel
+def _try_samples(
+    offsets: Floats,
+    picks: Integers,
+    lowest: int,
+    highest_sphere: int,
+    windows: Integers,
+    log_chances: Floats,
+    log_misses: Floats,
+    entropies: Floats,
+) -> tuple[Floats, Floats, Integers, Mask]:
+    """For each ball of (columns, points) ``offsets``, the best surprise, its squared width and its points.
+
+    A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
+    sphere of dimension j − 1, whose ``powers`` are zero on it.
+    """
+    count, columns, size = offsets.shape
+    best, limits, members = np.zeros(count), np.zeros(count), np.zeros((count, size), np.bool_)
+    residuals, axis, within = np.empty((columns, size)), np.empty(columns), np.empty(_BINS, np.intp)
+    heights, powers, flat, round_ = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    chosen, dimensions, longest = np.empty(size, np.intp), np.zeros(count, np.intp), picks.shape[2]
+    for b in range(count):
+        choices = 0
+        for t in range(picks.shape[1]):
+            for p in range(size):
+                powers[p] = 0.0
+            for v in range(columns):
+                for p in range(size):
+                    residuals[v, p] = offsets[b, v, p]
+            # The last trials pick among the best points so far, which are far likelier to lie on one set.
+            radius, guided = 0.0, 3 * t >= 2 * picks.shape[1]
+            for j in range(1, longest + (longest - 1 <= highest_sphere)):
+                pick, length = picks[b, t, j - 1], 0.0
+                if guided and choices:
+                    pick = chosen[pick % choices]
+                for v in range(columns):
+                    length += residuals[v, pick] ** 2
+                length = sqrt(length)
+                if length < 1e-7:
+                    break
+                for p in range(size):
+                    heights[p] = flat[p] = 0.0
+                for v in range(columns):
+                    axis[v] = residuals[v, pick] / length
+                    for p in range(size):
+                        heights[p] += axis[v] * residuals[v, p]
+                for v in range(columns):
+                    for p in range(size):
+                        residuals[v, p] -= axis[v] * heights[p]
+                        flat[p] += residuals[v, p] ** 2
+                centre = (powers[pick] + length**2) / (2 * length)
+                radius += centre**2
+                for p in range(size):
+                    powers[p] += heights[p] * (heights[p] - 2 * centre)
+                    round_[p] = flat[p] + powers[p] ** 2 / (4 * radius)
+                for dimension, squares in ((j, flat), (j - 1, round_)):
+                    if dimension < lowest or dimension >= longest or (dimension < j and dimension > highest_sphere):
+                        continue
+                    surprise, limit = _surprise(
+                        squares, j + 1, within, windows, log_chances[b, dimension], log_misses[b, dimension], entropies
+                    )
+                    if surprise > best[b]:
+                        best[b], limits[b], dimensions[b], choices = surprise, limit, dimension, 0
+                        for p in range(size):
+                            members[b, p] = squares[p] < limit
+                            if p and members[b, p]:
+                                chosen[choices] = p
+                                choices += 1
+    return best, limits, dimensions, members
+
+
+@kernel
+def _surprise(
+    squares: Floats,
+    spanning: int,
+    within: Integers,
+    windows: Integers,
+    log_chances: Floats,
+    log_misses: Floats,
+    entropies: Floats,
+) -> tuple[float, float]:
+    """Chernoff's bound, in nats, on so many of a window's points being in its core; and the core's squared width.
+
+    The ``spanning`` points are in it by construction, and do not count.
+    """
+    for k in range(_BINS):
+        within[k] = 0
+    for square in squares:
+        within[min(max(-frexp(square + 1e-30)[1], 0), _BINS - 1)] += 1
+    within[-1] -= spanning
+    for k in range(_BINS - 2, -1, -1):
+        within[k] += within[k + 1]
+    best, limit = 0.0, 0.0
+    for k in range(1, _BINS):
+        hits = within[k]
+        if hits < 4:
+            break
+        for w in range(windows.shape[1]):
+            total = within[windows[k, w]]
+            surprise = entropies[hits] + entropies[total - hits] - entropies[total]
+            surprise -= hits * log_chances[k, w] + (total - hits) * log_misses[k, w]
+            if surprise > best and hits > total * np.exp(log_chances[k, w]):
+                best, limit = surprise, 0.5**k
+    return best, limit

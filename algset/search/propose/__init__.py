@@ -1,0 +1,30 @@
+"""The proposers, in the order in which the loop asks them: the cheap and the sure come first."""
+
+from ..state import Proposer
+from .births import grown_patches, islands, pooled, traced_patches, wide_patches
+from .deaths import deaths
+from .merges import merges
+from .refits import changes_of_family, refits, regrowths
+from .regrouping import regroupings
+from .splits import layers, searches_inside
+from .subsets import best_subsets
+
+FIRST: tuple[Proposer, ...] = (
+    traced_patches,
+    islands,
+    grown_patches,
+    pooled,
+    refits,
+    changes_of_family,
+    regrowths,
+)
+PROPOSERS: tuple[Proposer, ...] = (
+    *FIRST,
+    deaths,
+    merges,
+    layers,
+    regroupings,
+    best_subsets,
+    wide_patches,
+    searches_inside,
+)

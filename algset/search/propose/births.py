@@ -1,0 +1,142 @@
+"""New components for the points that have none."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from ...fitting.neighbours import subsample
+from ...fitting.rules import Rules
+from ...mixture.component import THIN, Component
+from ...mixture.partition import best_fit
+from ...polynomials.arrays import Integers, Mask
+from ..growth import component_of, grow
+from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
+from ..state import Move, State
+from ..thresholds import FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
+from ..tracing import can_trace, trace
+
+
+def traced_patches(state: State) -> Iterator[Move]:
+    """Hypersurfaces, traced from small flat or round patches."""
+    return _traced(state, _patches(state, "traced", QUICK))
+
+
+def islands(state: State) -> Iterator[Move]:
+    """Each island of the free points as one set, and then all of them. That needs no patch to be on one set alone."""
+    cloud, free = state.cloud, state.free()
+    if not free.any() or not state.is_new_region("islands", free, NEW_REGION):
+        return
+    for island in [*cloud.islands(free)[:MOST_ISLANDS], None]:
+        rows = np.flatnonzero(free) if island is None else island
+        if (
+            len(rows) < 4
+            or free[rows].mean() < 0.5
+            or not state.is_new_region("island", cloud.mask(rows), 2 * NEW_REGION)
+        ):
+            continue
+        if fit := best_fit(cloud, rows, state.rules):
+            yield from _now_or_later(
+                state, grow(cloud, rows, free, state.rules, fit.model, state.mixture.log_background)
+            )
+            free = state.free()
+
+
+def grown_patches(state: State) -> Iterator[Move]:
+    """Sets of several equations, grown from small patches."""
+    return _grown(state, _patches(state, "grown", QUICK))
+
+
+def wide_patches(state: State) -> Iterator[Move]:
+    """Sets of either kind from many and wide balls, in which a sparse set stands out from dense clutter."""
+    found = _patches(state, "wide", THOROUGH)
+    yield from _traced(state, found)
+    yield from _grown(state, found)
+
+
+def pooled(state: State) -> Iterator[Move]:
+    """The candidates that had to wait, those that describe their points most briefly first.
+
+    Far coarser ones than have just been taken wait again, so that more like those can be sought.
+    """
+    mixture, waiting, finest = state.mixture, sorted(state.pool, key=partial(_cost_per_point, state)), np.inf
+    state.pool = []
+    for candidate in waiting:
+        owners = mixture.owners(subsample(candidate.members, 100))
+        if np.mean([owner is not None and owner.noise < 1.3 * candidate.noise for owner in owners]) > 0.7:
+            continue
+        if candidate.noise > FINER * finest and not candidate.close:
+            state.pool.append(candidate)
+            continue
+        before = mixture.components
+        yield Move((), [candidate])
+        finest = finest if mixture.components == before else min(finest, candidate.noise)
+
+
+def _cost_per_point(state: State, candidate: Component) -> float:
+    described = candidate.cost(state.rules, len(state.cloud)) / len(candidate)
+    return described - candidate.log_density[candidate.own].mean() - np.log(len(candidate))
+
+
+def _patches(state: State, name: str, effort: Effort) -> list[Patch]:
+    """Those among the unexplained points that beat chance, unless much the same points have been searched."""
+    left = state.mixture.unexplained
+    if left.sum() < effort.fewest or not state.is_new_region(name, left, NEW_REGION):
+        return []
+    if effort is not QUICK or not np.array_equal(left, state.patches[0]):
+        found = find_patches(state.cloud, np.flatnonzero(left), effort, state.rng)
+        state.patches = left, [patch for patch in found if patch.surprise > effort.chance]
+    return state.patches[1]
+
+
+def _is_traceable(state: State, patch: Patch) -> bool:
+    return patch.dimension == state.cloud.points.shape[1] - 1 and can_trace(state.cloud, state.rules)
+
+
+def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
+    """All the patches are traced before any is offered, so that the best go first. No place is traced too often."""
+    if not (patches := [patch for patch in patches if _is_traceable(state, patch)]):
+        return
+    cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
+    visits = np.zeros(len(cloud))
+    for patch in patches:
+        if visits[patch.rows].mean() < VISITS and state.budget.is_left():
+            visits[patch.rows] += 1
+            if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
+                visits[traced.members] += VISITS if traced.plain else 1
+                traces.append(traced)
+    traces.sort(key=lambda traced: -traced.merit)
+    yield from _offered(state, [(t.members, partial(component_of, cloud, t)) for t in traces])
+
+
+def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
+    def grown(seed: Integers, free: Mask, rules: Rules) -> Component | None:
+        return grow(state.cloud, seed, free, rules, log_clutter=state.mixture.log_background)
+
+    return _offered(state, [(p.rows, partial(grown, p.rows)) for p in patches if not _is_traceable(state, p)])
+
+
+def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], Component | None]]]) -> Iterator[Move]:
+    """The candidates of the seeds that are not yet covered, until too many in a row have come to nothing."""
+    covered, failures = ~state.mixture.unexplained, 0
+    for rows, candidate_of in seeds:
+        if covered[rows].mean() > 0.6:
+            continue
+        before, candidate = state.mixture.components, candidate_of(state.free(), state.rules)
+        yield from _now_or_later(state, candidate)
+        covered |= ~state.mixture.unexplained
+        if candidate is None or candidate.thickness < THIN:
+            covered[rows if candidate is None else candidate.members] = True
+        waits = candidate is not None and candidate.close and not candidate.white
+        failures = 0 if waits or state.mixture.components != before else failures + 1
+        if failures >= PATIENCE or not state.budget.is_left():
+            return
+
+
+def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
+    """A loose fit would hide better ones, so it waits in the pool."""
+    if candidate is not None:
+        if state.is_settled(candidate):
+            yield Move((), [candidate])
+        else:
+            state.pool.append(candidate)

@@ -1,0 +1,50 @@
+"""Clusters of hypersurfaces that run into each other at small angles, where a greedy search goes astray."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...fitting.noise import gate
+from ...mixture.component import Component
+from ...polynomials.arrays import Integers
+from ..state import State
+from ..thresholds import PARALLEL
+
+_MOST_SETS = 12
+
+
+def doubtful_clusters(state: State, name: str) -> Iterator[list[Component]]:
+    """Those that are new to a proposer."""
+    for first in state.untried(name):
+        if first.system.codimension > 1 or state.rules.frame or state.rules.roughness > 0.5:
+            continue
+        cluster = [first] if _is_doubtful(state, first) else []
+        for component in cluster:
+            if len(cluster) < _MOST_SETS and _is_doubtful(state, component):
+                cluster += [other for other in _alongside(state, component, component.own) if other not in cluster]
+        if cluster and state.is_new(name, frozenset(component.origin for component in cluster)):
+            yield cluster
+
+
+def _is_doubtful(state: State, component: Component) -> bool:
+    """Whether it may have strayed from one set to another, or ends where another takes over."""
+    if component.exact:
+        return False
+    beyond = np.flatnonzero(~component.reached)
+    return (
+        not component.white
+        or (not component.model.family.irreducible and component.system.degree > 2)
+        or bool(_alongside(state, component, beyond))
+    )
+
+
+def _alongside(state: State, component: Component, places: Integers) -> list[Component]:
+    """The other hypersurfaces that are within the noise of some of its rows, and parallel to it there."""
+    found, reach = [], gate(1) * component.noise
+    rows = component.rows[places[component.projection.distances[places] < reach]]
+    for other in state.mixture.touching([component]):
+        near = rows[other.at(rows, other.projection.distances, np.inf) < gate(1) * other.noise]
+        if other.system.codimension == 1 and len(near) > 2:
+            ours, theirs = (each.system.normals(state.cloud.points[near]) for each in (component, other))
+            found += [other] * int(np.count_nonzero(np.abs(np.einsum("pv,pv->p", ours, theirs)) > PARALLEL) > 2)
+    return found

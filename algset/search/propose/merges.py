@@ -1,0 +1,99 @@
+"""Irreducible is not connected: components that are pieces of one set become that set, however far apart they are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...fitting.fit import Fit
+from ...fitting.neighbours import subsample
+from ...fitting.noise import gate
+from ...fitting.rules import Rules
+from ...fitting.selection import choose
+from ...mixture.component import THIN, Component, build_component
+from ...mixture.partition import best_fit
+from ...mixture.seams import join_smoothly
+from ...polynomials.monomials import monomial_count
+from ..state import Move, State
+from ..thresholds import PARTNERS, SEAM
+
+_PROBES = 5
+
+
+def merges(state: State) -> Iterator[Move]:
+    """Each component is tried with those whose points its set nearly passes through, and with the nearest others."""
+    cloud, listed = state.cloud, state.mixture.components
+    if len(listed) < 2:
+        return
+    probes = np.vstack([cloud.points[np.resize(subsample(c.members, _PROBES), _PROBES)] for c in listed])
+    centres = np.array([component.system.frame.origin for component in listed])
+    dimensions = np.array([component.system.dimension for component in listed])
+    for first in state.untried("merge"):
+        reach = gate(first.system.codimension) * first.noise
+        gates = np.median(first.system.descend(probes, cutoff=reach).distances.reshape(-1, _PROBES), axis=1) / reach
+        gaps = np.linalg.norm(centres - first.system.frame.origin, axis=1) + 1e9 * (
+            dimensions != first.system.dimension
+        )
+        near = np.argsort(gates)[: min(np.sum(gates < 4), 4 * PARTNERS)]
+        for index in dict.fromkeys([*near, *np.argsort(gaps)[: PARTNERS + 1]]):
+            second = listed[index]
+            if first not in state.mixture.masses:
+                break
+            if second is first or second not in state.mixture.masses or dimensions[index] != first.system.dimension:
+                continue
+            if state.is_new("pair", frozenset([first.origin, second.origin])):
+                for whole in _joints(state, first, second, near=index in near):
+                    if first in state.mixture.masses:
+                        yield Move([first, second], [whole])
+
+
+def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
+    """One set of the parts' own degree, and one of a higher degree, that fit most of the points of each.
+
+    Parts that join smoothly may be approximations of any set. Others must save parameters by their merger.
+    """
+    parts, rules, dimension = (first, second), state.rules, first.system.dimension
+    smooth = bool(first.cells & second.cells) and join_smoothly(first, second)
+    parameters = sum(part.model.parameters for part in parts) + SEAM
+    own = highest = max(part.system.degree for part in parts)
+    while first.system.codimension * (monomial_count(dimension + 1, highest + 1) - 1) <= parameters:
+        highest += 1
+    if smooth and not all(part.white and part.model.family.irreducible for part in parts):
+        highest, parameters = rules.degree, np.inf
+    elif smooth and dimension == 2:
+        highest = max(highest, 4)
+    if not (near or smooth) and all(part.model.family.irreducible and _is_pinned_down(part) for part in parts):
+        return
+    for degree in sorted({own, own if first.exact and second.exact else min(highest, rules.degree)}):
+        if first in state.mixture.masses and (
+            fit := _joint(state, parts, replace(rules, degree=degree, dimension=dimension))
+        ):
+            if fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
+                members = np.union1d(first.members, second.members)
+                reach = 1.3 * gate(fit.system.codimension) * fit.noise
+                members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
+                yield from filter(None, [build_component(state.cloud, fit.model, members)])
+
+
+def _is_pinned_down(component: Component) -> bool:
+    """Whether it is so long beside its noise that it would show if it were a piece of another set."""
+    return component.white and component.thickness < THIN / 10
+
+
+def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
+    """A first fit counts the parts alike. A fragment bends to take in what lies ahead of it, so the worst are left out."""
+    size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
+    cores = [part.members[part.reached[part.own]] for part in parts]
+    points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
+    fit = choose(points, replace(rules, roughness=0, sampled=len(points) / sum(map(len, parts))), hasty=True)
+    if fit is None or fit.noise > (2.5 + 3 * rules.roughness) * worst:
+        return None
+    for _ in range(2):
+        reach = gate(fit.system.codimension, 0.98) * fit.noise
+        kept = [core[fit.system.descend(state.cloud.points[core], cutoff=reach).distances < reach] for core in cores]
+        if any(len(rows) < 0.6 * len(core) for rows, core in zip(kept, cores, strict=True)):
+            return None
+        before, fit = fit, best_fit(state.cloud, np.union1d(*kept), rules, fit.model)
+        if fit is None or fit.noise < 1.1 * worst or fit.noise > 0.9 * before.noise:
+            break
+    return fit if fit and fit.noise < (1.3 + 2 * rules.roughness) * worst else None

@@ -1,0 +1,63 @@
+"""A better set in the place of one component."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...fitting.noise import gate
+from ...mixture.component import THIN, Component, build_component
+from ...mixture.partition import best_fit
+from ...polynomials.arrays import Integers
+from ..admission import without_pivots
+from ..growth import component_of, grow
+from ..state import Move, State
+from ..thresholds import REFITS, THRIFT
+from ..tracing import can_trace, trace
+
+
+def refits(state: State) -> Iterator[Move]:
+    """A step of EM, for as long as each gains."""
+    for component in state.mixture.components:
+        unseen = not component.exact and state.is_new("refit", id(component), component)
+        if unseen and any(state.is_new("refits", count, component) for count in range(REFITS)):
+            yield Move([component], [component])
+
+
+def changes_of_family(state: State) -> Iterator[Move]:
+    """The set that a component's own points choose with due care, if that is of another kind."""
+    for old in state.untried("family"):
+        near = old.projection.distances < 1.5 * gate(old.system.codimension) * old.noise
+        core = old.own[(near & old.reached)[old.own]]
+        if len(core) < 2000:
+            core = core[without_pivots(old.model, old.projection.take(core))]
+        fit = best_fit(state.cloud, old.rows[core], state.rules, old.model)
+        if fit and (fit.system.kind, fit.model.parameters) != (old.system.kind, old.model.parameters):
+            if new := build_component(state.cloud, fit.model, old.members):
+                yield Move([old], [new])
+
+
+def regrowths(state: State) -> Iterator[Move]:
+    """A component that has grown on, over the points of the others too."""
+    cloud, everything = state.cloud, np.ones(len(state.cloud), bool)
+    for old in state.untried("regrow"):
+        if old.system.codimension == 1 and not old.exact and can_trace(cloud, state.rules):
+            even = np.full(len(cloud), cloud.background.log_uniform + np.log(len(cloud) / 2))
+            core = old.own[old.reached[old.own]]
+            # A named shape that is large and leaves only noise is no approximation of a higher degree.
+            named = old.model.family.irreducible and old.white and old.thickness < THIN / 10
+            rules = replace(state.rules, degree=old.system.degree) if named else state.rules
+            traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core], THRIFT / 2)
+            new = (
+                component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
+            )
+        else:
+            new = grow(cloud, old.members, everything, state.rules, old.model) if old.system.dimension else None
+        if new and _adds(old, new.members):
+            yield Move([old], [new])
+
+
+def _adds(old: Component, rows: Integers) -> bool:
+    """Whether some rows reach clearly beyond those that a component could take by EM."""
+    within = old.reached & (old.projection.distances < gate(old.system.codimension) * old.noise)
+    return np.count_nonzero(~old.at(rows, within, False)) > (0 if old.exact else 0.05 * len(old))
