@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..data.arguments import whole_number
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition
+from ..results.interface import Model
 from .estimator import ComponentEstimator
 from .fallback import Fallback, Sample
 from .labels import PartlyLabelledMixin, read_labels, require_two_classes
@@ -99,10 +100,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
             require_two_classes(classes)
         self.classes_, points = classes, self._fit_components(X, rows)
         sample = Sample.draw(points, codes, self._generator())
-        structure = Structure.of(self.decomposition_, points, codes, sample)
-        if structure.may_be_too_coarse and self.decomposition is None and self.n_components is None and not self.exact:
-            finer = Structure.of(self._search(X, rows, len(classes)), points, codes, sample)
-            structure = finer if finer.refines(structure) else structure
+        structure = self._structure(X, points, codes, sample)
         self.decomposition_, self._votes, memberships = structure.decomposition, structure.votes, structure.memberships
         self._fallback = Fallback.fit(sample, memberships[sample.rows, :-1][:, structure.reliable], self.dimension)
         self._roles = structure.roles(self._fallback)
@@ -126,9 +124,8 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The (rows, classes) probabilities."""
         points = self._new_points(X)
-        return np.clip(
-            self._preferences(points, self.decomposition_.memberships(points)) + 1 / len(self.classes_), 0, 1
-        )
+        preferences = self._preferences(points, self.decomposition_.memberships(points))
+        return np.clip(preferences + 1 / len(self.classes_), 0, 1)
 
     def suggest(self, count: int | None = None) -> Integers:
         """The positions of the training rows that are most worth a label; by default one per component that needs it.
@@ -140,6 +137,14 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         guessed = np.flatnonzero(self._roles.guessed)
         wanted = len(guessed) if count is None else whole_number("count", count, 0, np.iinfo(np.intp).max)
         return self._votes.next_rows(wanted, guessed)
+
+    def _structure(self, X: ArrayLike, points: Floats, codes: Integers, sample: Sample) -> Structure:
+        """That of ``decomposition_``, or of a second search if the labels show that it has too few components."""
+        structure = Structure.of(self.decomposition_, points, codes, sample)
+        if structure.may_be_too_coarse and self.decomposition is None and self.n_components is None and not self.exact:
+            finer = Structure.of(self._search(X, points, len(self.classes_)), points, codes, sample)
+            return finer if finer.refines(structure) else structure
+        return structure
 
     def _preferences(self, points: Floats, memberships: Floats) -> Floats:
         """The (rows, classes) probabilities less the even one: those of each place, by the row's membership in it."""
@@ -163,7 +168,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         The squares span many orders of magnitude. Dividing each row by its sum tames them, and a classifier that is
         linear in the quotients is linear in the squares.
         """
-        variance = max((fitted._noise**2 for fitted in self.decomposition_), default=1)
+        variance = max((Model(fitted).noise ** 2 for fitted in self.decomposition_), default=1)
         return normalize(np.c_[self._squared_generators(points), np.full(len(points), variance)], "l1")
 
     def _doubt(self) -> str | None:
