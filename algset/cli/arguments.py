@@ -55,7 +55,8 @@ def _decompose(commands: Any) -> None:
     source = command.add_mutually_exclusive_group(required=True)
     source.add_argument("file", nargs="?", type=Path, metavar="FILE", help=FILE_HELP)
     source.add_argument("--example", choices=EXAMPLES, metavar="NAME", help=f"a built-in sample: {', '.join(EXAMPLES)}")
-    _search_options(command)
+    search = _search_options(command)
+    search.add_argument("--budget", type=float, metavar="SECONDS", help="stop then, with the best answer so far")
     _reading_options(command)
     outputs = _output_options(command)
     outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each row and its component, -1 for none")
@@ -130,15 +131,17 @@ def _equation_options(command: ArgumentParser) -> None:
     command.add_argument("--budget", type=float, default=60, metavar="SECONDS", help="when to give up (default: 60)")
 
 
-def _search_options(command: ArgumentParser) -> None:
+def _search_options(command: ArgumentParser) -> Any:
     group = command.add_argument_group("the search")
     group.add_argument("-d", "--degree", type=int, metavar="N", help="the highest degree of an equation (default: 4)")
     group.add_argument("--n-components", type=int, metavar="N", help="the number of components, if you know it")
     group.add_argument("--dimension", type=int, metavar="N", help="their dimension: 1 for curves, 2 for surfaces")
     group.add_argument("--noise", type=_noise, metavar="SIGMA", help="its standard deviation, or one for each column")
     group.add_argument("--terms", type=_names, metavar="P,Q", help="what equations may combine, as 'x^2+y^2,x,y,1'")
+    group.add_argument("--shapes", type=_names, metavar="A,B", help="the only kinds to look for, as plane,cylinder")
     group.add_argument("--method", metavar="NAME", help="auto (the default), ssc, greedy or gpca")
     group.add_argument("--seed", type=int, dest="random_state", metavar="N", help="the random seed (default: 0)")
+    return group
 
 
 def _reading_options(command: ArgumentParser) -> None:

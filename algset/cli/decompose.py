@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> Status:
     check_paths([arguments.file], outputs, arguments.force)
     # A report gets passed on, so it names the file and not its folders.
     source = arguments.example or arguments.file.name
-    options = inputs.flags(arguments, ("columns", *inputs.READING, *inputs.SEARCH))
+    options = inputs.flags(arguments, ("columns", *inputs.READING, *inputs.SEARCH, "budget"))
     write_report = reporter(arguments.report, arguments.force, source, options)
     if arguments.example:
         inputs.refuse(arguments, ("columns", *inputs.READING), "on an example")
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> Status:
             table = inputs.table(arguments)
             points, defaults = table.points(arguments.columns), {}
 
-    result = decompose(points, **defaults | inputs.search_options(arguments, list(points)))
+    result = decompose(points, budget=arguments.budget, **defaults | inputs.search_options(arguments, list(points)))
     # Files come first, so that a reader who closes the pipe early loses none.
     if arguments.save:
         result.save(arguments.save, points=arguments.save_points, overwrite=arguments.force)

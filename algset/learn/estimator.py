@@ -37,6 +37,7 @@ class ComponentEstimator(TableEstimator):
         dimension: int | None = None,
         noise: Any = None,
         terms: Any = None,
+        shapes: Any = None,
         method: str = "auto",
         exact: bool = False,
         decomposition: Decomposition | None = None,
@@ -47,6 +48,7 @@ class ComponentEstimator(TableEstimator):
         self.dimension = dimension
         self.noise = noise
         self.terms = terms
+        self.shapes = shapes
         self.method = method
         self.exact = exact
         self.decomposition = decomposition
@@ -89,6 +91,7 @@ class ComponentEstimator(TableEstimator):
             dimension=self.dimension,
             noise=self.noise,
             terms=self.terms,
+            shapes=self.shapes,
             method=self.method,
             random_state=self._generator(),
         )

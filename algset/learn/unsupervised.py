@@ -20,8 +20,8 @@ class ComponentClustering(ClusterMixin, ComponentEstimator):
 
     Parameters
     ----------
-    degree, n_components, dimension, noise, terms, method, random_state : as for :func:`algset.decompose`. On a wide
-        table the default degree is lowered, to that in ``decomposition_.degree``.
+    degree, n_components, dimension, noise, terms, shapes, method, random_state : as for :func:`algset.decompose`. On a
+        wide table the default degree is lowered, to that in ``decomposition_.degree``.
     exact : use each component's exact equations, and raise if one has none.
     decomposition : a result of :func:`algset.decompose` to use, in place of a search with the options above.
 
@@ -64,6 +64,7 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
         dimension: int | None = None,
         noise: Any = None,
         terms: Any = None,
+        shapes: Any = None,
         method: str = "auto",
         exact: bool = False,
         decomposition: Decomposition | None = None,
@@ -75,6 +76,7 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
             dimension=dimension,
             noise=noise,
             terms=terms,
+            shapes=shapes,
             method=method,
             exact=exact,
             decomposition=decomposition,

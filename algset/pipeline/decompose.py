@@ -37,6 +37,7 @@ def decompose(
     dimension: int | None = None,
     noise: Any = None,
     terms: Any = None,
+    shapes: Any = None,
     method: str = "auto",
     random_state: Any = 0,
     budget: float | None = None,
@@ -52,6 +53,8 @@ def decompose(
         noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
         terms: The sympy polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles
             and lines.
+        shapes: The only kinds of component to look for, whatever ``degree`` is: one or several of "point", "line",
+            "plane", "circle", "ellipse", "sphere", "ellipsoid", "cylinder", "cone" and "torus".
         method: "auto", or a method of the literature: "ssc", "greedy" or "gpca".
         random_state: The seed of the search. One seed gives one answer.
 
@@ -64,11 +67,11 @@ def decompose(
     degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
     if n_components is not None:
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
-    options.check_method(method, _METHODS, "auto", terms)
+    options.check_method(method, _METHODS, "auto", terms, shapes)
     if method == "auto":
         options.check_monomials(len(source.columns), degree, "ssc")
     with one_blas_thread():
-        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True)
+        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
         rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
         cloud = Cloud.of(job.inside, rules)
         searcher = Searcher(job, cloud, rng, Budget.of(budget), n_components)
@@ -91,7 +94,8 @@ def decompose(
 
 def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:
     """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy."""
-    sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved) for part in findings.parts]
+    sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved, part.model) for part in findings.parts]
+    findings, sets, left_out = _only_those_asked_for(job, findings, sets)
     posterior = replace(findings.posterior(job), densities=tuple(fitted._density for fitted in sets))
     labels, order, counts = job.source.ranked(posterior.labels, len(sets))
     ordered = tuple(
@@ -100,8 +104,23 @@ def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> De
     )
     shares = np.r_[posterior.shares[order], findings.clutter]
     posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
-    notes, strays = _notes(job, ordered, wanted), findings.strays[:KEPT]
+    notes, strays = left_out or _notes(job, ordered, wanted), findings.strays[:KEPT]
     return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
+
+
+def _only_those_asked_for(
+    job: Job, findings: Findings, sets: list[FittedSet]
+) -> tuple[Findings, list[FittedSet], tuple[str, ...]]:
+    """The findings and their sets without any that is none of the ``shapes``, and a note if there was one."""
+    others = [part for part, fitted in zip(findings.parts, sets, strict=True) if fitted.shape is None]
+    if not job.rules.shapes or not others:
+        return findings, sets, ()
+    share, strays = sum(part.share for part in others), np.vstack([findings.strays, *(p.points for p in others)])
+    parts, clutter = [part for part in findings.parts if part not in others], findings.clutter
+    findings = replace(findings, parts=parts, clutter=clutter + share / len(clutter), strays=strays)
+    kinds = " or ".join(sorted(job.rules.shapes))
+    note = f"{share:.0%} of the points lie on a set that is no {kinds}, and count as outliers. Try without shapes."
+    return findings, [fitted for fitted in sets if fitted.shape is not None], (note,)
 
 
 def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:

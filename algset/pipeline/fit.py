@@ -72,5 +72,5 @@ def fit(
         if job.drawn.rate < 1:
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             density = Density.around(system, inside, density.scale)
-        fitted = job.fitted(density, job.sample, count, None, moved)
+        fitted = job.fitted(density, job.sample, count, None, moved, found and found.model)
     return replace(fitted, _fractions=fractions(source, KEPT))

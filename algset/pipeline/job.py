@@ -12,6 +12,7 @@ from ..data.columns import in_column_order
 from ..data.sampling import Draw, draw, stratify
 from ..data.sources import Source
 from ..fitting.doubt import doubts
+from ..fitting.families import Model
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
@@ -22,6 +23,7 @@ from ..polynomials.system import Frame, System
 from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
+from .naming import known_primitive
 
 # The points that are drawn for the engine, and those of them that each result keeps.
 DRAWN = 6500
@@ -46,13 +48,22 @@ class Job:
 
     @classmethod
     def of(
-        cls, source: Source, degree: int, dimension: Any, noise: Any, terms: Any, seed: int, rare: bool = False
+        cls,
+        source: Source,
+        degree: int,
+        dimension: Any,
+        noise: Any,
+        terms: Any,
+        seed: int,
+        rare: bool = False,
+        shapes: Any = None,
     ) -> "Job":
         """With ``rare``, the chart also spans rows that are too few to be drawn."""
         columns = len(source.columns)
         if dimension is not None:
             dimension = whole_number("dimension", dimension, 1, columns - 1)
         level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
+        kinds = options.shape_kinds(shapes, columns, dimension, noise, terms)
         if terms is not None:
             from .terms import parse_terms
 
@@ -66,7 +77,7 @@ class Job:
                 sample[spread(len(sample), len(off.points))] = off.points / units
                 chart = Chart.around(sample, True, least_span)
         sample = sample[chart.holds(sample)]
-        rules = Rules(degree, max(chart.floor, (level or 0) / chart.size), dimension, level is not None)
+        rules = Rules(degree, max(chart.floor, (level or 0) / chart.size), dimension, level is not None, shapes=kinds)
         if terms is not None:
             from .terms import terms_in_frame
 
@@ -97,18 +108,26 @@ class Job:
         return (count - span - 2) * (len(self.units) - span) * -log(self.chart.floor)
 
     def fitted(
-        self, density: Density, points: Floats, count: int, evidence: float | None, moved: Floats | None = None
+        self,
+        density: Density,
+        points: Floats,
+        count: int,
+        evidence: float | None,
+        moved: Floats | None = None,
+        model: Model | None = None,
     ) -> FittedSet:
         """The user's view of a density in the chart, with its name and its doubts.
 
         ``points`` are like the sample's. ``moved`` is the sample of the ``Refit`` that gave the set, if one did.
+        ``model`` is the set as the search found it.
         """
+        known = known_primitive(model, density.system)
         density, points, shape = self.chart.density(density), points[:KEPT], None
         system, floor = density.system, self.rules.floor * self.chart.size
         # Where columns have their own units, a sphere in the engine's is none in the user's.
         if system.codimension and (self.units == 1).all():
             measured = points if moved is None else self.chart.outward(moved)
-            special, shape = named(system, measured, self.chart.floor * self.chart.size)
+            special, shape = named(system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
             system = special if system.frame.terms is None else system
         notes = doubts(system, points, floor, self.rules.degree)
         distances = system.descend(points).distances

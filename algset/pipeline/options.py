@@ -1,10 +1,11 @@
 """Check the arguments of ``decompose`` and ``fit``."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 
+from ..fitting.shapes.kinds import KINDS
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 
@@ -13,11 +14,32 @@ HIGHEST_DEGREE = 20
 MOST_COMPONENTS = 1000
 
 
-def check_method(method: Any, known: Collection[str], default: str, terms: Any) -> None:
+def check_method(method: Any, known: Collection[str], default: str, terms: Any, shapes: Any = None) -> None:
     if not isinstance(method, str) or method not in known:
         raise ValueError(f"method must be one of {', '.join(map(repr, known))}, not {method!r}.")
-    if terms is not None and method != default:
-        raise ValueError(f"terms work with method={default!r} only, not with {method!r}.")
+    for name, value in (("terms", terms), ("shapes", shapes)):
+        if value is not None and method != default:
+            raise ValueError(f"{name} work with method={default!r} only, not with {method!r}.")
+
+
+def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, terms: Any) -> frozenset[str]:
+    """The kinds that were asked for and are possible; none if ``shapes`` is None."""
+    if shapes is None:
+        return frozenset()
+    names = list(shapes) if isinstance(shapes, Iterable) and not isinstance(shapes, str) else [shapes]
+    if (unknown := [name for name in names if not isinstance(name, str) or name not in KINDS]) or not names:
+        raise ValueError(f"shapes must be one or more of {', '.join(KINDS)}; not {(unknown or [shapes])[0]!r}.")
+    if terms is not None:
+        raise ValueError("Give shapes or terms, not both: each says what the equations may be.")
+    if np.ndim(noise):
+        raise ValueError("shapes need the same unit in every column, so give one noise level, not one for each column.")
+    listed = " or ".join(names)
+    names = [name for name in names if KINDS[name].dimension < columns]
+    if not names:
+        raise ValueError(f"The points have {columns} column{'s' * (columns > 1)}, which is too few for any {listed}.")
+    if dimension is not None and not (names := [name for name in names if KINDS[name].dimension == dimension]):
+        raise ValueError(f"No {listed} has dimension {dimension}. Leave out dimension or shapes.")
+    return frozenset(map(str, names))
 
 
 def check_monomials(columns: int, degree: int, remedy: str) -> None:

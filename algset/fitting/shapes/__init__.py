@@ -10,9 +10,12 @@ from ...polynomials.system import System
 from ..neighbours import spread
 from ..noise import noise_level
 from ..spectrum import principal_frame
-from .estimation import HOPELESS, Residuals, gauss_newton, minimise, weights
+from .ellipsoids import ellipsoid
+from .estimation import HOPELESS, minimise, weights
 from .hull import Hull
 from .hypersurface import Hypersurface
+from .kinds import FLATS, Known
+from .measurement import Solid
 from .primitives import CONE, CYLINDER, Primitive, primitives
 from .quadrics import Quadric, classify
 from .shape import Shape
@@ -25,32 +28,49 @@ _SKETCH_POINTS = 200
 _DECISIVE = 6.0
 
 
-def named(system: System, points: Floats, floor: float) -> tuple[System, Shape | None]:
+def named(
+    system: System, points: Floats, floor: float, asked: frozenset[str] = frozenset(), known: Known | None = None
+) -> tuple[System, Shape | None]:
     """The named shape that fits some members of a set as well as its general equations do, and that shape's system.
 
-    The system keeps its ``kind``, and always has exactly the shape. ``floor`` is the least noise that counts.
+    The system keeps its ``kind``, and always has exactly the shape. ``floor`` is the least noise that counts. If any
+    kinds are ``asked`` for, the shape is one of them. A set that is ``known`` to be a primitive is only measured.
     """
-    floor = max(floor, np.finfo(float).eps * (8 * system.frame.scales.max() + np.abs(system.frame.origin).max()))
+    floor = max(
+        floor, np.finfo(float).eps * (8 * system.frame.scales.max(initial=0) + np.abs(system.frame.origin).max())
+    )
     if system.degree == 1:
-        return _flat(system, points, floor)
-    options = primitives(system.frame.span, system.degree) if len(system.degrees) == 1 else []
+        return _flat(system, points, floor) if not asked or FLATS.get(system.dimension) in asked else (system, None)
+    if known is not None and len(points) > known.primitive.freedom:
+        return Solid(*known, Hull(system.frame, points, floor)).fitted().measured()
+    options = _options(system, asked)
     rows = spread(len(points), max(_SKETCH_POINTS, 3 * len(system.coefficients)))
     if not options or (sketch := Hypersurface.of(system, points[rows], floor)) is None:
         return system, None
     starts = [(primitive, start) for primitive in options if (start := _start(primitive, sketch)) is not None]
-    if not starts and system.degree != 2:
+    if not starts and (asked or system.degree != 2):
         return system, None
     general = sketch if len(rows) == len(points) else Hypersurface.of(system, points, floor) or sketch
-    if (match := _best_match(starts, general)) is not None:
-        special, shape = _special(system, match, general)
+    if (match := _best_match(starts, general, bool(asked))) is not None:
+        special, shape = Solid(match.primitive, match.parameters, general.hull).measured()
         if general.allows(special):
             return special, shape
-    return _quadric(system, general) if system.degree == 2 else (system, None)
+    return _quadric(system, general) if system.degree == 2 and not asked else (system, None)
+
+
+def _options(system: System, asked: frozenset[str]) -> list[Primitive]:
+    span = system.frame.span
+    options = primitives(span, system.degree) if len(system.degrees) == 1 else []
+    if not asked:
+        return options
+    return [option for option in options + [ellipsoid(span)] * (system.degrees == (2,)) if option.kind in asked]
 
 
 def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape | None]:
     dimension, codimension = system.dimension, system.codimension
-    if dimension not in (1, 2) or not codimension or len(points) < dimension + 2:
+    if not dimension:
+        return system, _point(system, points, floor)
+    if dimension not in FLATS or not codimension or len(points) < dimension + 2:
         return system, None
     # A flat with equations of its own has them because the user chose its terms, and so is only measured.
     scale = np.inf
@@ -63,8 +83,14 @@ def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape |
         if scale > 0.99 * before:
             break
     fields = {"centre": np.zeros(dimension)} | ({"axis": np.ones(1)} if dimension == 1 else {})
-    hull, kind = Hull(frame, points, floor), "line" if dimension == 1 else "plane"
+    hull, kind = Hull(frame, points, floor), FLATS[dimension]
     return system, hull.shape(kind, lambda _: fields, np.empty(0), np.empty(0), pointed=False)
+
+
+def _point(system: System, points: Floats, floor: float) -> Shape:
+    feet, distances, _ = system.descend(points)
+    error = max(noise_level(distances, system.codimension, system.codimension), floor) / sqrt(len(points))
+    return Shape("point", centre=feet[0], centre_error=np.full(system.codimension, error))
 
 
 def _start(primitive: Primitive, sketch: Hypersurface) -> Floats | None:
@@ -81,8 +107,8 @@ class _Match(NamedTuple):
     parameters: Floats
 
 
-def _best_match(starts: list[tuple[Primitive, Floats]], general: Hypersurface) -> _Match | None:
-    """The primitive that fits as well as the general equation; None if none does, or if the data cannot tell two apart."""
+def _best_match(starts: list[tuple[Primitive, Floats]], general: Hypersurface, must: bool) -> _Match | None:
+    """The primitive that fits as well as the general equation, if any. A near tie has none, unless it ``must``."""
     points, matches = general.hull.points, list[_Match]()
     for primitive, start in starts:
         if primitive is CONE and any(match.primitive is CYLINDER for match in matches):
@@ -92,34 +118,9 @@ def _best_match(starts: list[tuple[Primitive, Floats]], general: Hypersurface) -
         if general.matched_by(distances, primitive.freedom):
             matches.append(_Match(general.excess(distances) + 2 * primitive.freedom, primitive, parameters))
     matches.sort(key=lambda match: match.cost)
-    if not matches or (len(matches) > 1 and matches[1].cost < matches[0].cost + _DECISIVE):
+    if not matches or (not must and len(matches) > 1 and matches[1].cost < matches[0].cost + _DECISIVE):
         return None
     return matches[0]
-
-
-def _special(system: System, match: _Match, general: Hypersurface) -> tuple[System, Shape]:
-    (_, primitive, parameters), hull = match, general.hull
-    distances, jacobian = primitive.model(parameters, hull.points)
-    level = noise_level(np.abs(distances), 1, primitive.freedom)
-    scale = max(level, hull.floor)
-    whitener = gauss_newton(distances, jacobian, scale, primitive.freedom)[1]
-    residuals = Residuals(distances[:, None], 1, jacobian @ whitener, general.feet, scale, hull.floor)
-    parameters = parameters + _curvature_correction(primitive, parameters, general.feet, level)
-    deviations = whitener.T * residuals.error
-    shape = hull.shape(primitive.kind, primitive.measure, parameters, deviations, pointed=primitive is CONE)
-    return hull.equation(system, primitive.form(parameters)), shape
-
-
-def _curvature_correction(primitive: Primitive, parameters: Floats, feet: Floats, noise: float) -> Floats:
-    """Noise along a curved set carries points to its convex side, by noise² / 2 times the Laplacian of the distance.
-
-    That does not shrink as points are added, and so would soon be larger than the standard errors.
-    """
-    feet, span = feet[spread(len(feet), max(_SKETCH_POINTS // 2, 3 * primitive.freedom))], feet.shape[1]
-    distances, jacobian = primitive.model(parameters, feet)
-    probes = feet[:, None] + noise * np.vstack([np.eye(span), -np.eye(span)])
-    around = primitive.model(parameters, probes.reshape(-1, span))[0].reshape(len(feet), -1)
-    return -gauss_newton(span * (around.mean(axis=1) - distances), jacobian, np.inf, primitive.freedom)[0]
 
 
 def _quadric(system: System, general: Hypersurface) -> tuple[System, Shape]:

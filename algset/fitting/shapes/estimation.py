@@ -55,8 +55,13 @@ def gauss_newton(distances: Floats, jacobian: Floats, scale: float, freedom: int
     return -whitener @ (factor[:, -1] @ left[:, :freedom]), whitener
 
 
-def minimise(model: Model, parameters: Floats, points: Floats, freedom: int, goal: float) -> tuple[Floats, float]:
-    """The parameters of least loss, and their noise level. A fit that stalls far above the ``goal`` stops early."""
+def minimise(
+    model: Model, parameters: Floats, points: Floats, freedom: int, goal: float, patience: float = HOPELESS
+) -> tuple[Floats, float]:
+    """The parameters of least loss, and their noise level.
+
+    ``goal`` is the least noise that counts. A fit that stalls at more than ``patience`` times that stops early.
+    """
     distances, jacobian = model(parameters, points)
     for _ in range(_STEPS):
         scale = max(median(np.abs(distances)) / gate(1, 0.5), goal)
@@ -68,7 +73,7 @@ def minimise(model: Model, parameters: Floats, points: Floats, freedom: int, goa
         else:
             break
         parameters, (distances, jacobian) = parameters + length * change, moved
-        if 1 - after / before < (0.1 if scale > HOPELESS * goal else 0.1 / len(points)):
+        if 1 - after / before < (0.1 if scale > patience * goal else 0.1 / len(points)):
             break
     return parameters, noise_level(np.abs(distances), 1, freedom)
 

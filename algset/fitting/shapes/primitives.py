@@ -50,7 +50,7 @@ def primitives(span: int, degree: int) -> list[Primitive]:
     return [TORUS] if (span, degree) == (3, 4) else []
 
 
-def _quadric(centre: Floats, matrix: Floats, constant: float) -> Floats:
+def quadric_form(centre: Floats, matrix: Floats, constant: float) -> Floats:
     """The form of (x − centre)ᵀ·matrix·(x − centre) + constant."""
     shift = np.column_stack([-centre, np.eye(len(centre))])
     form = shift.T @ matrix @ shift
@@ -75,7 +75,7 @@ def _sphere(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 
 def _sphere_form(parameters: Floats) -> Floats:
-    return _quadric(parameters[:-1], np.eye(len(parameters) - 1), -(parameters[-1] ** 2))
+    return quadric_form(parameters[:-1], np.eye(len(parameters) - 1), -(parameters[-1] ** 2))
 
 
 def _sphere_measures(parameters: Floats) -> dict[str, Any]:
@@ -140,7 +140,7 @@ def _cylinder(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 def _cylinder_form(parameters: Floats) -> Floats:
     anchor, direction = _axis(parameters)
-    return _quadric(anchor, np.eye(3) - np.outer(direction, direction), -(parameters[6] ** 2))
+    return quadric_form(anchor, np.eye(3) - np.outer(direction, direction), -(parameters[6] ** 2))
 
 
 def _cylinder_measures(parameters: Floats) -> dict[str, Any]:
@@ -169,7 +169,9 @@ def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 def _cone_form(parameters: Floats) -> Floats:
     (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
     width = np.append(offset - sin(angle) * anchor @ direction, sin(angle) * direction)
-    return cos(angle) ** 2 * _quadric(anchor, np.eye(3) - np.outer(direction, direction), 0) - np.outer(width, width)
+    return cos(angle) ** 2 * quadric_form(anchor, np.eye(3) - np.outer(direction, direction), 0) - np.outer(
+        width, width
+    )
 
 
 def _cone_measures(parameters: Floats) -> dict[str, Any]:
@@ -196,9 +198,9 @@ def _torus(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 def _torus_form(parameters: Floats) -> Floats:
     (centre, direction), (major, minor) = _axis(parameters), parameters[6:]
-    ball = _quadric(centre, np.eye(3), major**2 - minor**2)
+    ball = quadric_form(centre, np.eye(3), major**2 - minor**2)
     form = np.multiply.outer(ball, ball)
-    form[0, 0] -= 4 * major**2 * _quadric(centre, np.eye(3) - np.outer(direction, direction), 0)
+    form[0, 0] -= 4 * major**2 * quadric_form(centre, np.eye(3) - np.outer(direction, direction), 0)
     return form
 
 
