@@ -13,9 +13,10 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
-from scipy.special import gammaln, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 from sklearn.utils.extmath import randomized_svd
 
+from ...fitting.noise import log_density_across, student_weights
 from ...polynomials.arrays import Floats
 from .sample import Sample
 
@@ -54,13 +55,13 @@ class _Mixture(NamedTuple):
     heights: Floats
     parameters: float
 
-    def squares(self, points: Floats) -> Floats:
-        """The (points, classes) squared Mahalanobis distances."""
+    def distances(self, points: Floats) -> Floats:
+        """The (points, classes) Mahalanobis distances."""
         pairs = zip(self.centres, self.whiteners, strict=True)
-        return np.array([(((points - centre) @ whitener) ** 2).sum(axis=1) for centre, whitener in pairs]).T
+        return np.array([np.linalg.norm((points - centre) @ whitener, axis=1) for centre, whitener in pairs]).T
 
-    def log_joint(self, squares: Floats) -> Floats:
-        return self.heights + _log_student(squares, self.centres.shape[1])
+    def log_joint(self, distances: Floats) -> Floats:
+        return self.heights + log_density_across(distances, 1, self.centres.shape[1], _TAILS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,25 +91,25 @@ class Flats:
             mixture = maximised(responsibilities, weights)
             if settled:
                 # EM cannot make two classes trade flats, and a start from atypical labels may need that.
-                order = linear_sum_assignment(labels.T @ mixture.log_joint(mixture.squares(points)), maximize=True)[1]
+                order = linear_sum_assignment(labels.T @ mixture.log_joint(mixture.distances(points)), maximize=True)[1]
                 if (np.diff(order) > 0).all():
                     break
                 mixture = maximised(responsibilities[:, order], weights[:, order])
-            squares = mixture.squares(points)
-            logs = np.where(labelled[:, None] & (labels == 0), -np.inf, mixture.log_joint(squares))
-            responsibilities, weights = softmax(logs, axis=1), (_TAILS + points.shape[1]) / (_TAILS + squares)
+            distances = mixture.distances(points)
+            logs = np.where(labelled[:, None] & (labels == 0), -np.inf, mixture.log_joint(distances))
+            responsibilities, weights = softmax(logs, axis=1), student_weights(distances, 1, points.shape[1], _TAILS)
             before, cost = cost, mixture.parameters / 2 * np.log(len(points)) - logsumexp(logs, axis=1).sum()
             settled = abs(before - cost) < _NATS_PER_ROW * len(points)
         held_out = np.zeros_like(labels)
         for fold in sample.each_fold():
             without = maximised(responsibilities * ~fold[:, None], weights)
-            held_out[fold] = without.log_joint(without.squares(points[fold]))
+            held_out[fold] = without.log_joint(without.distances(points[fold]))
         misfit = _misfit(mixture, points, responsibilities)
         return cls(subspace.axes, mixture, held_out[sample.tested], misfit)
 
     def scores(self, points: Floats) -> Floats:
         """The (points, classes) log joint densities."""
-        return self.mixture.log_joint(self.mixture.squares(points @ self.axes))
+        return self.mixture.log_joint(self.mixture.distances(points @ self.axes))
 
 
 def _maximised(
@@ -159,11 +160,6 @@ def _with_even_noise(variances: Floats, counts: Floats, dimension: int | None) -
     return np.where(dimensions < best[:, None], variances, noise[:, None]), float(parameters[best].sum())
 
 
-def _log_student(squares: Floats, span: int) -> Floats:
-    constant = gammaln((_TAILS + span) / 2) - gammaln(_TAILS / 2) - span / 2 * np.log(_TAILS * np.pi)
-    return constant - (_TAILS + span) / 2 * np.log1p(squares / _TAILS)
-
-
 def _misfit(mixture: _Mixture, points: Floats, responsibilities: Floats) -> float:
     """What is saved when each flat's density is averaged with a leave-one-out kernel density of its members."""
     span, homes, saved = points.shape[1], responsibilities.argmax(axis=1), 0.0
@@ -171,7 +167,7 @@ def _misfit(mixture: _Mixture, points: Floats, responsibilities: Floats) -> floa
         members = np.unique((points[homes == home][:_MOST_MEMBERS] - centre) @ whitener, axis=0)
         if len(members) > 1:
             squares = cdist(members, members, "sqeuclidean") + np.diag(np.full(len(members), np.inf))
-            own = _log_student((members**2).sum(axis=1), span) + np.log(len(members) - 1)
+            own = log_density_across(np.linalg.norm(members, axis=1), 1, span, _TAILS) + np.log(len(members) - 1)
             kernels = (
                 logsumexp(-squares / (2 * w**2), axis=1) - span * np.log(w * np.sqrt(2 * np.pi)) for w in _WIDTHS
             )
