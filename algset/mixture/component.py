@@ -172,6 +172,11 @@ class Component:
         """Whether it fits too well to be a wrong set. A flat cannot bend, and gets more room."""
         return self.noise < _CLOSE * (1 if self.system.rank else 4) and self.thickness < THIN / 20
 
+    @property
+    def is_pinned_down(self) -> bool:
+        """Whether it is so long beside its noise that it would show if it were a piece of another set."""
+        return self.white and self.thickness < THIN / 10
+
     def cost(self, rules: Rules, total: int) -> float:
         """The nats that describe it, among a ``total`` of points."""
         share = -rules.roughness * _ROUGH_SHARE * self.system.codimension * log(max(len(self) / total, _SMALLEST_SHARE))

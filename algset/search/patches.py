@@ -46,7 +46,7 @@ class Effort(NamedTuple):
         return log(4 * self.balls * self.trials)
 
 
-QUICK, THOROUGH = Effort(40, 16, 0, 6), Effort(200, 45, 700, 30)
+GLANCE, QUICK, THOROUGH = Effort(10, 16, 0, 6), Effort(40, 16, 0, 6), Effort(200, 45, 700, 30)
 
 
 def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.Generator) -> list[Patch]:

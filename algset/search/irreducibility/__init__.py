@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ...mixture.component import Component
-from ..sharing import shared_out
 from ..state import State
 from .closed_pieces import closed_pieces
-from .criterion import are_pieces, may_be_union
+from .criterion import are_pieces, may_be_union, shared_out
 from .factors import factors
 
 __all__ = ["are_pieces", "pieces_of"]

@@ -1,62 +1,67 @@
-"""The pieces of a set with several equations. An irreducible set is determined by any open piece of it."""
+"""The pieces of a set that have more equations than it. An irreducible set is determined by any open piece of it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
-from ...fitting.neighbours import subsample
-from ...fitting.selection import choose
-from ...mixture.component import Component, build_component
-from ...mixture.partition import best_fit
+from ...fitting.rules import Rules
+from ...mixture.cloud import connected_parts
+from ...mixture.component import Component
+from ...mixture.partition import best_component
+from ...polynomials.arrays import Integers
 from ..growth import grow
-from ..patches import QUICK, find_patches
+from ..patches import GLANCE, find_patches
 from ..state import State
-from .criterion import is_simpler
+from ..thresholds import NEAR, PIECE_ATTEMPTS, PIECE_NOISE, SCRAP
+from .criterion import is_simpler, shared_out
 from .smaller_flats import in_smaller_flats
-
-_ATTEMPTS = 2
 
 
 def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
-    """Divisions into a piece that has more equations than the whole, and what that leaves."""
-    cloud = state.cloud
-    for piece in chain(_islands(state, whole), in_smaller_flats(state, whole), _grown(state, whole)):
-        if not is_simpler(piece.system, whole.system) or piece.noise > 2 * whole.noise:
-            continue
-        rest = whole.members[piece.gates(whole.members) > 1.2]
-        left = whole.system.degree - piece.system.degree * (whole.system.rank == 1)
-        rules = replace(state.rules, degree=max(left, 1))
-        if len(rest) > 5 and (fit := best_fit(cloud, rest, rules)):
-            if fit.noise < 2 * whole.noise and (other := build_component(cloud, fit.model, rest)):
-                yield [piece, other]
-
-
-def _islands(state: State, whole: Component) -> Iterator[Component]:
-    islands = state.cloud.islands(state.cloud.mask(whole.members), max(len(whole) // 20, 13))
-    for island in islands[:2] if len(islands) > 1 else []:
-        fit = choose(state.cloud.points[subsample(island, 600)], replace(state.rules, degree=whole.system.degree), True)
-        yield from filter(None, [fit and build_component(state.cloud, fit.model, island)])
-
-
-def _grown(state: State, whole: Component) -> Iterator[Component]:
-    """A piece that may take the whole's degree tends to grow into the whole, so flats get attempts of their own."""
-    cloud, inside = state.cloud, state.cloud.mask(whole.members)
+    """Divisions into a piece that has more equations than the whole, and the set of what that leaves."""
+    system = whole.system
+    rules = replace(state.rules, degree=system.degree, highest_dimension=system.dimension + (system.rank > 1))
     # A reducible hypersurface has a factor of at most half its degree.
-    highest = whole.system.degree // (1 + (whole.system.rank == 1))
-    for degree in sorted({1, highest}) if whole.system.rank > 1 else [highest]:
-        rules, tried, attempts = (
-            replace(state.rules, degree=degree, dimension=whole.system.dimension),
-            np.zeros(len(cloud), bool),
-            0,
-        )
-        for patch in find_patches(
-            cloud.under(rules), subsample(whole.members, 1000), QUICK._replace(balls=10), state.rng
-        ):
-            if attempts < _ATTEMPTS and tried[patch.rows].mean() < 0.5:
-                attempts, tried[patch.rows] = attempts + 1, True
-                if piece := grow(cloud, patch.rows, inside, rules, ceiling=1.3 * whole.noise):
-                    tried[piece.members] = True
-                    if len(piece) > 0.1 * len(whole):
-                        yield piece
+    first = replace(rules, degree=system.degree // 2) if system.rank == 1 else rules
+    smaller = (best_component(state.cloud, rows, first) for rows in in_smaller_flats(state, whole))
+    for piece in chain(_apart(state, whole, first), smaller, _grown(state, whole, whole.members, first)):
+        if not piece or not is_simpler(piece.system, system) or piece.noise > PIECE_NOISE * whole.noise:
+            continue
+        rest = whole.members[piece.gates(whole.members) > NEAR]
+        if len(rest) < SCRAP * len(whole):
+            yield [piece]
+        second = replace(rules, degree=max(system.degree - piece.system.degree * (system.rank == 1), 1))
+        for other in chain([best_component(state.cloud, rest, second)], islice(_grown(state, whole, rest, second), 1)):
+            if other and other.noise < PIECE_NOISE * whole.noise:
+                yield shared_out(whole, [piece, other])
+
+
+def _apart(state: State, whole: Component, rules: Rules) -> Iterator[Component | None]:
+    """The sets of the largest parts that are left when the points near singular ones are taken out."""
+    system, feet = whole.system, whole.projection.feet[whole.own]
+    regular = np.ones(len(whole), bool)
+    if system.rank > 1 and len(whole) * len(system.degrees) * system.frame.span < 200_000:
+        weakest = np.linalg.svd(system.jacobians(feet), compute_uv=False)[:, system.rank - 1]
+        regular = weakest > 0.5 * np.median(weakest)
+    parts = connected_parts(whole.neighbours, regular, max(len(whole) // 20, 13))
+    for part in parts[:PIECE_ATTEMPTS] if len(parts) > 1 else []:
+        if found := best_component(state.cloud, whole.members[part], rules):
+            inside = state.cloud.mask(whole.members)
+            yield grow(state.cloud, found.members, inside, rules, found.model, ceiling=1.3 * whole.noise)
+
+
+def _grown(state: State, whole: Component, among: Integers, rules: Rules) -> Iterator[Component]:
+    """Regions of the whole's dimension, which grow over its members from patches ``among`` some of them."""
+    cloud, rules = state.cloud, replace(rules, dimension=whole.system.dimension)
+    if len(among) < GLANCE.fewest or whole.system.dimension > 2:
+        return
+    tried, inside = np.zeros(len(cloud), bool), cloud.mask(among)
+    patches = (p for p in find_patches(cloud.under(rules), among, GLANCE, state.rng) if tried[p.rows].mean() < 0.5)
+    for patch in islice(patches, PIECE_ATTEMPTS):
+        tried[patch.rows] = True
+        if piece := grow(cloud, patch.rows, inside, rules, ceiling=1.3 * whole.noise):
+            tried[piece.members] = True
+            if len(piece) > SCRAP * len(among):
+                yield piece

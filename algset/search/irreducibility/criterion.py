@@ -8,7 +8,7 @@ import numpy as np
 
 from ...fitting.noise import median
 from ...mixture.cloud import connected_parts
-from ...mixture.component import Component
+from ...mixture.component import Component, build_component
 from ...mixture.density import USUAL_TAILS
 from ...mixture.seams import join_smoothly
 from ...polynomials.system import System
@@ -71,3 +71,15 @@ def _may_be_parts(pieces: Sequence[Component], whole: System) -> bool:
     known = [len(s.degrees) == s.rank and (s.kind != whole.kind or whole.rank == 1) for s in alike]
     least = sum(prod(s.degrees) if exact else s.rank + 1 for s, exact in zip(alike, known, strict=True))
     return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
+
+
+def shared_out(whole: Component, pieces: Sequence[Component]) -> list[Component]:
+    """The pieces, each with those members of the whole that are nearest to its set, or that it has already."""
+    gates = np.array([np.full(len(whole), 1.5), *(piece.gates(whole.members) for piece in pieces)])
+    gates[1:] -= [whole.cloud.mask(piece.members)[whole.members] for piece in pieces]
+    parts = (whole.members[gates.argmin(axis=0) == index] for index in range(1, len(gates)))
+    return [
+        new
+        for piece, rows in zip(pieces, parts, strict=True)
+        if (new := build_component(whole.cloud, piece.model, rows))
+    ]

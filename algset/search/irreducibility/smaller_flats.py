@@ -7,9 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...fitting.neighbours import spread
-from ...fitting.selection import choose
 from ...fitting.spectrum import principal_frame
-from ...mixture.component import Component, build_component
+from ...mixture.component import Component
 from ...mixture.precedence import HALO
 from ...polynomials.arrays import Floats, Integers
 from ...polynomials.system import System
@@ -18,8 +17,8 @@ from ..state import State
 _BALLS, _WIDENINGS, _TYLER_STEPS, _MOST_PIECES = 30, 3, 20, 3
 
 
-def in_smaller_flats(state: State, whole: Component) -> Iterator[Component]:
-    """The flat of some ball of the members gives a piece, if it holds far beyond that ball."""
+def in_smaller_flats(state: State, whole: Component) -> Iterator[Integers]:
+    """The flat of some ball of the members gives the points of a piece, if it holds far beyond that ball."""
     cloud, rng, frame, members = state.cloud, state.rng, whole.system.frame, whole.members
     inside, size = frame.coordinates(cloud.points[members]) * frame.scales, max(len(members) // 50, 4 * frame.span)
     if frame.span < whole.system.dimension + 3 or len(members) < 8 * size:
@@ -27,10 +26,7 @@ def in_smaller_flats(state: State, whole: Component) -> Iterator[Component]:
     balls = KDTree(inside).query(inside[rng.integers(len(inside), size=_BALLS)], size)[1]
     flats = (members[np.sort(_widened(inside, ball, whole.noise))] for ball in balls)
     wide = (rows for rows in flats if 2 * size < len(rows) < 0.9 * len(members))
-    for rows in islice(wide, _MOST_PIECES):
-        fit = choose(cloud.points[rows[spread(len(rows), 1500)]], state.rules)
-        if fit and fit.noise < 2 * whole.noise and (piece := build_component(cloud, fit.model, rows)):
-            yield piece
+    yield from islice(wide, _MOST_PIECES)
 
 
 def _widened(points: Floats, rows: Integers, noise: float) -> Integers:

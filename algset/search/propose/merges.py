@@ -10,7 +10,7 @@ from ...fitting.neighbours import subsample
 from ...fitting.noise import gate
 from ...fitting.rules import Rules
 from ...fitting.selection import choose
-from ...mixture.component import THIN, Component, build_component
+from ...mixture.component import Component, build_component
 from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
@@ -62,7 +62,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
         highest, parameters = rules.degree, np.inf
     elif smooth and dimension == 2:
         highest = max(highest, 4)
-    if not (near or smooth) and all(part.model.family.irreducible and _is_pinned_down(part) for part in parts):
+    if not (near or smooth) and all(part.model.family.irreducible and part.is_pinned_down for part in parts):
         return
     for degree in sorted({own, own if first.exact and second.exact else min(highest, rules.degree)}):
         if first in state.mixture.masses and (
@@ -73,11 +73,6 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
                 reach = 1.3 * gate(fit.system.codimension) * fit.noise
                 members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
                 yield from filter(None, [build_component(state.cloud, fit.model, members)])
-
-
-def _is_pinned_down(component: Component) -> bool:
-    """Whether it is so long beside its noise that it would show if it were a piece of another set."""
-    return component.white and component.thickness < THIN / 10
 
 
 def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:

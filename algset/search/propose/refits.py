@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...fitting.noise import gate
-from ...mixture.component import THIN, Component, build_component
+from ...mixture.component import Component, build_component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers
 from ..admission import without_pivots
@@ -41,20 +41,23 @@ def regrowths(state: State) -> Iterator[Move]:
     """A component that has grown on, over the points of the others too."""
     cloud, everything = state.cloud, np.ones(len(state.cloud), bool)
     for old in state.untried("regrow"):
-        if old.system.codimension == 1 and not old.exact and can_trace(cloud, state.rules):
-            even = np.full(len(cloud), cloud.background.log_uniform + np.log(len(cloud) / 2))
-            core = old.own[old.reached[old.own]]
-            # A named shape that is large and leaves only noise is no approximation of a higher degree.
-            named = old.model.family.irreducible and old.white and old.thickness < THIN / 10
-            rules = replace(state.rules, degree=old.system.degree) if named else state.rules
-            traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core], THRIFT / 2)
-            new = (
-                component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
-            )
-        else:
-            new = grow(cloud, old.members, everything, state.rules, old.model) if old.system.dimension else None
+        new = None
+        if old.system.codimension == 1 and can_trace(cloud, state.rules) and not (old.exact and old.system.degree < 3):
+            new = _retraced(state, old)
+        if not new and old.system.dimension and (old.exact or old.system.codimension > 1 or state.rules.frame):
+            new = grow(cloud, old.members, everything, state.rules, old.model)
         if new and _adds(old, new.members):
             yield Move([old], [new])
+
+
+def _retraced(state: State, old: Component) -> Component | None:
+    """A named shape that is large and leaves only noise is no approximation of a higher degree."""
+    cloud, core, everything = state.cloud, old.own[old.reached[old.own]], np.ones(len(state.cloud), bool)
+    named = old.model.family.irreducible and old.is_pinned_down
+    rules = replace(state.rules, degree=old.system.degree) if named else state.rules
+    even = np.full(len(cloud), cloud.background.log_uniform + np.log(len(cloud) / 2))
+    traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core], THRIFT / 2)
+    return component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
 
 
 def _adds(old: Component, rows: Integers) -> bool:
