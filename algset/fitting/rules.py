@@ -28,6 +28,7 @@ class Rules:
     shapes: frozenset[str] = frozenset()
     roughness: float = 0.0
     highest_dimension: int = 2**31
+    most_noise: float = float("inf")
     # The share of a set's points that a fit is made to.
     sampled: float = 1.0
 

@@ -150,7 +150,7 @@ class _Contest:
     def _may_lead(self, model: Model, noise: float, sample: Sample) -> bool:
         """Whether a set that leaves this noise inside its hull is worth measuring."""
         system, count, frame = model.system, len(self.points), sample.frame
-        if system.dimension > self.rules.highest_dimension:
+        if system.dimension > self.rules.highest_dimension or noise > self.rules.most_noise:
             return False
         if not system.rank:
             return True

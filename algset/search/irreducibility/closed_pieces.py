@@ -16,7 +16,6 @@ from ..patches import GLANCE, find_patches
 from ..state import State
 from ..thresholds import NEAR, PIECE_ATTEMPTS, PIECE_NOISE, SCRAP
 from .criterion import is_simpler, shared_out
-from .smaller_flats import in_smaller_flats
 
 
 def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
@@ -25,8 +24,7 @@ def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
     rules = replace(state.rules, degree=system.degree, highest_dimension=system.dimension + (system.rank > 1))
     # A reducible hypersurface has a factor of at most half its degree.
     first = replace(rules, degree=system.degree // 2) if system.rank == 1 else rules
-    smaller = (best_component(state.cloud, rows, first) for rows in in_smaller_flats(state, whole))
-    for piece in chain(_apart(state, whole, first), smaller, _grown(state, whole, whole.members, first)):
+    for piece in chain(_apart(state, whole, first), _grown(state, whole, whole.members, first)):
         if not piece or not is_simpler(piece.system, system) or piece.noise > PIECE_NOISE * whole.noise:
             continue
         rest = whole.members[piece.gates(whole.members) > NEAR]

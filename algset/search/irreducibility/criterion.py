@@ -12,6 +12,7 @@ from ...mixture.component import Component, build_component
 from ...mixture.density import USUAL_TAILS
 from ...mixture.seams import join_smoothly
 from ...polynomials.system import System
+from ..thresholds import FILLED, PIECE_NOISE
 
 # How small a hypersurface's slope is at a crossing, against its median.
 _SINGULAR = 0.4
@@ -34,7 +35,12 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
         piece.at(whole.members, piece.log_density_with(USUAL_TAILS), -np.inf) + log(len(piece) / total)
         for piece in pieces
     ]
-    gain = float(np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY).sum())
+    gains = np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY)
+    # Where the points fill a set of higher dimension, the whole's Jacobian has a lower rank and its density is false.
+    for piece in pieces:
+        if piece.system.dimension > system.dimension and piece.filling > FILLED and piece.noise < PIECE_NOISE * whole.noise:
+            gains[whole.cloud.mask(piece.members)[whole.members]] = 0
+    gain = float(gains.sum())
     # Each further parameter lets the whole follow a little of the noise.
     saving = whole.model.parameters - sum(piece.model.parameters for piece in pieces)
     return gain + max(saving, 0) > -sqrt(len(whole)) - _HULL_ERROR * (system.codimension - 1) * len(whole)

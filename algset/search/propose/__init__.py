@@ -1,15 +1,17 @@
 """The proposers, in the order in which the loop asks them: the cheap and the sure come first."""
 
 from ..state import Proposer
-from .births import grown_patches, islands, pooled, traced_patches, wide_patches
+from .births import everything, grown_patches, islands, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import merges
+from .pursuit import further_equations
 from .refits import changes_of_family, refits, regrowths
 from .regrouping import regroupings
 from .splits import layers, searches_inside
 from .subsets import best_subsets
 
 FIRST: tuple[Proposer, ...] = (
+    everything,
     traced_patches,
     islands,
     grown_patches,
@@ -22,6 +24,7 @@ PROPOSERS: tuple[Proposer, ...] = (
     *FIRST,
     deaths,
     merges,
+    further_equations,
     layers,
     regroupings,
     best_subsets,

@@ -1,6 +1,7 @@
 """New components for the points that have none."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,8 +14,17 @@ from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
 from ..state import Move, State
-from ..thresholds import FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
+from ..thresholds import COARSE, FILLED, FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
 from ..tracing import can_trace, trace
+
+
+def everything(state: State) -> Iterator[Move]:
+    """All the points as one set, which settles the commonest cloud at once."""
+    if state.is_new("everything") and not state.mixture.masses:
+        rows = np.arange(len(state.cloud))
+        fit = best_fit(state.cloud, rows, replace(state.rules, most_noise=COARSE))
+        if fit and fit.white:
+            yield from _now_or_later(state, grow(state.cloud, rows, state.free(), state.rules, fit.model))
 
 
 def traced_patches(state: State) -> Iterator[Move]:
@@ -119,6 +129,8 @@ def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
 def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], Component | None]]]) -> Iterator[Move]:
     """The candidates of the seeds that are not yet covered, until too many in a row have come to nothing."""
     covered, failures = ~state.mixture.unexplained, 0
+    for candidate in state.pool:
+        covered[candidate.members] |= candidate.close and candidate.filling > FILLED
     for rows, candidate_of in seeds:
         if covered[rows].mean() > 0.6:
             continue

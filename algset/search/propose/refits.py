@@ -46,7 +46,7 @@ def regrowths(state: State) -> Iterator[Move]:
             new = _retraced(state, old)
         if not new and old.system.dimension and (old.exact or old.system.codimension > 1 or state.rules.frame):
             new = grow(cloud, old.members, everything, state.rules, old.model)
-        if new and _adds(old, new.members):
+        if new and _adds(old, new.members) and (len(new) > len(old) or not old.exact):
             yield Move([old], [new])
 
 
