@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..fitting.neighbours import subsample
+from ..fitting.neighbours import nearest, subsample
 from ..fitting.noise import gate, median
 from .component import Component
 
@@ -21,7 +21,10 @@ def join_smoothly(first: Component, second: Component) -> bool:
     if len(shared) < 3:
         return False
     feet = first.projection.feet[subsample(shared, 40)]
-    overlaps = first.system.tangents(feet) @ second.system.tangents(feet).transpose(0, 2, 1)
+    # The equations of one set may vanish on the other too, so each is asked only where it has members.
+    landmarks = (c.projection.feet[c.own] for c in (first, second))
+    here, there = (each[nearest(feet, each, 1).indices[:, 0]] for each in landmarks)
+    overlaps = first.system.tangents(here) @ second.system.tangents(there).transpose(0, 2, 1)
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > _PARALLEL
 
 

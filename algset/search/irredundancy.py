@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
+from ..fitting.neighbours import subsample
 from ..fitting.noise import EFFECT_SIZE, gate
 from ..mixture.component import THIN, Component
-from .thresholds import FINER, MOST, SCRAP, SMALL_PART
+from .thresholds import FILLED, FINER, MOST, SCRAP, SMALL_PART
 
 
 def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[Component, Component] | None:
@@ -33,6 +34,9 @@ def lies_in(part: Component, whole: Component) -> bool:
             or (whole.white and (lower or part.system.kind == whole.system.kind))
         ):
             return False
+    # Near its singular points a set seems far from its own points, and one with fewer of its equations takes them.
+    if part.system.dimension > whole.system.dimension and part.filling < FILLED and np.median(part.gates(subsample(whole.members, 50))) < 1:
+        return True
     # A scrap is only where the whole misses its own points: in its tails or, if it bends much, at a cusp.
     scrap = len(part) < SCRAP * len(whole) and whole.thickness < THIN and whole.system.degree > 2
     if scrap and not whole.model.family.irreducible and np.median(whole.gates(part.members)) < 3:

@@ -18,6 +18,7 @@ from .family import Family, Lead, Model, Step, inverse_slopes
 # Singular values within this factor of each other can be one noise level, measured along different directions.
 _PLATEAU = 3.0
 _CLEAR_GAP = 10.0
+_EXACT = 1e-7
 
 
 class General(Family):
@@ -157,6 +158,8 @@ def _jacobian_rank(system: System, points: Floats, noise: float) -> int:
     if len(system.degrees) == 1 or system.frame.span == 2:
         return 1
     singular = np.linalg.svd(system.jacobians(points[spread(len(points), 24)]), compute_uv=False)
-    typical = np.sort(singular / (singular[:, :1] + 1e-300), axis=0)[len(singular) // 2]
+    # On exact points a rank that is lower at several of them is that of a larger piece of a union.
+    place = len(singular) // (8 if noise < _EXACT * system.frame.scales[0] else 2)
+    typical = np.sort(singular / (singular[:, :1] + 1e-300), axis=0)[place]
     cut = min(sqrt(noise / system.frame.scales[0]), 0.4)
     return max(min(int((typical > cut).sum()), system.frame.span - 1), 1)

@@ -53,7 +53,7 @@ def _apart(state: State, whole: Component, rules: Rules) -> Iterator[Component |
 def _grown(state: State, whole: Component, among: Integers, rules: Rules) -> Iterator[Component]:
     """Regions of the whole's dimension, which grow over its members from patches ``among`` some of them."""
     cloud, rules = state.cloud, replace(rules, dimension=whole.system.dimension)
-    if len(among) < GLANCE.fewest or whole.system.dimension > 2:
+    if len(among) < GLANCE.fewest or whole.system.frame.span > 3:
         return
     tried, inside = np.zeros(len(cloud), bool), cloud.mask(among)
     patches = (p for p in find_patches(cloud.under(rules), among, GLANCE, state.rng) if tried[p.rows].mean() < 0.5)

@@ -147,7 +147,7 @@ def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], C
 
 def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
     """A loose fit would hide better ones, so it waits in the pool."""
-    if candidate is not None:
+    if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
         if state.is_settled(candidate):
             yield Move((), [candidate])
         else:

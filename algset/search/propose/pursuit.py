@@ -24,9 +24,9 @@ _MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 1200, 15
 
 
 def further_equations(state: State) -> Iterator[Move]:
-    """Curves and surfaces in few columns are left to the patches."""
+    """Sets that span few dimensions are left to the patches."""
     for whole in state.untried("pursuit"):
-        if whole.system.dimension < 2 or whole.system.frame.span < 4 or state.rules.frame:
+        if whole.system.frame.span < 4 or state.rules.frame:
             continue
         pieces, rest = [], whole.members
         while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest)):
@@ -53,7 +53,7 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
         fit = best_fit(cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree)))
         if fit and fit.noise < PIECE_NOISE * whole.noise and is_simpler(fit.system, system):
             first = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
-            if first and (piece := best_component(cloud, among[first.gates(among) < NEAR], state.rules, fit.model)):
+            if first and (piece := best_component(cloud, among[first.gates(among) < NEAR], state.rules)):
                 return piece
     return None
 
