@@ -63,7 +63,7 @@ def _roughness(state: State) -> float:
 
 
 def _shortage(state: State) -> float:
-    """By what factor the typical point's component has too few points; one if it has half as many as it should."""
+    """By what factor the typical component has too few points; one if it has a third as many as it should."""
     sizes = [len(component) for component in state.mixture.masses]
-    typical = np.median(np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
-    return float(POINTS_EACH / typical) if 2 * typical < POINTS_EACH else 1.0
+    typical = np.median(sizes if len(sizes) > 11 else np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
+    return float(POINTS_EACH / typical) if 2.5 * typical < POINTS_EACH else 1.0

@@ -76,10 +76,14 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
 
 
 def _normal(table: Floats, weights: Floats) -> Floats:
-    for _ in range(_STEPS):
+    for step in range(2 * _STEPS):
         normal = np.linalg.eigh((table.T * weights) @ table)[1][:, 0]
         residuals = table @ normal
-        weights = 1 / (residuals**2 + _low(np.abs(residuals)) ** 2 + 1e-24)
+        level = _low(np.abs(residuals))
+        if step >= _STEPS and level > VANISHING * residuals.std():
+            break
+        # Weights that fall faster would catch on any few points at first, but later they converge sooner.
+        weights = (1 + residuals**2 / (level**2 + 1e-24)) ** (-1 if step < _STEPS else -2)
     return normal
 
 
