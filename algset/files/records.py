@@ -11,7 +11,7 @@ from ..fitting.shapes import Shape
 from ..mixture.background import Background
 from ..mixture.density import Density
 from ..mixture.posterior import Posterior
-from ..pipeline.options import HIGHEST_DEGREE, MONOMIAL_LIMIT
+from ..pipeline.options import HIGHEST_DEGREE
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from ..results import Decomposition, FittedSet
@@ -19,6 +19,8 @@ from ..results.interface import has_rows
 from .archive import Fields, Record
 from .equation_records import read_derived, write_derived
 
+# No fit has an equation with more monomials, so a file that does is damaged.
+MONOMIAL_LIMIT = 50_000
 POSITIVE = float(np.finfo(float).smallest_subnormal)
 
 

@@ -8,6 +8,8 @@ from .spectrum import Solver, svd_spectrum
 
 # A dense singular value decomposition of this order takes some seconds; higher degrees are not tried.
 MOST_MONOMIALS = 2500
+# Each term beyond so many needs two points: a fit that large is slow, and products of sparse columns vanish by chance.
+_MANY_TERMS = 500
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,14 @@ def term_count(frame: Frame, degree: int) -> int:
     return monomial_count(frame.span, degree) if terms is None else terms.shape[1]
 
 
+def fewest_points(terms: int) -> int:
+    return terms + 2 + max(terms - _MANY_TERMS, 0)
+
+
 def affordable(span: int, degree: int, count: int, terms: int | None = None) -> bool:
     """Whether there are enough points for this degree: with as few as there are monomials, anything vanishes."""
     size = monomial_count(span, degree)
-    return size <= MOST_MONOMIALS and count >= (size if terms is None else terms) + 2
+    return size <= MOST_MONOMIALS and count >= fewest_points(size if terms is None else terms)
 
 
 def hull_parameters(frame: Frame) -> int:

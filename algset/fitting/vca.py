@@ -57,7 +57,7 @@ def vca_spectrum(sample: Sample, degree: int, known: System | None = None) -> Sp
         distances, components = _components(_orthogonalised(candidates, basis, count), basis, count)
         spectra.append(Spectrum(distances, components.coefficients))
         kept = distances > _ROUNDING * frame.scales.max()
-        if not (newest := int(kept.sum())):
+        if current == degree or not (newest := int(kept.sum())):
             break
         basis = _extended(basis, _Polynomials(*(part[..., kept] / distances[kept] for part in components)))
     distances, coefficients = (np.hstack(parts) for parts in zip(*spectra, strict=True))

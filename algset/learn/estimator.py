@@ -11,7 +11,6 @@ from sklearn.utils import check_random_state
 from ..data.arguments import generator
 from ..data.columns import Unnamed, match_columns
 from ..pipeline import decompose
-from ..pipeline.options import MONOMIAL_LIMIT
 from ..polynomials.arrays import Floats
 from ..results import Decomposition
 from .generators import squared_generators, with_exact_equations
@@ -112,6 +111,6 @@ def _affordable_degree(rows: Floats) -> int:
     variances = np.linalg.svd(some, compute_uv=False)[::-1] ** 2
     axes = int(np.sum(np.cumsum(variances) > _NOISE_SHARE * variances.sum()))
     for degree in range(_DEFAULT_DEGREE, 1, -1):
-        if comb(axes + degree, degree) <= _MOST_MONOMIALS and comb(rows.shape[1] + degree, degree) <= MONOMIAL_LIMIT:
+        if comb(axes + degree, degree) <= _MOST_MONOMIALS:
             return degree
     return 1

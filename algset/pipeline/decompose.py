@@ -68,8 +68,6 @@ def decompose(
     if n_components is not None:
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
     options.check_method(method, _METHODS, "auto", terms, shapes)
-    if method == "auto":
-        options.check_monomials(len(source.columns), degree, "ssc")
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
         rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
@@ -130,6 +128,8 @@ def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[s
         return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
     if wanted not in (None, len(sets)):
         return (f"The points support {len(sets)} components, not the {wanted} that were asked for.",)
-    if wanted and (weak := [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]):
-        return (f"Component {weak[-1]} does not beat chance, so there may be fewer than the {wanted} asked for.",)
+    if weak := [str(index) for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]:
+        which = f"Components {', '.join(weak)} do" if len(weak) > 1 else f"Component {weak[0]} does"
+        fewer = f"fewer than the {wanted} asked for" if wanted else "no such structure"
+        return (f"{which} not beat chance, so there may be {fewer}.",)
     return ()

@@ -60,7 +60,9 @@ class Findings:
         if not parts and (nats := job.hull_evidence()) > 0:
             # Points with no structure inside their affine hull are that flat.
             flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
-            return cls([flat], background, np.full(len(background), 1e-9), job.sample[:0])
+            # The density along a flat is the more underestimated, the more dimensions it has.
+            clutter = 1e-9 * 0.1 ** min(job.inside.shape[1], 80)
+            return cls([flat], background, np.full(len(background), clutter), job.sample[:0])
         return cls(parts, background, mixture.clutter / len(job.sample), job.sample[mixture.unexplained])
 
     def posterior(self, job: Job) -> Posterior:

@@ -52,8 +52,6 @@ def fit(
     source, rng = open_points(points), generator(random_state)
     degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
     options.check_method(method, _SOLVERS, "svd", terms)
-    if method == "svd":
-        options.check_monomials(len(source.columns), degree, "vca")
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
         inside, rules = job.inside, replace(job.rules, solver=_SOLVERS[method])

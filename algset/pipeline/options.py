@@ -7,9 +7,7 @@ import numpy as np
 
 from ..fitting.shapes.kinds import KINDS
 from ..polynomials.arrays import Floats
-from ..polynomials.monomials import monomial_count
 
-MONOMIAL_LIMIT = 50_000
 HIGHEST_DEGREE = 20
 MOST_COMPONENTS = 1000
 
@@ -40,14 +38,6 @@ def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, te
     if dimension is not None and not (names := [name for name in names if KINDS[name].dimension == dimension]):
         raise ValueError(f"No {listed} has dimension {dimension}. Leave out dimension or shapes.")
     return frozenset(map(str, names))
-
-
-def check_monomials(columns: int, degree: int, remedy: str) -> None:
-    if (count := monomial_count(columns, degree)) > MONOMIAL_LIMIT:
-        raise ValueError(
-            f"degree {degree} in {columns} variables has {count:,} monomials, above the limit of {MONOMIAL_LIMIT:,}. "
-            f"Lower the degree, or pass method={remedy!r}, which never builds them all."
-        )
 
 
 def noise_and_units(noise: Any, columns: int) -> tuple[float | None, Floats]:

@@ -54,15 +54,27 @@ def test_terms_need_the_default_method(verb, method):
         verb(CIRCLE, terms=[X0, X1, 1], method=method)
 
 
-@pytest.mark.parametrize(("verb", "remedy"), [(algset.fit, "vca"), (algset.decompose, "ssc")])
-def test_too_many_monomials_are_refused_before_a_row_is_read(verb, remedy):
-    endless = np.broadcast_to(0.0, (10**12, 40))
+@pytest.mark.parametrize("verb", [algset.fit, algset.decompose])
+def test_a_wide_table_gets_the_degrees_that_can_be_afforded_and_one_note(verb):
+    (note,) = verb(np.random.default_rng(0).normal(size=(150, 40))).notes
+    assert "degree 2 and above were not tested" in note
+
+
+def test_vca_keeps_no_table_of_derivatives_for_its_last_degree():
+    points = np.random.default_rng(0).normal(size=(600, 30))
     tracemalloc.start()
-    with pytest.raises(ValueError, match=f"9,366,819 monomials, above the limit of 50,000. Lower the degree.*{remedy}"):
-        verb(endless, degree=6)
+    sphere = algset.fit(points / np.linalg.norm(points, axis=1, keepdims=True), method="vca")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 10**6
+    assert sphere.degrees == (2,)
+    assert peak < 60e6
+
+
+@pytest.mark.parametrize("method", ["ssc", "greedy"])
+def test_a_component_that_does_not_beat_chance_has_a_note_whatever_the_method(method):
+    result = algset.decompose(np.random.default_rng(0).normal(size=(120, 2)), 2, method=method)
+    assert len(result)
+    assert any("not beat chance" in note for note in result.notes)
 
 
 @pytest.mark.parametrize("seed", [None, np.int8(3), np.random.default_rng(1), np.random.RandomState(1)])
