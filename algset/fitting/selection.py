@@ -39,7 +39,7 @@ def choose(points: Floats, rules: Rules, hasty: bool = False, incumbent: Model |
     frame = rules.frame or principal_frame(points, weights)
     contest = _Contest(points, rules, hasty)
     if incumbent is not None:
-        contest.enter(incumbent, refined=hasty)
+        contest.enter(incumbent, refined=hasty or incumbent.family.irreducible)
     for span in [frame.span] if rules.frame else _hull_spans(frame, len(points), rules, hasty):
         contest.within(Sample(frame.leading(span) if span < frame.span else frame, points, weights))
     return contest.winner()
@@ -79,7 +79,7 @@ class _Contest:
     def enter(self, model: Model, refined: bool = False) -> Fit | None:
         """Measure a set, and return its fit unless many points have no foot on it."""
         system, count = model.system, len(self.points)
-        steps = 0 if refined or not system.rank else int(system.degree > 2) if self.hasty else 3
+        steps = 0 if refined or not system.rank else int(system.degree > 2) if self.hasty else 2
         model, projection = refine(model, self.points, np.ones(count), steps)
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
@@ -158,7 +158,8 @@ class _Contest:
             return False
         if (leader := self.leaders.get(system.dimension)) is None:
             return True
-        noise = max(noise if self.hasty else _REFINABLE * noise, self.rules.floor)
+        refinable = 1.0 if self.hasty else max(1 - 3 * noise / frame.scales[0], _REFINABLE)
+        noise = max(refinable * noise, self.rules.floor)
         saved = count * system.rank * log(leader.noise / noise)
         spent, own = (parameter_cost(each, leader.noise, count, self.rules.sampled) for each in (model, leader.model))
         spent -= own

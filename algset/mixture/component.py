@@ -28,8 +28,10 @@ from ..polynomials.system import Projection, System
 from .cloud import Cloud
 from .density import REACH, USUAL_TAILS, Density
 
-# The nats for a component's share, its noise and its ends, besides the logarithm of the cloud's count for its place.
+# The nats for a component's share, its noise and its ends, for each of its dimensions.
 OVERHEAD = 6.0
+# A few points can be picked from clutter to fit any set. This times the parameters for each point pays for that.
+_SELECTION = 30.0
 # On rough data a cut in half must gain this times log 2 in each normal direction, which is a factor of 1.5 in rms.
 # Shares are priced down to the second number.
 _ROUGH_SHARE, _SMALLEST_SHARE = 0.58, 1 / 25
@@ -165,7 +167,9 @@ class Component:
 
     @cached_property
     def _fixed_cost(self) -> float:
-        return parameter_cost(self.model, self.noise, len(self)) + log(len(self.cloud)) + OVERHEAD
+        system, place = self.system, log(len(self.cloud))
+        chosen = _SELECTION * self.model.parameters / (system.codimension * len(self))
+        return parameter_cost(self.model, self.noise, len(self)) + place + OVERHEAD * max(system.dimension, 1) + chosen
 
     @property
     def close(self) -> bool:

@@ -90,7 +90,7 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
     if (
         found
         and found.filling > FILLED
-        and found.noise > FINE * median(cloud.radii[found.members])
+        and found.noise > FINE**2 * median(cloud.radii[found.members])
         and not rules.shapes
     ):
         return found

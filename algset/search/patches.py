@@ -1,6 +1,6 @@
 """Patches that are flatter or rounder than chance, from which regions grow."""
 
-from math import frexp, log, sqrt
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from ..polynomials.arrays import Floats, Integers, Mask, kernel
 
 _HIGHEST_DIMENSION = 16
 _HIGHEST_SPHERE = 3
+# The balls of one size hold at most so many points in all, in the plane. In more columns clutter hides less.
+_MOST_WORK = 80_000
 # Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
 _BINS = 24
 # The first bin that counts as thin.
@@ -39,6 +41,7 @@ class Effort(NamedTuple):
     trials: int
     points: int
     fewest: int
+    visits: int
 
     @property
     def chance(self) -> float:
@@ -46,7 +49,7 @@ class Effort(NamedTuple):
         return log(4 * self.balls * self.trials)
 
 
-GLANCE, QUICK, THOROUGH = Effort(10, 16, 0, 6), Effort(40, 16, 0, 6), Effort(200, 45, 700, 30)
+GLANCE, QUICK, THOROUGH = Effort(10, 16, 0, 6, 2), Effort(40, 16, 0, 6, 2), Effort(200, 45, 700, 30, 200)
 
 
 def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.Generator) -> list[Patch]:
@@ -59,13 +62,8 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
     for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
         pool, size = among[:: max(size // most, 1)], min(size, most)
-        count = min(
-            effort.balls,
-            len(pool) // (1 if size > 4 * smallest and columns == 2 else 4)
-            if effort.points
-            else 2 * len(pool) // size + 8,
-        )
-        count = min(count * 4 // max(columns, 4), len(pool))
+        count = min(effort.balls * 4 // max(columns, 4), effort.visits * len(pool) // size + 8, len(pool) // (columns - 1))
+        count = min(count, _MOST_WORK // (size * (min(columns, 4) - 1) ** 2))
         centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
         balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]
         # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
@@ -192,8 +190,9 @@ def _surprise(
     """
     for k in range(_BINS):
         within[k] = 0
-    for square in squares:
-        within[min(max(-frexp(square + 1e-30)[1], 0), _BINS - 1)] += 1
+    # A bin is a square's binary exponent.
+    for bits in squares.view(np.int64):
+        within[min(max(1022 - (bits >> 52), 0), _BINS - 1)] += 1
     within[-1] -= spanning
     for k in range(_BINS - 2, -1, -1):
         within[k] += within[k + 1]

@@ -86,7 +86,7 @@ def trace(
     log_blobs = -log_density_along(squares, len(some), columns - 1).mean() - (columns - 1) * log(WIDTH * noise)
     excess = log(len(members)) - log_blobs - columns * log(WIDTH * noise) - log_clutter[members].mean()
     gain = _gain(len(members), excess, min(parameters * exp(-log_blobs), 9) ** 2, parameters, -log(noise))
-    plain = excess > 1.5 and len(members) > 30 * parameters
+    plain = excess > 1 and len(members) > 30 * parameters
     if gain < OVERHEAD:
         return None
     frame = Frame(equation[:columns], np.eye(columns), np.full(columns, equation[columns]))

@@ -110,7 +110,7 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
     cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
     visits = np.zeros(len(cloud))
     for patch in patches:
-        if visits[patch.rows].mean() < VISITS and state.budget.is_left():
+        if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left():
             visits[patch.rows] += 1
             if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
                 visits[traced.members] += VISITS if traced.plain else 1
