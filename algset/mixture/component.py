@@ -30,6 +30,8 @@ from .density import REACH, USUAL_TAILS, Density
 
 # The nats for a component's share, its noise and its ends, for each of its dimensions.
 OVERHEAD = 6.0
+# On a surface, the estimate of the density along it can follow the lumps of mere clutter. Each point pays for that.
+_FREE_ALONG = 0.07
 # A few points can be picked from clutter to fit any set. This times the parameters for each point pays for that.
 _SELECTION = 30.0
 # On rough data a cut in half must gain this times log 2 in each normal direction, which is a factor of 1.5 in rms.
@@ -184,7 +186,7 @@ class Component:
     def cost(self, rules: Rules, total: int) -> float:
         """The nats that describe it, among a ``total`` of points."""
         share = -rules.roughness * _ROUGH_SHARE * self.system.codimension * log(max(len(self) / total, _SMALLEST_SHARE))
-        price = self.thickness + self._shape_price + roughness_price(self.model, rules) + share
+        price = _FREE_ALONG * (self.system.dimension > 1) + self.thickness + self._shape_price + roughness_price(self.model, rules) + share
         return self._fixed_cost * (1 + rules.roughness * min(total / _INDEPENDENT, _MOST_SHARING)) + len(self) * price
 
     def at(self, rows: Integers, values: np.ndarray, missing: float) -> np.ndarray:

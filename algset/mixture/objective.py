@@ -8,7 +8,6 @@ The points are a Poisson process, whose masses need not sum to anything. So a ch
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import combinations, product
 from operator import or_
 
 import numpy as np
@@ -66,7 +65,7 @@ class Mixture:
     def cost(self) -> float:
         everything = np.arange(len(self.cloud))
         described = sum(mass + self._cost(component) for component, mass in self.masses.items())
-        return float(described + _seams(self.components, ()) + self.clutter.sum() - self._log_totals(everything).sum())
+        return float(described + seam_cost(self.components, ()) + self.clutter.sum() - self._log_totals(everything).sum())
 
     @property
     def unexplained(self) -> Mask:
@@ -135,7 +134,7 @@ class Mixture:
         gain = (log_totals - self._log_totals(rows)).sum() + elsewhere @ np.log(clutter / self.clutter)
         gain += self.clutter.sum() - clutter.sum() - masses.sum() - sum(map(self._cost, added))
         gain += sum(self.masses[component] + self._cost(component) for component in removed)
-        gain += _seams(removed, neighbours) - _seams(added, neighbours)
+        gain += seam_cost(removed, neighbours) - seam_cost(added, neighbours)
         logs[: len(added)] += np.log(masses)[:, None]
         return Trial(tuple(removed), tuple(added), neighbours, masses, clutter, rows, logs, log_totals, float(gain))
 
@@ -176,7 +175,3 @@ class Mixture:
 
     def _cost(self, component: Component) -> float:
         return component.cost(self.cloud.rules, len(self.cloud))
-
-
-def _seams(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
-    return sum(seam_cost(*pair) for pair in (*combinations(changed, 2), *product(changed, neighbours)))

@@ -1,5 +1,8 @@
 """Where two components run into each other with the same tangents, as the parts of one set do."""
 
+from collections.abc import Sequence
+from itertools import combinations, product
+
 import numpy as np
 
 from ..fitting.neighbours import nearest, subsample
@@ -28,9 +31,11 @@ def join_smoothly(first: Component, second: Component) -> bool:
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > _PARALLEL
 
 
-def seam_cost(first: Component, second: Component) -> float:
-    """Two general surfaces can follow any one, and their densities would describe the border between them for nothing."""
-    general = all(c.system.dimension > 1 and not c.model.family.irreducible for c in (first, second))
-    if not general or not first.cells & second.cells:
-        return 0.0
-    return _SEAM * min(len(first), len(second)) * join_smoothly(*sorted((first, second), key=len))
+def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
+    """The price of the seams of some components, with each other and with their neighbours.
+
+    Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
+    """
+    changed, neighbours = ([c for c in group if not c.model.family.irreducible and c.system.dimension > 1] for group in (changed, neighbours))
+    pairs = (sorted(pair, key=len) for pair in (*combinations(changed, 2), *product(changed, neighbours)))
+    return sum(_SEAM * len(small) for small, large in pairs if small.cells & large.cells and join_smoothly(small, large))

@@ -36,7 +36,7 @@ def accept(state: State, move: Move) -> bool:
             return False
         if (repaired := _repaired(state, trial)) is None:
             mixture.apply(trial)
-            mixture.settle_background(1 + 40 * len(trial.rows) // len(state.cloud))
+            mixture.settle_background(40 * len(trial.rows) // len(state.cloud))
             return True
         if not repaired.added and not repaired.removed:
             return False

@@ -14,6 +14,8 @@ _HIGHEST_DIMENSION = 16
 _HIGHEST_SPHERE = 3
 # The balls of one size hold at most so many points in all, in the plane. In more columns clutter hides less.
 _MOST_WORK = 80_000
+# A larger sample has more components, and no wider ones.
+_WIDEST = 6500
 # Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
 _BINS = 24
 # The first bin that counts as thin.
@@ -56,8 +58,9 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
     """The best patch of each of some random balls of several sizes, the most surprising first."""
     columns = cloud.points.shape[1]
     smallest = 10 + 3 * min(columns, _HIGHEST_DIMENSION) // 2
-    wide = (len(among) // 3, len(among)) if effort.points and columns < 5 else ()
-    sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, len(among) // 8, *wide)}
+    whole = min(len(among), _WIDEST)
+    wide = (whole // 3, whole) if effort.points and columns < 5 else ()
+    sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, whole // 8, *wide)}
     most, ranked = max(effort.points if wide else 0, 4 * smallest), []
     for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.

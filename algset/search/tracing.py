@@ -137,7 +137,7 @@ def _trace(
     total, width = points.shape
     members, best_members, queue = np.empty(total, np.intp), np.empty(total, np.intp), np.empty(total, np.intp)
     feet, weights, residuals = np.empty((total, width)), np.empty(total), np.empty(total)
-    seen, passed, joined = np.zeros(total, np.intp), np.zeros(total, np.intp), np.zeros(total, np.intp)
+    seen, passed, joined = np.zeros(total, np.uint8), np.zeros(total, np.uint8), np.zeros(total, np.uint8)
     best_feet, count, judged, centre = np.empty((total, width)), len(seed), np.empty(total), np.empty(width)
     for i in range(count):
         members[i], weights[seed[i]], joined[seed[i]] = seed[i], 1.0, 1

@@ -14,7 +14,7 @@ from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
 from ..state import Move, State
-from ..thresholds import COARSE, FILLED, FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
+from ..thresholds import CLUTTERED, COARSE, FILLED, FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
 from ..tracing import can_trace, trace
 
 
@@ -59,9 +59,14 @@ def grown_patches(state: State) -> Iterator[Move]:
 
 def wide_patches(state: State) -> Iterator[Move]:
     """Sets of either kind from many and wide balls, in which a sparse set stands out from dense clutter."""
-    found = _patches(state, "wide", THOROUGH)
-    yield from _traced(state, found)
-    yield from _grown(state, found)
+    # A wide ball finds a set only by luck, so where sets have turned up in dense clutter it is tried again.
+    cluttered = bool(state.mixture.masses) and state.mixture.unexplained.mean() > CLUTTERED
+    for attempt in range(1 + 2 * cluttered):
+        before, found = state.mixture.components, _patches(state, f"wide {attempt}", THOROUGH)
+        yield from _traced(state, found)
+        yield from _grown(state, found)
+        if state.mixture.components != before:
+            return
 
 
 def pooled(state: State) -> Iterator[Move]:
