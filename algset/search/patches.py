@@ -72,8 +72,8 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
         # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
         thin = len(balls) // 2 if effort is THOROUGH and size > 4 * smallest else 0
         patches = _best_patches(cloud, balls, effort.trials, rng, thin)
-        # Small balls are the likelier to hold one set alone.
-        ranked += [(patch.surprise / sqrt(min(size, 4 * smallest)), patch) for patch in patches]
+        # A wide patch is surprising wherever the cloud is not uniform, so those with few points come first.
+        ranked += [(patch.surprise / sqrt(len(patch.rows)), patch) for patch in patches]
     return [patch for _, patch in sorted(ranked, key=lambda pair: -pair[0])]
 
 

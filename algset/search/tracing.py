@@ -17,7 +17,6 @@ from ..fitting.neighbours import density_neighbours, log_density_along, nearest,
 from ..fitting.rules import Rules
 from ..fitting.spectrum import principal_frame
 from ..mixture.cloud import Cloud
-from ..mixture.component import OVERHEAD
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
@@ -87,7 +86,7 @@ def trace(
     excess = log(len(members)) - log_blobs - columns * log(WIDTH * noise) - log_clutter[members].mean()
     gain = _gain(len(members), excess, min(parameters * exp(-log_blobs), 9) ** 2, parameters, -log(noise))
     plain = excess > 1 and len(members) > 30 * parameters
-    if gain < OVERHEAD:
+    if gain < 0:
         return None
     frame = Frame(equation[:columns], np.eye(columns), np.full(columns, equation[columns]))
     model = listed[family].model(System(frame, equation[columns + 1 :, None], (listed[family].degree,), 1))

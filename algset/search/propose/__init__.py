@@ -1,7 +1,7 @@
 """The proposers, in the order in which the loop asks them: the cheap and the sure come first."""
 
 from ..state import Proposer
-from .births import everything, grown_patches, islands, pooled, traced_patches, wide_patches
+from .births import everything, grown_patches, islands, near_misses, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import merges
 from .pursuit import further_equations
@@ -22,6 +22,7 @@ FIRST: tuple[Proposer, ...] = (
 )
 PROPOSERS: tuple[Proposer, ...] = (
     *FIRST,
+    near_misses,
     deaths,
     merges,
     further_equations,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,18 @@ from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
 from ..state import Move, State
-from ..thresholds import CLUTTERED, COARSE, FILLED, FINER, MOST_ISLANDS, NEW_REGION, PATIENCE, VISITS
+from ..thresholds import (
+    CLUTTERED,
+    COARSE,
+    FILLED,
+    FINER,
+    MOST_ISLANDS,
+    MOST_TRACES,
+    NEAR_MISS,
+    NEW_REGION,
+    PATIENCE,
+    VISITS,
+)
 from ..tracing import can_trace, trace
 
 
@@ -84,8 +96,25 @@ def pooled(state: State) -> Iterator[Move]:
             state.pool.append(candidate)
             continue
         before = mixture.components
-        yield Move((), [candidate])
+        yield from _birth(state, candidate)
         finest = finest if mixture.components == before else min(finest, candidate.noise)
+
+
+def near_misses(state: State) -> Iterator[Move]:
+    """Candidates that fell a little short, once more. Each set that has come since has thinned the clutter about them."""
+    missed, state.missed = state.missed, []
+    for candidate, count in missed:
+        if len(state.mixture.masses) <= count:
+            state.missed.append((candidate, count))
+        elif state.mixture.unexplained[candidate.members].mean() > 0.5:
+            yield from _birth(state, candidate)
+
+
+def _birth(state: State, candidate: Component) -> Iterator[Move]:
+    before = state.mixture.components
+    yield Move((), [candidate])
+    if state.mixture.components == before and state.mixture.trial((), [candidate]).gain > -NEAR_MISS:
+        state.missed.append((candidate, len(before)))
 
 
 def _cost_per_point(state: State, candidate: Component) -> float:
@@ -114,12 +143,11 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
         return
     cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
     visits = np.zeros(len(cloud))
-    for patch in patches:
-        if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left():
-            visits[patch.rows] += 1
-            if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
-                visits[traced.members] += VISITS if traced.plain else 1
-                traces.append(traced)
+    fresh = (patch for patch in patches if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left())
+    for patch in islice(fresh, MOST_TRACES):
+        if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
+            visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
+            traces.append(traced)
     traces.sort(key=lambda traced: -traced.merit)
     yield from _offered(state, [(t.members, partial(component_of, cloud, t)) for t in traces])
 
@@ -154,6 +182,6 @@ def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
     """A loose fit would hide better ones, so it waits in the pool."""
     if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
         if state.is_settled(candidate):
-            yield Move((), [candidate])
+            yield from _birth(state, candidate)
         else:
             state.pool.append(candidate)
