@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from operator import add
 from typing import Any
 from uuid import uuid4
 
@@ -51,9 +50,18 @@ class DaskSource:
             parts = pairs + parts[2 * len(pairs) :]
         return parts[0].compute()
 
-    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
-        counts = self.fold(lambda block: label_counts(function(block), count), add)
-        return Ranking.of(counts, lambda table: self.map(lambda block: table[function(block)]))
+    def ranked(
+        self,
+        function: Callable[[Floats], Integers],
+        count: int,
+        summarise: Callable[[Floats, Integers], T],
+        merge: Callable[[T, T], T],
+    ) -> Ranking:
+        counts, summary = self.fold(
+            lambda block: (label_counts(labels := function(block), count), summarise(block, labels)),
+            lambda first, second: (first[0] + second[0], merge(first[1], second[1])),
+        )
+        return Ranking.of(counts, summary, lambda table: self.map(lambda block: table[function(block)]))
 
     @property
     def _is_frame(self) -> bool:

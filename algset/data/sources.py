@@ -24,16 +24,20 @@ _MOST_THREADS = 8
 
 
 class Ranking(NamedTuple):
-    """Label i was ``order[i]`` before, and has ``counts[i]`` rows. The counts fall, but for the last, that of -1."""
+    """Label i was ``order[i]`` before, and has ``counts[i]`` rows. The counts fall, but for the last, that of -1.
+
+    ``summary`` is of the rows with their labels as they were before.
+    """
 
     labels: Any
     order: Integers
     counts: Integers
+    summary: Any
 
     @classmethod
-    def of(cls, counts: Integers, renumber: Callable[[Integers], Any]) -> "Ranking":
+    def of(cls, counts: Integers, summary: Any, renumber: Callable[[Integers], Any]) -> "Ranking":
         order = np.argsort(-counts[:-1], kind="stable")
-        return cls(renumber(np.r_[np.argsort(order), -1]), order, counts[np.r_[order, -1]])
+        return cls(renumber(np.r_[np.argsort(order), -1]), order, counts[np.r_[order, -1]], summary)
 
 
 class Source(Protocol):
@@ -48,8 +52,17 @@ class Source(Protocol):
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
         """Summarise each block, and merge the summaries."""
 
-    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
-        """``map`` of a function that gives labels from -1 to below ``count``, renumbered by how many rows have each."""
+    def ranked(
+        self,
+        function: Callable[[Floats], Integers],
+        count: int,
+        summarise: Callable[[Floats, Integers], T],
+        merge: Callable[[T, T], T],
+    ) -> Ranking:
+        """``map`` of a function that gives labels from -1 to below ``count``, renumbered by how many rows have each.
+
+        The same pass summarises each block with its labels.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +85,19 @@ class ArraySource:
         with closing(self._each(function)) as summaries:
             return reduce(merge, summaries)
 
-    def ranked(self, function: Callable[[Floats], Integers], count: int) -> Ranking:
-        labels = self.map(function)
-        return Ranking.of(label_counts(labels, count), lambda table: table[labels])
+    def ranked(
+        self,
+        function: Callable[[Floats], Integers],
+        count: int,
+        summarise: Callable[[Floats, Integers], T],
+        merge: Callable[[T, T], T],
+    ) -> Ranking:
+        labels, start, summaries = np.empty(len(self.array), np.intp), 0, list[T]()
+        with closing(self._each(lambda block: (own := function(block), summarise(block, own)))) as parts:
+            for own, summary in parts:
+                labels[start : (start := start + len(own))] = own
+                summaries = [reduce(merge, [*summaries, summary])]
+        return Ranking.of(label_counts(labels, count), summaries[0], lambda table: table[labels])
 
     def _each(self, function: Callable[[Floats], T]) -> Generator[T, None, None]:
         rows = max((_THREADED_NUMBERS if self.threaded else _SERIAL_NUMBERS) // len(self.columns), 1024)

@@ -128,9 +128,23 @@ def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:
     }
 
 
+def _extent(columns: int) -> dict[str, tuple[int, ...]]:
+    """The same for its extent and its form error, which have no errors."""
+    return {
+        "form_error": (),
+        "ends": (2, columns),
+        "corners": (4, columns),
+        "length": (),
+        "width": (),
+        "angles": (2,),
+        "tube_angles": (2,),
+        "reference": (columns,),
+    }
+
+
 def _write_shape(shape: Shape, columns: int) -> Fields:
     names = [name + suffix for suffix in ("", "_error") for name in _measurements(columns)]
-    return {"kind": shape.kind} | {name: getattr(shape, name) for name in names}
+    return {"kind": shape.kind} | {name: getattr(shape, name) for name in [*names, *_extent(columns)]}
 
 
 def _read_shape(record: Record, columns: int) -> Shape:
@@ -140,6 +154,9 @@ def _read_shape(record: Record, columns: int) -> Shape:
         if value.value is not None:
             fields[name] = value.measurements(*shape)
             fields[f"{name}_error"] = error.measurements(*np.shape(fields[name]))
+    for name, shape in _extent(columns).items():
+        if (value := record.since(2, name)).value is not None:
+            fields[name] = value.measurements(*shape)
     return Shape(record["kind"].text(), **fields)
 
 

@@ -20,7 +20,8 @@ from ..search import Budget
 from . import options
 from .deconvolution import deconvolved
 from .findings import Findings
-from .job import KEPT, Job
+from .job import KEPT, Draft, Job
+from .measuring import Surveys
 from .residual_search import extend_to_all_rows
 from .searching import Searcher
 
@@ -77,7 +78,7 @@ def decompose(
             mixture = Mixture(cloud)
         elif method == "auto":
             if sharp := deconvolved(job, cloud, searcher.on, rng):
-                return _result(job, sharp, degree, n_components)
+                return _result(job, sharp, degree, n_components, refit=False)
             mixture = searcher.first()
             job, cloud = searcher.job, searcher.cloud
         else:
@@ -90,40 +91,53 @@ def decompose(
         return _result(job, findings, degree, n_components)
 
 
-def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:
-    """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy."""
-    sets = [job.fitted(part.density, part.points, 0, part.evidence, part.moved, part.model) for part in findings.parts]
-    findings, sets, left_out = _only_those_asked_for(job, findings, sets)
-    posterior = replace(findings.posterior(job), densities=tuple(fitted._density for fitted in sets))
-    labels, order, counts = job.source.ranked(posterior.labels, len(sets))
+def _result(job: Job, findings: Findings, degree: int, wanted: int | None, refit: bool = True) -> Decomposition:
+    """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy.
+
+    With ``refit``, named shapes are measured on all their rows.
+    """
+    drafts = [job.fitted(p.density, p.points, 0, p.evidence, p.moved, p.model) for p in findings.parts]
+    findings, drafts, left_out = _only_those_asked_for(job, findings, drafts)
+    densities, rows = [draft.fitted._density for draft in drafts], job.drawn.population
+    posterior = replace(findings.posterior(job), densities=tuple(densities))
+    surveys = Surveys.of(
+        drafts, [refit * (p.share * rows if job.drawn.rate < 1 else len(p.points)) for p in findings.parts]
+    )
+    labels, order, counts, totals = job.source.ranked(posterior.labels, len(drafts), surveys.of_block, surveys.merged)
     ordered = tuple(
-        replace(sets[old], count=int(counts[new]), _fractions=fractions(job.source, KEPT, labels, new))
+        replace(
+            surveys.finished(old, drafts[old].fitted, totals),
+            count=int(counts[new]),
+            _fractions=fractions(job.source, KEPT, labels, new),
+        )
         for new, old in enumerate(order)
     )
     shares = np.r_[posterior.shares[order], findings.clutter]
-    posterior = replace(posterior, densities=tuple(fitted._density for fitted in ordered), shares=shares)
+    posterior = replace(posterior, densities=tuple(densities[old] for old in order), shares=shares)
     notes, strays = left_out or _notes(job, ordered, wanted), findings.strays[:KEPT]
     return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
 
 
 def _only_those_asked_for(
-    job: Job, findings: Findings, sets: list[FittedSet]
-) -> tuple[Findings, list[FittedSet], tuple[str, ...]]:
+    job: Job, findings: Findings, drafts: list[Draft]
+) -> tuple[Findings, list[Draft], tuple[str, ...]]:
     """The findings and their sets without any that is none of the ``shapes``, and a note if there was one."""
-    others = [part for part, fitted in zip(findings.parts, sets, strict=True) if fitted.shape is None]
+    others = [part for part, draft in zip(findings.parts, drafts, strict=True) if draft.estimate is None]
     if not job.rules.shapes or not others:
-        return findings, sets, ()
+        return findings, drafts, ()
     share, strays = sum(part.share for part in others), np.vstack([findings.strays, *(p.points for p in others)])
     parts, clutter = [part for part in findings.parts if part not in others], findings.clutter
     findings = replace(findings, parts=parts, clutter=clutter + share / len(clutter), strays=strays)
     kinds = " or ".join(sorted(job.rules.shapes))
     note = f"{share:.0%} of the points lie on a set that is no {kinds}, and count as outliers. Try without shapes."
-    return findings, [fitted for fitted in sets if fitted.shape is not None], (note,)
+    return findings, [draft for draft in drafts if draft.estimate is not None], (note,)
 
 
 def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:
     if len(job.sample) < _FEWEST:
         return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
+    if not sets and job.rules.shapes:
+        return (f"No {' or '.join(sorted(job.rules.shapes))} was found. Try other shapes, or none.",)
     if not sets:
         return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
     if wanted not in (None, len(sets)):

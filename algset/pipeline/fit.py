@@ -14,7 +14,9 @@ from ..mixture.density import Density
 from ..results.fitted_set import FittedSet
 from . import options
 from .all_rows import refit_to_all
+from .fit_shape import fit_shape
 from .job import KEPT, Job
+from .measuring import measure_all
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
 
@@ -27,6 +29,8 @@ def fit(
     dimension: int | None = None,
     noise: Any = None,
     terms: Any = None,
+    shapes: Any = None,
+    loss: str = "robust",
     random_state: Any = 0,
 ) -> FittedSet:
     """The simplest algebraic set that all the points lie on. If there is none, it is the whole space, with a note.
@@ -41,6 +45,9 @@ def fit(
         dimension: The dimension of the set, if it is known.
         noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
         terms: The sympy polynomials that equations may combine.
+        shapes: The kind of shape to fit, as for ``decompose``, or several to choose from. It takes only as many points
+            as fix one, and has a note if it does not fit.
+        loss: With ``shapes``, "robust" discounts outliers, and "squares" is plain least squares of true distances.
         random_state: The seed of the sample on which the kind of set is chosen.
 
     >>> import numpy as np
@@ -51,9 +58,12 @@ def fit(
     """
     source, rng = open_points(points), generator(random_state)
     degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
-    options.check_method(method, _SOLVERS, "svd", terms)
+    options.check_method(method, _SOLVERS, "svd", terms, shapes)
+    options.check_loss(loss, shapes)
     with one_blas_thread():
-        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)))
+        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), shapes=shapes)
+        if shapes is not None:
+            return replace(fit_shape(job, loss == "robust", rng), _fractions=fractions(source, KEPT))
         inside, rules = job.inside, replace(job.rules, solver=_SOLVERS[method])
         if len(inside) == 1:
             raise ValueError("There is too little data: every row is the same point.")
@@ -70,5 +80,5 @@ def fit(
         if job.drawn.rate < 1:
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             density = Density.around(system, inside, density.scale)
-        fitted = job.fitted(density, job.sample, count, None, moved, found and found.model)
+        fitted = measure_all(job, job.fitted(density, job.sample, count, None, moved, found and found.model))
     return replace(fitted, _fractions=fractions(source, KEPT))

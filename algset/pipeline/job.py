@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, replace
 from math import log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from ..fitting.families import Model
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
-from ..fitting.shapes import named
+from ..fitting.shapes import Estimate, named
+from ..fitting.shapes.doubt import shape_doubts
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
@@ -30,6 +31,13 @@ DRAWN = 6500
 KEPT = 5000
 # Rows off the sample's affine hull could hold a component if there are so many, and at most so many join the sample.
 _FEWEST_OFF_HULL, _MOST_OFF_HULL = 20, 100
+
+
+class Draft(NamedTuple):
+    """A set as its sample shows it, and its named shape, which a pass over all the rows has yet to complete."""
+
+    fitted: FittedSet
+    estimate: Estimate | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,31 +123,49 @@ class Job:
         evidence: float | None,
         moved: Floats | None = None,
         model: Model | None = None,
-    ) -> FittedSet:
+    ) -> Draft:
         """The user's view of a density in the chart, with its name and its doubts.
 
         ``points`` are like the sample's. ``moved`` is the sample of the ``Refit`` that gave the set, if one did.
         ``model`` is the set as the search found it.
         """
-        known = known_primitive(model, density.system)
-        density, points, shape = self.chart.density(density), points[:KEPT], None
-        system, floor = density.system, self.rules.floor * self.chart.size
+        known, estimate = known_primitive(model, density.system), None
+        density, points = self.chart.density(density), points[:KEPT]
         # Where columns have their own units, a sphere in the engine's is none in the user's.
-        if system.codimension and (self.units == 1).all():
+        if density.system.codimension and (self.units == 1).all():
             measured = points if moved is None else self.chart.outward(moved)
-            special, shape = named(system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
-            system = special if system.frame.terms is None else system
-        notes = doubts(system, points, floor, self.rules.degree)
-        distances = system.descend(points).distances
-        noise = noise_level(distances, max(density.codimension, 1), parameter_count(system))
+            estimate = named(density.system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
+        if estimate is not None and density.system.frame.terms is None:
+            density = replace(density, system=estimate.system)
+        distances = density.system.descend(points).distances
+        parameters = model.parameters if model and known else parameter_count(density.system)
+        noise = noise_level(distances, max(density.codimension, 1), parameters)
+        return self.described(density, points, count, evidence, estimate, noise)
+
+    def described(
+        self,
+        density: Density,
+        points: Floats,
+        count: int,
+        evidence: float | None,
+        estimate: Estimate | None,
+        noise: float,
+    ) -> Draft:
+        """The same for a density outside the chart, whose name and noise are known."""
+        system, points, floor = density.system, points[:KEPT], self.rules.floor * self.chart.size
+        if estimate is not None and self.rules.shapes:
+            notes = shape_doubts(estimate, floor)
+        else:
+            notes = doubts(system, points, floor, self.rules.degree)
         if self.noise is not None and noise > EFFECT_SIZE * floor:
             ratio = f"{noise / self.noise:.2g} times" if self.noise else "above"
             notes.append(f"The residuals are {ratio} the given noise, so the noise shown is the measured one.")
         elif self.noise:
             noise = self.noise
-        density = replace(density, system=system, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
+        density = replace(density, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
+        shape = estimate and estimate.shape
         found = FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
-        return with_moved_landmarks(found)
+        return Draft(with_moved_landmarks(found), estimate)
 
 
 def _off_hull(chart: Chart, points: Floats) -> Mask:

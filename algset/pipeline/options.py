@@ -20,6 +20,13 @@ def check_method(method: Any, known: Collection[str], default: str, terms: Any, 
             raise ValueError(f"{name} work with method={default!r} only, not with {method!r}.")
 
 
+def check_loss(loss: Any, shapes: Any) -> None:
+    if not isinstance(loss, str) or loss not in ("robust", "squares"):
+        raise ValueError(f"loss must be 'robust' or 'squares', not {loss!r}.")
+    if loss == "squares" and shapes is None:
+        raise ValueError("loss='squares' needs to know what to fit. Give shapes too, as in shapes='circle'.")
+
+
 def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, terms: Any) -> frozenset[str]:
     """The kinds that were asked for and are possible; none if ``shapes`` is None."""
     if shapes is None:

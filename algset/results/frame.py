@@ -11,7 +11,7 @@ import pandas as pd
 from .fitted_set import FittedSet
 
 # Measurements whose entries are not coordinates.
-_NUMBERED = ("radii", "angles")
+_NUMBERED = ("radii", "angles", "tube_angles")
 _ALWAYS = ("points", "dimension", "degree", "kind", "evidence")
 
 
@@ -36,7 +36,11 @@ def _row(fitted: FittedSet, columns: Sequence[str]) -> dict[str, Any]:
     }
     row |= zip(_titles("noise", fitted.noise, columns), np.ravel(fitted.noise), strict=True)
     for name in (field.name for field in fields(shape)) if shape else ():
-        if name == "kind" or name.endswith("_error") or (values := getattr(shape, name)) is None:
+        if (
+            name == "kind"
+            or (name.endswith("_error") and name != "form_error")
+            or (values := getattr(shape, name)) is None
+        ):
             continue
         errors = getattr(shape, f"{name}_error", None)
         for place, title in enumerate(_titles(name, values, columns)):

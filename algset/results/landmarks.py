@@ -16,12 +16,13 @@ _ANCHORS_FOR_EACH = 8
 
 
 def moved(density: Density, points: Floats) -> Density:
-    """The density with new landmarks, since its own are the feet of some ``points``, and on clean data those points.
+    """The density with new landmarks, since its own are the feet of some ``points``, and on clean data are those."""
+    return replace(density, landmarks=_redrawn(density.system, density.landmarks, 1, private_generator(points)))
 
-    The draw is seeded by the points, so the same data gives the same result, and nobody without it can undo the draw.
-    """
-    seed = int.from_bytes(hashlib.sha256(points.tobytes()).digest(), "little")
-    return replace(density, landmarks=_redrawn(density.system, density.landmarks, 1, np.random.default_rng(seed)))
+
+def private_generator(points: Floats) -> np.random.Generator:
+    """Seeded by the points, so the same data gives the same result, and nobody without it can undo a draw."""
+    return np.random.default_rng(int.from_bytes(hashlib.sha256(points.tobytes()).digest(), "little"))
 
 
 def anchors(density: Density) -> Floats:

@@ -16,7 +16,10 @@ def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet
     if isinstance(result, FittedSet):
         return _set_without_rows(result)
     sets = tuple(map(_set_without_rows, result))
-    posterior = replace(result._posterior, densities=tuple(fitted._density for fitted in sets))
+    # The mixture labelled the rows before the sets were refitted to them, so it keeps its own densities where it may.
+    pairs = zip(result, sets, result._posterior.densities, strict=True)
+    densities = tuple(own if old._landmarks_moved else new._density for old, new, own in pairs)
+    posterior = replace(result._posterior, densities=densities)
     return replace(result, _labels=None, _sets=sets, _posterior=posterior, _strays=result._strays[:0])
 
 

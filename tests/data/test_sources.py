@@ -15,7 +15,10 @@ def test_blocks_cover_the_rows_once_and_in_order(points):
     source = open_points(points)
     assert np.array_equal(source.map(lambda block: block[:, ::-1]), points[:, ::-1])
     assert source.fold(len, add) == len(points)
-    labels, order, counts = source.ranked(lambda block: np.digitize(block[:, 0], [-1, -0.5, 3]) - 1, 3)
+    labels, order, counts, outliers = source.ranked(
+        lambda block: np.digitize(block[:, 0], [-1, -0.5, 3]) - 1, 3, lambda _, own: np.sum(own < 0), np.add
+    )
+    assert outliers == counts[-1]
     assert order.tolist() == [1, 0, 2]
     assert np.array_equal(labels == 0, (points[:, 0] >= -0.5) & (points[:, 0] < 3))
     assert counts.tolist() == [(labels == label).sum() for label in (0, 1, 2, -1)]

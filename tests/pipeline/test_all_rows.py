@@ -10,7 +10,6 @@ import algset
 from algset.data.validation import open_points
 from algset.pipeline.all_rows import refit_to_all
 from algset.pipeline.chart import Chart
-from algset.pipeline.job import DRAWN
 
 NOISE = 0.01
 
@@ -50,7 +49,8 @@ def test_a_named_shape_gains_too_and_agrees_with_its_equations_errors_and_exact_
     fitted = algset.fit(circle(np.random.default_rng(1), 500_000, 0.5, (1, 2), 1e-5), 2)
     shape, errors = fitted.shape, np.r_[fitted.shape.centre_error, fitted.shape.radius_error]
     misses = np.r_[shape.centre - (1, 2), shape.radius - 0.5]
-    assert (np.abs(misses) < 0.4 * errors).all()
+    assert (np.abs(misses) < 3 * errors).all()
+    assert shape.radius_error == pytest.approx(1e-5 / np.sqrt(500_000), rel=0.1)
     assert fitted.distances(circle(np.random.default_rng(0), 50, shape.radius, shape.centre, 0)).max() < 1e-12
     x, y = fitted.variables
     assert fitted.exact() == algset.AlgebraicSet([4 * (x - 1) ** 2 + 4 * (y - 2) ** 2 - 1], [x, y])
@@ -91,9 +91,11 @@ def test_a_thousandth_of_the_rows_is_found_with_its_share_and_nothing_else_is(mi
     assert [result.outliers, *(component.count for component in result)] == np.bincount(result.labels + 1).tolist()
 
 
-def test_components_are_refitted_to_far_more_rows_than_the_sample(million):
+def test_components_are_refitted_to_all_their_rows(million):
     shape = million[2][0].shape
-    assert np.abs(np.r_[shape.centre, shape.radius - 1]).max() < 1.5 * NOISE / np.sqrt(DRAWN)
+    errors = np.r_[shape.centre_error, shape.radius_error]
+    assert (np.abs(np.r_[shape.centre, shape.radius - 1]) < 4 * errors).all()
+    assert shape.radius_error < 2 * NOISE / np.sqrt(600_000)
 
 
 def test_the_quick_labels_are_exactly_the_likeliest(million):

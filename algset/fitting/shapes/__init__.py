@@ -1,5 +1,6 @@
 """Named shapes: lines, planes, spheres, cylinders, cones and tori where they fit, and the kinds of quadrics."""
 
+from dataclasses import replace
 from math import sqrt
 from typing import NamedTuple
 
@@ -11,16 +12,16 @@ from ..neighbours import spread
 from ..noise import noise_level
 from ..spectrum import principal_frame
 from .ellipsoids import ellipsoid
+from .estimate import Estimate
 from .estimation import HOPELESS, minimise, weights
 from .hull import Hull
 from .hypersurface import Hypersurface
 from .kinds import FLATS, Known
-from .measurement import Solid
 from .primitives import CONE, CYLINDER, Primitive, primitives
 from .quadrics import Quadric, classify
 from .shape import Shape
 
-__all__ = ["Shape", "named"]
+__all__ = ["Estimate", "Shape", "named"]
 
 # Each primitive is first tried on this many points, where most are seen to be hopeless.
 _SKETCH_POINTS = 200
@@ -30,32 +31,33 @@ _DECISIVE = 6.0
 
 def named(
     system: System, points: Floats, floor: float, asked: frozenset[str] = frozenset(), known: Known | None = None
-) -> tuple[System, Shape | None]:
-    """The named shape that fits some members of a set as well as its general equations do, and that shape's system.
+) -> Estimate | None:
+    """The named shape that fits some members of a set as well as its general equations do.
 
-    The system keeps its ``kind``, and always has exactly the shape. ``floor`` is the least noise that counts. If any
+    Its system is of the same ``kind``, and has exactly the shape. ``floor`` is the least noise that counts. If any
     kinds are ``asked`` for, the shape is one of them. A set that is ``known`` to be a primitive is only measured.
     """
-    floor = max(
-        floor, np.finfo(float).eps * (8 * system.frame.scales.max(initial=0) + np.abs(system.frame.origin).max())
-    )
+    frame = system.frame
+    floor = max(floor, np.finfo(float).eps * (8 * frame.scales.max(initial=0) + np.abs(frame.origin).max()))
     if system.degree == 1:
-        return _flat(system, points, floor) if not asked or FLATS.get(system.dimension) in asked else (system, None)
+        return _flat(system, points, floor) if not asked or FLATS.get(system.dimension) in asked else None
     if known is not None and len(points) > known.primitive.freedom:
-        return Solid(*known, Hull(system.frame, points, floor)).fitted().measured()
+        (primitive, start), hull = known, Hull(frame, points, floor)
+        best = minimise(primitive.model, start, hull.points, primitive.freedom, hull.floor, np.inf)[0]
+        return Estimate.of_primitive(primitive, best, hull)
     options = _options(system, asked)
     rows = spread(len(points), max(_SKETCH_POINTS, 3 * len(system.coefficients)))
     if not options or (sketch := Hypersurface.of(system, points[rows], floor)) is None:
-        return system, None
+        return None
     starts = [(primitive, start) for primitive in options if (start := _start(primitive, sketch)) is not None]
     if not starts and (asked or system.degree != 2):
-        return system, None
+        return None
     general = sketch if len(rows) == len(points) else Hypersurface.of(system, points, floor) or sketch
     if (match := _best_match(starts, general, bool(asked))) is not None:
-        special, shape = Solid(match.primitive, match.parameters, general.hull).measured()
-        if general.allows(special):
-            return special, shape
-    return _quadric(system, general) if system.degree == 2 and not asked else (system, None)
+        special = Estimate.of_primitive(match.primitive, match.parameters, general.hull)
+        if general.allows(special.system):
+            return special
+    return _quadric(system, general) if system.degree == 2 and not asked else None
 
 
 def _options(system: System, asked: frozenset[str]) -> list[Primitive]:
@@ -66,12 +68,10 @@ def _options(system: System, asked: frozenset[str]) -> list[Primitive]:
     return [option for option in options + [ellipsoid(span)] * (system.degrees == (2,)) if option.kind in asked]
 
 
-def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape | None]:
+def _flat(system: System, points: Floats, floor: float) -> Estimate | None:
     dimension, codimension = system.dimension, system.codimension
-    if not dimension:
-        return system, _point(system, points, floor)
-    if dimension not in FLATS or not codimension or len(points) < dimension + 2:
-        return system, None
+    if dimension not in FLATS or not codimension or len(points) <= dimension:
+        return None
     # A flat with equations of its own has them because the user chose its terms, and so is only measured.
     scale = np.inf
     for _ in range(12):
@@ -82,15 +82,7 @@ def _flat(system: System, points: Floats, floor: float) -> tuple[System, Shape |
         system = system if system.rank else System.flat(frame)
         if scale > 0.99 * before:
             break
-    fields = {"centre": np.zeros(dimension)} | ({"axis": np.ones(1)} if dimension == 1 else {})
-    hull, kind = Hull(frame, points, floor), FLATS[dimension]
-    return system, hull.shape(kind, lambda _: fields, np.empty(0), np.empty(0), pointed=False)
-
-
-def _point(system: System, points: Floats, floor: float) -> Shape:
-    feet, distances, _ = system.descend(points)
-    error = max(noise_level(distances, system.codimension, system.codimension), floor) / sqrt(len(points))
-    return Shape("point", centre=feet[0], centre_error=np.full(system.codimension, error))
+    return Estimate.of_flat(system, Hull(frame, points, floor))
 
 
 def _start(primitive: Primitive, sketch: Hypersurface) -> Floats | None:
@@ -123,15 +115,19 @@ def _best_match(starts: list[tuple[Primitive, Floats]], general: Hypersurface, m
     return matches[0]
 
 
-def _quadric(system: System, general: Hypersurface) -> tuple[System, Shape]:
+def _quadric(system: System, general: Hypersurface) -> Estimate:
     hull = general.hull
     matrix = hull.matrices(system.coefficients[:, 0])
     size = np.linalg.norm(matrix)
     quadric = Quadric(matrix / size, hull.matrices(general.deviations) / size)
     # As many as three numbers, those of two straight directions, are tested at once.
     if (verdict := classify(quadric, general.feet, sqrt(general.residuals.critical(3)))) is None:
-        return system, Shape("conic" if system.frame.span == 2 else "quadric")
+        kind = "conic" if system.frame.span == 2 else "quadric"
+        return Estimate(kind, system, hull, lambda _: {}, quadric.matrix, quadric.deviations)
     kind, quadric, measure = verdict
-    pointed = "parabol" in kind or "cone" in kind
-    shape = hull.shape(kind, measure, quadric.matrix, quadric.deviations, pointed)
-    return hull.equation(system, quadric.matrix) if quadric.straight or pointed else system, shape
+    estimate = Estimate(kind, system, hull, measure, quadric.matrix, quadric.deviations, lambda matrix: matrix)
+    return (
+        replace(estimate, system=estimate.system_at(quadric.matrix))
+        if quadric.straight or estimate.pointed
+        else estimate
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import fdtri
 
-from ...polynomials.arrays import Floats
+from ...polynomials.arrays import Floats, Integers
 from ..neighbours import nearest, spread
 from ..noise import gate, median, noise_level
 from ..spectrum import complement, triangular_factor
@@ -22,7 +22,7 @@ HOPELESS = 2.0
 _WIDTH = 2.985
 # Correlation is read from this many of the smoothest patterns that some cells of neighbouring points can form.
 _PATTERNS = 10
-_SPARE_CELLS = 40
+SPARE_CELLS = 40
 _STEPS = 40
 
 Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
@@ -36,6 +36,8 @@ def weights(distances: Floats, scale: float) -> Floats:
 
 def loss(distances: Floats, scale: float) -> float:
     """The sum of squares, except that distances far beyond the scale all count alike."""
+    if scale == np.inf:
+        return float(np.vdot(distances, distances))
     return (_WIDTH * scale) ** 2 * -float(np.expm1(-_squares(distances, scale)).sum())
 
 
@@ -78,6 +80,32 @@ def minimise(
     return parameters, noise_level(np.abs(distances), 1, freedom)
 
 
+def cell_sums(table: Floats, homes: Integers, cells: int) -> Floats:
+    """The sum of a table's rows in each cell."""
+    return np.column_stack([np.bincount(homes, column, cells) for column in table.T])
+
+
+def pattern_variance(sites: Floats, sizes: Floats, pulls: Floats, design: Floats) -> float:
+    """The variance of the pulls along the smoothest patterns that a fit leaves, from their sums in some cells.
+
+    It stands for that along the patterns that the fit has absorbed (after Müller and Watson 2022).
+    """
+    roots = np.sqrt(np.maximum(sizes, 1))[:, None]
+    left, gaps = complement(design / roots), cdist(sites, sites)
+    kernel = roots * np.exp(-gaps / (gaps.mean() + 1e-300)) * roots.T
+    patterns = left @ np.linalg.eigh(left.T @ kernel @ left)[1][:, -_PATTERNS:]
+    return float(np.sum((patterns.T @ (pulls / roots)) ** 2)) / _PATTERNS
+
+
+def inflation(ratio: float, codimension: int, spare: int) -> float:
+    """The factor on variances, given the ``pattern_variance`` over that of white noise.
+
+    It errs on the wide side, and follows Student's t, since the patterns are few.
+    """
+    patterns = _PATTERNS * codimension
+    return ratio / (1 - 2 / patterns) if ratio > fdtri(patterns, spare, 0.95) else 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class Residuals:
     """What a fit leaves over, and what that says of its precision (Huber 1981, chapter 7).
@@ -108,7 +136,7 @@ class Residuals:
 
     @property
     def _spare(self) -> int:
-        return (len(self.design) - self.design.shape[1]) * self.codimension
+        return max((len(self.design) - self.design.shape[1]) * self.codimension, 1)
 
     @cached_property
     def _pull_variance(self) -> float:
@@ -116,39 +144,29 @@ class Residuals:
 
     @cached_property
     def _pattern_ratio(self) -> float:
-        """The variance of the pulls along the smoothest patterns that the fit leaves, over that of white noise.
-
-        It stands for that along the patterns that the fit has absorbed (after Müller and Watson 2022).
-        """
+        """The ``pattern_variance`` of the pulls, over that of white noise."""
         count, freedom = self.design.shape
-        cells = min(freedom + _SPARE_CELLS, count // 2)
-        if cells < freedom + _PATTERNS or self._pull_variance <= (self.floor / 2) ** 2:
+        cells = min(freedom + SPARE_CELLS, count // 2)
+        if cells < freedom + _PATTERNS or not self.places.size or self._pull_variance <= (self.floor / 2) ** 2:
             return 1.0
         sites = self.places[spread(count, cells)]
         homes = nearest(self.places, sites, 1)[0][:, 0]
-        sizes = np.sqrt(np.maximum(np.bincount(homes, minlength=cells), 1))[:, None]
+        sizes = np.bincount(homes, minlength=cells).astype(float)
         pulls, design = (
-            np.column_stack([np.bincount(homes, column, cells) for column in table.T]) / sizes
-            for table in (self._pulls, self.design * self._weights[:, None])
+            cell_sums(table, homes, cells) for table in (self._pulls, self.design * self._weights[:, None])
         )
-        left, gaps = complement(design), cdist(sites, sites)
-        kernel = sizes * np.exp(-gaps / (gaps.mean() + 1e-300)) * sizes.T
-        patterns = left @ np.linalg.eigh(left.T @ kernel @ left)[1][:, -_PATTERNS:]
-        return float(np.sum((patterns.T @ pulls) ** 2)) / (_PATTERNS * self.codimension * self._pull_variance)
+        return pattern_variance(sites, sizes, pulls, design) / (self.codimension * self._pull_variance)
 
     def correlated(self, confidence: float) -> bool:
         """Whether white noise would be this smooth less often than 1 − ``confidence``."""
         return self._pattern_ratio > fdtri(_PATTERNS * self.codimension, self._spare, confidence)
 
-    @property
-    def _inflation(self) -> float:
-        """The factor on variances. It errs on the wide side, and follows Student's t, since the patterns are few."""
-        return self._pattern_ratio / (1 - 2 / (_PATTERNS * self.codimension)) if self.correlated(0.95) else 1.0
-
     @cached_property
     def unit(self) -> float:
         """The loss that one needless parameter saves on average."""
-        return max(self._pull_variance / self._stiffness, self.floor**2) * self._inflation
+        return max(self._pull_variance / self._stiffness, self.floor**2) * inflation(
+            self._pattern_ratio, self.codimension, self._spare
+        )
 
     @property
     def error(self) -> float:

@@ -31,20 +31,44 @@ def form_indices(variables: int, degree: int) -> Integers:
 
 @dataclass(frozen=True, eq=False)
 class Hull:
-    """A frame with the members of a set. Its local coordinates are the frame's, but with one unit for all axes."""
+    """A frame with the members of a set. Its local coordinates are the frame's, but with one unit for all axes.
+
+    Fits in it are ``robust``, or else plain least squares. ``wobble`` is its uncertainty, if more rows have fixed that.
+    """
 
     frame: Frame
     members: Floats
     least_noise: float
+    robust: bool = True
+    wobble: Floats | None = None
 
     @cached_property
     def size(self) -> float:
-        return float(self.frame.scales.max())
+        return float(self.frame.scales.max()) if self.frame.span else self.least_noise
+
+    @property
+    def codimension(self) -> int:
+        return len(self.frame.origin) - self.frame.span
 
     @property
     def floor(self) -> float:
         """The least noise that counts, in local coordinates."""
         return self.least_noise / self.size
+
+    def loss_scale(self, noise: float) -> float:
+        """The scale of the loss for a noise level in local coordinates."""
+        return max(noise, self.floor) if self.robust else np.inf
+
+    def heights(self, points: Floats) -> Floats:
+        """The vectors from the hull to some points, in the local unit."""
+        vectors = (points - self.frame.origin) / self.size
+        return vectors - vectors @ self.frame.axes @ self.frame.axes.T
+
+    def moved(self, step: Floats, wobble: Floats) -> "Hull":
+        """The hull at heights that are a small affine function of the local coordinates."""
+        left, _, right = np.linalg.svd(self.frame.axes + step[1:].T, full_matrices=False)
+        frame = replace(self.frame, origin=self.frame.origin + self.size * step[0], axes=left @ right)
+        return replace(self, frame=frame, wobble=wobble)
 
     def local(self, points: Floats) -> Floats:
         return (points - self.frame.origin) @ (self.frame.axes / self.size)
@@ -116,14 +140,13 @@ class Hull:
     @cached_property
     def _wobble(self) -> Floats:
         """As columns, independent affine functions by which the hull may be off along each of its normals."""
-        frame, freedom = self.frame, self.frame.span + 1
-        if not (codimension := len(frame.origin) - frame.span):
-            return np.zeros((freedom, 0))
-        vectors = (self.members - frame.origin) / self.size
-        vectors -= vectors @ frame.axes @ frame.axes.T
+        codimension, freedom = self.codimension, self.frame.span + 1
+        if self.wobble is not None or not codimension:
+            return np.zeros((freedom, 0)) if self.wobble is None else self.wobble
+        vectors = self.heights(self.members)
         distances = np.sqrt(np.einsum("pv,pv->p", vectors, vectors))
-        scale = max(noise_level(distances, codimension), self.floor) * np.sqrt(codimension)
-        affine = monomials(frame.span, 1)(self.points)
+        scale = self.loss_scale(noise_level(distances, codimension, codimension * freedom)) * np.sqrt(codimension)
+        affine = np.column_stack([np.ones(len(vectors)), self.points])
         whitener = gauss_newton(distances, affine, scale, freedom)[1]
         return whitener * Residuals(vectors, codimension, affine @ whitener, self.points, scale, self.floor).error
 

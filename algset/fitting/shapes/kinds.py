@@ -29,6 +29,12 @@ KINDS = {
 FLATS = {kind.span: name for name, kind in KINDS.items() if kind.span == kind.dimension}
 
 
+def freedom(kind: str, columns: int) -> int:
+    """How many parameters a shape has: those of its flat, and as many more as points fix it there."""
+    dimension, span, fewest = KINDS[kind]
+    return (columns - span) * (span + 1) + (span > dimension) * fewest
+
+
 class Known(NamedTuple):
     """The primitive that a set is, with its parameters in the local coordinates of the set's frame."""
 

@@ -44,7 +44,7 @@ class Primitive(NamedTuple):
 def primitives(span: int, degree: int) -> list[Primitive]:
     """The named hypersurfaces of this degree, simplest first."""
     kind = "circle" if span == 2 else "sphere"
-    sphere = Primitive(kind, span + 1, lambda feet, _: _round(feet), _sphere, _sphere_form, _sphere_measures)
+    sphere = Primitive(kind, span + 1, lambda feet, _: algebraic_sphere(feet), _sphere, _sphere_form, _sphere_measures)
     if degree == 2:
         return [sphere, CYLINDER, CONE] if span == 3 else [sphere]
     return [TORUS] if (span, degree) == (3, 4) else []
@@ -62,7 +62,7 @@ def _lengths(vectors: Floats) -> Floats:
     return np.sqrt(np.einsum("pv,pv->p", vectors, vectors)) + 1e-300
 
 
-def _round(points: Floats) -> Floats:
+def algebraic_sphere(points: Floats) -> Floats:
     """The centre and radius of the sphere that fits algebraically (Kåsa 1976)."""
     centre = np.linalg.lstsq(2 * (points - points.mean(axis=0)), _lengths(points) ** 2)[0]
     return np.append(centre, _lengths(points - centre).mean())
@@ -127,9 +127,16 @@ class _Meridian(NamedTuple):
         return np.vstack([shifts, turns, *by_profile]).T
 
 
+def circle_in_space(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The two parts of each distance from a circle with a centre, a normal and a radius: in its plane, then across."""
+    meridian, ones = _Meridian.of(parameters, points), np.ones(len(points))
+    jacobian = np.vstack([meridian.jacobian(ones, 0 * ones, -ones), meridian.jacobian(0 * ones, ones, 0 * ones)])
+    return np.append(meridian.reach - parameters[6], meridian.height), jacobian
+
+
 def _cylinder_guess(feet: Floats, normals: Floats) -> Floats:
     axes = np.linalg.eigh(normals.T @ normals)[1]
-    circle = _round(feet @ axes[:, 1:])
+    circle = algebraic_sphere(feet @ axes[:, 1:])
     return np.concatenate([axes[:, 1:] @ circle[:2], axes[:, 0], circle[2:]])
 
 
@@ -184,7 +191,7 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
     guesses = []
     for axis in _axes_through(feet, normals):
-        major, height, minor = _round(np.column_stack(_Meridian.of(axis, feet)[:2]))
+        major, height, minor = algebraic_sphere(np.column_stack(_Meridian.of(axis, feet)[:2]))
         guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
     return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())
 
