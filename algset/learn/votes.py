@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from ..polynomials.arrays import Floats, Integers, Mask
 
@@ -11,6 +12,8 @@ from ..polynomials.arrays import Floats, Integers, Mask
 LEAD = 0.5
 # The labels that each class is presumed to have on a set of average size.
 _PRIOR_LABELS = 0.1
+# However many labels of other classes a set has, a label that is surely on it stays there.
+_LEAST_PURITY = 0.05
 _MOST_STEPS = 50
 
 
@@ -18,21 +21,20 @@ def count_votes(memberships: Floats, sizes: Integers, codes: Integers) -> Floats
     """The (sets + 1, classes) counts of some labels, from their rows' posterior and the sets' counts of points.
 
     The posterior alone would give a set without labels a share of every label near its crossings, and many such shares
-    make a vote. So each label's prior is where the other labels of its class lie (collapsed variational Bayes, with a
-    Dirichlet prior). The background is last, and its share is taken to be that of an average set.
+    make a vote. So a label's prior favours the sets that hold other labels of its class, and few of other classes
+    (collapsed variational Bayes). The background is last, and its size is taken to be that of an average set.
     """
     relative = np.r_[sizes / np.mean(sizes), 1] if len(sizes) else np.ones(1)
-    counts = np.zeros((memberships.shape[1], codes.max() + 1))
-    for code in np.unique(codes):
-        shares = posterior = memberships[codes == code]
-        for _ in range(_MOST_STEPS):
-            before, shares = shares, posterior * (_PRIOR_LABELS + (shares.sum(axis=0) - shares) / relative)
-            # Half steps, since two labels would otherwise swap sets for ever.
-            shares = (before + shares / shares.sum(axis=1, keepdims=True)) / 2
-            if np.abs(shares - before).sum() < 1e-3:
-                break
-        counts[:, code] = shares.sum(axis=0)
-    return counts
+    classes, shares = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes))))), memberships
+    for _ in range(_MOST_STEPS):
+        alike, everyone = np.maximum((classes @ shares)[codes] - shares, 0), shares.sum(axis=0) - shares
+        purity = np.maximum((_PRIOR_LABELS + alike) / (2 * _PRIOR_LABELS + everyone), _LEAST_PURITY)
+        before, shares = shares, memberships * (_PRIOR_LABELS + alike / relative) * purity
+        # Half steps, since two labels would otherwise swap sets for ever.
+        shares = (before + shares / shares.sum(axis=1, keepdims=True)) / 2
+        if np.abs(shares - before).sum() < 1e-2:
+            break
+    return (classes @ shares).T
 
 
 @dataclass(frozen=True, eq=False)

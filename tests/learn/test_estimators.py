@@ -135,6 +135,13 @@ def test_labels_at_a_crossing_do_not_flip_a_component(two):
         assert 0.2 < union.errors < 0.8
 
 
+def test_the_only_label_of_a_class_goes_to_the_crossing_set_that_has_no_other(two):
+    points, truth, found = two
+    model = UnionClassifier(decomposition=found).fit(np.r_[[CROSSING], points], first_labels([1, 0], 401))
+    assert not model.undecided_.size
+    assert model.score(points, truth) > 0.97
+
+
 def test_the_erm_on_fitted_sets_has_the_fewest_expected_errors(three):
     points, _, found = three
     rng, picks = np.random.default_rng(0), np.indices((2, 2, 2)).reshape(3, -1)
