@@ -60,6 +60,26 @@ def stratify(source: Source, sorter: Sorter, rates: Sequence[float], most: int, 
     return [_least(stratum, most) for stratum in strata]
 
 
+def most_frequent(source: Source, most: int, seed: int) -> tuple[Floats, Integers]:
+    """The finite rows that occur most often, and how often they do.
+
+    The counts are exact unless there are more than ``most`` distinct rows; rare rows may then be undercounted.
+    """
+
+    def tallied(points: Floats, keys: Floats, counts: Integers) -> tuple[Floats, Floats, Integers]:
+        keys, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+        counts = np.bincount(groups, counts, len(keys)).astype(np.intp)
+        kept = np.sort(np.argsort(-counts, kind="stable")[:most])
+        return points[first[kept]], keys[kept], counts[kept]
+
+    def of_block(block: Floats) -> tuple[Floats, Floats, Integers]:
+        ((points, keys),) = _of_block(block, seed).pieces
+        return tallied(points, keys, np.ones(len(keys), np.intp))
+
+    points, _, counts = source.fold(of_block, lambda *both: tallied(*map(np.concatenate, zip(*both, strict=True))))
+    return points, counts
+
+
 def pooled(draws: Sequence[Draw], most: int) -> Draw:
     """A draw from the union of some strata."""
     return _least(reduce(partial(_merged, most=most), map(_piled, draws)), most)

@@ -33,15 +33,33 @@ def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
     return ArraySource(_without_gaps(array, names) if array.dtype.kind == "O" else array, names)
 
 
-def fractions(source: Source, most: int, labels: Any = None, label: Any = None) -> np.ndarray | None:
-    """The first rows, or the first with one label, as fractions, if the user gave them so."""
-    if not isinstance(source, ArraySource) or source.array.dtype.kind != "O":
+def exact_rows(source: Source, integers: bool, labels: Any = None, label: Any = None) -> np.ndarray | None:
+    """The finite rows, or those with one label, if the user gave them as fractions or if ``integers`` are exact."""
+    if not isinstance(source, ArraySource) or not (integers or source.array.dtype.kind == "O"):
         return None
-    chosen = (source.array if labels is None else source.array[labels == label])[:most]
-    chosen = chosen[np.isfinite(chosen.astype(float)).all(axis=1)]
-    if not chosen.size or not all(isinstance(value, Rational) for value in chosen.flat):
+    return _as_exact(source.array if labels is None else source.array[labels == label])
+
+
+def exact_sample(source: Source, most: int) -> np.ndarray | None:
+    """At most so many evenly spaced rows, if they are all integers or fractions."""
+    if not isinstance(source, ArraySource):
         return None
-    return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(chosen)
+    return _as_exact(source.array[:: -(-len(source.array) // most)])
+
+
+def _as_exact(rows: np.ndarray) -> np.ndarray | None:
+    rows = rows[np.isfinite(rows.astype(float)).all(axis=1)]
+    if not rows.size:
+        return None
+    if rows.dtype.kind == "O":
+        if not all(isinstance(value, Rational) for value in rows.flat):
+            return None
+        return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(rows)
+    if rows.dtype.kind in "iu":
+        return rows
+    # From there on every float is an integer.
+    whole = rows.dtype.kind == "b" or ((rows == np.rint(rows)) & (np.abs(rows) < 2 / np.finfo(rows.dtype).eps)).all()
+    return rows.astype(np.int64) if whole else None
 
 
 def _dask_source(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:

@@ -8,8 +8,8 @@ import sympy as sp
 from ..exact import AlgebraicSet, Ideal
 from ..exact.budget import checkpoint
 from ..exact.groebner.interpolation import TooFewPoints, vanishing_generators
-from ..exact.symbolic import as_point, to_flint, to_sympy
-from ..fitting.neighbours import spread
+from ..exact.symbolic import to_flint, to_sympy
+from ..fitting.neighbours import spread, subsample
 from ..fitting.noise import residual_pattern
 from ..polynomials.monomials import monomial_count
 from .algebraic_lifting import lift_algebraic
@@ -18,10 +18,11 @@ from .echelon import as_fmpq, echelon, extent
 from .fitted_system import FittedSystem
 from .lifting import NoExactForm, lift
 from .number_fields import NumberField
+from .varieties import satisfied
 
 # Residuals are misfit, and not noise, when neighbours share more than this of their variance.
 _SHARED = 0.3
-_PATTERN_POINTS = 700
+_PATTERN_POINTS, _SOLVED_ROWS = 700, 2000
 # Fractions are solved beyond the degree of the floating-point fit, as far as both of these allow.
 _MOST_DEGREE, _MOST_MONOMIALS = 10, 500
 # Estimating an equation takes about as long as this many steps of exact algebra, and more in many columns.
@@ -68,15 +69,26 @@ def _is_misfit(fitted: FittedSystem, observations: Observations) -> bool:
 
 
 def _from_fractions(fitted: FittedSystem) -> tuple[sp.Expr, ...]:
-    """Equations that hold at every point exactly, and that combine only the user's terms if there are any."""
+    """Equations that hold at every row exactly. They are solved on a sample, which the rows that they miss join."""
     assert fitted.fractions is not None
-    points = fitted.fractions.tolist()
+    rows = fitted.fractions
+    chosen = spread(len(rows), _SOLVED_ROWS)
+    while True:
+        generators = _through(fitted, rows[chosen].tolist())
+        if len(chosen) == len(rows) or (zeros := satisfied(to_flint(generators, fitted.variables), rows)).all():
+            return generators
+        chosen = np.union1d(chosen, subsample(np.flatnonzero(~zeros), _SOLVED_ROWS))
+
+
+def _through(fitted: FittedSystem, points: list[list[object]]) -> tuple[sp.Expr, ...]:
+    """Equations that hold at these points exactly, and that combine only the user's terms if there are any."""
+    if not fitted.system.frame.span and all(point == points[0] for point in points):
+        return tuple(x - sp.Rational(value) for x, value in zip(fitted.variables, points[0], strict=True))
     if fitted.system.frame.terms is None:
         return _solved(fitted, points)
     try:
         lifted = _from_floats(fitted)
-        rows = [as_point(point, len(fitted.columns)) for point in points]
-        if not any(f(*row) for f in to_flint(lifted, fitted.variables) for row in rows):
+        if satisfied(to_flint(lifted, fitted.variables), np.array(points, object)).all():
             return lifted
     except NoExactForm:
         pass

@@ -23,8 +23,8 @@ _ROUND_SHAPES = ("circle", "sphere", "cylinder", "cone", "torus")
 class FittedSystem:
     """A system with a sample of the ``points`` that it was fitted to, and their ``noise``.
 
-    All three are in the user's ``columns`` divided by the ``units``. ``fractions`` is a sample in the user's own
-    coordinates, if the points were given as fractions.
+    All three are in the user's ``columns`` divided by the ``units``. ``fractions`` is all the rows in the user's
+    own coordinates, if they are exact.
     """
 
     columns: tuple[str, ...]

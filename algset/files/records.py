@@ -85,6 +85,8 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "points": fitted._points,
         "fractions": None if fractions is None else [list(map(str, row)) for row in fractions],
         "landmarks_moved": fitted._landmarks_moved,
+        "standardised": fitted._standardised,
+        "checked": fitted._checked,
         "derived": fitted._derived and write_derived(fitted._derived),
     }
 
@@ -106,6 +108,8 @@ def _read_fitted_set(record: Record) -> FittedSet:
         _points=points,
         _fractions=None if fractions.value is None else _read_fractions(fractions, len(columns)),
         _landmarks_moved=record.since(2, "landmarks_moved", False).flag(),
+        _standardised=record.since(2, "standardised", False).flag(),
+        _checked=record.since(2, "checked", False).flag(),
         _loaded_with_rows=derived.value is None,
         _derived=None if derived.value is None else read_derived(derived, len(columns)),
     )

@@ -35,6 +35,8 @@ def doubts(system: System, points: Floats, floor: float, degree: int) -> list[st
 
     ``floor`` is the least noise that counts. If no equation was found, the system is the whole space.
     """
+    if not system.dimension:
+        return []
     trial = _Trial(system, points, floor)
     sentences = [_untested_degrees(trial, degree), _strays(trial)]
     if not trial.exact:

@@ -9,21 +9,24 @@ import numpy as np
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.quantisation import rounding_noise
-from ..data.validation import fractions, open_points
+from ..data.validation import exact_rows, open_points
 from ..fitting.doubt import doubts
 from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
 from ..mixture.partition import from_partition
 from ..results.decomposition import Decomposition
-from ..results.fitted_set import FittedSet
+from ..results.fitted_set import FittedSet, with_exact_rows
 from ..search import Budget
 from . import options
+from .algebra import reconciled, solved_rows
 from .deconvolution import deconvolved
 from .findings import Findings
+from .isolated_points import with_points
 from .job import KEPT, Draft, Job
 from .measuring import Surveys
 from .residual_search import extend_to_all_rows
 from .searching import Searcher
+from .units import in_best_units
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
 # With fewer distinct points than this, nothing can beat chance.
@@ -71,32 +74,72 @@ def decompose(
     options.check_method(method, _METHODS, "auto", terms, shapes)
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
-        rules = replace(job.rules, floor=max(job.rules.floor, rounding_noise(job.sample) / job.chart.size))
-        cloud = Cloud.of(job.inside, rules)
-        searcher = Searcher(job, cloud, rng, Budget.of(budget), n_components)
-        if len(cloud) < _FEWEST or job.inside.shape[1] < 2:
-            mixture = Mixture(cloud)
-        elif method == "auto":
-            if sharp := deconvolved(job, cloud, searcher.on, rng):
-                return _result(job, sharp, degree, n_components, refit=False)
-            mixture = searcher.first()
-            job, cloud = searcher.job, searcher.cloud
-        else:
-            cluster = import_module(f"..baselines.{method}", __package__).cluster
-            mixture = from_partition(cloud, cluster(cloud.points, degree, n_components, rng))
-        findings = Findings.of(job, mixture)
-        if job.drawn.rate < 1 and findings.parts:
-            again = searcher.again if method == "auto" else None
-            findings = extend_to_all_rows(job, cloud, findings, again)
+        job, findings = _find(job, method, n_components, rng, Budget.of(budget))
         return _result(job, findings, degree, n_components)
 
 
-def _result(job: Job, findings: Findings, degree: int, wanted: int | None, refit: bool = True) -> Decomposition:
+def _find(job: Job, method: str, wanted: int | None, rng: np.random.Generator, budget: Budget) -> tuple[Job, Findings]:
+    """Solve exact rows; otherwise search them in the units that suit them, and add the isolated points."""
+    if method == "auto" and not job.finite:
+        if (solved := solved_rows(job, split=True)) and wanted in (None, len(solved[1].components)):
+            return solved[0], Findings.of(*solved)
+        job = in_best_units(job, lambda trial: _trial(trial, budget))
+    job, findings = _searched(job, method, None if job.piles and method == "auto" else wanted, rng, budget)
+    whole = with_points(job, findings)
+    if method != "auto" or not job.piles or job.finite or wanted in (None, len(whole.parts)):
+        return job, whole
+    points = len(whole.parts) - len(findings.parts)
+    job, findings = _searched(job, method, wanted - points if wanted > points else wanted, rng, budget)
+    return job, with_points(job, findings) if wanted > points else findings
+
+
+def _cloud(job: Job) -> Cloud:
+    floor = max(job.rules.floor, 0 if job.finite else rounding_noise(job.sample) / job.chart.size)
+    return Cloud.of(job.inside, replace(job.rules, floor=floor))
+
+
+def _is_searchable(job: Job) -> bool:
+    return len(job.inside) >= _FEWEST and job.inside.shape[1] > 1 and not job.finite
+
+
+def _trial(job: Job, budget: Budget) -> Mixture:
+    searcher = Searcher(job, _cloud(job), np.random.default_rng(job.seed), budget, None)
+    return searcher.first() if _is_searchable(job) else Mixture(searcher.cloud)
+
+
+def _searched(
+    job: Job, method: str, wanted: int | None, rng: np.random.Generator, budget: Budget
+) -> tuple[Job, Findings]:
+    cloud = _cloud(job)
+    searcher = Searcher(job, cloud, rng, budget, wanted)
+    if not _is_searchable(job):
+        mixture = Mixture(cloud)
+    elif method == "auto":
+        if sharp := deconvolved(job, cloud, searcher.on, rng):
+            return job, replace(sharp, deconvolved=True)
+        mixture = searcher.first()
+        job, cloud = searcher.job, searcher.cloud
+    else:
+        cluster = import_module(f"..baselines.{method}", __package__).cluster
+        mixture = from_partition(cloud, cluster(cloud.points, job.rules.degree, wanted, rng))
+    findings = Findings.of(job, mixture)
+    if job.drawn.rate < 1 and findings.parts:
+        findings = extend_to_all_rows(job, cloud, findings, searcher.again if method == "auto" else None)
+    return job, findings
+
+
+def _drafts(job: Job, findings: Findings) -> list[Draft]:
+    return [job.fitted(part.density, part.points, 0, part.evidence, part.moved, part.model) for part in findings.parts]
+
+
+def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> Decomposition:
     """Name the components, label every row, and put the largest first. Dask's labels are counted, but stay lazy.
 
-    With ``refit``, named shapes are measured on all their rows.
+    Named shapes are measured on all their rows, unless those are too noisy to be used as they are.
     """
-    drafts = [job.fitted(p.density, p.points, 0, p.evidence, p.moved, p.model) for p in findings.parts]
+    drafts, refit = _drafts(job, findings), not findings.deconvolved
+    if wanted is None and (proved := reconciled(job, findings, [draft.fitted for draft in drafts])) is not findings:
+        findings, drafts = proved, _drafts(job, proved)
     findings, drafts, left_out = _only_those_asked_for(job, findings, drafts)
     densities, rows = [draft.fitted._density for draft in drafts], job.drawn.population
     posterior = replace(findings.posterior(job), densities=tuple(densities))
@@ -105,10 +148,9 @@ def _result(job: Job, findings: Findings, degree: int, wanted: int | None, refit
     )
     labels, order, counts, totals = job.source.ranked(posterior.labels, len(drafts), surveys.of_block, surveys.merged)
     ordered = tuple(
-        replace(
-            surveys.finished(old, drafts[old].fitted, totals),
-            count=int(counts[new]),
-            _fractions=fractions(job.source, KEPT, labels, new),
+        with_exact_rows(
+            replace(surveys.finished(old, drafts[old].fitted, totals), count=int(counts[new])),
+            exact_rows(job.source, job.exact, labels, new),
         )
         for new, old in enumerate(order)
     )
@@ -134,7 +176,7 @@ def _only_those_asked_for(
 
 
 def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:
-    if len(job.sample) < _FEWEST:
+    if len(job.sample) < _FEWEST and not sets:
         return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
     if not sets and job.rules.shapes:
         return (f"No {' or '.join(sorted(job.rules.shapes))} was found. Try other shapes, or none.",)

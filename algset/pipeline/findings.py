@@ -52,12 +52,13 @@ class Findings:
     background: Background
     clutter: Floats
     strays: Floats
+    deconvolved: bool = False
 
     @classmethod
     def of(cls, job: Job, mixture: Mixture) -> "Findings":
         """The result of a search on the job's sample."""
         parts, background = parts_of(mixture, job.sample), mixture.cloud.background
-        if not parts and (nats := job.hull_evidence()) > 0:
+        if not parts and not job.finite and (nats := job.hull_evidence()) > 0:
             # Points with no structure inside their affine hull are that flat.
             flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
             # The density along a flat is the more underestimated, the more dimensions it has.

@@ -3,22 +3,37 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
-from ..data.validation import fractions, open_points
+from ..data.validation import exact_rows, open_points
+from ..fitting.families import Flats
+from ..fitting.fit import Fit
+from ..fitting.refinement import refine
+from ..fitting.rules import Rules
 from ..fitting.selection import choose, force_fit
 from ..fitting.sharpening import sharpen
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
+from ..mixture.cloud import Cloud
+from ..mixture.component import build_component
 from ..mixture.density import Density
-from ..results.fitted_set import FittedSet
+from ..mixture.objective import Mixture
+from ..polynomials.arrays import Floats
+from ..results.fitted_set import FittedSet, with_exact_rows
 from . import options
+from .algebra import solved_rows
 from .all_rows import refit_to_all
 from .fit_shape import fit_shape
+from .isolated_points import point_density
 from .job import KEPT, Job
 from .measuring import measure_all
+from .units import in_best_units
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
+# A row is far if it is this many times as far from the middle as all but this share of them.
+_FAR, _FEW = 3.0, 0.02
 
 
 def fit(
@@ -63,22 +78,57 @@ def fit(
     with one_blas_thread():
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), shapes=shapes)
         if shapes is not None:
-            return replace(fit_shape(job, loss == "robust", rng), _fractions=fractions(source, KEPT))
-        inside, rules = job.inside, replace(job.rules, solver=_SOLVERS[method])
-        if len(inside) == 1:
-            raise ValueError("There is too little data: every row is the same point.")
-        found = choose(inside, rules) if min(inside.shape) > 1 else None
-        if found is not None and not found.white:
-            found = choose(inside, replace(rules, roughness=1.0), incumbent=found.model)
-        if found is None and dimension is not None:
-            found = force_fit(inside, rules)
-        density = job.hull()
+            job = job.unpiled() if job.piles and (job.finite or loss != "robust") else job
+            return with_exact_rows(fit_shape(job, loss == "robust", rng), exact_rows(source, False))
+        job, found = _best(replace(job, rules=replace(job.rules, solver=_SOLVERS[method])))
+        inside, density = job.inside, job.hull()
         if found is not None:
-            system = sharpen(found.system, inside, rules) if found.exact else found.system
+            system = sharpen(found.system, inside, job.rules) if found.exact and not job.exact else found.system
             density = Density.around(system, inside, found.noise)
         count, moved = job.drawn.eligible, None
         if job.drawn.rate < 1:
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             density = Density.around(system, inside, density.scale)
         fitted = measure_all(job, job.fitted(density, job.sample, count, None, moved, found and found.model))
-    return replace(fitted, _fractions=fractions(source, KEPT))
+    return with_exact_rows(fitted, exact_rows(source, job.exact))
+
+
+def _best(job: Job) -> tuple[Job, Fit | None]:
+    """Solve exact rows; otherwise choose a set in the units that suit them."""
+    if job.rules.dimension == 0:
+        job = job.unpiled()
+        model = Flats().model(point_density(job.inside, job.rules.floor).system.frame)
+    elif len(job.drawn.points) == 1 and job.drawn.rate == 1:
+        raise ValueError("There is too little data: every row is the same point. For that point, pass dimension=0.")
+    elif solved := solved_rows(job, split=False):
+        job, model = solved[0], solved[1].components[0].model
+    else:
+        job = in_best_units(job.unpiled() if job.finite else job, _as_mixture)
+        return job, _chosen(job)
+    return job, Fit(model, job.inside, model.system.descend(job.inside), job.rules)
+
+
+def _chosen(job: Job) -> Fit | None:
+    """A few far rows have the leverage to choose any set, so they only count if the others lie on none."""
+    points, rules = job.inside, job.rules
+    offsets = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    near = offsets <= _FAR * np.quantile(offsets, 1 - _FEW, method="lower")
+    found = None if near.all() else _choose(points[near], rules)
+    if found is not None:
+        model, projection = refine(found.model, points, np.ones(len(points)), 1)
+        return Fit(model, points, projection, rules)
+    found = _choose(points, rules)
+    return force_fit(points, rules) if found is None and rules.dimension is not None else found
+
+
+def _choose(points: Floats, rules: Rules) -> Fit | None:
+    found = choose(points, rules) if min(points.shape) > 1 else None
+    if found is None or found.white:
+        return found
+    return choose(points, replace(rules, roughness=1.0), incumbent=found.model)
+
+
+def _as_mixture(job: Job) -> Mixture:
+    cloud, found = Cloud.of(job.inside, job.rules), _chosen(job)
+    component = found and build_component(cloud, found.model, np.arange(len(cloud)))
+    return Mixture(cloud, [component] if component else [])

@@ -16,7 +16,7 @@ from ..fitting.families import Model
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
-from ..fitting.shapes import Estimate, named
+from ..fitting.shapes import Estimate, Shape, named
 from ..fitting.shapes.doubt import shape_doubts
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
@@ -25,6 +25,7 @@ from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
 from .naming import known_primitive
+from .piles import FINITE, Pile, find_piles, in_piles, thinned
 
 # The points that are drawn for the engine, and those of them that each result keeps.
 DRAWN = 6500
@@ -42,7 +43,10 @@ class Draft(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """``sample`` is distinct points in random order, divided by the ``units``; ``inside`` is the same in the chart."""
+    """``sample`` is distinct points in random order, divided by the ``units``; ``inside`` is the same in the chart.
+
+    It has one row of each of the ``piles``.
+    """
 
     source: Source
     seed: int
@@ -53,6 +57,12 @@ class Job:
     inside: Floats
     chart: Chart
     rules: Rules
+    terms: Any
+    piles: tuple[Pile, ...]
+    rare: bool
+    # Whether the units are the columns' spreads and not the user's noise, and whether integers have proved exact.
+    standardised: bool = False
+    exact: bool = False
 
     @classmethod
     def of(
@@ -69,7 +79,7 @@ class Job:
         """With ``rare``, the chart also spans rows that are too few to be drawn."""
         columns = len(source.columns)
         if dimension is not None:
-            dimension = whole_number("dimension", dimension, 1, columns - 1)
+            dimension = whole_number("dimension", dimension, 0, columns - 1)
         level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
         kinds = options.shape_kinds(shapes, columns, dimension, noise, terms)
         if terms is not None:
@@ -77,22 +87,67 @@ class Job:
 
             terms = parse_terms(terms, source.columns, degree)
         drawn = _finite_rows(source, seed)
-        sample, least_span = drawn.points / units, (dimension or 0) + 1
-        chart = Chart.around(sample, terms is None, least_span)
+        piles = find_piles(source, drawn, units, seed, dimension == 0 or kinds == {"point"})
+        if piles and drawn.rate < 1:
+            others = stratify(source, lambda rows, _: -1 * in_piles(rows / units, piles), [1, 0], DRAWN, seed)[0]
+            drawn = others._replace(eligible=drawn.eligible)
+        rules = Rules(degree, 0.0, dimension, level is not None, shapes=kinds)
+        return cls._charted(source, seed, drawn, units, level, rules, terms, piles, rare)
+
+    @classmethod
+    def _charted(
+        cls,
+        source: Source,
+        seed: int,
+        drawn: Draw,
+        units: Floats,
+        level: float | None,
+        rules: Rules,
+        terms: Any,
+        piles: tuple[Pile, ...],
+        rare: bool,
+    ) -> "Job":
+        columns, sample = len(units), thinned(drawn.points / units, piles)
+        # The noise of a pile leaves the hull of the other rows.
+        noisy = rules.dimension == 0 or any(pile.tight and pile.is_noisy(sample) for pile in piles)
+        chart = Chart.around(sample, terms is None and not noisy, least_span := (rules.dimension or 0) + 1)
         if rare and drawn.rate < 1 and chart.axes.shape[1] < columns:
             off = stratify(source, lambda rows, _: -1 + _off_hull(chart, rows / units), [1, 0], _MOST_OFF_HULL, seed)[0]
             if len(off.points) >= _FEWEST_OFF_HULL:
                 sample[spread(len(sample), len(off.points))] = off.points / units
                 chart = Chart.around(sample, True, least_span)
         sample = sample[chart.holds(sample)]
-        rules = Rules(degree, max(chart.floor, (level or 0) / chart.size), dimension, level is not None, shapes=kinds)
+        rules = replace(rules, floor=max(chart.floor, (level or 0) / chart.size))
         if terms is not None:
             from .terms import terms_in_frame
 
             basis = terms_in_frame(terms, chart.centre * units, chart.size * units)
             frame = Frame(np.zeros(columns), np.eye(columns), np.ones(columns), basis)
             rules = replace(rules, degree=max(term.total_degree() for term in terms), frame=frame)
-        return cls(source, seed, drawn, units, level, sample, chart.inward(sample), chart, rules)
+        return cls(source, seed, drawn, units, level, sample, chart.inward(sample), chart, rules, terms, piles, rare)
+
+    def in_units(self, units: Floats) -> "Job":
+        """The job with its columns standardised by these units."""
+        piles = tuple(pile.scaled(self.units / units) for pile in self.piles)
+        job = self._charted(
+            self.source, self.seed, self.drawn, units, self.noise, self.rules, self.terms, piles, self.rare
+        )
+        return replace(job, standardised=True)
+
+    def unpiled(self) -> "Job":
+        """The job with all the rows of its piles."""
+        drawn = draw(self.source, DRAWN, self.seed)
+        return self._charted(self.source, self.seed, drawn, self.units, self.noise, self.rules, self.terms, (), False)
+
+    @property
+    def allows_points(self) -> bool:
+        return not self.rules.dimension and self.terms is None and "point" in (self.rules.shapes or {"point"})
+
+    @property
+    def finite(self) -> bool:
+        """Whether the rows are a few piles and hardly any others, or only points are wanted."""
+        few = 0 < len(self.piles) <= FINITE and len(self.sample) <= 1.2 * len(self.piles) and self.allows_points
+        return few or self.rules.dimension == 0 or self.rules.shapes == {"point"}
 
     def redrawn(self, most: int) -> "Job":
         """The job with a sample of another size, in the same chart."""
@@ -101,8 +156,8 @@ class Job:
         return replace(self, drawn=drawn, sample=sample, inside=self.chart.inward(sample))
 
     def holds(self, points: Floats) -> Mask:
-        """Whether each point, divided by the units, has a place in the chart."""
-        return self.chart.holds(points) & ~_off_hull(self.chart, points)
+        """Whether each point, divided by the units, has a place in the chart and is in no pile."""
+        return self.chart.holds(points) & ~_off_hull(self.chart, points) & ~in_piles(points, self.piles)
 
     def hull(self) -> Density:
         """The whole chart, as a set."""
@@ -164,8 +219,11 @@ class Job:
             noise = self.noise
         density = replace(density, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
         shape = estimate and estimate.shape
+        if shape is None and not system.dimension:
+            errors = self.units * noise / np.sqrt(len(points))
+            shape = Shape("point", centre=system.frame.origin * self.units, centre_error=errors)
         found = FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
-        return Draft(with_moved_landmarks(found), estimate)
+        return Draft(with_moved_landmarks(replace(found, _standardised=self.standardised)), estimate)
 
 
 def _off_hull(chart: Chart, points: Floats) -> Mask:

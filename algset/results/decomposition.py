@@ -2,18 +2,23 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from ..data.validation import open_points
+from ..fitting.neighbours import LANDMARKS
+from ..fitting.noise import noise_level
 from ..mixture.background import Background
+from ..mixture.density import Density
 from ..mixture.posterior import Posterior
 from ..polynomials.arrays import Floats, Integers
+from ..polynomials.rescaling import rescaled
 from .display import UnionDisplay
 from .fitted_set import FittedSet
+from .landmarks import stand_ins
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -138,10 +143,23 @@ def memberships(sets: Sequence[FittedSet], points: Any) -> Floats:
     """``Decomposition.memberships`` for any fitted sets, weighted by their counts, with a thousandth of outliers."""
     if isinstance(sets, Decomposition):
         return sets.memberships(points)
-    units, densities = sets[0]._units, tuple(fitted._density for fitted in sets)
-    if not all(np.array_equal(fitted._units, units) for fitted in sets):
+    units = sets[0]._units
+    if not all(np.array_equal(each._units, units) or each._standardised or sets[0]._standardised for each in sets):
         raise ValueError("The sets must have the same columns and, if noise was given per column, the same noise.")
-    background = Background.around(np.vstack([fitted._anchors for fitted in sets]), max(d.scale for d in densities))
+    densities = tuple(_in_units(fitted, units) for fitted in sets)
+    anchors = np.vstack([fitted._anchors * fitted._units / units for fitted in sets])
+    background = Background.around(anchors, max(density.scale for density in densities))
     counts = np.array([fitted.count for fitted in sets])
-    posterior = Posterior(densities, background, np.r_[counts / counts.sum(), 5e-4, 5e-4], units)
+    clutter = np.full(len(background), 1e-3 / len(background))
+    posterior = Posterior(densities, background, np.r_[counts / counts.sum(), clutter], units)
     return open_points(points, sets[0].columns).map(posterior.memberships)
+
+
+def _in_units(fitted: FittedSet, units: Floats) -> Density:
+    """The density of a set whose columns may have been standardised otherwise."""
+    density, factors = fitted._density, fitted._units / units
+    if (factors == 1).all():
+        return density
+    system, points = rescaled(density.system, factors), stand_ins(density, density.scale, LANDMARKS) * factors
+    scale = noise_level(system.descend(points).distances, max(system.codimension, 1))
+    return replace(density, system=system, scale=scale, landmarks=density.landmarks * factors)

@@ -11,9 +11,11 @@ from ..data.validation import open_points
 from ..equations.decimals import Decimals, decimals, work
 from ..equations.fitted_system import FittedSystem
 from ..equations.terms import ExactTerms
+from ..fitting.noise import noise_level
 from ..mixture.density import Density
 from ..polynomials import nearest
 from ..polynomials.arrays import Floats
+from ..polynomials.rescaling import rescaled
 from ..polynomials.system import Projection, System
 from . import landmarks
 from .display import Display
@@ -58,11 +60,12 @@ class FittedSet(Display):
     evidence: float | None
     shape: Any
     notes: tuple[str, ...]
-    # The rest is in the user's coordinates divided by the units, which are one unless noise was given per column.
+    # The rest is in the user's coordinates divided by the units, which are one unless noise was given per column
+    # or the columns were standardised.
     _units: Floats
     _density: Density
     _noise: float
-    # A sample of its points, and the same as an array of fractions if they were given so.
+    # A sample of its points, and its rows as integers or fractions if they are exact.
     _points: Floats
     _fractions: np.ndarray | None = field(default=None)
     # Until they are moved, the landmarks are the feet of some of its points.
@@ -70,6 +73,10 @@ class FittedSet(Display):
     _loaded_with_rows: bool = False
     # In place of the points, if it was saved without them.
     _derived: Derived | None = None
+    # Standardised columns are no concern of the user's, so noise and distances are converted.
+    _standardised: bool = False
+    # Whether an exact form is checked on every row, and not inferred.
+    _checked: bool = False
 
     @property
     def dimension(self) -> int:
@@ -81,9 +88,12 @@ class FittedSet(Display):
         """The degree of each equation, in ascending order."""
         return self._system.kind[1]
 
-    @property
+    @cached_property
     def noise(self) -> Any:
         """The standard deviation of the points per coordinate; one for each column if it was given so."""
+        if self._standardised:
+            stand_ins = landmarks.stand_ins(self._density, self._noise, _MOST_STAND_INS) * self._units
+            return noise_level(self._project(stand_ins).distances, max(self._system.codimension, 1))
         return self._noise if (self._units == 1).all() else self._noise * self._units
 
     @cached_property
@@ -134,8 +144,9 @@ class FittedSet(Display):
     ) -> "AlgebraicSet | None":
         """The set with rational equations, or None if the data does not support any.
 
-        Points that were given as fractions are solved exactly. From floats, every coefficient must be pinned down to
-        a fraction that is too simple to fit by chance.
+        Fractions, and integers that satisfy equations exactly, are solved exactly and checked on every row. From
+        floats the form is inferred: every coefficient must be pinned down to a fraction that is too simple to fit by
+        chance.
 
         Args:
             strict: Raise a ValueError with the reason, in place of returning None.
@@ -245,7 +256,20 @@ class FittedSet(Display):
 
     def _project(self, points: Floats) -> Projection:
         projection = nearest.project(self._system, points / self._units, self._anchors)
-        return projection._replace(feet=projection.feet * self._units)
+        feet = projection.feet * self._units
+        if not self._standardised:
+            return projection._replace(feet=feet)
+        # What is nearest in the user's units is sought from there, and is then put on the set to its last digits.
+        nearer = self._in_users_units.descend(points, feet, 1e-8).feet / self._units
+        nearer, gaps, _ = self._system.descend(nearer, tolerance=1e-8)
+        before, after = (np.hypot.reduce(points - each, axis=1) for each in (feet, nearer * self._units))
+        better = np.isfinite(gaps) & (after < before)
+        feet[better] = nearer[better] * self._units
+        return Projection(feet, np.where(better, after, before), projection.slopes)
+
+    @cached_property
+    def _in_users_units(self) -> System:
+        return rescaled(self._system, self._units)
 
     def _distances(self, block: Floats) -> Floats:
         return _on_finite(lambda rows: self._project(rows).distances, block)
@@ -256,6 +280,11 @@ def with_moved_landmarks(fitted: FittedSet) -> FittedSet:
     if fitted._landmarks_moved:
         return fitted
     return replace(fitted, _density=landmarks.moved(fitted._density, fitted._points), _landmarks_moved=True)
+
+
+def with_exact_rows(fitted: FittedSet, rows: np.ndarray | None) -> FittedSet:
+    """The set with all its rows as exact numbers, if they are."""
+    return fitted if rows is None else replace(fitted, _fractions=rows, _checked=True)
 
 
 def _on_finite(function: Any, block: Floats) -> Floats:

@@ -23,7 +23,7 @@ class Row:
     """One set. ``shape`` is the kind of its named shape, and ``measures`` that shape in words.
 
     ``equations`` has significant digits only. ``exact`` and its ``verdict`` on irreducibility over the reals are None
-    if there is no exact form.
+    if there is no exact form, and so is its ``basis``: "checked" on every row, or "inferred" from floats.
     """
 
     component: int
@@ -37,6 +37,7 @@ class Row:
     equations: tuple[Formula, ...]
     exact: tuple[Formula, ...] | None
     verdict: str | None
+    basis: str | None
     notes: tuple[str, ...]
 
 
@@ -83,6 +84,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 equations=equations,
                 exact=exact,
                 verdict=verdict,
+                basis=exact and ("checked" if fitted._checked else "inferred"),
                 notes=tuple(notes),
             )
         )

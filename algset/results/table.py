@@ -50,7 +50,7 @@ def _cells(row: Row, numbered: bool) -> dict[str, str]:
         "noise": _listed([f"{level:.2g}" for level in (row.noise if isinstance(row.noise, tuple) else [row.noise])]),
         "evidence": "" if row.evidence is None else f"{row.evidence:,.0f}",
         "shape": row.shape or "",
-        "equations": f"exact, {row.verdict}" if row.exact else "fitted" if row.degrees else "none",
+        "equations": f"exact, {row.verdict} ({row.basis})" if row.exact else "fitted" if row.degrees else "none",
     }
 
 

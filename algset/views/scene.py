@@ -123,7 +123,7 @@ def compose_along(result: Result, points: Any, places: Sequence[int]) -> Scene:
     if (shown & (sample.labels < 0)).any():
         layers.append(Layer(-1, "outliers", colour(-1), *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
-    one_unit = all(np.ndim(fitted.noise) == 0 for fitted in sets)
+    one_unit = all((Model(fitted).units == 1).all() for fitted in sets)
     if points is None and not has_rows(result):
         remarks = ["The result was saved without its points. Any dots are points of its sets."]
     else:

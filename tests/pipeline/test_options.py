@@ -19,7 +19,7 @@ X0, X1 = sp.symbols("x0 x1")
         ({"degree": 10**9}, ValueError, "degree must be from 1 to 20"),
         ({"degree": 2.0}, TypeError, "degree must be a whole number"),
         ({"degree": True}, TypeError, "degree must be a whole number"),
-        ({"dimension": 2}, ValueError, "dimension must be from 1 to 1"),
+        ({"dimension": 2}, ValueError, "dimension must be from 0 to 1"),
         ({"dimension": "1"}, TypeError, "dimension must be a whole number"),
         ({"noise": -1}, ValueError, "noise must be finite and positive"),
         ({"noise": np.nan}, ValueError, "noise must be finite and positive"),

@@ -21,7 +21,7 @@ def text(result, budget=10**6):
 def test_exact_forms_show_with_their_verdicts_and_others_as_approximations():
     shown = text(algset.decompose(pd.DataFrame(np.r_[CIRCLE, np.pi * CIRCLE[:200]], columns=["x", "y"]), degree=2))
     assert shown.startswith("Decomposition in x, y: 2 components, 0 outliers\n")
-    assert "exact, irreducible\n    x² + y² − 1 = 0\n" in shown
+    assert "exact, irreducible (inferred)\n    x² + y² − 1 = 0\n" in shown
     assert re.search(r"fitted\n    x² \+ y² − 9\.8696\d* ≈ 0\n", shown)
 
 

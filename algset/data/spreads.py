@@ -1,0 +1,27 @@
+"""How widely each column varies, and the units in which all vary alike."""
+
+import numpy as np
+
+from ..polynomials.arrays import Floats
+
+# Spreads differ widely if one is this many times another.
+_WIDELY = 12.0
+_ROUNDING = 1e-14
+
+
+def column_spreads(points: Floats) -> Floats:
+    """The range of each column without its extremes; zero where that is only rounding."""
+    low, high = np.quantile(np.clip(points, -1e300, 1e300), [0.02, 0.98], axis=0, method="nearest")
+    spreads = high - low
+    # A coordinate that was computed to be zero, as by a rotation, keeps the rounding of the others.
+    computed_zero = (spreads < min(_ROUNDING * spreads.max(), 1e-12)) & (spreads > 1e-4 * _ROUNDING * spreads.max())
+    return np.where(computed_zero | (spreads < _ROUNDING * np.abs(high)), 0, spreads)
+
+
+def standard_units(points: Floats, ratio: float = _WIDELY) -> Floats | None:
+    """A power of two near each column's spread, which costs no digits; None unless the spreads differ by this ratio."""
+    spreads = column_spreads(points)
+    if spreads.max() <= ratio * spreads[spreads > 0].min(initial=np.inf):
+        return None
+    constant = np.maximum(np.abs(np.median(points, axis=0)), spreads.max())
+    return 2.0 ** np.rint(np.log2(np.where(spreads > 0, spreads, constant)))

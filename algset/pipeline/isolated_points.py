@@ -1,0 +1,54 @@
+"""Components of dimension zero: the piles that lie on no other component."""
+
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from ..fitting.noise import gate, noise_level
+from ..mixture.component import OVERHEAD
+from ..mixture.density import USUAL_TAILS, Density
+from ..polynomials.arrays import Floats
+from ..polynomials.system import Frame, System
+from .findings import Findings, Part
+from .job import KEPT, Job
+from .piles import in_piles
+
+# A pile lies on a set if half of it is within this many gates.
+_ON = 1.5
+
+
+def point_density(points: Floats, floor: float) -> Density:
+    """The density of points that differ from one place by noise alone."""
+    columns, middle = points.shape[1], np.median(points, axis=0)
+    distances = np.linalg.norm(points - middle, axis=1)
+    noise = max(noise_level(distances, columns, columns), floor)
+    centre = middle + (points - middle)[distances <= gate(columns, 1 - 1e-6) * noise].mean(axis=0)
+    system = System.flat(Frame(centre, np.empty((columns, 0)), np.empty(0)))
+    return Density(system, noise, USUAL_TAILS, centre[None], columns)
+
+
+def with_points(job: Job, findings: Findings) -> Findings:
+    """The findings with a part for each tight pile that their sets do not pass through."""
+    piles = [pile for pile in job.piles if pile.tight and job.allows_points and job.chart.holds(pile.centre[None])[0]]
+    piles = [pile for pile in piles if not any(_passes(job, part.density, pile.points) for part in findings.parts)]
+    searched = max(job.drawn.population - len(job.piles), 0.5)
+    total, parts = searched + sum(pile.count for pile in piles), []
+    for pile in piles:
+        points = np.resize(pile.points, (min(round(pile.count), KEPT), len(pile.centre)))
+        inside = job.chart.inward(points)
+        density = point_density(inside, job.rules.floor)
+        # Without the component its rows would be spread over a cloud of size one.
+        gain = density(inside).mean() + inside.shape[1] * log(2) + log(pile.count / total)
+        evidence = (len(points) - 1) * float(gain) - log(total) - OVERHEAD
+        parts.append(Part(density, pile.count / total, points, evidence, len(points)))
+    if not parts:
+        return findings
+    kept = [replace(part, share=part.share * searched / total) for part in findings.parts]
+    strays = findings.strays[~in_piles(findings.strays, piles)]
+    return replace(findings, parts=kept + parts, clutter=findings.clutter * searched / total, strays=strays)
+
+
+def _passes(job: Job, density: Density, points: Floats) -> bool:
+    distances = density.system.descend(job.chart.inward(points[:100])).distances
+    return bool(np.median(distances) < _ON * gate(max(density.codimension, 1)) * density.scale)

@@ -1,0 +1,171 @@
+"""Many rows at one place: repeats of a row, a tight cluster, or a trajectory that has come to rest.
+
+The search sees one row of each pile, so that a pile cannot outvote the set that it lies on. One that lies on no set is
+a component of dimension zero.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data.quantisation import rounding_noise
+from ..data.sampling import Draw, most_frequent, row_keys
+from ..data.sources import Source
+from ..data.spreads import standard_units
+from ..fitting.neighbours import nearest
+from ..fitting.noise import gate, median, noise_level
+from ..polynomials.arrays import Floats, Integers, Mask
+
+# A pile has so many rows at least. Repeats must also be so many times as frequent as the typical row.
+_FEWEST = 8
+# So few distinct rows, of which most occur so often, are a finite set, whatever curve may pass through them.
+FINITE, _OFTEN = 32, 5
+# Rows that agree to this share of the cloud's extent are repeats, as the roots that a solver finds again are.
+_SAME = 1e-8
+# A cluster is tight if its noise is below this share of its distance from the other rows, and isolated if a ball
+# this many times as wide holds few more of them.
+_TIGHT, _CLEARANCE = 0.02, 4.0
+# Noise may be this many times as large along one direction as along another, and so many nats a point from Gaussian.
+_ANISOTROPY, _NEGENTROPY = 4.0, 0.3
+# The densest places are sought among so many rows, until so many in a row have been no pile.
+_PROBED, _PATIENCE = 800, 4
+# A sample counts the distinct rows to about 1%. Repeats are tallied if there are this many times as many rows.
+_REPEATED = 1.05
+
+
+class Pile(NamedTuple):
+    """The sampled ``points`` within a ``radius`` of the centre, in each column, which stand for ``count`` rows.
+
+    It is ``tight`` if they differ by noise alone.
+    """
+
+    points: Floats
+    centre: Floats
+    radius: Floats
+    count: float
+    tight: bool = True
+
+    def is_noisy(self, others: Floats) -> bool:
+        """Whether its rows differ by more than floating point resolves beside some others."""
+        return bool(np.ptp(self.points, axis=0).max() > 1e-9 * np.median(np.abs(others - self.centre).max(axis=1)))
+
+    def scaled(self, factors: Floats) -> "Pile":
+        return self._replace(points=self.points * factors, centre=self.centre * factors, radius=self.radius * factors)
+
+
+def in_piles(points: Floats, piles: Sequence[Pile]) -> Mask:
+    inside = np.zeros(len(points), bool)
+    for pile in piles:
+        with np.errstate(over="ignore"):
+            inside |= (((points - pile.centre) / pile.radius) ** 2).sum(axis=1) <= 1
+    return inside
+
+
+def thinned(points: Floats, piles: Sequence[Pile]) -> Floats:
+    """The points with one row for each pile."""
+    return np.vstack([points[~in_piles(points, piles)], *(pile.points[:1] for pile in piles)]) if piles else points
+
+
+def find_piles(source: Source, drawn: Draw, units: Floats, seed: int, asked: bool) -> tuple[Pile, ...]:
+    """The piles of a source, divided by the units. If points are ``asked`` for, a cluster need not be tight."""
+    points, counts = drawn.points / units, np.ones(len(drawn.points), np.intp)
+    piles = _clusters(points, drawn.rate, asked)
+    # Rows that are at rest in the widest column alone may still move in the others.
+    if not any(pile.tight for pile in piles) and (standard := standard_units(points)) is not None:
+        piles = [pile.scaled(standard) for pile in _clusters(points / standard, drawn.rate, asked)]
+    if drawn.eligible > drawn.population * (1 if drawn.rate == 1 else _REPEATED):
+        frequent, counts = most_frequent(source, len(points), seed)
+        points = frequent / units
+    return (*piles, *_repeats(points, counts, piles))
+
+
+def _clusters(points: Floats, rate: float, asked: bool) -> list[Pile]:
+    """The piles among distinct points in random order, which were drawn at this rate."""
+    if len(points) < 2 * _FEWEST:
+        return []
+    most = _PROBED if points.shape[1] < 30 else _PROBED // 4
+    points = np.clip(points, -1e150, 1e150)
+    probes, piles, failures = points[:most], [], 0
+    radii = nearest(probes, probes, _FEWEST // 2).squares[:, -1]
+    while failures < _PATIENCE and np.isfinite(radii).any():
+        distances = np.sqrt(np.einsum("pv,pv->p", offsets := points - probes[radii.argmin()], offsets))
+        pile = _rest(points, distances) or _cluster(points, distances, np.inf if asked else _TIGHT)
+        if pile is None or in_piles(pile.points, piles).any():
+            radii[distances[:most] <= np.quantile(distances, 0.04)], failures = np.inf, failures + 1
+        else:
+            radii[radii.argmin()] = radii[in_piles(probes, [pile])] = np.inf
+            piles, failures = [*piles, pile._replace(count=pile.count / rate)], 0
+    if asked and not piles and _is_noise(points):
+        radius = np.full(points.shape[1], np.linalg.norm(np.ptp(points, axis=0)))
+        return [Pile(points, points.mean(axis=0), radius, len(points) / rate)]
+    return piles
+
+
+def _repeats(points: Floats, counts: Integers, known: Sequence[Pile]) -> list[Pile]:
+    """The further piles among distinct points that occur so many times each."""
+    if not (free := ~in_piles(points, known)).any():
+        return []
+    low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
+    cell = np.maximum(_SAME * np.minimum(high - low, 1e150), 1e-100)
+    points, counts = points[free], counts[free]
+    keys = row_keys(np.rint(np.clip(points, -1e150, 1e150) / cell), 0)
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    places, totals = points[first], np.bincount(groups, counts)
+    if len(places) <= FINITE and median(totals) >= _OFTEN:
+        heavy = np.flatnonzero(totals >= _OFTEN / 2)
+    else:
+        heavy = np.flatnonzero(totals >= _FEWEST * median(totals))
+        if len(heavy) and rounding_noise(places):
+            # Rounding repeats rows wherever they are dense, but then it repeats their neighbours too.
+            around = totals[nearest(places[heavy], places, _FEWEST + 1).indices]
+            heavy = heavy[totals[heavy] >= _FEWEST * np.median(around, axis=1)]
+    radius = cell * np.sqrt(points.shape[1])
+    return [Pile(points[groups == index], places[index], radius, totals[index]) for index in heavy]
+
+
+def _rest(points: Floats, distances: Floats) -> Pile | None:
+    """A trajectory that converges leaves rows at every scale, where a small object has one scale of its own."""
+    extent = np.quantile(distances, 0.98)
+    shares = np.array([np.mean(distances < extent / 10**power) for power in range(1, 5)])
+    if shares[1] < 0.25 or shares[3] < 0.05 or (-np.diff(shares) < 0.015).any():
+        return None
+    centre, radius = points[distances.argmin()], extent / 100
+    members = points[distances <= radius]
+    return Pile(members, centre, np.full(len(centre), radius), len(members), tight=False)
+
+
+def _cluster(points: Floats, distances: Floats, widest: float) -> Pile | None:
+    count, ordered = len(points), np.sort(distances)
+    sizes = np.arange(_FEWEST, count - _FEWEST + 1)
+    beyond = sizes + np.minimum(sizes // 7 + 1, (count - sizes) // 3)
+    if not len(isolated := sizes[ordered[beyond] > _CLEARANCE * ordered[sizes - 1]]):
+        return None
+    near = points[distances <= 2 * ordered[isolated[0] - 1]]
+    centre, columns = np.median(near, axis=0), points.shape[1]
+    noise = noise_level(np.linalg.norm(near - centre, axis=1), columns)
+    radius = np.full(columns, max(1.5 * gate(columns, 1 - 1e-6) * noise, 1e-100))
+    inside = in_piles(points, [Pile(near, centre, radius, 0)])
+    if not _FEWEST <= inside.sum() < count or noise > widest * median(distances[~inside]):
+        return None
+    members = points[inside]
+    return Pile(members, centre, radius, len(members)) if _is_noise(members[:, np.ptp(points, axis=0) > 0]) else None
+
+
+def _is_noise(points: Floats) -> bool:
+    """Whether some points are as round, and as far from their neighbours, as a Gaussian sample of their size."""
+    points = points[: _PROBED // 2]
+    (aspect, spacing), (round_aspect, even_spacing) = map(
+        _aspect_and_spacing, (points, np.random.default_rng(0).normal(size=points.shape))
+    )
+    count, columns = points.shape
+    negentropy = min(columns, count) * (even_spacing - spacing)
+    return aspect * _ANISOTROPY > round_aspect and negentropy < _NEGENTROPY + 1.5 * np.sqrt(columns / count)
+
+
+def _aspect_and_spacing(points: Floats) -> tuple[float, float]:
+    """The least extent over the greatest, and the mean log distance to a neighbour once all extents are one."""
+    white, extents, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    white, extents = white[:, : len(points) - 2], extents[: len(points) - 2]
+    squares = nearest(white, white, 3, np.arange(len(white))).squares
+    return extents[-1] / extents[0], float(np.log(squares + 1e-300).mean()) / 2

@@ -1,0 +1,61 @@
+"""The units of the columns do not decide the answer, and the answer is in them."""
+
+import numpy as np
+import pytest
+
+import algset
+from algset.fitting.noise import noise_level
+
+
+def orbits(noise=0.0):
+    rng = np.random.default_rng(0)
+    axis, mass = rng.uniform(0.4, 30, 300), rng.uniform(0.5, 2, 300)
+    points = np.c_[np.sqrt(axis**3 / mass) * 3.156e7, axis * 1.496e11, mass * 1.989e30]
+    return rng.normal(points, noise * points.std(axis=0))
+
+
+def stretched_circle(factor, seed=0):
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(0, 2 * np.pi, 300)
+    return rng.normal(np.c_[np.cos(angles), np.sin(angles)], 0.02) * (1, factor)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_keplers_law_is_found_in_si_units(noise):
+    (component,) = algset.decompose(orbits(noise), 3)
+    for found in (component, algset.fit(orbits(noise), 3)):
+        assert (found.dimension, found.degrees) == (2, (3,))
+        assert isinstance(found.noise, float)
+        assert found.sample(50).std(axis=0) == pytest.approx(orbits().std(axis=0), rel=0.5)
+
+
+def test_distances_and_noise_of_standardised_columns_are_in_the_users_units(tmp_path):
+    points = stretched_circle(1000)
+    found = algset.fit(points, 2)
+    assert found._standardised
+    found.save(tmp_path / "a.algset")
+    for each in (found, algset.load(tmp_path / "a.algset")):
+        # Here the nearest point is a step along the first column, and not along the standardised normal.
+        assert each.distances([[1.6, 800]]) == pytest.approx(1, abs=0.02)
+        assert each.noise == found.noise == pytest.approx(noise_level(each.distances(points), 1), rel=0.2)
+
+
+def test_sets_that_were_standardised_differently_classify_together():
+    first, second = stretched_circle(1000), stretched_circle(5000, 1) + np.array([5, 0])
+    sets = [algset.fit(first, 2), algset.fit(second, 2)]
+    union = algset.union_erm(sets, np.r_[first[:5], second[:5]], [1] * 5 + [-1] * 5)
+    assert np.mean(union.predict(np.r_[first, second]) == np.repeat([1, -1], 300)) > 0.97
+
+
+@pytest.mark.parametrize("tilt", [0, 6e-17, 0.003])
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_a_thin_column_alone_costs_no_shape_its_name(tilt, noise):
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 300)
+    ring = np.c_[np.cos(angles), np.sin(angles) * np.sqrt(1 - tilt**2), np.sin(angles) * tilt]
+    (found,) = algset.decompose(np.random.default_rng(1).normal(ring, noise), 2)
+    assert found.shape.kind == "circle"
+
+
+@pytest.mark.parametrize("far", [8, 100, 1e5])
+def test_a_far_row_does_not_choose_the_set(far):
+    assert algset.fit(np.r_[stretched_circle(1), [[far, far / 3]]]).shape.kind == "circle"
