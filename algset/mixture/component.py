@@ -186,7 +186,13 @@ class Component:
     def cost(self, rules: Rules, total: int) -> float:
         """The nats that describe it, among a ``total`` of points."""
         share = -rules.roughness * _ROUGH_SHARE * self.system.codimension * log(max(len(self) / total, _SMALLEST_SHARE))
-        price = _FREE_ALONG * (self.system.dimension > 1) + self.thickness + self._shape_price + roughness_price(self.model, rules) + share
+        price = (
+            _FREE_ALONG * (self.system.dimension > 1)
+            + self.thickness
+            + self._shape_price
+            + roughness_price(self.model, rules)
+            + share
+        )
         return self._fixed_cost * (1 + rules.roughness * min(total / _INDEPENDENT, _MOST_SHARING)) + len(self) * price
 
     def at(self, rows: Integers, values: np.ndarray, missing: float) -> np.ndarray:

@@ -65,7 +65,9 @@ class Mixture:
     def cost(self) -> float:
         everything = np.arange(len(self.cloud))
         described = sum(mass + self._cost(component) for component, mass in self.masses.items())
-        return float(described + seam_cost(self.components, ()) + self.clutter.sum() - self._log_totals(everything).sum())
+        return float(
+            described + seam_cost(self.components, ()) + self.clutter.sum() - self._log_totals(everything).sum()
+        )
 
     @property
     def unexplained(self) -> Mask:

@@ -36,6 +36,11 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
 
     Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
     """
-    changed, neighbours = ([c for c in group if not c.model.family.irreducible and c.system.dimension > 1] for group in (changed, neighbours))
+    changed, neighbours = (
+        [c for c in group if not c.model.family.irreducible and c.system.dimension > 1]
+        for group in (changed, neighbours)
+    )
     pairs = (sorted(pair, key=len) for pair in (*combinations(changed, 2), *product(changed, neighbours)))
-    return sum(_SEAM * len(small) for small, large in pairs if small.cells & large.cells and join_smoothly(small, large))
+    return sum(
+        _SEAM * len(small) for small, large in pairs if small.cells & large.cells and join_smoothly(small, large)
+    )

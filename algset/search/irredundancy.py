@@ -35,7 +35,11 @@ def lies_in(part: Component, whole: Component) -> bool:
         ):
             return False
     # Near its singular points a set seems far from its own points, and one with fewer of its equations takes them.
-    if part.system.dimension > whole.system.dimension and part.filling < FILLED and np.median(part.gates(subsample(whole.members, 50))) < 5:
+    if (
+        part.system.dimension > whole.system.dimension
+        and part.filling < FILLED
+        and np.median(part.gates(subsample(whole.members, 50))) < 5
+    ):
         return True
     # A scrap is only where the whole misses its own points: in its tails or, if it bends much, at a cusp.
     scrap = len(part) < SCRAP * len(whole) and whole.thickness < THIN and whole.system.degree > 2

@@ -65,7 +65,9 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
     for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
         pool, size = among[:: max(size // most, 1)], min(size, most)
-        count = min(effort.balls * 4 // max(columns, 4), effort.visits * len(pool) // size + 8, len(pool) // (columns - 1))
+        count = min(
+            effort.balls * 4 // max(columns, 4), effort.visits * len(pool) // size + 8, len(pool) // (columns - 1)
+        )
         count = min(count, _MOST_WORK // (size * (min(columns, 4) - 1) ** 2))
         centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
         balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]

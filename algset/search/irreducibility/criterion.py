@@ -38,7 +38,11 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     gains = np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY)
     # Where the points fill a set of higher dimension, the whole's Jacobian has a lower rank and its density is false.
     for piece in pieces:
-        if piece.system.dimension > system.dimension and piece.filling > FILLED and piece.noise < PIECE_NOISE * whole.noise:
+        if (
+            piece.system.dimension > system.dimension
+            and piece.filling > FILLED
+            and piece.noise < PIECE_NOISE * whole.noise
+        ):
             gains[whole.cloud.mask(piece.members)[whole.members]] = 0
     gain = float(gains.sum())
     # Each further parameter lets the whole follow a little of the noise.

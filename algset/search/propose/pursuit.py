@@ -50,7 +50,9 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
         residuals = np.abs(whitened @ _normal(whitened, weights))
         if (level := _low(residuals)) > VANISHING * residuals.std():
             continue
-        fit = best_fit(cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree)))
+        fit = best_fit(
+            cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree))
+        )
         if fit and fit.noise < PIECE_NOISE * whole.noise and is_simpler(fit.system, system):
             first = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
             if first and (piece := best_component(cloud, among[first.gates(among) < NEAR], state.rules)):
