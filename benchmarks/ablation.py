@@ -1,8 +1,8 @@
 """What each proposer of the search is for, and how little its thresholds matter, as Markdown tables.
 
-    python benchmarks/ablation.py [--draws 4] [--first 0] [--only NAME ...] [--thresholds]
+    python benchmarks/ablation.py [--draws 4] [--first 0] [--thresholds N]
 
-Each case is drawn several times and decomposed with one proposer left out, or with one threshold changed. A draw is
+Each case is drawn several times and decomposed with one proposer left out, or with other thresholds. A draw is
 right if the dimensions of its components are, and 85% of its labels.
 """
 
@@ -45,7 +45,9 @@ def catalogued(make, degree=4, **settings) -> Callable[[np.random.Generator], Ca
 
 def quartic_graphs(rng):
     along = rng.uniform(-1.5, 1.5, (2, 300))
-    return union(rng, [np.c_[t, s * (t**4 / 2 - t**2 + t / 2)] for t, s in zip(along, (1, -1), strict=True)], [1, 1], 0.02)
+    return union(
+        rng, [np.c_[t, s * (t**4 / 2 - t**2 + t / 2)] for t, s in zip(along, (1, -1), strict=True)], [1, 1], 0.02
+    )
 
 
 def osculating_conics(rng):
@@ -138,48 +140,55 @@ def failures(seeds: range) -> tuple[dict[str, int], float]:
 
 
 @contextmanager
-def replaced(name: str, change: Callable) -> Iterator[None]:
-    """A name changed in each module of the search that has imported it."""
+def replaced(changes: dict[str, Callable]) -> Iterator[None]:
+    """Some names changed in each module of the search that has imported them."""
     with ExitStack() as stack:
         for path, module in list(sys.modules.items()):
-            if path.startswith("algset.search") and name in vars(module):
-                stack.enter_context(patch.object(module, name, change(getattr(module, name))))
+            for name in changes.keys() & vars(module) if path.startswith("algset.search") else ():
+                stack.enter_context(patch.object(module, name, changes[name](getattr(module, name))))
         yield
 
 
-def variants(of_thresholds: bool) -> Iterator[tuple[str, str, Callable]]:
-    """A title, the name to change, and the change."""
-    if not of_thresholds:
-        for out in propose.PROPOSERS:
-            yield out.__name__, "PROPOSERS", lambda listed, out=out: tuple(p for p in listed if p is not out)
-        return
-    for name, value in vars(thresholds).items():
-        if name.isupper() and isinstance(value, int | float):
-            # A factor near one, or a share near one, is varied by its distance from one.
-            base = int(isinstance(value, float) and 0.7 < value < 1.7)
-            for factor in (2 / 3, 3 / 2):
-                other = type(value)(base + factor * (value - base))
-                yield f"{name} = {other:.3g}", name, lambda _, other=other: other
+def without_proposers() -> Iterator[tuple[str, dict[str, Callable]]]:
+    """A title, and the change to each name."""
+    for out in propose.PROPOSERS:
+        yield f"`{out.__name__}`", {"PROPOSERS": lambda listed, out=out: tuple(p for p in listed if p is not out)}
+
+
+def with_other_thresholds(count: int) -> Iterator[tuple[str, dict[str, Callable]]]:
+    """Each threshold times a random factor from 2/3 to 3/2. One that is near one has its distance from that changed."""
+    numbers = {
+        name: value for name, value in vars(thresholds).items() if name.isupper() and isinstance(value, int | float)
+    }
+    for seed in range(count):
+        changes, factors = {}, 1.5 ** np.random.default_rng(seed).uniform(-1, 1, len(numbers))
+        for (name, value), factor in zip(numbers.items(), factors, strict=True):
+            base = isinstance(value, float) and 0.7 < value < 1.7
+            other = float(base + factor * (value - base)) if isinstance(value, float) else max(round(factor * value), 1)
+            changes[name] = lambda _, other=other: other
+        yield f"all thresholds changed, draw {seed}", changes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--draws", type=int, default=4)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--only", nargs="*", help="the proposers or thresholds to try")
-    parser.add_argument("--thresholds", action="store_true", help="vary each threshold by a factor of 1.5 instead")
+    parser.add_argument(
+        "--thresholds", type=int, metavar="N", help="change all the thresholds at random N times instead"
+    )
     arguments = parser.parse_args()
     seeds = range(arguments.first, arguments.first + arguments.draws)
     failures(range(1))
     usual, seconds = failures(seeds)
-    print(f"| {'With' if arguments.thresholds else 'Without'} | Wrong of {len(CASES) * len(seeds)} | CPU s | Lost |")
+    print(
+        f"| {'With' if arguments.thresholds else 'Without'} | Wrong of {len(CASES) * len(seeds)} | CPU s | Cases lost |"
+    )
     print(f"|---|---|---|---|\n| no change | {sum(usual.values())} | {seconds:.0f} | |", flush=True)
-    for title, name, change in variants(arguments.thresholds):
-        if not arguments.only or title.split()[0] in arguments.only:
-            with replaced(name, change):
-                wrong, seconds = failures(seeds)
-            lost = ", ".join(case for case in CASES if wrong[case] > usual[case])
-            print(f"| `{title}` | {sum(wrong.values())} | {seconds:.0f} | {lost} |", flush=True)
+    for title, changes in with_other_thresholds(arguments.thresholds) if arguments.thresholds else without_proposers():
+        with replaced(changes):
+            wrong, seconds = failures(seeds)
+        lost = ", ".join(case for case in CASES if wrong[case] > usual[case])
+        print(f"| {title} | {sum(wrong.values())} | {seconds:.0f} | {lost} |", flush=True)
 
 
 if __name__ == "__main__":

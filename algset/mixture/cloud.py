@@ -67,6 +67,10 @@ class Cloud:
         """The rows in or near the ball about some rows, once that is so many times as wide."""
         return self.cells.around(self.points.take(rows, axis=0), widening)
 
+    def even_clutter(self, count: float) -> Floats:
+        """The log intensity at each point of so many outliers, if they were spread evenly."""
+        return np.full(len(self), self.background.log_uniform + np.log(count))
+
     def mask(self, rows: Integers) -> Mask:
         mask = np.zeros(len(self), bool)
         mask[rows] = True

@@ -64,7 +64,7 @@ class Component:
     def __repr__(self) -> str:
         system, kind = self.system, type(self.model.family).__name__
         residuals = f"{'noise' if self.white else 'misfit'} {self.noise:.2g}"
-        return f"<{kind} {system.dimension}d {len(system.degrees)}×{system.degree}: {len(self)} points, {residuals} f{self.filling:.2f}>"
+        return f"<{kind} {system.dimension}d {len(system.degrees)}×{system.degree}: {len(self)} points, {residuals}>"
 
     def __len__(self) -> int:
         return len(self.own)

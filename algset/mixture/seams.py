@@ -10,7 +10,7 @@ from ..fitting.noise import gate, median
 from .component import Component
 
 # The cosine above which tangents are parallel, and the price for each point of the smaller of two surfaces with a seam.
-_PARALLEL, _SEAM = 0.92, 0.35
+PARALLEL, _SEAM = 0.92, 0.35
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -28,7 +28,7 @@ def join_smoothly(first: Component, second: Component) -> bool:
     landmarks = (c.projection.feet[c.own] for c in (first, second))
     here, there = (each[nearest(feet, each, 1).indices[:, 0]] for each in landmarks)
     overlaps = first.system.tangents(here) @ second.system.tangents(there).transpose(0, 2, 1)
-    return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > _PARALLEL
+    return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > PARALLEL
 
 
 def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:

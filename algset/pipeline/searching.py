@@ -13,7 +13,7 @@ from ..fitting.sharpening import sharpen
 from ..mixture.cloud import Cloud
 from ..mixture.component import Component, build_component
 from ..mixture.objective import Mixture
-from ..search import Budget, search
+from ..search import Budget, Sampler, search
 from ..search.counting import reach_count
 from ..search.state import State
 from .job import Job
@@ -34,7 +34,7 @@ class Searcher:
 
     def first(self) -> Mixture:
         available = min(self.job.drawn.population, _MOST_NUMBERS / len(self.job.units))
-        found = search(Mixture(self._dithered()), self.rng, self.budget, self.wanted, self._larger, available)
+        found = search(Mixture(self._dithered()), self.rng, self.budget, self.wanted, Sampler(available, self._larger))
         cloud, points = self.cloud, found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}

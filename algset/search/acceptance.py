@@ -4,9 +4,10 @@ import logging
 
 import numpy as np
 
+from ..fitting.noise import EFFECT_SIZE
 from ..mixture.component import build_component, refitted
 from ..mixture.objective import Mixture, Trial
-from ..mixture.partition import best_fit
+from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
 from .irredundancy import redundant
 from .state import Move, State
@@ -28,18 +29,15 @@ def accept(state: State, move: Move) -> bool:
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
         trial = refitted_near(mixture, move)
-        better = bool(trial.gain > MARGIN and (trial.added or trial.removed)) or any(
-            are_pieces(whole, trial.added) for whole in trial.removed
-        )
+        better = trial.gain > MARGIN or any(are_pieces(whole, trial.added) for whole in trial.removed)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
-        if not better:
+        if not better or not (trial.added or trial.removed):
             return False
         if (repaired := _repaired(state, trial)) is None:
             mixture.apply(trial)
+            # The background follows a large change at once, or the next move would be credited with that.
             mixture.settle_background(40 * len(trial.rows) // len(state.cloud))
             return True
-        if not repaired.added and not repaired.removed:
-            return False
         move = repaired
     return False
 
@@ -72,15 +70,14 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
     removed, added, cloud = list(move.removed), list(move.added), mixture.cloud
     new = [component for component in move.added if component not in move.removed]
     for other in mixture.touching(new):
-        rivals = [component.members for component in new if component.noise < 1.5 * other.noise]
+        rivals = [component.members for component in new if component.noise < EFFECT_SIZE * other.noise]
         if other in removed or not rivals:
             continue
         rest = other.members[~cloud.mask(np.concatenate(rivals))[other.members]]
         if len(rest) < (1 - DISPLACED) * len(other):
             removed.append(other)
             if len(rest) > max((1 - MOST) * len(other), 5):
-                fit = best_fit(cloud, rest, mixture.cloud.rules, other.model)
-                added += filter(None, [fit and build_component(cloud, fit.model, rest)])
+                added += filter(None, [best_component(cloud, rest, cloud.rules, other.model)])
     return Move(removed, added)
 
 

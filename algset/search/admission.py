@@ -1,6 +1,6 @@
 """Which points a growing region may take."""
 
-from math import lgamma, log, sqrt
+from math import exp, lgamma, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..fitting.spectrum import triangular_factor
 from ..mixture.cloud import Cloud
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from ..polynomials.system import Projection
-from .thresholds import FINE, LEVERAGE, WINDOW
+from .thresholds import AGREEMENT, FINE, LEVERAGE, TRUSTED, WINDOW
 
 # With one surplus equation less, a set passes through any one point, which then has this leverage.
 _PIVOT = 0.999
@@ -40,6 +40,18 @@ class Admission(NamedTuple):
     contrast: float
 
 
+def poisson_gain(count: int, excess: float) -> float:
+    """The log likelihood ratio of a count whose mean log density is by ``excess`` above the clutter's."""
+    # The density at the set itself is higher than that mean by half a nat.
+    excess = max(excess + 0.5, 0.0)
+    return count * (excess - 1 + exp(-excess))
+
+
+def is_trusted(count: int, parameters: float) -> bool:
+    """Whether a region is large enough for its noise to be a bound on later ones."""
+    return count > TRUSTED[0] * parameters + TRUSTED[1]
+
+
 def fitted_rows(members: Integers, model: Model) -> Integers:
     """Enough of the members to fit this set, or one of the next degree."""
     return members[spread(len(members), min(max(240, 9 * len(model.system.coefficients)), 1000))]
@@ -56,7 +68,7 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     considered |= cloud.mask(cloud.neighbours[fitted].ravel())[region.rows] & (distances < np.inf)
     places = np.flatnonzero(considered & free[region.rows])
     near, is_fitted = region.rows[places], cloud.mask(fitted)[region.rows[places]]
-    leverages = leverages_at(region.model, region.at(fitted), region.projection.take(places))
+    leverages = _leverages(region.model, region.at(fitted), region.projection.take(places))
     deviations = np.sqrt(np.where(is_fitted, np.maximum(1 - leverages, 0.1), 1 + leverages))
     residuals = distances[places] / deviations
     sure = (leverages <= LEVERAGE) | (window * deviations < FINE * cloud.radii[near])
@@ -65,25 +77,25 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     scale, reach = above_clutter(judged, codimension, region.noise / window, least, gate(codimension))
     core, shell = (np.count_nonzero(judged < levels * gate(codimension, 0.68) * scale) for levels in (1, 3))
     passing = residuals < reach * window
-    if has_surplus(region.model, len(fitted)):
+    if _has_surplus(region.model, len(fitted)):
         passing &= ~(is_fitted & (leverages > _PIVOT))
     passes, rows = cloud.mask(near[passing]), near[passing & sure]
     typical = median(_shares_passing(cloud.neighbours, fitted, passes, free))
-    rows = rows[_shares_passing(cloud.neighbours, rows, passes, free) >= min(0.6 * typical, 0.5)]
+    rows = rows[_shares_passing(cloud.neighbours, rows, passes, free) >= min(AGREEMENT * typical, 0.5)]
     return Admission(rows, scale * window, core * (3.0 ** min(codimension, 30) - 1) / (shell - core + 1))
 
 
 def without_pivots(model: Model, projection: Projection) -> Mask:
     """Which of a set's points are not ones that it has given up an equation to reach."""
     count = len(projection.distances)
-    return leverages_at(model, projection, projection) < _PIVOT if has_surplus(model, count) else np.ones(count, bool)
+    return _leverages(model, projection, projection) < _PIVOT if _has_surplus(model, count) else np.ones(count, bool)
 
 
-def has_surplus(model: Model, count: int) -> bool:
+def _has_surplus(model: Model, count: int) -> bool:
     return len(model.system.degrees) > model.system.rank and count > 3 * len(model.system.coefficients)
 
 
-def leverages_at(model: Model, fitted: Projection, others: Projection) -> Floats:
+def _leverages(model: Model, fitted: Projection, others: Projection) -> Floats:
     """The variance of a set at some feet, in units of the noise's, if it was fitted to those of ``fitted``."""
     fitted = fitted.take(np.isfinite(fitted.distances))
     slope = median(fitted.slopes)

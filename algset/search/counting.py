@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from ..fitting.spectrum import principal_frame
 from ..mixture.evidence import evidence
 from ..mixture.partition import best_effort
 from .acceptance import refitted_near
@@ -61,10 +62,8 @@ def _more(state: State) -> Iterator[Move]:
         for new in filter(None, [best_effort(cloud, rows), *(grow(cloud, seed, free, state.rules) for seed in seeds)]):
             yield Move([], [new])
     for whole in sorted(state.mixture.components, key=len, reverse=True)[:_TRIED]:
-        side = (
-            cloud.points[whole.members]
-            @ np.linalg.svd(whole.projection.feet - whole.projection.feet.mean(axis=0), False)[2][0]
-        )
+        points = cloud.points[whole.members]
+        side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, 0]
         halves = [best_effort(cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True)]
         if all(halves):
             yield Move([whole], list(filter(None, halves)))

@@ -1,8 +1,7 @@
-"""Grow a region from a patch, moving to a richer family only when the region demands it."""
+"""Grow a region of any codimension from a patch, moving to a richer family only when the region demands it."""
 
-import logging
 from dataclasses import replace
-from math import exp, log, sqrt
+from math import log, sqrt
 
 import numpy as np
 
@@ -18,16 +17,11 @@ from ..mixture.cloud import Cloud
 from ..mixture.component import Component, build_component
 from ..mixture.partition import best_fit
 from ..polynomials.arrays import Floats, Integers, Mask
-from .admission import Region, admit, fitted_rows
-from .thresholds import CONTRAST, EXCESS, FILLED, FINE, INFLATION, SLACK, WINDOW
+from .admission import Region, admit, fitted_rows, is_trusted, poisson_gain
+from .thresholds import ANGLE, CONTRAST, EXCESS, FILLED, FINE, GROWN, INFLATION, RECONSIDER, SLACK, UNSURE, WINDOW
 from .tracing import Trace, can_trace
 
-_log = logging.getLogger("algset.growth")
 _PHASES, _STEPS = 14, 25
-# The family is chosen afresh whenever the region, or its noise, has changed by this factor.
-_RECONSIDER = 2.5
-# Another set is far denser than a region if its points are this many times as close together.
-_DENSER = 2.0
 
 
 def grow(
@@ -48,102 +42,76 @@ def grow(
         if (fit := choose(cloud.points[subsample(seed, 240)], replace(rules, roughness=0), hasty=True)) is None:
             return None
         start = fit.model
-    region = _measure(cloud, start, seed, None)
-    best, reached = (-np.inf, region), 0
+    region, best, most, reached = _measure(cloud, start, seed, None), None, -np.inf, 0
     for _ in range(_PHASES):
-        if (settled := _expand(cloud, region, free, rules, log_clutter)) is None:
+        if (stalled := _expand(cloud, region, free, rules, log_clutter)) is None:
             break
-        region, count = settled, len(settled.members)
-        excess = max(_log_intensity(cloud, region) - log(len(cloud)) - cloud.background.log_uniform, -0.5) + 0.5
-        # The likelihood ratio of a Poisson count.
-        gain = count * (excess - 1 + exp(-excess)) - 3 * region.model.parameters
-        _log.debug(
-            "%s %s %d %.3g: %.0f",
-            type(region.model.family).__name__,
-            region.model.system.kind,
-            len(region.members),
-            region.noise,
-            gain,
-        )
+        region, count, system = stalled, len(stalled.members), stalled.model.system
         # Where the set misses its points by far less than their spacing, no other set can be mistaken for it.
         coarse = region.noise > FINE * median(cloud.radii[region.members])
         if coarse and region.noise > ceiling:
             break
-        if coarse and count > 20 + 4 * region.model.parameters / region.model.system.codimension:
-            ceiling = min(ceiling, INFLATION * _upper_bound(region))
-        advanced = gain > 1.03 * max(best[0], 0) + min(best[0], 0) + 3 or (
-            count > 1.1 * reached and (not coarse or reached < 4 * len(seed))
-        )
-        best, reached = max(best, (gain, region), key=lambda pair: pair[0]), count
-        traced = region.model.system.codimension == 1 and can_trace(cloud, rules)
-        if not advanced or traced or region.noise <= rules.floor < 1e-7:
+        ceiling = min(ceiling, INFLATION * _upper_bound(region)) if coarse else ceiling
+        excess = _log_intensity(cloud, region) - log(len(cloud)) - cloud.background.log_uniform
+        gain = poisson_gain(count, excess) - 3 * region.model.parameters
+        larger = count > 1.1 * reached and (not coarse or reached < 4 * len(seed))
+        advanced = larger or gain - 3 > most + GROWN * max(most, 0)
+        best, most, reached = region if gain > most else best, max(gain, most), count
+        # A hypersurface is taken to a richer family by tracing.
+        if not advanced or (system.codimension == 1 and can_trace(cloud, rules)) or region.noise <= rules.floor < 1e-7:
             break
-        if len(ring := _ring(cloud, region, free)) < 0.03 * count + 2:
+        if len(ring := _ring(cloud, region, free)) < GROWN * count + 2:
             break
-        region = _refitted(cloud, region, np.union1d(region.members, ring), rules, True)
-    return _finish(cloud, best[1], free) if best[0] > -np.inf else None
+        region = _refitted(cloud, region, np.union1d(region.members, ring), rules, rechoose=True)
+    return best and _finish(cloud, best, free)
 
 
 def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Component | None:
-    """The traced set itself, unless its points call for a careful choice: they may be exact, or lie on a smaller set."""
-    found = build_component(cloud, traced.model, traced.members)
-    if (
-        found
-        and found.filling > FILLED
-        and found.noise > FINE**2 * median(cloud.radii[found.members])
-        and not rules.shapes
-    ):
+    """The traced set, unless its points call for a careful choice: they may be exact, or lie on a smaller set."""
+    found = None if rules.shapes else build_component(cloud, traced.model, traced.members)
+    if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         return found
     fit = best_fit(cloud, traced.members, rules)
     return fit and grow(cloud, traced.members, free, rules, fit.model)
 
 
 def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter: Floats | None) -> Region | None:
-    """Admit and refit in turn until the region stalls.
+    """Admit and refit in turn until the region stalls; None if it is no better than clutter.
 
     The gate hardly widens meanwhile. If it followed the misfit, it would soon take in every other set.
     """
     chosen, most, least, bound = region, len(region.members), np.inf, np.inf
     for step in range(_STEPS):
-        if not np.isfinite(region.at(region.members).distances).mean() > 0.5:
+        if np.isfinite(region.at(region.members).distances).mean() <= 0.5:
             return None
         members, noise, contrast = admit(cloud, region._replace(noise=min(region.noise, SLACK * bound)), free)
-        parameters = region.model.parameters / region.model.system.codimension
-        if len(members) < parameters + 3 or (contrast < CONTRAST and len(members) > 60 + 3 * parameters):
+        count, parameters = len(members), region.model.parameters / region.model.system.codimension
+        if count < parameters + 3 or (contrast < CONTRAST and count > 60 + 3 * parameters):
             return None
         # A few strays can hide an exact set, so the rms counts here, and not the robust noise.
         rms = sqrt(np.mean(region.at(members).distances ** 2)) + rules.floor
-        advanced = len(members) > 1.04 * most + 1 or rms < 0.9 * least < np.inf
-        changed = len(members) > _RECONSIDER * len(chosen.members) or _RECONSIDER * noise < chosen.noise
-        if log_clutter is not None and (not step or changed or not advanced) and noise > FINE * cloud.radii[members[0]]:
-            excess = _log_intensity(cloud, region._replace(members=members, noise=noise)) - log_clutter[members].mean()
-            if excess < EXCESS:
+        stalled = not (count > (1 + GROWN) * most + 1 or rms < 0.9 * least < np.inf)
+        changed = count > RECONSIDER * len(chosen.members) or RECONSIDER * noise < chosen.noise
+        if log_clutter is not None and (stalled or changed or not step) and noise > FINE * cloud.radii[members[0]]:
+            intensity = _log_intensity(cloud, region._replace(members=members, noise=noise))
+            if intensity - log_clutter[members].mean() < EXCESS:
                 return None
-        settled = len(members) < 1.15 * len(chosen.members) and not changed
-        if settled and not advanced:
+        if stalled and not changed and count < 1.15 * len(chosen.members):
             return region._replace(members=members) if step else _refitted(cloud, region, members, rules, False)
-        most, least, bound = (
-            max(most, len(members)),
-            min(least, rms),
-            min(bound, _upper_bound(region)) if len(members) > 20 + 4 * parameters else bound,
-        )
-        rechoose = not advanced or changed
-        region = _refitted(cloud, region, members, rules, rechoose)
-        if (
-            rechoose
-            and not advanced
-            and region.model.family is chosen.model.family
-            and region.model.system.kind == chosen.model.system.kind
-        ):
+        most, least, bound = max(most, count), min(least, rms), min(bound, _upper_bound(region))
+        region = _refitted(cloud, region, members, rules, rechoose=stalled or changed)
+        if stalled and region.model.kind == chosen.model.kind:
             break
-        chosen = region if rechoose else chosen
+        chosen = region if stalled or changed else chosen
     return region
 
 
 def _upper_bound(region: Region) -> float:
-    """The noise, plus one standard error: a small region can seem much thinner than it is."""
-    spare = len(region.members) * region.model.system.codimension - region.model.parameters
-    return region.noise * (1 + 1 / sqrt(2 * max(spare, 1)))
+    """The noise, plus one standard error. A small region can seem much thinner than it is, and gives no bound."""
+    count, parameters, codimension = len(region.members), region.model.parameters, region.model.system.codimension
+    if not is_trusted(count, parameters / codimension):
+        return np.inf
+    return region.noise * (1 + 1 / sqrt(2 * (count * codimension - parameters)))
 
 
 def _refitted(cloud: Cloud, region: Region, members: Integers, rules: Rules, rechoose: bool) -> Region:
@@ -167,7 +135,7 @@ def _finish(cloud: Cloud, region: Region, free: Mask) -> Component | None:
     """
     system = region.model.system
     members, noise, _ = admit(cloud, region, np.ones(len(cloud), bool))
-    sparseness = _DENSER * cloud.radii[members] / median(cloud.radii[region.members])
+    sparseness = 2 * cloud.radii[members] / median(cloud.radii[region.members])
     members = members[free[members] | (sparseness ** (system.dimension + 1) > quasi_random(members))]
     kept = region.at(region.members).distances < gate(system.codimension) * noise
     return build_component(cloud, region.model, np.union1d(members, region.members[kept]))
@@ -189,15 +157,11 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
 
     While there are too few members to trust the set, that includes all which it misses by a small angle.
     """
-    codimension, inside, distances = (
-        region.model.system.codimension,
-        cloud.mask(region.members),
-        region.projection.distances,
-    )
+    codimension, inside = region.model.system.codimension, cloud.mask(region.members)
     reach = np.full(len(region.rows), WINDOW * gate(codimension) * region.noise)
-    if len(region.members) * codimension < 20 * region.model.parameters:
-        reach = np.maximum(reach, 0.07 * cloud.radii[region.rows])
-    rows = region.rows[(distances < reach) & free[region.rows] & ~inside[region.rows]]
+    if len(region.members) * codimension < UNSURE * region.model.parameters:
+        reach = np.maximum(reach, ANGLE * cloud.radii[region.rows])
+    rows = region.rows[(region.projection.distances < reach) & free[region.rows] & ~inside[region.rows]]
     touched = np.bincount(cloud.neighbours[region.members].ravel(), minlength=len(cloud))[rows]
     return rows[touched + inside[cloud.neighbours[rows]].sum(axis=1) > 1]
 

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from ..fitting.neighbours import subsample
 from ..fitting.noise import EFFECT_SIZE, gate
 from ..mixture.component import THIN, Component
-from .thresholds import FILLED, FINER, MOST, SCRAP, SMALL_PART
+from ..mixture.density import REACH
+from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART
 
 
 def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[Component, Component] | None:
@@ -19,33 +19,35 @@ def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[
 
 
 def lies_in(part: Component, whole: Component) -> bool:
-    """Whether most of a component's points are within the noise of another, as for a row of a grid.
-
-    A far finer set that holds many points rather casts doubt on the other. A set of the same dimension must lie where
-    the other has points too, since the equations of a component may vanish on a second one.
-    """
+    """Whether most of a component's points are within the noise of another, as for a row of a grid."""
     lower = part.system.dimension < whole.system.dimension
     small = len(part) < SMALL_PART * (len(part) + len(whole))
-    if (part.system.dimension > whole.system.dimension and not small) or (not part.system.dimension and lower):
+    if part.system.dimension > whole.system.dimension and not small:
         return False
-    if whole.noise > (FINER if small else EFFECT_SIZE) * part.noise:
-        if whole.thickness > THIN or not (
-            (small and (whole.close or whole.white))
-            or (whole.white and (lower or part.system.kind == whole.system.kind))
-        ):
-            return False
-    # Near its singular points a set seems far from its own points, and one with fewer of its equations takes them.
-    if (
-        part.system.dimension > whole.system.dimension
-        and part.filling < FILLED
-        and np.median(part.gates(subsample(whole.members, 50))) < 5
-    ):
-        return True
-    # A scrap is only where the whole misses its own points: in its tails or, if it bends much, at a cusp.
-    scrap = len(part) < SCRAP * len(whole) and whole.thickness < THIN and whole.system.degree > 2
-    if scrap and not whole.model.family.irreducible and np.median(whole.gates(part.members)) < 3:
-        return True
-    near = whole.projection.distances < 1.2 * gate(whole.system.codimension) * whole.noise
-    if not lower and len(whole.system.degrees) > 1:
-        near &= whole.reached
-    return bool(np.mean(whole.at(part.members, near, False)) > MOST)
+    if (lower and not part.system.dimension) or _casts_doubt(part, whole, small):
+        return False
+    near = whole.projection.distances < NEAR * gate(whole.system.codimension) * whole.noise
+    # The equations of a component may vanish on a second one of its dimension, where it has no points.
+    near &= whole.reached | lower | (len(whole.system.degrees) < 2)
+    return bool(np.mean(whole.at(part.members, near, False)) > MOST) or _is_scrap(part, whole)
+
+
+def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
+    """Whether the part is far finer than the whole, and the whole is not plainly right in spite of that."""
+    if whole.noise <= (FINER if small else EFFECT_SIZE) * part.noise:
+        return False
+    alike = part.system.dimension < whole.system.dimension or part.system.kind == whole.system.kind
+    return whole.thickness > THIN or not ((small and whole.close) or (whole.white and (small or alike)))
+
+
+def _is_scrap(part: Component, whole: Component) -> bool:
+    """Whether the part is only where a general set misses its own points, as it does near its singular ones.
+
+    Those points are then near the whole, or they do not fill a larger set that has some of its equations.
+    """
+    if whole.model.family.irreducible or whole.thickness > THIN:
+        return False
+    if part.system.dimension > whole.system.dimension and part.filling < FILLED:
+        return bool(np.median(whole.gates(part.members)) < REACH)
+    tiny = len(part) < SCRAP * len(whole) and whole.system.degree > 2
+    return tiny and bool(np.median(whole.gates(part.members)) < FINER)

@@ -2,7 +2,14 @@
 
 from math import sqrt
 
-from ..polynomials.arrays import Floats, kernel
+import numpy as np
+
+from ..polynomials.arrays import Floats, Integers, kernel
+
+# Moments square the condition number, so they cannot see a residual below this share of a region's size.
+FINEST = 1e-6
+# Beyond this many monomials, a fit from moments takes longer than all else that a step does.
+MOST_MONOMIALS = 130
 
 
 @kernel
@@ -52,3 +59,69 @@ def quadratic_form(matrix: Floats, vector: Floats) -> float:
         for b in range(len(vector)):
             total += vector[a] * matrix[a, b] * vector[b]
     return total
+
+
+@kernel
+def moments(
+    points: Floats,
+    feet: Floats,
+    squared_slopes: Floats,
+    parents: Integers,
+    factors: Integers,
+    raised: Integers,
+    exponents: Integers,
+) -> tuple[Floats, float, Floats, Floats]:
+    """The centre and scale of some points, and the moments of their monomials and of those monomials' gradients.
+
+    The gradients are taken at the feet, where a doubled surface has none. A point weighs as one over its squared slope.
+    """
+    (count, width), size, below = points.shape, len(parents), len(raised)
+    centre, scale, usual = np.zeros(width), 1e-300, 0.0
+    for i in range(count):
+        usual += squared_slopes[i] / count
+        for v in range(width):
+            centre[v] += points[i, v] / count
+    for i in range(count):
+        for v in range(width):
+            scale += (points[i, v] - centre[v]) ** 2 / count
+    scale, design, lower = sqrt(scale), np.empty((count, size)), np.empty((count, below))
+    for i in range(count):
+        design[i, 0] = lower[i, 0] = 1 / sqrt(0.2 + squared_slopes[i] / usual)
+        for j in range(1, size):
+            design[i, j] = design[i, parents[j]] * ((points[i, factors[j]] - centre[factors[j]]) * (1 / scale))
+        for j in range(1, below):
+            lower[i, j] = lower[i, parents[j]] * ((feet[i, factors[j]] - centre[factors[j]]) * (1 / scale))
+    products, slopes = np.dot(lower.T, lower), np.zeros((size, size))
+    for v in range(width):
+        for a in range(below):
+            for b in range(below):
+                slopes[raised[a, v], raised[b, v]] += (exponents[a, v] + 1) * (exponents[b, v] + 1) * products[a, b]
+    return centre, scale, np.dot(design.T, design), slopes
+
+
+@kernel
+def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: bool) -> tuple[float, Floats, Floats]:
+    """The rms distance and the equation in the span of a (terms, monomials) ``basis``, from the moments of some points.
+
+    If asked, also the map from monomials to whitened terms. The equation's weighted slope is one in the mean, so the
+    squared length of those terms is a leverage.
+    """
+    terms, size = basis.shape
+    root, bend, whitener = np.zeros((terms, terms)), np.zeros((terms, terms)), np.zeros((terms, size))
+    for a in range(terms):
+        for i in range(size):
+            whitener[a, i] = basis[a, i]
+            for b in range(terms if basis[a, i] else 0):
+                for j in range(size) if terms < size else range(b, b + 1):
+                    root[a, b] += basis[a, i] * basis[b, j] * values[i, j]
+                    bend[a, b] += basis[a, i] * basis[b, j] * slopes[i, j]
+    weights, equation = np.empty(terms), np.zeros(size)
+    quotient = least_quotient(root, bend, weights, np.empty(terms), 8)
+    for a in range(terms):
+        for b in range(a if whiten else 0):
+            for i in range(size):
+                whitener[a, i] -= root[a, b] * whitener[b, i]
+        for i in range(size):
+            equation[i] += basis[a, i] * weights[a] * sqrt(count)
+            whitener[a, i] /= root[a, a]
+    return sqrt(quotient), equation, whitener

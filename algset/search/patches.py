@@ -27,17 +27,19 @@ _WINDOWS = np.array([3, 6, 12, _BINS])
 class Patch(NamedTuple):
     """Some points near one flat or sphere, and the nats by which that is more than chance.
 
-    They are within ``width`` of it.
+    The flat or sphere has this ``dimension``.
     """
 
     surprise: float
     rows: Integers
-    width: float
     dimension: int
 
 
 class Effort(NamedTuple):
-    """How many balls of each size are drawn, how many trials each gets, and how many of its points count."""
+    """How many balls of each size are drawn, how many trials each gets, and how many of a wide one's points count.
+
+    It needs the ``fewest`` points to be worth making, and the balls of a size pay a point so many ``visits``.
+    """
 
     balls: int
     trials: int
@@ -92,7 +94,7 @@ def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Gen
     log_chances[:thin, :, :_THIN] = -1e-9
     picks = rng.integers(1, size, (count, trials, highest + 1))
     counts = np.arange(size + 1.0)
-    surprises, limits, dimensions, near = _try_samples(
+    surprises, dimensions, near = _try_samples(
         np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1)),
         picks,
         rules.dimension or 1,
@@ -102,10 +104,7 @@ def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Gen
         np.log(-np.expm1(log_chances)),
         xlogy(counts, counts),
     )
-    return [
-        Patch(surprises[b], balls[b, near[b]], sqrt(limits[b]) * radii[b], dimensions[b])
-        for b in np.flatnonzero(surprises > 0)
-    ]
+    return [Patch(surprises[b], balls[b, near[b]], dimensions[b]) for b in np.flatnonzero(surprises > 0)]
 
 
 @kernel
@@ -118,14 +117,14 @@ def _try_samples(
     log_chances: Floats,
     log_misses: Floats,
     entropies: Floats,
-) -> tuple[Floats, Floats, Integers, Mask]:
-    """For each ball of (columns, points) ``offsets``, the best surprise, its squared width and its points.
+) -> tuple[Floats, Integers, Mask]:
+    """For each ball of (columns, points) ``offsets``, the best surprise, its dimension and its points.
 
     A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
     sphere of dimension j − 1, whose ``powers`` are zero on it.
     """
     count, columns, size = offsets.shape
-    best, limits, members = np.zeros(count), np.zeros(count), np.zeros((count, size), np.bool_)
+    best, members = np.zeros(count), np.zeros((count, size), np.bool_)
     residuals, axis, within = np.empty((columns, size)), np.empty(columns), np.empty(_BINS, np.intp)
     heights, powers, flat, round_ = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
     chosen, dimensions, longest = np.empty(size, np.intp), np.zeros(count, np.intp), picks.shape[2]
@@ -170,13 +169,13 @@ def _try_samples(
                         squares, j + 1, within, windows, log_chances[b, dimension], log_misses[b, dimension], entropies
                     )
                     if surprise > best[b]:
-                        best[b], limits[b], dimensions[b], choices = surprise, limit, dimension, 0
+                        best[b], dimensions[b], choices = surprise, dimension, 0
                         for p in range(size):
                             members[b, p] = squares[p] < limit
                             if p and members[b, p]:
                                 chosen[choices] = p
                                 choices += 1
-    return best, limits, dimensions, members
+    return best, dimensions, members
 
 
 @kernel

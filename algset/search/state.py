@@ -25,10 +25,9 @@ class Move(NamedTuple):
 
 @dataclass
 class Budget:
-    """The clock at which work must end, and whether it had to. ``tick`` is called for each move."""
+    """The clock at which work must end, and whether it had to."""
 
     deadline: float = np.inf
-    tick: Callable[[], object] = lambda: None
     spent: bool = False
 
     @classmethod
@@ -36,14 +35,13 @@ class Budget:
         return cls(np.inf if seconds is None else time.monotonic() + seconds)
 
     def is_left(self) -> bool:
-        self.tick()
         self.spent = self.spent or time.monotonic() > self.deadline
         return not self.spent
 
 
 @dataclass
 class State:
-    """The ``pool`` holds candidates that wait until finer ones have had their turn, or that were refused."""
+    """The ``pool`` holds candidates that wait until finer ones have had their turn."""
 
     mixture: Mixture
     rng: np.random.Generator
@@ -99,7 +97,7 @@ class State:
             component.thickness < THIN
             and component.noise < COARSE
             and component.filling > FILLED
-            and (component.white or (component.close and self.rules.roughness > 0.5))
+            and (component.white or (component.close and self.rules.roughness > 0))
         )
 
 

@@ -21,13 +21,18 @@ class Model(NamedTuple):
     parameters: int
     state: Floats | None = None
 
+    @property
+    def kind(self) -> tuple:
+        """What stays the same when the set is refitted."""
+        return self.system.kind, self.parameters
+
     def design(self, projection: Projection, typical_slope: float) -> Floats:
         """How far each parameter moves the set at some feet."""
         return self.family.design(self, projection, typical_slope)
 
 
 class Lead(NamedTuple):
-    """The closest set so far in a hull, with its noise and the projection of the sample. Is the choice hasty?"""
+    """The closest set so far in a hull, with its noise and the sample's projection; and if the choice is ``hasty``."""
 
     model: Model
     noise: float

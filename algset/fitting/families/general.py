@@ -39,9 +39,9 @@ class General(Family):
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
         spectrum = rules.solver(sample, self.degree, None)
         # A simpler set that is this near can be doubled, with a sheet on each side of its noise.
-        if lead and len(spectrum.distances) and 0.5 * lead.noise < spectrum.distances[0] < lead.noise:
-            if lead.noise < sample.frame.scales[-1] / 2:
-                spectrum = rules.solver(replace(sample, denoised=lead.projection.feet), self.degree, None)
+        lowest, thinnest = spectrum.distances.min(initial=np.inf), sample.frame.scales[-1]
+        if lead and lead.noise / 2 < lowest < lead.noise < thinnest / 2:
+            spectrum = rules.solver(replace(sample, denoised=lead.projection.feet), self.degree, None)
         yield from self._cuts(sample, spectrum, self.degree, None, rules)
 
     def further(self, sample: Sample, rules: Rules, system: System, degree: int) -> Iterator[tuple[Model, float]]:

@@ -16,9 +16,6 @@ from .general import General
 
 
 class _Spherical(General):
-    def size(self, frame: Frame) -> int | None:
-        raise NotImplementedError
-
     def terms(self, frame: Frame) -> Floats:
         return _terms(frame, self.degree)
 

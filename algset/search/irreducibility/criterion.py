@@ -12,55 +12,50 @@ from ...mixture.component import Component, build_component
 from ...mixture.density import USUAL_TAILS
 from ...mixture.seams import join_smoothly
 from ...polynomials.system import System
-from ..thresholds import FILLED, PIECE_NOISE
+from ..thresholds import FILLED, PIECE_NOISE, SINGULAR
 
-# How small a hypersurface's slope is at a crossing, against its median.
-_SINGULAR = 0.4
+# A member that no piece explains costs these nats, as an outlier does.
 _STRAY = 6.0
-_HULL_ERROR = 0.04
+# Each further normal direction adds this error, in nats a point, to the comparison of sets that were fitted apart.
+_ERROR = 0.04
 
 
 def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether they can be parts of its zeros, and describe its points as well, but for the error of the estimate."""
-    system = whole.system
-    if whole.model.family.irreducible or not pieces or not _may_be_parts(pieces, system):
+    system, count = whole.system, len(whole)
+    if whole.model.family.irreducible or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
         return False
-    plain = system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
-    if not (len(system.degrees) == 1 and plain and is_crossed(whole)) and any(
-        join_smoothly(*pair) for pair in combinations(pieces, 2)
-    ):
-        return False
-    own, total = whole.log_density_with(USUAL_TAILS)[whole.own], sum(map(len, pieces))
-    logs = [
-        piece.at(whole.members, piece.log_density_with(USUAL_TAILS), -np.inf) + log(len(piece) / total)
-        for piece in pieces
-    ]
-    gains = np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY)
+    total, members = sum(map(len, pieces)), whole.members
+    logs = [p.at(members, p.log_density_with(USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
+    gains = np.maximum(np.logaddexp.reduce(logs) - whole.log_density_with(USUAL_TAILS)[whole.own], -_STRAY)
     # Where the points fill a set of higher dimension, the whole's Jacobian has a lower rank and its density is false.
-    for piece in pieces:
-        if (
-            piece.system.dimension > system.dimension
-            and piece.filling > FILLED
-            and piece.noise < PIECE_NOISE * whole.noise
-        ):
-            gains[whole.cloud.mask(piece.members)[whole.members]] = 0
-    gain = float(gains.sum())
+    for piece in (piece for piece in pieces if piece.system.dimension > system.dimension):
+        if piece.filling > FILLED and piece.noise < PIECE_NOISE * whole.noise:
+            gains[whole.cloud.mask(piece.members)[members]] = 0
     # Each further parameter lets the whole follow a little of the noise.
-    saving = whole.model.parameters - sum(piece.model.parameters for piece in pieces)
-    return gain + max(saving, 0) > -sqrt(len(whole)) - _HULL_ERROR * (system.codimension - 1) * len(whole)
+    overfit = max(whole.model.parameters - sum(piece.model.parameters for piece in pieces), 0)
+    return bool(gains.sum() + overfit > -sqrt(count) - _ERROR * (system.codimension - 1) * count)
+
+
+def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
+    """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
+    plain = whole.system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
+    if len(whole.system.degrees) == 1 and plain and _is_crossed(whole):
+        return False
+    return any(join_smoothly(*pair) for pair in combinations(pieces, 2))
 
 
 def may_be_union(component: Component) -> bool:
     """The factors of a hypersurface either cross, or their points lie apart."""
-    if len(component.system.degrees) > 1 or is_crossed(component):
+    if len(component.system.degrees) > 1 or _is_crossed(component):
         return True
     return len(connected_parts(component.neighbours, np.ones(len(component), bool), 6)) > 1
 
 
-def is_crossed(component: Component) -> bool:
+def _is_crossed(component: Component) -> bool:
     """Whether a hypersurface's gradient nearly vanishes among its points, as where two factors cross."""
     slopes = component.projection.slopes[component.own]
-    return bool(np.partition(slopes, len(slopes) // 100)[len(slopes) // 100] < _SINGULAR * median(slopes))
+    return bool(np.partition(slopes, len(slopes) // 100)[len(slopes) // 100] < SINGULAR * median(slopes))
 
 
 def is_simpler(piece: System, whole: System) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 from ...fitting.neighbours import spread, subsample
 from ...fitting.noise import gate, noise_level
 from ...fitting.selection import choose
-from ...mixture.component import Component, build_component
-from ...mixture.partition import best_fit
+from ...mixture.component import Component
+from ...mixture.partition import best_component
 from ...polynomials.arrays import Integers
 from ..state import State
 from .ruppert import can_factor, sides
@@ -45,8 +45,5 @@ def _traded(state: State, whole: Component, groups: list[Integers]) -> list[Comp
             return []
         near = distances.min(axis=0) < gate(system.codimension) * max(level, rules.floor)
         groups = [whole.members[near & (distances.argmin(axis=0) == side)] for side in range(2)]
-    pieces = []
-    for model, group in zip(models, groups, strict=True):
-        fit = best_fit(cloud, group, rules, model) if len(group) > 4 else None
-        pieces.append(fit and build_component(cloud, fit.model, group))
-    return [piece for piece in pieces if piece]
+    pieces = (best_component(cloud, group, rules, model) for model, group in zip(models, groups, strict=True))
+    return list(filter(None, pieces))

@@ -10,7 +10,7 @@ from .regrouping import regroupings
 from .splits import layers, searches_inside
 from .subsets import best_subsets
 
-FIRST: tuple[Proposer, ...] = (
+PROPOSERS: tuple[Proposer, ...] = (
     everything,
     traced_patches,
     islands,
@@ -19,9 +19,6 @@ FIRST: tuple[Proposer, ...] = (
     refits,
     changes_of_family,
     regrowths,
-)
-PROPOSERS: tuple[Proposer, ...] = (
-    *FIRST,
     near_misses,
     deaths,
     merges,

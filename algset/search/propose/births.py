@@ -101,7 +101,7 @@ def pooled(state: State) -> Iterator[Move]:
 
 
 def near_misses(state: State) -> Iterator[Move]:
-    """Candidates that fell a little short, once more. Each set that has come since has thinned the clutter about them."""
+    """Candidates that fell a little short, once more. Each set found since has thinned the clutter about them."""
     missed, state.missed = state.missed, []
     for candidate, count in missed:
         if len(state.mixture.masses) <= count:

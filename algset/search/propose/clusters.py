@@ -6,9 +6,9 @@ import numpy as np
 
 from ...fitting.noise import gate
 from ...mixture.component import Component
+from ...mixture.seams import PARALLEL
 from ...polynomials.arrays import Integers
 from ..state import State
-from ..thresholds import PARALLEL
 
 _MOST_SETS = 12
 
@@ -16,7 +16,7 @@ _MOST_SETS = 12
 def doubtful_clusters(state: State, name: str) -> Iterator[list[Component]]:
     """Those that are new to a proposer."""
     for first in state.untried(name):
-        if first.system.codimension > 1 or state.rules.frame or state.rules.roughness > 0.5:
+        if first.system.codimension > 1 or state.rules.frame or state.rules.roughness:
             continue
         cluster = [first] if _is_doubtful(state, first) else []
         for component in cluster:

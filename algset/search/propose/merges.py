@@ -15,7 +15,7 @@ from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import PARTNERS, SEAM
+from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
 
 _PROBES = 5
 
@@ -31,20 +31,17 @@ def merges(state: State) -> Iterator[Move]:
     for first in state.untried("merge"):
         reach = gate(first.system.codimension) * first.noise
         gates = np.median(first.system.descend(probes, cutoff=reach).distances.reshape(-1, _PROBES), axis=1) / reach
-        gaps = np.linalg.norm(centres - first.system.frame.origin, axis=1) + 1e9 * (
-            dimensions != first.system.dimension
-        )
+        alike = dimensions == first.system.dimension
+        gaps = np.where(alike, np.linalg.norm(centres - first.system.frame.origin, axis=1), np.inf)
         near = np.argsort(gates)[: min(np.sum(gates < 4), 4 * PARTNERS)]
         for index in dict.fromkeys([*near, *np.argsort(gaps)[: PARTNERS + 1]]):
             second = listed[index]
             if first not in state.mixture.masses:
                 break
-            if second is first or second not in state.mixture.masses or dimensions[index] != first.system.dimension:
+            if second is first or second not in state.mixture.masses or not alike[index]:
                 continue
             if state.is_new("pair", frozenset([first.origin, second.origin])):
-                for whole in _joints(state, first, second, near=index in near):
-                    if first in state.mixture.masses:
-                        yield Move([first, second], [whole])
+                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
 
 
 def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
@@ -54,7 +51,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     """
     parts, rules, dimension = (first, second), state.rules, first.system.dimension
     smooth = bool(first.cells & second.cells) and join_smoothly(first, second)
-    parameters = sum(part.model.parameters for part in parts) + SEAM
+    parameters = sum(part.model.parameters for part in parts) + MERGER_SLACK
     own = highest = max(part.system.degree for part in parts)
     while first.system.codimension * (monomial_count(dimension + 1, highest + 1) - 1) <= parameters:
         highest += 1
@@ -65,18 +62,15 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     if not (near or smooth) and all(part.model.family.irreducible and part.is_pinned_down for part in parts):
         return
     for degree in sorted({own, own if first.exact and second.exact else min(highest, rules.degree)}):
-        if first in state.mixture.masses and (
-            fit := _joint(state, parts, replace(rules, degree=degree, dimension=dimension))
-        ):
-            if fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
-                members = np.union1d(first.members, second.members)
-                reach = 1.3 * gate(fit.system.codimension) * fit.noise
-                members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
-                yield from filter(None, [build_component(state.cloud, fit.model, members)])
+        fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree, dimension=dimension))
+        if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
+            members, reach = np.union1d(first.members, second.members), NEAR * gate(fit.system.codimension) * fit.noise
+            members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
+            yield from filter(None, [build_component(state.cloud, fit.model, members)])
 
 
 def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
-    """A first fit counts the parts alike. A fragment bends to take in what lies ahead of it, so the worst are left out."""
+    """A fragment bends to take in what lies ahead of it, so the points that a first fit misses are left out."""
     size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
     cores = [part.members[part.reached[part.own]] for part in parts]
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])

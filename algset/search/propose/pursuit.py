@@ -1,7 +1,7 @@
 """Parts of a component that satisfy a further equation, by dual principal component pursuit (Tsakiris and Vidal 2018).
 
-Under a bound on the degree, the only equations of a union may define a larger set, which its points do not fill. In many
-dimensions no patch lies on one part alone. But among the monomials each part lies in a hyperplane of its own, and
+Under a bound on the degree, the only equations of a union may define a larger set, which its points do not fill. In
+many dimensions no patch lies on one part alone. But among the monomials each part lies in a hyperplane of its own, and
 reweighted least squares finds one that holds a sixth of the points.
 """
 

@@ -12,7 +12,7 @@ from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
 from ..state import Move, State
-from ..thresholds import REFITS, THRIFT
+from ..thresholds import NEAR, REFITS, THRIFT
 from ..tracing import can_trace, trace
 
 
@@ -27,14 +27,13 @@ def refits(state: State) -> Iterator[Move]:
 def changes_of_family(state: State) -> Iterator[Move]:
     """The set that a component's own points choose with due care, if that is of another kind."""
     for old in state.untried("family"):
-        near = old.projection.distances < 1.5 * gate(old.system.codimension) * old.noise
+        near = old.projection.distances < NEAR * gate(old.system.codimension) * old.noise
         core = old.own[(near & old.reached)[old.own]]
         if len(core) < 2000:
             core = core[without_pivots(old.model, old.projection.take(core))]
         fit = best_fit(state.cloud, old.rows[core], state.rules, old.model)
-        if fit and (fit.system.kind, fit.model.parameters) != (old.system.kind, old.model.parameters):
-            if new := build_component(state.cloud, fit.model, old.members):
-                yield Move([old], [new])
+        if fit and fit.model.kind != old.model.kind and (new := build_component(state.cloud, fit.model, old.members)):
+            yield Move([old], [new])
 
 
 def regrowths(state: State) -> Iterator[Move]:
@@ -55,7 +54,7 @@ def _retraced(state: State, old: Component) -> Component | None:
     cloud, core, everything = state.cloud, old.own[old.reached[old.own]], np.ones(len(state.cloud), bool)
     named = old.model.family.irreducible and old.is_pinned_down
     rules = replace(state.rules, degree=old.system.degree) if named else state.rules
-    even = np.full(len(cloud), cloud.background.log_uniform + np.log(len(cloud) / 2))
+    even = cloud.even_clutter(len(cloud) / 2)
     traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core], THRIFT / 2)
     return component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
 

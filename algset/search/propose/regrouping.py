@@ -12,24 +12,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import LinearConstraint, milp
 
+from ...fitting.fit import Fit
 from ...fitting.neighbours import spread
 from ...fitting.noise import EFFECT_SIZE, gate
 from ...fitting.spectrum import principal_frame
-from ...mixture.cloud import connected_parts
+from ...mixture.cloud import Cloud, connected_parts
 from ...mixture.component import Component, build_component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Floats, Integers, Mask, kernel
 from ...polynomials.monomials import monomial_count, monomials
 from ...polynomials.system import Frame
-from ..moments import least_quotient, quadratic_form
+from ..moments import FINEST, MOST_MONOMIALS, least_quotient, quadratic_form
 from ..state import Move, State
 from .clusters import doubtful_clusters
 
-_MOST_MONOMIALS = 130
-_MOST_SEGMENTS = 40
-_SMALLEST_SEGMENT = 6
-# Moments square the condition number, so they cannot see a residual below this.
-_FINEST = 3e-6
+_MOST_SEGMENTS, _SMALLEST_SEGMENT = 40, 6
 # The nats that a parameter costs, and that a point costs when no group takes it.
 _PARAMETER, _OVERHEAD, _LEFT_OUT = 4.0, 10.0, 1.5
 
@@ -51,7 +48,7 @@ def regroupings(state: State) -> Iterator[Move]:
 
 def _regrouped(state: State, cluster: list[Component]) -> Iterator[Move]:
     cloud, span = state.cloud, state.cloud.points.shape[1]
-    degrees = [d for d in range(1, state.rules.degree + 1) if monomial_count(span, d) <= _MOST_MONOMIALS]
+    degrees = [d for d in range(1, state.rules.degree + 1) if monomial_count(span, d) <= MOST_MONOMIALS]
     cuts = sorted(_cut(cluster), key=lambda cut: -len(cut[1]))[: _MOST_SEGMENTS // max(span - 1, 1)]
     if len(degrees) < 2 or len(cuts) < 2:
         return
@@ -69,12 +66,12 @@ def _regrouped(state: State, cluster: list[Component]) -> Iterator[Move]:
     for group in (group for group in cover if group.degree):
         rows = np.unique(np.concatenate([cuts[index][0].rows[cuts[index][1]] for index in group.segments]))
         fit = best_fit(cloud, rows, replace(state.rules, degree=group.degree))
-        added += filter(None, [fit and completed_with(cloud, fit, rows, cluster)])
+        added += filter(None, [fit and _with_shared_points(cloud, fit, rows, cluster)])
     if added:
         yield Move([c for group, c in present.items() if group not in cover], added)
 
 
-def completed_with(cloud, fit, rows, cluster):
+def _with_shared_points(cloud: Cloud, fit: Fit, rows: Integers, cluster: list[Component]) -> Component | None:
     """The segments leave out the points where sets meet, so the new set takes its share of those."""
     others = np.setdiff1d(np.concatenate([component.members for component in cluster]), rows)
     others = others[fit.system.descend(cloud.points[others]).distances < 2 * fit.noise]
@@ -92,9 +89,8 @@ def _cut(cluster: list[Component]) -> Iterator[tuple[Component, Integers]]:
         alone &= alone[component.neighbours[:, :3]].sum(axis=1) >= 2
         slopes = component.projection.slopes[component.own]
         alone &= slopes > 0.25 * np.median(slopes)
-        for part in connected_parts(
-            component.neighbours[:, :6], alone, _SMALLEST_SEGMENT * component.system.dimension**2
-        ):
+        smallest = _SMALLEST_SEGMENT * component.system.dimension**2
+        for part in connected_parts(np.ascontiguousarray(component.neighbours[:, :6]), alone, smallest):
             yield component, component.own[part]
 
 
@@ -116,7 +112,7 @@ class _Segments:
         for owner, rows in cuts:
             limits.append(1.2 + 2 / sqrt(len(rows)) if owner.white else EFFECT_SIZE)
             rows = rows[spread(len(rows), 600)]
-            noise = max(sqrt(np.mean(owner.projection.distances[rows] ** 2)), 0.7 * owner.noise, _FINEST)
+            noise = max(sqrt(np.mean(owner.projection.distances[rows] ** 2)), 0.7 * owner.noise, 3 * FINEST)
             at = basis(frame.coordinates(owner.cloud.points[owner.rows[rows]]))
             feet = lower(frame.coordinates(owner.projection.feet[rows]))
             values.append(at.T @ at / (len(rows) * noise**2))

@@ -1,6 +1,6 @@
-"""Search the points of doubtful components afresh (large neighbourhood search, after Shaw 1998)."""
+"""Several components in the place of one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,26 +9,21 @@ from ...fitting.rules import Rules
 from ...mixture.component import Component, build_component
 from ...mixture.objective import Mixture
 from ...mixture.partition import best_component
+from ...polynomials.arrays import Integers
 from ..loop import descend
 from ..state import Move, State
-from ..thresholds import FILLED
+from ..thresholds import FILLED, TWO_LAYERS, UNSURE
 from .births import grown_patches, pooled, traced_patches
 from .merges import merges
 from .refits import changes_of_family, refits, regrowths
-
-# The mean residual over the rms is 0.80 for Gaussian noise, 0.87 for uniform noise and 1 for two sharp layers.
-_TWO_LAYERS = 0.89
 
 
 def layers(state: State) -> Iterator[Move]:
     """The two sides of a hypersurface whose residuals keep away from zero, as those of two close sets do."""
     for old in state.untried("layers"):
         distances = old.projection.distances[old.own]
-        if (
-            old.system.codimension == 1
-            and not old.exact
-            and distances.mean() > _TWO_LAYERS * np.sqrt(np.mean(distances**2))
-        ):
+        layered = not old.exact and distances.mean() > TWO_LAYERS * np.sqrt(np.mean(distances**2))
+        if layered and old.system.codimension == 1:
             feet = old.projection.feet[old.own]
             above = np.einsum("pv,pv->p", state.cloud.points[old.members] - feet, old.system.normals(feet)) > 0
             sides = (best_component(state.cloud, old.members[side], state.rules) for side in (above, ~above))
@@ -36,21 +31,21 @@ def layers(state: State) -> Iterator[Move]:
 
 
 def searches_inside(state: State) -> Iterator[Move]:
+    """What a fresh search finds among the members of a doubtful component, under bounds that rule it out."""
     for old in state.untried("inside"):
+        system, rules = old.system, state.rules
         sparse = (
-            not old.model.family.irreducible
-            and not old.exact
-            and len(old) * old.system.codimension < 15 * old.model.parameters
+            not (old.exact or old.model.family.irreducible)
+            and len(old) * system.codimension < UNSURE * old.model.parameters
         )
-        if state.rules.roughness > 0.5 and old.system.degree > 2:
-            yield Move([old], _found_among(state, [old], replace(state.rules, degree=2)))
+        if rules.roughness and system.degree > 2:
+            yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
         elif sparse or not state.is_settled(old):
-            lower = old.system.dimension - (old.filling <= FILLED)
-            yield Move([old], _found_among(state, [old], replace(state.rules, highest_dimension=lower)))
+            highest = system.dimension - (old.filling <= FILLED)
+            yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=highest)))
 
 
-def _found_among(state: State, group: Sequence[Component], rules: Rules) -> list[Component]:
-    rows = np.unique(np.concatenate([component.members for component in group]))
+def _found_among(state: State, rows: Integers, rules: Rules) -> list[Component]:
     inner = State(Mixture(state.cloud.part(rows).under(rules)), state.rng, state.budget)
     descend(inner, (traced_patches, grown_patches, pooled, refits, changes_of_family, regrowths, merges))
     found = (build_component(state.cloud, c.model, rows[c.members]) for c in inner.mixture.components)

@@ -36,10 +36,7 @@ def best_subsets(state: State) -> Iterator[Move]:
 def _candidates(state: State, rows: Integers) -> Iterator[Component]:
     """Traces from random places, under low and high bounds on the degree, none of which is stopped by another."""
     cloud, rules, seen = state.cloud, state.rules, list[Integers]()
-    free, even = (
-        cloud.mask(rows) | state.mixture.unexplained,
-        np.full(len(cloud), cloud.background.log_uniform + np.log(len(rows) / 3)),
-    )
+    free, even = cloud.mask(rows) | state.mixture.unexplained, cloud.even_clutter(len(rows) / 3)
     for index, row in enumerate(state.rng.choice(rows, np.clip(_WORK // len(rows), *_TRACES))):
         seed = np.unique(cloud.neighbours[cloud.neighbours[row]])
         traced = (

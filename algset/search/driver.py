@@ -1,0 +1,75 @@
+"""One search: the loop, with the two things that must be estimated as it goes, the roughness and the sample's size."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..mixture.cloud import Cloud
+from ..mixture.objective import Mixture
+from .counting import counted
+from .loop import descend
+from .polishing import polish
+from .propose import PROPOSERS
+from .state import Budget, State
+from .thresholds import POINTS_EACH, ROUGH_SHARE
+
+
+class Sampler(NamedTuple):
+    """The cloud is a sample of so many ``available`` rows, and ``draw`` gives one of about another size."""
+
+    available: float
+    draw: Callable[[float], Cloud]
+
+
+def search(
+    start: Mixture, rng: np.random.Generator, budget: Budget, wanted: int | None = None, sampler: Sampler | None = None
+) -> Mixture:
+    """The irreducible components of a cloud, ``wanted`` of them if that is given. It may end on a larger sample."""
+    state = State(start, rng, budget, wanted)
+    sampler = sampler if sampler and sampler.available > 1.2 * len(start.cloud) else None
+    state = _descended(state, lambda state: sampler is not None and _shortage(state.mixture) > 1)
+    found = bool(state.mixture.masses)
+    if sampler and (not found or _shortage(state.mixture) > 1) and budget.is_left():
+        # Sets with very few points each look like no structure at all, so that is checked once on many more.
+        larger = sampler.draw(len(start.cloud) * (max(_shortage(state.mixture), 3) if found else 8))
+        return search(Mixture(larger.under(state.rules)), rng, budget, wanted, sampler if found else None)
+    counted(state)
+    if polish(state.mixture) and not wanted:
+        descend(state, PROPOSERS)
+        polish(state.mixture)
+    return state.mixture
+
+
+def _descended(state: State, starved: Callable[[State], bool]) -> State:
+    """The loop, under the prices for roughness if the cloud turns out to be rough.
+
+    Without them a rough surface is cut up until its pieces look smooth, so the loop starts again at the first sign of
+    roughness. A wrong set gives that sign too, but it does not last.
+    """
+    smooth = not state.rules.roughness
+    descend(state, PROPOSERS, lambda state: starved(state) or (smooth and _is_rough(state.mixture)))
+    if smooth and _is_rough(state.mixture):
+        rough = State(
+            Mixture(state.cloud.under(replace(state.rules, roughness=1.0))), state.rng, state.budget, state.wanted
+        )
+        descend(rough, PROPOSERS, starved)
+        if _is_rough(rough.mixture):
+            return rough
+        descend(state, PROPOSERS, starved)
+    return state
+
+
+def _is_rough(mixture: Mixture) -> bool:
+    """Whether many points are on sets that fit closely but not to the noise. The user's terms are taken to be true."""
+    rough = sum(len(component) for component in mixture.masses if component.close and not component.white)
+    explained = max(sum(map(len, mixture.masses)), len(mixture.cloud) / 2)
+    return rough > ROUGH_SHARE * explained and mixture.cloud.rules.frame is None
+
+
+def _shortage(mixture: Mixture) -> float:
+    """By what factor the typical component has too few points; one unless that is clearly so, of several."""
+    sizes = [len(component) for component in mixture.masses]
+    typical = np.median(sizes if len(sizes) > 11 else np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
+    return float(POINTS_EACH / typical) if 2.5 * typical < POINTS_EACH else 1.0

@@ -1,0 +1,190 @@
+"""Flood the neighbour graph from a region, over the points that a hypersurface predicts. No other point is visited."""
+
+from math import lgamma, log, pi, sqrt
+
+import numpy as np
+
+from ..fitting.description import WIDTH
+from ..fitting.neighbours import spread
+from ..mixture.cloud import Cloud
+from ..polynomials.arrays import Floats, Integers, Mask, kernel
+from ..polynomials.monomials import monomials
+from .admission import above_clutter
+from .thresholds import AGREEMENT, FINE, LEVERAGE, WINDOW
+
+_GATE = 3.0
+# What a flood knows of a point: not reached, reached through one that failed, reached, near the set, and surely so.
+_UNSEEN, _BEYOND, _REACHED, _NEAR, _SURE = range(5)
+
+
+class Flood:
+    """A growing region. Its arrays have an entry for each point of the cloud, which is set only where it has been."""
+
+    def __init__(self, cloud: Cloud, seed: Integers, feet: Floats | None, free: Mask, log_clutter: Floats) -> None:
+        self.cloud, self.members, self._free, self._log_clutter = cloud, seed, free, log_clutter
+        self.feet, self._squared_slopes = np.empty_like(cloud.points), np.empty(len(cloud))
+        self.feet[seed], self._squared_slopes[seed] = cloud.points[seed] if feet is None else feet, 1.0
+        self._states, self._queue = np.zeros(len(cloud), np.uint8), np.empty(len(cloud), np.intp)
+        self._residuals = np.empty(len(cloud))
+
+    @property
+    def spacing(self) -> float:
+        return self.cloud.radii[self.members[len(self.members) // 2]]
+
+    def sample(self, count: int) -> tuple[Floats, Floats, Floats]:
+        """Some members, their feet, and the squared slopes there."""
+        rows = self.members[spread(len(self.members), count)]
+        return self.cloud.points.take(rows, axis=0), self.feet.take(rows, axis=0), self._squared_slopes[rows]
+
+    def advance(
+        self,
+        centre: Floats,
+        scale: float,
+        equation: Floats,
+        whitener: Floats,
+        degree: int,
+        used: int,
+        noise: float,
+        richer: int,
+        fine: bool,
+        ring: bool,
+        angle: float,
+    ) -> tuple[float, float, float] | None:
+        """Take the points that an equation predicts. Returns their noise, their rms and their log density over clutter.
+
+        The equation was fitted to ``used`` members, and its family is ``richer`` than theirs by so many steps. With
+        ``ring`` the members' neighbours are taken on trust, if the set misses them by under a window or an ``angle``.
+        """
+        cloud, count, floor = self.cloud, len(self.members), self.cloud.rules.floor
+        table, window = monomials(len(centre), degree), WINDOW * _GATE * noise
+        self._queue[:count] = self.members
+        visited, judged = _flood(
+            (cloud.points, cloud.neighbours, cloud.radii, self._free),
+            (table.parents, table.factors, table.raised, table.exponents),
+            (centre, scale, equation, whitener),
+            (self._queue, self._states, self.feet, self._squared_slopes, self._residuals),
+            (count, used / count, noise, window, LEVERAGE * (1 + richer), FINE, window * ring, angle),
+        )
+        if len(judged) < 4:
+            return None
+        share, reach = above_clutter(judged / window, 1, noise / window, max(floor, 0.5 * noise) / window, _GATE)
+        reach, noise = max(reach * window, _GATE * noise * fine), max(share * window, floor)
+        self.members, typical = _agreeing(
+            self._queue[:visited], count, cloud.neighbours, self._free, self._states, self._residuals, reach, AGREEMENT
+        )
+        if not len(self.members):
+            return None
+        # A ball of neighbours either spans the noise, or lies within it.
+        radii, dimension = cloud.radii[self.members] + 1e-300, len(centre) - 1
+        volumes = dimension * np.log(sqrt(pi) * radii) + np.log(np.minimum(WIDTH * noise, 1.5 * radii))
+        excess = log(cloud.neighbours.shape[1] * max(typical, 0.1)) + lgamma(dimension / 2 + 1)
+        residuals = self._residuals[self.members]
+        rms = sqrt(residuals @ residuals / len(residuals)) + floor
+        return noise, rms, excess - (volumes + self._log_clutter[self.members]).sum() / len(radii)
+
+
+@kernel
+def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tuple) -> tuple[int, Floats]:
+    """Go out from the members at the head of the queue, through at most one point in a row that does not pass.
+
+    Returns how many points were visited, and the standardised residuals of the free ones that could be judged.
+    """
+    (points, neighbours, radii, free), (queue, states, feet, slopes, residuals) = cloud, arrays
+    count, sampled, noise, window, most_leverage, fine, ring, angle = limits
+    work, judged, inside = np.empty((3, max(len(surface[2]), points.shape[1]))), np.empty(len(points)), 0
+    for i in range(count):
+        states[queue[i]] = _REACHED
+    head, tail = 0, count
+    while head < tail:
+        row, own, head = queue[head], head < count, head + 1
+        adjacent, careful = states[row] == _REACHED, not own or count < 6 * len(surface[3])
+        within = max(2 * window, angle * radii[row]) if careful else 0.0
+        distance, slopes[row], leverage = _project(points[row], feet[row], table, surface, work, within)
+        deviation = sqrt(max(1 - sampled * leverage, 0.1) if own else 1 + sampled * leverage)
+        residual, sure = (
+            distance / deviation,
+            sampled * leverage <= most_leverage or window * deviation < fine * radii[row],
+        )
+        if adjacent and not own and distance < max(angle * radii[row], ring):
+            residual, sure = min(residual, 0.7 * _GATE * noise), True
+        elif sure and free[row] and residual < window:
+            judged[inside], inside = residual, inside + 1
+        residuals[row], passes = residual, sure and residual < _GATE * noise
+        if residual < _GATE * noise:
+            states[row] = _SURE if sure else _NEAR
+        if adjacent or (passes and not angle):
+            for j in range(neighbours.shape[1]):
+                if states[neighbours[row, j]] == _UNSEEN:
+                    queue[tail], tail = neighbours[row, j], tail + 1
+                    states[neighbours[row, j]] = _REACHED if passes else _BEYOND
+    return tail, judged[:inside]
+
+
+@kernel
+def _project(
+    point: Floats, foot: Floats, table: tuple, surface: tuple, work: Floats, within: float
+) -> tuple[float, float, float]:
+    """Fill the ``foot`` by Newton's method. Returns the distance, squared slope and, ``within`` reach, leverage."""
+    (parents, factors, raised, exponents), (centre, scale, equation, whitener) = table, surface
+    powers, at, gradient, distance, slope = work[0], work[1], work[2], 0.0, 0.0
+    for v in range(len(point)):
+        at[v] = (point[v] - centre[v]) / scale
+    for newton in range(3):
+        powers[0], value = 1.0, equation[0]
+        for j in range(1, len(equation)):
+            powers[j] = powers[parents[j]] * at[factors[j]]
+            value += equation[j] * powers[j]
+        if newton == 2:
+            break
+        slope, distance = 1e-300, 0.0
+        for v in range(len(point)):
+            total = 0.0
+            for j in range(len(raised)):
+                total += equation[raised[j, v]] * (exponents[j, v] + 1) * powers[j]
+            gradient[v], slope = total, slope + total * total
+        for v in range(len(point)):
+            at[v] -= value * gradient[v] / slope
+            foot[v] = centre[v] + scale * at[v]
+            distance += (foot[v] - point[v]) ** 2
+        distance = sqrt(distance)
+        if not distance < within:
+            return distance if distance >= 0 else np.inf, slope, 0.0
+    leverage = 0.0
+    for a in range(len(whitener)):
+        total = 0.0
+        for j in range(len(equation)):
+            total += whitener[a, j] * powers[j]
+        leverage += total * total
+    return distance, slope, leverage / max(slope, 0.1)
+
+
+@kernel
+def _agreeing(
+    visited: Integers,
+    count: int,
+    neighbours: Integers,
+    free: Mask,
+    states: np.ndarray,
+    residuals: Floats,
+    reach: float,
+    agreement: float,
+) -> tuple[Integers, float]:
+    """The free points that pass, and whose neighbours mostly do too; and the share of them that do for a member.
+
+    The first ``count`` of the visited points were the members. The states are cleared for the next flood.
+    """
+    shares, members, taken, typical = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0
+    for i in range(len(visited)):
+        passing, counted = 0, 0
+        for j in range(neighbours.shape[1]):
+            other = neighbours[visited[i], j]
+            passing += free[other] and states[other] >= _NEAR and residuals[other] < reach
+            counted += free[other]
+        shares[i] = passing / max(counted, 4)
+        typical += shares[i] / count if i < count else 0.0
+    for i in range(len(visited)):
+        row = visited[i]
+        if free[row] and states[row] == _SURE and residuals[row] < reach and shares[i] >= min(agreement * typical, 0.5):
+            members[taken], taken = row, taken + 1
+        states[row] = _UNSEEN
+    return members[:taken], typical
