@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import __version__
 
-EXAMPLES = ("torus-and-cylinder", "five-surfaces", "graphs", "random-union")
+EXAMPLES = ("torus-and-cylinder", "five-surfaces", "flange", "graphs", "random-union")
 FILE_HELP = "points as text, xlsx, NPY, NPZ, MAT, HDF5, Parquet, PLY, PCD, LAS, OBJ, STL or OFF; - is standard input"
 FORCE_HELP = "let an output replace a file of another kind"
 STATUSES = """\
@@ -50,6 +50,7 @@ def _decompose(commands: Any) -> None:
         "find the components of a point cloud, and print their equations",
         "--example torus-and-cylinder",
         "scan.ply --degree 2 --labels labels.csv --report scan.html",
+        "part.ply --shapes plane,cylinder,cone --table faces.csv --mesh faces.ply",
         "events.csv --columns E,px,py,pz --degree 2 --json",
     )
     source = command.add_mutually_exclusive_group(required=True)
@@ -59,7 +60,7 @@ def _decompose(commands: Any) -> None:
     search.add_argument("--budget", type=float, metavar="SECONDS", help="stop then, with the best answer so far")
     _reading_options(command)
     outputs = _output_options(command)
-    outputs.add_argument("--labels", type=Path, metavar="CSV", help="write each row and its component, -1 for none")
+    outputs.add_argument("--labels", type=Path, metavar="FILE", help="write each row and its component, as CSV or .ply")
     outputs.add_argument("--save", type=Path, metavar="RESULT", help="save the result for 'show' and 'classify'")
     outputs.add_argument("--save-points", action="store_true", help="keep a sample of the rows in it, and all labels")
 
@@ -165,6 +166,8 @@ def _output_options(command: ArgumentParser) -> Any:
     printed.add_argument(
         "--export", choices=("latex", "singular", "macaulay2"), help="print the equations in its place"
     )
+    group.add_argument("--table", type=Path, metavar="CSV", help="write a row of measurements for each component")
+    group.add_argument("--mesh", type=Path, metavar="FILE", help="write the trimmed surfaces as .ply, .obj or .stl")
     group.add_argument("--report", type=Path, metavar="HTML", help="write a self-contained page with pictures")
     group.add_argument("--force", action="store_true", help=FORCE_HELP)
     return group

@@ -5,22 +5,24 @@ from argparse import Namespace
 import pandas as pd
 
 from .. import datasets
+from ..files.geometry import LABELLED_POINTS, check_ply_columns, write_points
 from ..files.points import reading
 from ..files.storage import RESULT
 from ..files.table import Table, named
 from ..pipeline import decompose
 from . import inputs
 from .labelled import COMPONENTS, write_components
-from .outputs import REPORT, check_paths, reporter
-from .show import print_result
+from .outputs import check_paths, reporter, shared_outputs
+from .show import print_result, write_faces
 from .status import Status
 
 
 def run(arguments: Namespace) -> Status:
     if arguments.save_points and not arguments.save:
         raise ValueError("--save-points has no effect without --save.")
-    outputs = [(arguments.labels, COMPONENTS), (arguments.save, RESULT), (arguments.report, REPORT)]
-    check_paths([arguments.file], outputs, arguments.force)
+    as_ply = arguments.labels and arguments.labels.suffix.lower() == ".ply"
+    outputs = [(arguments.labels, LABELLED_POINTS if as_ply else COMPONENTS), (arguments.save, RESULT)]
+    check_paths([arguments.file], outputs + shared_outputs(arguments), arguments.force)
     # A report gets passed on, so it names the file and not its folders.
     source = arguments.example or arguments.file.name
     options = inputs.flags(arguments, ("columns", *inputs.READING, *inputs.SEARCH, "budget"))
@@ -35,12 +37,20 @@ def run(arguments: Namespace) -> Status:
             table = inputs.table(arguments)
             points, defaults = table.points(arguments.columns), {}
 
+    if as_ply:
+        check_ply_columns(points.shape[1])
+    if arguments.mesh and points.shape[1] != 3:
+        raise ValueError(f"--mesh needs points in 3 columns, and these have {points.shape[1]}.")
+
     result = decompose(points, budget=arguments.budget, **defaults | inputs.search_options(arguments, list(points)))
     # Files come first, so that a reader who closes the pipe early loses none.
     if arguments.save:
         result.save(arguments.save, points=arguments.save_points, overwrite=arguments.force)
-    if arguments.labels:
+    if as_ply:
+        write_points(arguments.labels, points.to_numpy(float), result.labels, arguments.force)
+    elif arguments.labels:
         write_components(arguments.labels, table, points, result.labels, arguments.force)
     write_report(result, points)
+    write_faces(result, arguments)
     print_result(result, arguments)
     return Status.DONE

@@ -36,7 +36,7 @@ def classified(table: Table, points: pd.DataFrame, name: str, labelled: np.ndarr
 
     def recognises(file: BinaryIO) -> bool:
         old, new = _read(file), pd.concat(_blocks(table, points))
-        column = _as_text(name)
+        column = as_text(name)
         blanks = {"", *new[column][~labelled]}
         if list(old) != list(new) or not (labelled.all() or (~old[column].isin(blanks)).sum() > labelled.sum()):
             return False
@@ -58,7 +58,7 @@ def write(
     path: Path | None, kind: FileKind, force: bool, table: Table, points: pd.DataFrame, labels: pd.Series
 ) -> None:
     """Write the table with the column ``labels`` in it, in UTF-8; with no path, to standard output."""
-    name, cells = _as_text(str(labels.name)), labels.astype(str).map(_as_text)
+    name, cells = as_text(str(labels.name)), labels.astype(str).map(as_text)
     texts = (
         _with(block, name, cells).to_csv(index=False, header=not position, lineterminator="\n")
         for position, block in enumerate(_blocks(table, points))
@@ -91,7 +91,7 @@ def _blocks(table: Table, points: pd.DataFrame) -> Iterator[pd.DataFrame]:
                     _plain(cell, number) if "," in cell else cell
                     for cell, number in zip(cells, column.tolist(), strict=True)
                 ]
-            columns[_as_text(name)] = cells if name in points else list(map(_as_text, cells))
+            columns[as_text(name)] = cells if name in points else list(map(as_text, cells))
         yield pd.DataFrame(columns, pd.RangeIndex(start, start + len(part.cells)), dtype=object)
 
 
@@ -104,7 +104,7 @@ def _plain(cell: str, number: float) -> str:
     return cell if is_plain else "" if np.isnan(number) else repr(number)
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not is_number(cell.strip()) else cell
 
 

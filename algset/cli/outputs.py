@@ -2,12 +2,14 @@
 
 import io
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..files.atomic import FileKind, check_writable, replacing
+from ..files.geometry import MESH, check_mesh_path
 
 
 def _is_report(file: BinaryIO) -> bool:
@@ -17,6 +19,7 @@ def _is_report(file: BinaryIO) -> bool:
 
 
 REPORT = FileKind("a report of algset", _is_report)
+TABLE = FileKind("a table of components", lambda file: file.read(60).startswith(b"component,points,dimension,degree,"))
 
 
 def check_paths(inputs: Iterable[Path | None], outputs: Iterable[tuple[Path | None, FileKind]], force: bool) -> None:
@@ -29,6 +32,13 @@ def check_paths(inputs: Iterable[Path | None], outputs: Iterable[tuple[Path | No
     for (first, _), (second, _) in combinations(targets, 2):
         if _is_same(first, second):
             raise ValueError(f"Two outputs would both be written to {first}.")
+
+
+def shared_outputs(arguments: Namespace) -> list[tuple[Path | None, FileKind]]:
+    """The files that both ``decompose`` and ``show`` may write."""
+    if arguments.mesh:
+        check_mesh_path(arguments.mesh)
+    return [(arguments.report, REPORT), (arguments.table, TABLE), (arguments.mesh, MESH)]
 
 
 def reporter(path: Path | None, force: bool, source: str, options: dict[str, Any]) -> Callable[[Any, Any], None]:

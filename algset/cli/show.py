@@ -9,19 +9,34 @@ import numpy as np
 
 from ..equations.notation import as_json
 from ..files import load
+from ..files.atomic import replacing
 from ..results import Decomposition, FittedSet
+from ..results.frame import to_frame
 from ..results.summary import summarise
-from .outputs import REPORT, check_paths, redirect_as_utf8, reporter
+from .labelled import as_text
+from .outputs import TABLE, check_paths, redirect_as_utf8, reporter, shared_outputs
 from .status import Status
 
 
 def run(arguments: Namespace) -> Status:
-    check_paths([arguments.result], [(arguments.report, REPORT)], arguments.force)
+    check_paths([arguments.result], shared_outputs(arguments), arguments.force)
     write_report = reporter(arguments.report, arguments.force, arguments.result.name, {})
     result = load(arguments.result)
     write_report(result, None)
+    write_faces(result, arguments)
     print_result(result, arguments)
     return Status.DONE
+
+
+def write_faces(result: Decomposition | FittedSet, arguments: Namespace) -> None:
+    """Write the table of components and the mesh, if the options ask for them."""
+    if arguments.table:
+        frame = to_frame(result if isinstance(result, Decomposition) else [result], result.columns)
+        frame = frame.assign(**{name: frame[name].map(as_text, na_action="ignore") for name in ("kind", "notes")})
+        with replacing(arguments.table, TABLE, overwrite=arguments.force) as file:
+            file.write(frame.to_csv(lineterminator="\n").encode())
+    if arguments.mesh:
+        result.write_mesh(arguments.mesh, arguments.force)
 
 
 def print_result(result: Decomposition | FittedSet, arguments: Namespace) -> None:

@@ -7,6 +7,7 @@ Points are uniform in length or area on each piece.
 
 from .dataset import Dataset
 from .figures import five_surfaces, graphs, torus_and_cylinder
+from .parts import flange
 from .unions import random_union
 
-__all__ = ["Dataset", "five_surfaces", "graphs", "random_union", "torus_and_cylinder"]
+__all__ = ["Dataset", "five_surfaces", "flange", "graphs", "random_union", "torus_and_cylinder"]

@@ -27,7 +27,7 @@ def graph(coefficients: Sequence[Rational], reach: Rational = 1) -> Piece:
 
 def torus(ring: Rational, tube: Rational) -> Piece:
     """The torus around the last axis, at distance ``tube`` from the circle of radius ``ring``."""
-    return _revolved(
+    return revolved(
         "torus",
         4,
         lambda v: (float(ring) + float(tube) * cos(pi * v), float(tube) * sin(pi * v)),
@@ -35,7 +35,7 @@ def torus(ring: Rational, tube: Rational) -> Piece:
     )
 
 
-def _revolved(name: str, degree: int, profile: Any, formula: Any) -> Piece:
+def revolved(name: str, degree: int, profile: Any, formula: Any) -> Piece:
     """A surface of revolution, from v ↦ (radius, height) and its equation in the squared radius and the height."""
 
     def chart(u: Floats, v: Floats) -> Sequence[Floats]:
@@ -99,11 +99,11 @@ SPLIT_CUBIC = Piece("cubic with an oval", 1, (3,), (_oval, _branch), lambda x, y
 TWISTED_CUBIC = Piece("twisted cubic", 1, (2, 2, 2), (lambda t: (t, 2 * t**2 - 1, 4 * t**3 - 3 * t),), _twisted_cubic)
 
 PLANE = Piece("plane", 2, (), (lambda u, v: (u, v),), lambda x, y: []).in_space()
-ELLIPSOID = _revolved("ellipsoid", 2, lambda v: (cos(pi * v / 2), sin(pi * v / 2)), lambda square, z: square + z**2 - 1)
-CYLINDER = _revolved("cylinder", 2, lambda v: (1, v), lambda square, z: square - 1)
-CONE = _revolved("cone", 2, lambda v: (v, v), lambda square, z: square - z**2)
-PARABOLOID = _revolved("paraboloid", 2, lambda v: (v, 2 * v**2 - 1), lambda square, z: 2 * square - z - 1)
-HYPERBOLOID = _revolved(
+ELLIPSOID = revolved("ellipsoid", 2, lambda v: (cos(pi * v / 2), sin(pi * v / 2)), lambda square, z: square + z**2 - 1)
+CYLINDER = revolved("cylinder", 2, lambda v: (1, v), lambda square, z: square - 1)
+CONE = revolved("cone", 2, lambda v: (v, v), lambda square, z: square - z**2)
+PARABOLOID = revolved("paraboloid", 2, lambda v: (v, 2 * v**2 - 1), lambda square, z: 2 * square - z - 1)
+HYPERBOLOID = revolved(
     "hyperboloid", 2, lambda v: (sqrt(1 + 3 * v**2) / 2, v), lambda square, z: 4 * square - 3 * z**2 - 1
 )
 SADDLE = Piece("saddle", 2, (2,), (lambda u, v: (u, v, u**2 - v**2),), lambda x, y, z: [x**2 - y**2 - z])

@@ -24,7 +24,7 @@ from ..polynomials.system import Frame, System
 from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
-from .naming import known_primitive
+from .naming import asked_shape, known_primitive
 from .piles import FINITE, Pile, find_piles, in_piles, thinned
 
 # The points that are drawn for the engine, and those of them that each result keeps.
@@ -189,7 +189,9 @@ class Job:
         # Where columns have their own units, a sphere in the engine's is none in the user's.
         if density.system.codimension and (self.units == 1).all():
             measured = points if moved is None else self.chart.outward(moved)
-            estimate = named(density.system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
+            floor, asked = self.chart.floor * self.chart.size, self.rules.shapes
+            estimate = named(density.system, measured, floor, asked, known)
+            estimate = estimate or asked_shape(density.system, measured, floor, asked)
         if estimate is not None and density.system.frame.terms is None:
             density = replace(density, system=estimate.system)
         distances = density.system.descend(points).distances

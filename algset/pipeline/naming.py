@@ -1,11 +1,15 @@
-"""From the family that won a search to the primitive that naming starts from."""
+"""From a set that won a search to its named shape: the family's own, or one that the user asked for."""
 
 import numpy as np
 
 from ..fitting.families import Model, Primitives
+from ..fitting.noise import EFFECT_SIZE, noise_level
+from ..fitting.shapes import Estimate
+from ..fitting.shapes.fitting import fit_kinds, unfixed
 from ..fitting.shapes.hull import Hull
-from ..fitting.shapes.kinds import Known
+from ..fitting.shapes.kinds import KINDS, Known
 from ..fitting.shapes.primitives import primitives
+from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 
 
@@ -24,3 +28,13 @@ def known_primitive(model: Model | None, system: System) -> Known | None:
     matrix /= np.trace(matrix[1:, 1:]) / frame.span
     square = matrix[0, 1:] @ matrix[0, 1:] - matrix[0, 0]
     return Known(primitives(frame.span, 2)[0], np.append(-matrix[0, 1:], np.sqrt(square))) if square > 0 else None
+
+
+def asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:
+    """A shape of the kinds asked for that fits about as well as a set of another kind does, if there is one."""
+    kinds = [kind for kind in asked if KINDS[kind].dimension == system.dimension and not unfixed(kind, points, floor)]
+    if not kinds:
+        return None
+    best = fit_kinds(kinds, points, floor, True, np.random.default_rng(0))
+    noise = noise_level(system.descend(points).distances, system.codimension)
+    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) else None

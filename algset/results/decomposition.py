@@ -81,6 +81,14 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         """The (points, components) distances."""
         return open_points(points, self.columns).map(partial(_distances, self._sets))
 
+    def pieces(self, points: Any) -> Integers:
+        """Each point's connected piece within its component, as by ``FittedSet.pieces``; -1 for an outlier."""
+        rows = self._rows(points)
+        labels, pieces = self.predict(rows), np.full(len(rows), -1)
+        for label in np.unique(labels[labels >= 0]):
+            pieces[labels == label] = self[label].pieces(rows[labels == label])
+        return pieces
+
     def exact(
         self, strict: bool = False, *, algebraic: bool = False, budget: float | None = None
     ) -> "tuple[AlgebraicSet | None, ...]":
@@ -114,8 +122,8 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
     def to_frame(self) -> "pd.DataFrame":
         """A row for each component, indexed by its label.
 
-        The columns are ``points``, ``dimension``, ``degree``, ``kind``, ``evidence``, ``noise``, the measurements of
-        the named shapes, and ``notes``. Each entry of a measurement has a column, such as ``radius``, ``centre_x`` or
+        The columns are ``points``, ``dimension``, ``degree``, ``kind``, ``evidence``, ``noise``, the fields of
+        each ``Shape``, and ``notes``. Each entry of a field has a column, such as ``radius``, ``centre_x`` or
         ``radii_0``, and its standard error another, such as ``radius_error``. What does not apply is missing.
         """
         from .frame import to_frame
@@ -127,6 +135,10 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         from ..equations.export import export
 
         return export(((fitted._decimals, fitted.exact()) for fitted in self), self.columns, format, numbered=True)
+
+    def _rows(self, points: Any) -> Floats:
+        """The points as an array in memory, with their columns in its own order."""
+        return np.asarray(open_points(points, self.columns).map(np.asarray))
 
     def __repr__(self) -> str:
         from .summary import summarise

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -23,6 +24,19 @@ class Display:
         from ..files.storage import save
 
         save(self, path, points, overwrite)
+
+    def write_mesh(self: Any, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write the surfaces, trimmed to where their points are, as one mesh.
+
+        Args:
+            path: A name that ends in .ply, .obj or .stl. PLY gives each face its ``component``, and OBJ has an object
+                for each. OBJ and STL need the extra ``mesh``.
+            overwrite: Replace a file even if it is not a mesh that algset wrote.
+        """
+        from ..files.geometry import write_mesh
+        from ..views.surfaces import surfaces
+
+        write_mesh(Path(path), surfaces(self), overwrite)
 
     def plot(
         self: Any, points: Any = None, *, columns: Sequence[str | int] | None = None, interactive: bool = True
@@ -64,7 +78,20 @@ class Display:
 
 
 class UnionDisplay(Display):
-    """The pictures that only several components make."""
+    """The pictures and files that only several components make."""
+
+    def write_ply(self: Any, path: str | os.PathLike[str], points: Any, overwrite: bool = False) -> None:
+        """Write points in two or three columns as PLY, each with its ``component`` and a colour for that.
+
+        Args:
+            path: The file's exact name.
+            points: The points to label, which keep their order and all their digits.
+            overwrite: Replace a file even if it is not labelled points that algset wrote.
+        """
+        from ..files.geometry import write_points
+
+        rows = self._rows(points)
+        write_points(Path(path), rows, self.predict(rows), overwrite)
 
     def plot_intersections(self: Any) -> "Figure":
         """Draw ``intersections()``: which of the 24 largest components meet, and in what dimension."""

@@ -14,7 +14,7 @@ from ..equations.terms import ExactTerms
 from ..fitting.noise import noise_level
 from ..mixture.density import Density
 from ..polynomials import nearest
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Integers
 from ..polynomials.rescaling import rescaled
 from ..polynomials.system import Projection, System
 from . import landmarks
@@ -195,6 +195,21 @@ class FittedSet(Display):
         """``n`` points of the set, near the data."""
         count, rng = whole_number("n", n, 0, 10**8), generator(random_state)
         return nearest.sample(self._system, self._feet, count, rng) * self._units
+
+    def pieces(self, points: Any) -> Integers:
+        """The connected piece that each of some points of the set is in, numbered from the largest.
+
+        Pieces are apart if the gap between them is several times the spacing of these points.
+
+        >>> import algset
+        >>> x = np.r_[np.linspace(1, 3, 60), np.linspace(-3, -1, 40)]
+        >>> hyperbola = np.c_[x, 1 / x]
+        >>> np.bincount(algset.fit(hyperbola).pieces(hyperbola)).tolist()
+        [60, 40]
+        """
+        from .pieces import pieces
+
+        return pieces(np.asarray(self.project(points)) / self._units)
 
     def __repr__(self) -> str:
         from .summary import summarise

@@ -3,9 +3,9 @@
 No general equation can lead the way there, so several starts are improved and the closest result is taken.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import compress
 from math import log, sqrt
 
@@ -21,7 +21,7 @@ from .ellipsoids import ellipsoid
 from .estimate import Estimate
 from .estimation import Model, loss, minimise, weights
 from .hull import Hull
-from .kinds import KINDS, freedom
+from .kinds import FLATS, KINDS, freedom
 from .primitives import CONE, CYLINDER, TORUS, Primitive, circle_in_space, primitives
 from .starts import starts, subsets
 
@@ -85,11 +85,27 @@ class Fitted:
         return not residual_pattern(points[rows], simpler._projection.feet[rows], system.codimension).white
 
 
-def fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted:
-    """The closest shape of a kind, to points that span as many dimensions as it does.
+def fit_kinds(kinds: Collection[str], points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted:
+    """The shape that describes the points most briefly, of some kinds that are not ``unfixed`` by them.
 
     ``floor`` is the least noise that counts. Unless the fit is ``robust``, it is plain least squares.
     """
+    fits = [_fit_kind(kind, points, floor, robust, rng) for kind in KINDS if kind in kinds]
+    fits.sort(key=lambda fit: fit.parameters)
+    return reduce(lambda leader, fit: fit if fit.beats(leader) else leader, fits)
+
+
+def unfixed(kind: str, points: Floats, floor: float) -> str | None:
+    """Why some distinct points fix no shape of a kind, if they do not."""
+    if len(points) < KINDS[kind].fewest:
+        return f"There is too little data: any {kind} needs {KINDS[kind].fewest} distinct points, not {len(points)}."
+    span = int((principal_frame(points, np.full(len(points), 1 / len(points))).scales > floor).sum())
+    if span < KINDS[kind].span:
+        return f"The points lie on one {FLATS[span]}, so they fix no {kind}. Add points away from that {FLATS[span]}."
+    return None
+
+
+def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted:
     span, columns = KINDS[kind].span, points.shape[1]
     # With few points to spare, any of them can be made to look like an outlier.
     robust = robust and len(points) >= 2 * KINDS[kind].fewest + 2
