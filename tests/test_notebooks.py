@@ -38,6 +38,14 @@ CLAIMS = {
         "set(coins.kind) == {'circle', 'ellipse'}",
         "largest.shape.kind == 'circle'",
     ],
+    "6-a-machined-part": [
+        "sorted(faces.kind) == sorted(part.names)",
+        "sorted(faces.radius.dropna().round(1)) == [12, 20, 40]",
+        "abs(np.degrees(chamfer.angle) - 45) < 0.5 and abs(fillet.radii[1] - 5) < 0.05",
+        "abs(bore.length - 30) < 0.2 and 0.05 < bore.form_error < 0.2",
+        "abs(touched.radius - 12) < 4 * touched.radius_error",
+        "len(mesh.faces) > 10_000",
+    ],
 }
 
 

@@ -86,7 +86,9 @@ def _write_ply(
 def _exported(meshes: Mapping[int, tuple[Floats, Integers]], suffix: str) -> bytes:
     import trimesh
 
-    parts = {f"component_{label}": trimesh.Trimesh(*mesh, process=False) for label, mesh in meshes.items()}
+    parts: dict[str, trimesh.Geometry] = {
+        f"component_{label}": trimesh.Trimesh(*mesh, process=False) for label, mesh in meshes.items()
+    }
     scene = trimesh.Scene(parts)
     if suffix == ".obj":
         digits = 15 - int(np.log10(np.abs(scene.bounds).max()))

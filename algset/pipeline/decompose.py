@@ -24,6 +24,7 @@ from .findings import Findings
 from .isolated_points import with_points
 from .job import KEPT, Draft, Job
 from .measuring import Surveys
+from .naming import searched_kinds
 from .residual_search import extend_to_all_rows
 from .searching import Searcher
 from .units import in_best_units
@@ -95,7 +96,7 @@ def _find(job: Job, method: str, wanted: int | None, rng: np.random.Generator, b
 
 def _cloud(job: Job) -> Cloud:
     floor = max(job.rules.floor, 0 if job.finite else rounding_noise(job.sample) / job.chart.size)
-    return Cloud.of(job.inside, replace(job.rules, floor=floor))
+    return Cloud.of(job.inside, replace(job.rules, floor=floor, shapes=searched_kinds(job.rules.shapes)))
 
 
 def _is_searchable(job: Job) -> bool:

@@ -89,7 +89,7 @@ def fit(
         if job.drawn.rate < 1:
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             density = Density.around(system, inside, density.scale)
-        fitted = measure_all(job, job.fitted(density, job.sample, count, None, moved, found and found.model))
+        fitted = measure_all(job, job.fitted(density, job.sample, count, None, moved, found.model if found else None))
     return with_exact_rows(fitted, exact_rows(source, job.exact))
 
 

@@ -27,7 +27,7 @@ def fit_shape(job: Job, robust: bool, rng: np.random.Generator) -> FittedSet:
     estimate, system, noise = best.estimate, best.estimate.system, best.noise
     density = Density.around(system, job.sample, max(noise, floor))
     draft = job.described(density, job.sample, job.drawn.eligible, None, estimate, noise)
-    fitted = measure_all(job, draft)
+    fitted = measure_all(job, draft, repeats=not robust)
     if len(job.sample) <= KINDS[estimate.kind].fewest and not job.noise:
         fitted = replace(fitted, shape=fitted.shape.with_unknown_errors())
     if best.ambiguous:

@@ -18,6 +18,7 @@ from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
 from ..fitting.shapes import Estimate, Shape, named
 from ..fitting.shapes.doubt import shape_doubts
+from ..fitting.shapes.kinds import FLATS
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
@@ -82,6 +83,8 @@ class Job:
             dimension = whole_number("dimension", dimension, 0, columns - 1)
         level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
         kinds = options.shape_kinds(shapes, columns, dimension, noise, terms)
+        if kinds.difference(FLATS.values()):
+            degree = max(degree, 4 if "torus" in kinds else 2)
         if terms is not None:
             from .terms import parse_terms
 

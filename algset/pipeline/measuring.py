@@ -41,12 +41,11 @@ class Surveys:
         return replace(fitted, shape=shape, _density=density)
 
 
-def measure_all(job: Job, draft: Draft) -> FittedSet:
-    """The one set that all the rows belong to."""
+def measure_all(job: Job, draft: Draft, repeats: bool = False) -> FittedSet:
+    """The one set that all the rows belong to. With ``repeats``, a row counts as often as it occurs."""
     if draft.estimate is None:
         return draft.fitted
-    # Plain least squares is of every row, repeated or not.
-    surveys = Surveys.of([draft], [job.drawn.population if draft.estimate.hull.robust else job.drawn.eligible])
+    surveys = Surveys.of([draft], [job.drawn.eligible if repeats else job.drawn.population])
     totals = job.source.fold(
         lambda block: surveys.of_block(block, np.where(job.chart.holds(block), 0, -1)), surveys.merged
     )

@@ -13,6 +13,14 @@ from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 
 
+def searched_kinds(asked: frozenset[str]) -> frozenset[str]:
+    """Cylinders, cones and tori grow out of general quadrics, so the search needs that family to find them.
+
+    What it finds of that family is then named as one of the kinds asked for, or left out.
+    """
+    return asked | {"ellipsoid"} if asked & {"cylinder", "cone", "torus"} else asked
+
+
 def known_primitive(model: Model | None, system: System) -> Known | None:
     """What a model of a named family is, in the frame of ``system``, which is that model or a refit of it."""
     if model is None or model.system.kind != system.kind:
@@ -37,4 +45,4 @@ def asked_shape(system: System, points: Floats, floor: float, asked: frozenset[s
         return None
     best = fit_kinds(kinds, points, floor, True, np.random.default_rng(0))
     noise = noise_level(system.descend(points).distances, system.codimension)
-    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) else None
+    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) and not best.estimate.degenerate else None

@@ -56,6 +56,7 @@ def _on_convex(feet: Floats, centre: Floats) -> Integers:
 def _on_chart(feet: Floats, shape: Shape) -> Integers:
     """The Delaunay triangles in the shape's own two coordinates, scaled to lengths, of which angles are periodic."""
     assert shape.axis is not None
+    assert shape.centre is not None
     lengths, angles = Ruler(shape, feet).coordinates(feet)
     periodic, reach = angles.shape[1], np.linalg.norm(np.cross(feet - shape.centre, shape.axis), axis=1).mean()
     units = [reach, 1 / cos(shape.angle or 0) if shape.radii is None else shape.radii[1]] if periodic else [1, 1]

@@ -84,7 +84,7 @@ def test_what_is_no_surface_in_space_is_refused(tmp_path):
 def test_the_command_line_writes_them_all_and_replaces_only_its_own(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     np.save("part.npy", PART)
-    line = "decompose part.npy --shapes plane,sphere,cylinder --budget 100 --save part.algset"
+    line = "decompose part.npy --shapes plane,cylinder --budget 100 --save part.algset"
     line += " --table faces.csv --labels points.ply --mesh faces.stl"
     assert main(line.split()) == main(line.split()) == 0
     table = pd.read_csv("faces.csv", index_col="component")

@@ -145,6 +145,18 @@ def test_decompose_gives_only_what_was_asked_for():
     assert [component.shape.kind for component in model.decomposition_] == ["circle"]
 
 
+@pytest.mark.parametrize("asked", [{"torus"}, {"cylinder"}, {"cylinder", "torus"}])
+def test_a_kind_is_found_without_any_other_and_whatever_the_degree(asked):
+    result = algset.decompose(algset.datasets.torus_and_cylinder(noise=0.01).points, 1, shapes=asked)
+    assert sorted(component.shape.kind for component in result) == sorted(asked)
+    assert ["count as outliers" in note for note in result.notes] == [True] * (2 - len(asked))
+
+
+def test_a_chamfer_is_no_sphere():
+    data = algset.datasets.flange(noise=0.03)
+    assert algset.fit(data.points[data.labels == data.names.index("cone")]).shape.kind == "cone"
+
+
 @pytest.mark.parametrize("verb", [algset.fit, algset.decompose])
 def test_a_small_circle_in_map_coordinates_is_a_circle(verb):
     angles = np.linspace(0, 2 * pi, 200, endpoint=False)

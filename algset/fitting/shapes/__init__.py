@@ -27,6 +27,8 @@ __all__ = ["Estimate", "Shape", "named"]
 _SKETCH_POINTS = 200
 # Of two primitives that both fit, one must be twenty times likelier: this is twice the logarithm of that.
 _DECISIVE = 6.0
+# A band of a cone that is wider than this share of its radius is far from any sphere.
+_NARROW = 0.3
 
 
 def named(
@@ -41,9 +43,11 @@ def named(
     floor = max(floor, np.finfo(float).eps * (8 * frame.scales.max(initial=0) + np.abs(frame.origin).max()))
     if system.degree == 1:
         return _flat(system, points, floor) if not asked or FLATS.get(system.dimension) in asked else None
-    if known is not None and len(points) > known.primitive.freedom:
-        (primitive, start), hull = known, Hull(frame, points, floor)
-        best = minimise(primitive.model, start, hull.points, primitive.freedom, hull.floor, np.inf)[0]
+    if known is not None and (not asked or known.primitive.kind in asked) and len(points) > known.primitive.freedom:
+        (primitive, guess), hull = known, Hull(frame, points, floor)
+        best = minimise(primitive.model, guess, hull.points, primitive.freedom, hull.floor, np.inf)[0]
+        if primitive.kind == "sphere" and (not asked or "cone" in asked):
+            primitive, best = _sphere_or_chamfer(system, hull, primitive, best)
         return Estimate.of_primitive(primitive, best, hull)
     options = _options(system, asked)
     rows = spread(len(points), max(_SKETCH_POINTS, 3 * len(system.coefficients)))
@@ -58,6 +62,19 @@ def named(
         if general.allows(special.system):
             return special
     return _quadric(system, general) if system.degree == 2 and not asked else None
+
+
+def _sphere_or_chamfer(system: System, hull: Hull, sphere: Primitive, parameters: Floats) -> tuple[Primitive, Floats]:
+    """A narrow band of a cone is close to a sphere, which a search can settle for. A cone must be clearly better."""
+    widths = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(hull.points.T))))
+    if len(widths) != 3 or widths[0] > _NARROW * widths[1]:
+        return sphere, parameters
+    general = Hypersurface.of(system, hull.members, hull.least_noise)
+    if general is None or (start := _start(CONE, general)) is None:
+        return sphere, parameters
+    cone = minimise(CONE.model, start, hull.points, CONE.freedom, general.scale)[0]
+    lead = general.excess(sphere.model(parameters, hull.points)[0]) - general.excess(CONE.model(cone, hull.points)[0])
+    return (CONE, cone) if lead > general.residuals.critical(CONE.freedom - sphere.freedom) else (sphere, parameters)
 
 
 def _options(system: System, asked: frozenset[str]) -> list[Primitive]:

@@ -25,6 +25,8 @@ def shape_doubts(estimate: Estimate, floor: float) -> list[str]:
     parameters = freedom(kind, len(hull.frame.origin))
     if len(hull.members) <= KINDS[kind].fewest:
         return [f"The points only just fix the {kind}, so they show neither whether it fits nor how precise it is."]
+    if estimate.degenerate:
+        return ["The torus is poorly determined: its radii grow without bound. Try a plane, a cylinder or a cone."]
     points = hull.members[spread(len(hull.members), _POINTS)]
     feet, distances, _ = system.descend(points)
     noise = noise_level(distances, system.codimension, parameters * len(points) / len(hull.members))

@@ -17,6 +17,8 @@ from .primitives import Primitive
 from .shape import Shape
 
 _CURVATURE_POINTS = 100
+# In sizes of its points. Beyond that, the terms of a torus's equation cancel to a few digits.
+_VAST = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,11 @@ class Estimate:
     def pointed(self) -> bool:
         """Whether the sign of its axis has a meaning."""
         return "parabol" in self.kind or "cone" in self.kind
+
+    @property
+    def degenerate(self) -> bool:
+        """Whether it is a torus so vast that it stands for a plane, a cylinder or a cone."""
+        return self.kind == "torus" and bool(np.abs(self.parameters[6:]).max() > _VAST)
 
     @cached_property
     def shape(self) -> Shape:

@@ -85,6 +85,8 @@ class Ruler:
         fields: dict[str, Any] = {}
         straight = len(self._straight)
         if straight:
+            assert self.shape.centre is not None
+            assert final.centre is not None
             limits = np.array([_widened(*pair, rng) for pair in np.transpose(bounds)[:straight]])
             fields = dict(zip(("length", "width"), np.ptp(limits, axis=1).tolist(), strict=False))
             if straight == 1 and final.axis is not None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...polynomials.arrays import Floats
+from ..spectrum import complement
 from .estimation import Model
 from .hull import Measure
 
@@ -101,6 +102,23 @@ def _axes_through(feet: Floats, normals: Floats) -> Floats:
     return np.hstack([np.cross(directions @ explained.T, directions), directions])
 
 
+def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
+    """The axis in a direction about which the squared reach is nearest a polynomial of the height, and the profile."""
+    plane, height = complement(direction[:, None]), points @ direction
+    flat, powers = points @ plane, np.vander(height, 1 if kind == "cylinder" else 3)
+    centre = np.linalg.lstsq(np.hstack([2 * flat, powers]), np.sum(flat**2, axis=1), 1e-10)[0][:2]
+    meridian = np.column_stack([np.linalg.norm(flat - centre, axis=1), height])
+    anchor, (reach, level) = plane @ centre, meridian.mean(axis=0)
+    if kind == "cylinder":
+        return np.concatenate([anchor, direction, [reach]])
+    if kind == "cone":
+        outward, upward = np.linalg.svd(meridian - (reach, level), full_matrices=False)[2][0]
+        angle = atan2(outward * np.copysign(1, upward), abs(upward))
+        return np.concatenate([anchor, direction, [reach * cos(angle) - level * sin(angle), angle]])
+    major, level, minor = algebraic_sphere(meridian)
+    return np.concatenate([anchor + level * direction, direction, [major, minor]])
+
+
 class _Meridian(NamedTuple):
     """Cylindrical coordinates about an axis; ``outward`` is (3, points)."""
 
@@ -156,12 +174,17 @@ def _cylinder_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _cone_guess(feet: Floats, normals: Floats) -> Floats:
-    """Every tangent plane passes through the apex."""
+    """Every tangent plane passes through the apex.
+
+    A chamfer's normals may be those of a sphere, which meet every axis. Its own is then its thinnest direction.
+    """
     axis = _axes_through(feet, normals)[0]
     meridian, rises = _Meridian.of(axis, feet), normals @ axis[3:]
     apex = rises @ np.einsum("pv,pv->p", normals, feet - axis[:3]) / (rises @ rises + 1e-30)
     angle = atan2(meridian.reach.mean(), np.abs(meridian.height - apex).mean())
-    return np.append(axis, [-apex * sin(angle), angle])
+    thinnest = np.linalg.eigh(np.cov(feet.T))[1][:, 0]
+    guesses = np.append(axis, [-apex * sin(angle), angle]), about_direction("cone", thinnest, feet)
+    return min(guesses, key=lambda guess: np.abs(_cone(guess, feet)[0]).mean())
 
 
 def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:

@@ -1,14 +1,12 @@
 """First guesses at a primitive, from points alone."""
 
 from collections.abc import Iterator
-from math import atan2, cos, sin
 
 import numpy as np
 
 from ...polynomials.arrays import Floats
 from ..neighbours import nearest
-from ..spectrum import complement
-from .primitives import Primitive, algebraic_sphere
+from .primitives import Primitive, about_direction, algebraic_sphere
 
 # With a third of outliers, one of so many draws of five points is clean 98 times in 100.
 _DRAWS = 30
@@ -43,10 +41,10 @@ def _about_axes(primitive: Primitive, points: Floats, robust: bool, rng: np.rand
     heights = (np.arange(_DIRECTIONS) + 0.5) / _DIRECTIONS
     turns, widths = np.arange(_DIRECTIONS) * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - heights**2)
     for direction in [*np.eye(3), *np.column_stack([widths * np.cos(turns), widths * np.sin(turns), heights])]:
-        guess = _about(primitive.kind, direction, points)
+        guess = about_direction(primitive.kind, direction, points)
         for _ in range(2 * robust):
             distances = np.nan_to_num(np.abs(primitive.model(guess, points)[0]))
-            guess = _about(primitive.kind, direction, points[distances <= 2 * np.median(distances)])
+            guess = about_direction(primitive.kind, direction, points[distances <= 2 * np.median(distances)])
         yield guess
     if len(points) >= 3 * _NORMAL_NEIGHBOURS:
         groups = points[nearest(points, points, _NORMAL_NEIGHBOURS).indices]
@@ -55,20 +53,3 @@ def _about_axes(primitive: Primitive, points: Floats, robust: bool, rng: np.rand
         if robust:
             drawn = subsets(np.hstack([points, normals]), primitive.freedom + 1, rng)
             yield from (primitive.guess(*np.hsplit(some, 2)) for some in drawn)
-
-
-def _about(kind: str, direction: Floats, points: Floats) -> Floats:
-    """The axis in a direction about which the squared reach is nearest a polynomial of the height, and the profile."""
-    plane, height = complement(direction[:, None]), points @ direction
-    flat, powers = points @ plane, np.vander(height, {"cylinder": 1, "cone": 3, "torus": 3}[kind])
-    centre = np.linalg.lstsq(np.hstack([2 * flat, powers]), np.sum(flat**2, axis=1), 1e-10)[0][:2]
-    meridian = np.column_stack([np.linalg.norm(flat - centre, axis=1), height])
-    anchor, (reach, level) = plane @ centre, meridian.mean(axis=0)
-    if kind == "cylinder":
-        return np.concatenate([anchor, direction, [reach]])
-    if kind == "cone":
-        outward, upward = np.linalg.svd(meridian - (reach, level), full_matrices=False)[2][0]
-        angle = atan2(outward * np.copysign(1, upward), abs(upward))
-        return np.concatenate([anchor, direction, [reach * cos(angle) - level * sin(angle), angle]])
-    major, level, minor = algebraic_sphere(meridian)
-    return np.concatenate([anchor + level * direction, direction, [major, minor]])

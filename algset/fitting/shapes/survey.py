@@ -51,6 +51,9 @@ class _Sums(NamedTuple):
         gram, squares = (design * slopes[:, None]).T @ design, float(np.vdot(pulls, pulls))
         return cls(gram, design.T @ pulls, squares, float(slopes.sum()), *by_cell)
 
+    def merged(self, other: "_Sums") -> "_Sums":
+        return self._make(np.add(getattr(self, name), getattr(other, name)) for name in self._fields)
+
     @property
     def whitener(self) -> Floats:
         """Columns whose products with themselves add up to the inverse of the Gram matrix, where it has one."""
@@ -81,8 +84,8 @@ class Totals(NamedTuple):
 
     def merged(self, other: "Totals") -> "Totals":
         within, across = (
-            ours and theirs and _Sums(*map(np.add, ours, theirs))
-            for ours, theirs in zip(self[3:], other[3:], strict=True)
+            ours and theirs and ours.merged(theirs)
+            for ours, theirs in ((self.within, other.within), (self.across, other.across))
         )
         residuals, bounds = self.residuals.merged(other.residuals), self.bounds.merged(other.bounds)
         return Totals(self.near + other.near, residuals, bounds, within, across)
