@@ -16,16 +16,16 @@ from ..fitting.families import Model
 from ..fitting.neighbours import spread
 from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.rules import Rules, parameter_count
-from ..fitting.shapes import Estimate, Shape, named
+from ..fitting.shapes import Estimate, Shape
 from ..fitting.shapes.doubt import shape_doubts
-from ..fitting.shapes.kinds import FLATS
+from ..fitting.shapes.kinds import AXIAL, FLATS
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
 from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
-from .naming import asked_shape, known_primitive
+from .naming import known_primitive, shape_of
 from .piles import FINITE, Pile, find_piles, in_piles, thinned
 
 # The points that are drawn for the engine, and those of them that each result keeps.
@@ -84,7 +84,7 @@ class Job:
         level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
         kinds = options.shape_kinds(shapes, columns, dimension, noise, terms)
         if kinds.difference(FLATS.values()):
-            degree = max(degree, 4 if "torus" in kinds else 2)
+            degree = max(degree, 4 if kinds & AXIAL else 2)
         if terms is not None:
             from .terms import parse_terms
 
@@ -192,9 +192,7 @@ class Job:
         # Where columns have their own units, a sphere in the engine's is none in the user's.
         if density.system.codimension and (self.units == 1).all():
             measured = points if moved is None else self.chart.outward(moved)
-            floor, asked = self.chart.floor * self.chart.size, self.rules.shapes
-            estimate = named(density.system, measured, floor, asked, known)
-            estimate = estimate or asked_shape(density.system, measured, floor, asked)
+            estimate = shape_of(density.system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
         if estimate is not None and density.system.frame.terms is None:
             density = replace(density, system=estimate.system)
         distances = density.system.descend(points).distances

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..fitting.families import Model, Primitives
 from ..fitting.noise import EFFECT_SIZE, noise_level
-from ..fitting.shapes import Estimate
+from ..fitting.shapes import Estimate, named
 from ..fitting.shapes.fitting import fit_kinds, unfixed
 from ..fitting.shapes.hull import Hull
-from ..fitting.shapes.kinds import KINDS, Known
+from ..fitting.shapes.kinds import AXIAL, KINDS, Known
 from ..fitting.shapes.primitives import primitives
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
@@ -18,7 +18,7 @@ def searched_kinds(asked: frozenset[str]) -> frozenset[str]:
 
     What it finds of that family is then named as one of the kinds asked for, or left out.
     """
-    return asked | {"ellipsoid"} if asked & {"cylinder", "cone", "torus"} else asked
+    return asked | {"ellipsoid"} if asked & AXIAL else asked
 
 
 def known_primitive(model: Model | None, system: System) -> Known | None:
@@ -38,11 +38,19 @@ def known_primitive(model: Model | None, system: System) -> Known | None:
     return Known(primitives(frame.span, 2)[0], np.append(-matrix[0, 1:], np.sqrt(square))) if square > 0 else None
 
 
-def asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:
+def shape_of(
+    system: System, points: Floats, floor: float, asked: frozenset[str], known: Known | None
+) -> Estimate | None:
+    """The named shape of a set. If any kinds are ``asked`` for, it is one of them, and no mere limit of that kind."""
+    estimate = named(system, points, floor, asked, known) or _asked_shape(system, points, floor, asked)
+    return None if asked and estimate and estimate.degenerate else estimate
+
+
+def _asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:
     """A shape of the kinds asked for that fits about as well as a set of another kind does, if there is one."""
     kinds = [kind for kind in asked if KINDS[kind].dimension == system.dimension and not unfixed(kind, points, floor)]
     if not kinds:
         return None
     best = fit_kinds(kinds, points, floor, True, np.random.default_rng(0))
     noise = noise_level(system.descend(points).distances, system.codimension)
-    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) and not best.estimate.degenerate else None
+    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) else None

@@ -74,7 +74,7 @@ def _sphere_or_chamfer(system: System, hull: Hull, sphere: Primitive, parameters
         return sphere, parameters
     cone = minimise(CONE.model, start, hull.points, CONE.freedom, general.scale)[0]
     lead = general.excess(sphere.model(parameters, hull.points)[0]) - general.excess(CONE.model(cone, hull.points)[0])
-    return (CONE, cone) if lead > general.residuals.critical(CONE.freedom - sphere.freedom) else (sphere, parameters)
+    return (CONE, cone) if lead > 2 * (CONE.freedom - sphere.freedom) + _DECISIVE else (sphere, parameters)
 
 
 def _options(system: System, asked: frozenset[str]) -> list[Primitive]:

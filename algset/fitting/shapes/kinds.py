@@ -26,6 +26,7 @@ KINDS = {
     "cone": Kind(2, 3, 6),
     "torus": Kind(2, 3, 7),
 }
+AXIAL = frozenset({"cylinder", "cone", "torus"})
 FLATS = {kind.span: name for name, kind in KINDS.items() if kind.span == kind.dimension}
 
 

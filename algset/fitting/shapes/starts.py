@@ -6,6 +6,7 @@ import numpy as np
 
 from ...polynomials.arrays import Floats
 from ..neighbours import nearest
+from .kinds import AXIAL
 from .primitives import Primitive, about_direction, algebraic_sphere
 
 # With a third of outliers, one of so many draws of five points is clean 98 times in 100.
@@ -18,7 +19,7 @@ _NORMAL_NEIGHBOURS = 10
 def starts(primitive: Primitive, points: Floats, robust: bool, rng: np.random.Generator) -> list[Floats]:
     """Parameters for points in their principal frame. If ``robust``, some come from draws that may miss outliers."""
     with np.errstate(all="ignore"):
-        axial = primitive.kind in ("cylinder", "cone", "torus")
+        axial = primitive.kind in AXIAL
         guesses = list((_about_axes if axial else _algebraic)(primitive, points, robust, rng))
     return [guess for guess in guesses if np.isfinite(guess).all()]
 
