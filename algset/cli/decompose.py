@@ -42,7 +42,8 @@ def run(arguments: Namespace) -> Status:
     if arguments.mesh and points.shape[1] != 3:
         raise ValueError(f"--mesh needs points in 3 columns, and these have {points.shape[1]}.")
 
-    result = decompose(points, budget=arguments.budget, **defaults | inputs.search_options(arguments, list(points)))
+    defaults |= inputs.given(arguments, ["budget"])
+    result = decompose(points, **defaults | inputs.search_options(arguments, list(points)))
     # Files come first, so that a reader who closes the pipe early loses none.
     if arguments.save:
         result.save(arguments.save, points=arguments.save_points, overwrite=arguments.force)
