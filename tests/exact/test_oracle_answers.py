@@ -1,6 +1,6 @@
 """Answers that Singular and z3 confirmed, written by
 
-python benchmarks/exact_random.py --cases 48 --seed 1 --record tests/exact/oracle_answers.json
+python benchmarks/exact_random.py --cases 60 --record tests/exact/oracle_answers.json
 """
 
 import json

@@ -22,7 +22,7 @@ from .roots import RealRoot, evaluated_at, precisions, real_roots, relations, va
 class Equations:
     """The generators of ``ideal`` are polynomials in the ``variables`` and then the ``constants``.
 
-    ``given`` has the numbers as the user wrote them. ``known_field`` spares the search for the constants' relations.
+    ``given`` has the numbers as the user wrote them. ``known_field`` has the relations among the first constants.
     """
 
     variables: Variables
@@ -85,7 +85,7 @@ class Equations:
         """The relations among the constants."""
         if not self.constants:
             return FlintIdeal([], self.ideal.count)
-        return (self.known_field or relations(self.constants)).widened(self.ideal.count, self.positions)
+        return relations(self.constants, self.known_field).widened(self.ideal.count, self.positions)
 
     @cached_property
     def lifted(self) -> FlintIdeal:
@@ -167,8 +167,14 @@ def aligned(systems: Sequence[Equations]) -> list[Equations]:
     """The systems over their common constants."""
     constants = tuple(dict.fromkeys(constant for system in systems for constant in system.constants))
     given = {root: number for system in reversed(systems) for root, number in system.given.items()}
-    systems = [system.over(constants) for system in systems]
-    return [system if system.given == given else dataclasses.replace(system, given=given) for system in systems]
+    # The first system's constants come first, so what it knows of them holds for all.
+    known = systems[0].known_field
+    return [
+        system
+        if (system.constants, system.given) == (constants, given)
+        else dataclasses.replace(system.over(constants), given=given, known_field=known)
+        for system in systems
+    ]
 
 
 def _with_whole_coefficients(

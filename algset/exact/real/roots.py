@@ -182,16 +182,18 @@ def value_at(f: Polynomial, numbers: Sequence[RealRoot]) -> arb:
 
 
 @lru_cache(maxsize=256)
-def relations(numbers: tuple[RealRoot, ...]) -> FlintIdeal:
-    """The maximal ideal of the polynomials over Q that vanish at these numbers, of which there is at least one.
+def relations(numbers: tuple[RealRoot, ...], known: FlintIdeal | None = None) -> FlintIdeal:
+    """The maximal ideal of the polynomials over Q that vanish at some numbers. That of the first few may be ``known``.
 
     It is a prime of the last one's minimal polynomial over the others. Ever narrower enclosures rule out the rest.
     """
     size = len(numbers)
+    if known is not None and known.count == size:
+        return known
     last = evaluated(numbers[-1].polynomial, ring(size).gen(size - 1))
     if size == 1:
         return FlintIdeal([last], 1)
-    conjugates = FlintIdeal([*relations(numbers[:-1]).widened(size).generators, last], size)
+    conjugates = FlintIdeal([*relations(numbers[:-1], known).widened(size).generators, last], size)
     primes, bits = [model.prime for model in minimal_primes(conjugates)], precisions()
     while len(primes) > 1:
         with ctx.workprec(next(bits)):
