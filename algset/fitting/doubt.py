@@ -9,8 +9,8 @@ import numpy as np
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
-from .neighbours import nearest, spread
-from .noise import gate, noise_level, residual_pattern
+from .neighbours import local_dimension, nearest, spread
+from .noise import Pattern, gate, noise_level, residual_pattern
 from .rules import MOST_MONOMIALS, affordable, parameter_count
 from .spectrum import Sample, svd_spectrum
 
@@ -28,6 +28,8 @@ _FAR, _MANY_STRAYS = 4.0, 0.03
 # Residuals below this share of a set's size may be rounding.
 _RESOLUTION = 1e-7
 _POINTS, _PATCHES = 600, 12
+# Points fill a set if they have this share of its dimension. Above five, edges make that estimate too low.
+_FILLED, _FILLING_POINTS = 0.75, 2000
 
 
 def doubts(system: System, points: Floats, floor: float, degree: int) -> list[str]:
@@ -41,6 +43,7 @@ def doubts(system: System, points: Floats, floor: float, degree: int) -> list[st
     sentences = [_untested_degrees(trial, degree), _strays(trial)]
     if not trial.exact:
         sentences += [_few_points(trial) or _nearly_flat(trial) or _rival_equation(trial), _misfit(trial)]
+    sentences.append(None if any(sentences) else _unfilled(trial))
     return [sentence for sentence in sentences if sentence]
 
 
@@ -71,6 +74,22 @@ class _Trial:
         """Whether there are no residuals to doubt. A floor that they come near is noise that the user has stated."""
         return self.noise <= min(self.floor, _RESOLUTION * self.system.frame.scales.max())
 
+    @cached_property
+    def pattern(self) -> Pattern:
+        """Misfit can change quickly along a set, so it is read from a few patches at the points' full density.
+
+        A patch is chosen by the feet. The points nearest to a noisy one would share its residual.
+        """
+        points, feet = self.points, self.system.descend(self.points).feet
+        if len(points) > _POINTS:
+            rows = np.unique(nearest(feet[spread(len(feet), _PATCHES)], feet, _POINTS // _PATCHES)[0])
+            points, feet = points[rows], feet[rows]
+        return residual_pattern(points, feet, self.system.codimension)
+
+    @property
+    def white(self) -> bool:
+        return self.pattern.white or self.pattern.correlation < _MISFIT
+
     @property
     def level(self) -> float:
         return max(self.noise, self.floor)
@@ -79,8 +98,8 @@ class _Trial:
 def _untested_degrees(trial: _Trial, bound: int) -> str | None:
     system, count = trial.system, len(trial.points)
     span = system.frame.span
-    # No further equation could make an exact curve smaller.
-    if span < 2 or system.frame.terms is not None or (system.dimension < 2 and trial.exact):
+    # A further equation could only make the set smaller, which matters for a flat or if the points do not fill it.
+    if span < 2 or system.frame.terms is not None or (system.rank and (trial.exact or trial.white)):
         return None
     degree = next((d for d in range(system.degree + 1, bound + 1) if not affordable(span, d, count)), None)
     if degree is None:
@@ -101,6 +120,21 @@ def _strays(trial: _Trial) -> str | None:
     if (share := np.mean(trial.distances > _FAR * gate(system.codimension) * level)) < _MANY_STRAYS:
         return None
     return f"About {share:.0%} of the points are far from the set. They may be outliers, or lie on another set."
+
+
+def _unfilled(trial: _Trial) -> str | None:
+    """A set of high degree can wrap a curve. Scan lines do not fill their planes and quadrics either, and are right."""
+    system = trial.system
+    if system.degree < 3 or system.frame.terms is not None or system.dimension < 2 or len(trial.points) < 100:
+        return None
+    feet = system.descend(trial.points[:_FILLING_POINTS]).feet
+    own = local_dimension(nearest(feet, feet, 8, np.arange(len(feet))).squares)
+    if own > _FILLED * min(system.dimension, 5):
+        return None
+    return (
+        f"The points do not fill the set: it has dimension {system.dimension}, and they have about {own:.1f}. They may "
+        "follow a trajectory on it, or lie on smaller sets whose degree is above the bound."
+    )
 
 
 def _few_points(trial: _Trial) -> str | None:
@@ -160,15 +194,9 @@ def _rival_equation(trial: _Trial) -> str | None:
 
 
 def _misfit(trial: _Trial) -> str | None:
-    """Misfit can change quickly along a set, so it is read from a few patches at the points' full density."""
-    system, points = trial.system, trial.points
-    if trial.noise <= trial.floor:
+    if trial.noise <= trial.floor or trial.white:
         return None
-    if len(points) > _POINTS:
-        points = points[np.unique(nearest(points[spread(len(points), _PATCHES)], points, _POINTS // _PATCHES)[0])]
-    pattern = residual_pattern(points, system.descend(points).feet, system.codimension)
-    if pattern.white or pattern.correlation < _MISFIT:
-        return None
+    pattern = trial.pattern
     return (
         f"The set is only an approximation: neighbours share about {round(pattern.correlation, 1):.0%} of their "
         "residuals, which is misfit or systematic error and not noise. If you need a closer fit, raise the degree."

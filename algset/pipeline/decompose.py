@@ -10,12 +10,11 @@ from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.quantisation import rounding_noise
 from ..data.validation import exact_rows, open_points
-from ..fitting.doubt import doubts
 from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
 from ..mixture.partition import from_partition
 from ..results.decomposition import Decomposition
-from ..results.fitted_set import FittedSet, with_exact_rows
+from ..results.fitted_set import with_exact_rows
 from ..search import Budget
 from . import options
 from .algebra import reconciled, solved_rows
@@ -25,13 +24,12 @@ from .isolated_points import with_points
 from .job import KEPT, Draft, Job
 from .measuring import Surveys
 from .naming import searched_kinds
+from .notes import FEWEST, result_notes
 from .residual_search import extend_to_all_rows
 from .searching import Searcher
 from .units import in_best_units
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
-# With fewer distinct points than this, nothing can beat chance.
-_FEWEST = 4
 
 
 def decompose(
@@ -100,7 +98,9 @@ def _cloud(job: Job) -> Cloud:
 
 
 def _is_searchable(job: Job) -> bool:
-    return len(job.inside) >= _FEWEST and job.inside.shape[1] > 1 and not job.finite
+    """Columns of two values put the rows on the corners of a box, where equations vanish whatever the data."""
+    binary = all(len(np.unique(column[:200])) < 3 for column in job.sample.T)
+    return len(job.inside) >= FEWEST and job.inside.shape[1] > 1 and not job.finite and not binary
 
 
 def _trial(job: Job, budget: Budget) -> Mixture:
@@ -157,7 +157,7 @@ def _result(job: Job, findings: Findings, degree: int, wanted: int | None) -> De
     )
     shares = np.r_[posterior.shares[order], findings.clutter]
     posterior = replace(posterior, densities=tuple(densities[old] for old in order), shares=shares)
-    notes, strays = left_out or _notes(job, ordered, wanted), findings.strays[:KEPT]
+    notes, strays = left_out or result_notes(job, ordered, wanted), findings.strays[:KEPT]
     return Decomposition(labels, job.source.columns, degree, int(counts[-1]), notes, ordered, posterior, strays)
 
 
@@ -174,19 +174,3 @@ def _only_those_asked_for(
     kinds = " or ".join(sorted(job.rules.shapes))
     note = f"{share:.0%} of the points lie on a set that is no {kinds}, and count as outliers. Try without shapes."
     return findings, [draft for draft in drafts if draft.estimate is not None], (note,)
-
-
-def _notes(job: Job, sets: tuple[FittedSet, ...], wanted: int | None) -> tuple[str, ...]:
-    if len(job.sample) < _FEWEST and not sets:
-        return (f"There is too little data: structure needs {_FEWEST} distinct points, not {len(job.sample)}.",)
-    if not sets and job.rules.shapes:
-        return (f"No {' or '.join(sorted(job.rules.shapes))} was found. Try other shapes, or none.",)
-    if not sets:
-        return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
-    if wanted not in (None, len(sets)):
-        return (f"The points support {len(sets)} components, not the {wanted} that were asked for.",)
-    if weak := [str(index) for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]:
-        which = f"Components {', '.join(weak)} do" if len(weak) > 1 else f"Component {weak[0]} does"
-        fewer = f"fewer than the {wanted} asked for" if wanted else "no such structure"
-        return (f"{which} not beat chance, so there may be {fewer}.",)
-    return ()

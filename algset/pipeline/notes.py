@@ -1,0 +1,136 @@
+"""Notes on a whole result: what was not found, and what its components together suggest."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ..fitting.doubt import doubts
+from ..fitting.neighbours import nearest, spread
+from ..fitting.noise import gate
+from ..polynomials.arrays import Floats
+from ..results.fitted_set import FittedSet
+from ..results.interface import Model
+from .job import Job
+
+# With fewer distinct points than this, nothing can beat chance.
+FEWEST = 4
+# Parts are designed to run into each other smoothly, so a joint of two of these says nothing.
+_DESIGNED = frozenset({"point", "line", "plane", "circle", "sphere", "cylinder", "cone", "torus"})
+# Joints are sought among so many components, on so many points of each, in patches of so many.
+_MOST_SETS, _POINTS, _PATCH = 12, 500, 16
+# The mean offsets of two half discs from their common border have a product of −(2/π)², those of whole discs of zero.
+_OPPOSED = -0.2
+# A column is no more than noise if its spread is within this factor of it.
+_ONLY_NOISE = 2.0
+
+
+def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tuple[str, ...]:
+    if not sets:
+        return _nothing_found(job)
+    notes = _against_chance(sets, wanted), _unrelated_columns(job, sets), _joints(sets), _rings(job, sets)
+    return tuple(filter(None, notes))
+
+
+def _nothing_found(job: Job) -> tuple[str, ...]:
+    if len(job.sample) < FEWEST:
+        return (f"There is too little data: structure needs {FEWEST} distinct points, not {len(job.sample)}.",)
+    if job.rules.shapes:
+        return (f"No {' or '.join(sorted(job.rules.shapes))} was found. Try other shapes, or none.",)
+    if job.rules.dimension == 0:
+        return ("No repeated rows or isolated clusters were found.",)
+    return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
+
+
+def _against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None:
+    if wanted not in (None, len(sets)):
+        return f"The points support {len(sets)} components, not the {wanted} that were asked for."
+    if not (weak := [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]):
+        return None
+    which = f"Components {_listed(weak)} do" if len(weak) > 1 else f"Component {weak[0]} does"
+    fewer = f"fewer than the {wanted} asked for" if wanted else "no such structure"
+    return f"{which} not beat chance, so there may be {fewer}."
+
+
+def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """Any table whose columns have very different spreads is a thin flat along the axes."""
+    model, rules = Model(sets[0]), job.rules
+    if len(sets) > 1 or model.system.rank or not model.system.dimension or job.noise or rules.shapes:
+        return None
+    narrow = model.points.std(axis=0) < _ONLY_NOISE * model.noise
+    if rules.dimension or not narrow.any() or model.noise < 10 * rules.floor * job.chart.size:
+        return None
+    names = [name for name, is_narrow in zip(sets[0].columns, narrow, strict=True) if is_narrow]
+    return (
+        f"The flat says only that {_listed(names)} {'vary' if len(names) > 1 else 'varies'} far less than the other "
+        "columns. If they are in different units, the columns are simply unrelated; give noise for each to test that."
+    )
+
+
+def _joints(sets: Sequence[FittedSet]) -> str | None:
+    """Polynomials can follow any smooth curve or surface piece by piece. True components cross, or keep apart."""
+    kinds = {index: fitted.shape and fitted.shape.kind for index, fitted in enumerate(sets[:_MOST_SETS])}
+    joined = [
+        (one, other)
+        for one, other in combinations(kinds, 2)
+        if not {kinds[one], kinds[other]} <= _DESIGNED and _join(Model(sets[one]), Model(sets[other]))
+    ]
+    if not joined:
+        return None
+    indices = sorted({index for pair in joined for index in pair})
+    whole = "curve" if sets[indices[0]].dimension == 1 else "surface"
+    return (
+        f"Components {_listed(indices)} join end to end, so they may be pieces of one {whole} that is not algebraic, "
+        "or whose degree is above the bound."
+    )
+
+
+def _join(one: Model, other: Model) -> bool:
+    """Whether, at most places where two sets come close, each stops and the other goes on in its direction."""
+    first, second = (each.points[spread(len(each.points), _POINTS)] for each in (one, other))
+    if one.system.dimension != other.system.dimension or min(len(first), len(second)) < _PATCH:
+        return False
+    indices, squares = nearest(first, second, 1)
+    closest = np.argsort(squares[:, 0])[: 1 if one.system.dimension == 1 else _PATCH]
+    borders = (first[closest] + second[indices[closest, 0]]) / 2
+    reach = gate(one.system.codimension) * max(one.noise, other.noise)
+    (ours, our_radii), (theirs, their_radii) = _lopsidedness(borders, first), _lopsidedness(borders, second)
+    near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) / 2 + reach
+    opposed = np.einsum("pv,pv->p", ours, theirs) < _OPPOSED * (3 if one.system.dimension == 1 else 1)
+    return bool(np.mean(near & opposed) >= 0.5)
+
+
+def _lopsidedness(centres: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """The mean offset of the patch about each centre over its mean length, and the patch's radius."""
+    indices, squares = nearest(centres, points, _PATCH)
+    offsets = (points[indices] - centres[:, None]).mean(axis=1)
+    return offsets / (np.sqrt(squares).mean(axis=1, keepdims=True) + 1e-300), np.sqrt(squares[:, -1])
+
+
+def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """A probe measures a bore in a few passes, and the points cannot tell those from circles."""
+    if len(job.units) != 3 or job.rules.dimension or job.rules.shapes:
+        return None
+    circles = [fitted for fitted in sets if fitted.shape and fitted.shape.kind == "circle"]
+    counts = (sum(_on_one_cylinder(first, other) for other in circles) for first in circles[:_MOST_SETS])
+    if (count := max(counts, default=0)) < 2:
+        return None
+    advice = 'If they are passes of a probe, give shapes="cylinder" or dimension=2.'
+    return f"{count} of the circles lie on one cylinder. {advice}"
+
+
+def _on_one_cylinder(first: FittedSet, other: FittedSet) -> bool:
+    """The cylinder's axis is the line through both centres, which is known better than either circle's own."""
+    if first is other:
+        return True
+    centre, radius = first.shape.centre, first.shape.radius
+    if (height := np.linalg.norm(axis := other.shape.centre - centre)) < 10 * first.noise:
+        return False
+    points = np.vstack([Model(each).points[:50] for each in (first, other)])
+    radii = np.linalg.norm(np.cross(points - centre, axis / height), axis=1)
+    return bool(np.quantile(np.abs(radii - radius), 0.9) < 3 * max(first.noise, other.noise) + 1e-8 * radius)
+
+
+def _listed(items: Sequence[object]) -> str:
+    words = list(map(str, items)) if len(items) < 7 else [*map(str, items[:5]), f"{len(items) - 5} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
