@@ -16,6 +16,8 @@ from .spectrum import Sample, svd_spectrum
 
 # A rival fits about as well when its residuals are within this factor of the noise.
 _RIVAL = 2.0
+# It cuts across the set if the sine of the angle between them is at least this.
+_ACROSS = 0.4
 # "Most" of the points. A flat that holds them within a few noise levels leaves the set to rest on the others.
 _MOST = 0.7
 _FEW_LEVELS = 5.0
@@ -185,7 +187,7 @@ def _rival_equation(trial: _Trial) -> str | None:
     tangents = np.linalg.svd(system.jacobians(some))[2][:, system.rank :]
     along_set = np.einsum("ptv,pev->pet", tangents, gradients)
     across = np.linalg.norm(along_set, axis=(0, 2)) / np.linalg.norm(gradients, axis=(0, 2))
-    if not np.any((across >= 0.5) & (spectrum.distances[:count] <= _RIVAL * trial.level * across)):
+    if not np.any((across >= _ACROSS) & (spectrum.distances[:count] <= _RIVAL * trial.level * across)):
         return None
     return (
         "The set is poorly determined: its points cover so thin a part of it that quite different sets fit about as "

@@ -1,13 +1,13 @@
 """The coordinates in which the engine works: centred, of size one, and inside the cloud's affine hull."""
 
 from dataclasses import dataclass, replace
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
-from ..fitting.spectrum import principal_frame
+from ..fitting.spectrum import complement, principal_frame
 from ..mixture.background import Background
-from ..mixture.density import Density
+from ..mixture.density import USUAL_TAILS, Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
 
@@ -16,16 +16,25 @@ _RESOLUTION = 1e-9
 # Squares and products of lengths must stay within the range of floating point.
 _LARGEST = 1e100
 _FARTHEST = 1e6
+# In so many columns, a set would pay more for its directions of mere noise than it gains, so the chart leaves them out.
+# Noise may pass its expected edge by the first factor, and the signal must be above the noise by the second.
+_WIDE, _EDGE, _CLEAR = 20, 1.2, 3.0
+# The uniform background is this many noise levels wide along those directions.
+_OFF_HULL = 20.0
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A point is ``centre + size * axes @ coordinates``. ``floor`` is the least noise that counts, in coordinates."""
+    """A point is ``centre + size * axes @ coordinates``. ``floor`` is the least noise that counts, in coordinates.
+
+    ``thickness`` is the noise, in coordinates, along each of the directions that the axes leave out, if there is any.
+    """
 
     centre: Floats
     size: float
     axes: Floats
     floor: float
+    thickness: float = 0.0
 
     @classmethod
     def around(cls, points: Floats, within_hull: bool, least_span: int = 1) -> "Chart":
@@ -42,6 +51,13 @@ class Chart:
             return chart
         inside = chart.inward(points[chart.holds(points)])
         frame = principal_frame(inside, np.full(len(inside), 1 / len(inside)))
+        if (signal := _signal_span(frame.scales, len(inside), len(centre), floor)) and signal + 1 >= least_span:
+            # One direction of noise stays, so that the flat of the signal is itself a set in the chart.
+            axes, rest = frame.axes[:, :signal], np.random.default_rng(0).normal(size=len(centre))
+            rest -= axes @ (rest @ axes)
+            thickness = sqrt(np.sum(frame.scales[signal:] ** 2) / (len(centre) - signal))
+            axes = np.column_stack([axes, rest / np.linalg.norm(rest)])
+            return cls(centre + size * frame.origin, size, axes, floor, thickness)
         span = max(int((frame.scales > floor).sum()), least_span)
         return chart if span == len(centre) else cls(centre + size * frame.origin, size, frame.axes[:, :span], floor)
 
@@ -61,12 +77,41 @@ class Chart:
 
     def density(self, density: Density) -> Density:
         system, landmarks = self.system(density.system), self.outward(density.landmarks)
+        if self.thickness:
+            own, total = density.codimension, system.codimension
+            scale = sqrt((own * density.scale**2 + (total - own) * self.thickness**2) / total)
+            density = replace(density, scale=scale, tails=min(density.tails, USUAL_TAILS), codimension=total)
         return replace(density, system=system, scale=density.scale * self.size, landmarks=landmarks)
 
     def background(self, background: Background) -> Background:
         log_uniform = background.log_uniform - self.axes.shape[1] * log(self.size)
-        return replace(background, log_uniform=log_uniform, frame=self._frame(background.frame))
+        frame = self._frame(background.frame)
+        if not self.thickness:
+            return replace(background, log_uniform=log_uniform, frame=frame)
+        others = complement(frame.axes)
+        count, padding = others.shape[1], ((0, 0), (0, others.shape[1]))
+        scales = np.r_[frame.scales, np.full(count, self.thickness * self.size)]
+        return Background(
+            log_uniform - count * log(_OFF_HULL * self.thickness * self.size),
+            Frame(frame.origin, np.hstack([frame.axes, others]), scales),
+            np.pad(background.centres, padding),
+            np.pad(background.widths, padding, constant_values=1),
+        )
 
     def _frame(self, frame: Frame) -> Frame:
         axes, scales = self.axes @ frame.axes, frame.scales * self.size
         return replace(frame, origin=self.outward(frame.origin), axes=axes, scales=scales)
+
+
+def _signal_span(extents: Floats, count: int, columns: int, floor: float) -> int:
+    """How many principal axes stand clear of noise that is alike in all the others; zero unless they are few.
+
+    The extents of such noise reach only to the edge that Marchenko and Pastur (1967) give.
+    """
+    if columns < _WIDE:
+        return 0
+    for span in range(1, min(columns, count // 2) // 4 + 1):
+        noise = sqrt(np.sum(extents[span:] ** 2) / (columns - span))
+        if extents[span] < _EDGE * noise * (1 + sqrt(columns / count)):
+            return span if noise > floor and extents[span - 1] > _CLEAR * extents[span] else 0
+    return 0

@@ -16,6 +16,7 @@ from ..fitting.selection import choose, force_fit
 from ..fitting.sharpening import sharpen
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
+from ..fitting.whitening import whitened
 from ..mixture.cloud import Cloud
 from ..mixture.component import build_component
 from ..mixture.density import Density
@@ -125,7 +126,7 @@ def _choose(points: Floats, rules: Rules) -> Fit | None:
     found = choose(points, rules) if min(points.shape) > 1 else None
     if found is None or found.white:
         return found
-    return choose(points, replace(rules, roughness=1.0), incumbent=found.model)
+    return whitened(found) or choose(points, replace(rules, roughness=1.0), incumbent=found.model)
 
 
 def _as_mixture(job: Job) -> Mixture:

@@ -19,6 +19,7 @@ from ..fitting.rules import Rules, parameter_count
 from ..fitting.shapes import Estimate, Shape
 from ..fitting.shapes.doubt import shape_doubts
 from ..fitting.shapes.kinds import AXIAL, FLATS
+from ..fitting.surplus import without_surplus
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.system import Frame, System
@@ -163,15 +164,15 @@ class Job:
         return self.chart.holds(points) & ~_off_hull(self.chart, points) & ~in_piles(points, self.piles)
 
     def hull(self) -> Density:
-        """The whole chart, as a set."""
+        """The whole chart, but for its direction of noise, as a set."""
         span = self.inside.shape[1]
-        system = System.flat(Frame(np.zeros(span), np.eye(span), np.ones(span)))
-        return Density.around(system, self.inside, self.rules.floor)
+        frame = Frame(np.zeros(span), np.eye(span), np.ones(span)).leading(span - bool(self.chart.thickness))
+        return Density.around(System.flat(frame), self.inside, max(self.rules.floor, self.chart.thickness))
 
     def hull_evidence(self) -> float:
         """The nats by which the chart is flatter than chance: points beyond those that span it lie in it too."""
         count, span = self.inside.shape
-        return (count - span - 2) * (len(self.units) - span) * -log(self.chart.floor)
+        return (count - span - 2) * (len(self.units) - span) * -log(self.chart.thickness or self.chart.floor)
 
     def fitted(
         self,
@@ -188,6 +189,7 @@ class Job:
         ``model`` is the set as the search found it.
         """
         known, estimate = known_primitive(model, density.system), None
+        density = replace(density, system=without_surplus(density.system, self.chart.inward(points), self.chart.floor))
         density, points = self.chart.density(density), points[:KEPT]
         # Where columns have their own units, a sphere in the engine's is none in the user's.
         if density.system.codimension and (self.units == 1).all():
@@ -233,7 +235,7 @@ def _off_hull(chart: Chart, points: Floats) -> Mask:
     """A direction is left out of a chart for its root mean square, which a single point may pass a hundred times."""
     with np.errstate(over="ignore", invalid="ignore"):
         gaps = np.abs(chart.outward(chart.inward(points)) - points).max(axis=1)
-    return chart.holds(points) & (gaps > 100 * chart.floor * chart.size)
+    return chart.holds(points) & (gaps > max(100 * chart.floor, 10 * chart.thickness) * chart.size)
 
 
 def _finite_rows(source: Source, seed: int) -> Draw:

@@ -12,7 +12,6 @@ from ..fitting.description import WIDTH
 from ..fitting.neighbours import nearest
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
-from ..search.thresholds import FILLED
 from .job import Job
 
 # The two readings are compared on so many rows, if there are at least so many.
@@ -23,24 +22,22 @@ _MARGIN = 0.4
 _FEW_COLUMNS = 3
 # Exact sets always cost less when standardised, which says nothing if each spread is this many times their noise.
 _RESOLVED = 1e4
+# Up to this ratio of spreads, sets that both readings find keep the user's units, and so their names.
+_MODERATE = 50
 
 
 class _Reading(NamedTuple):
-    """The nats for each point in the user's units, the kinds of the sets, and their greatest noise.
-
-    The cost of sets that their points have not ``filled`` depends on the units by more than the Jacobian.
-    """
+    """The nats for each point in the user's units, the kinds of the sets, and their greatest noise."""
 
     cost: float
     kinds: list[tuple[int, tuple[int, ...]]]
     noise: float
     found: bool
-    filled: bool
 
 
 def in_best_units(job: Job, find: Callable[[Job], Mixture]) -> Job:
     """The job, or the same with standardised columns if what ``find`` then gives describes the points more briefly."""
-    if job.noise or job.rules.shapes or len(job.sample) < _FEWEST or job.finite:
+    if job.noise or job.rules.shapes or job.chart.thickness or len(job.sample) < _FEWEST or job.finite:
         return job
     if (units := standard_units(job.sample)) is None:
         return job
@@ -51,7 +48,7 @@ def in_best_units(job: Job, find: Callable[[Job], Mixture]) -> Job:
     plain, scaled = _read(job, find), _read(standard, find)
     spreads = column_spreads(job.sample)
     resolved = _RESOLVED * plain.noise < spreads[spreads > 0].min()
-    if plain.kinds == scaled.kinds and (resolved or not scaled.filled):
+    if plain.kinds == scaled.kinds and (resolved or standard_units(job.sample, _MODERATE) is None):
         return job
     # Further components can make up for much of what the wrong units cost.
     margin = _MARGIN / 4 if len(scaled.kinds) < len(plain.kinds) and scaled.found else _MARGIN
@@ -72,9 +69,9 @@ def _read(job: Job, find: Callable[[Job], Mixture]) -> _Reading:
     mixture = find(replace(job, drawn=drawn, sample=sample, inside=job.inside[:count]))
     # The mixture's cost is that of a Poisson process in the chart, which leaves out what is thinner than its floor.
     jacobian = len(job.units) * log(chart.size) + np.log(job.units).sum()
-    cost = mixture.cost / count + log(count) + (len(job.units) - span) * log(WIDTH * chart.floor) + jacobian
+    left_out = (len(job.units) - span) * log(WIDTH * (chart.thickness or chart.floor))
+    cost = mixture.cost / count + log(count) + left_out + jacobian
     systems = [component.system for component in mixture.components] or [job.hull().system]
     noise = max((component.noise for component in mixture.components), default=chart.floor)
     kinds = sorted(chart.system(system).kind for system in systems)
-    filled = all(component.filling > FILLED for component in mixture.components)
-    return _Reading(float(cost), kinds, noise * chart.size, bool(mixture.components), filled)
+    return _Reading(float(cost), kinds, noise * chart.size, bool(mixture.components))

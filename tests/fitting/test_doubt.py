@@ -85,11 +85,22 @@ def test_a_surface_through_one_turn_of_a_helix_is_doubted():
     assert any("poorly determined" in note for note in helix.notes)
 
 
-def test_degrees_past_the_limit_are_said_to_be_untested():
-    points = np.random.default_rng(0).normal(size=(400, 24))
+def test_untested_degrees_matter_only_where_no_equation_was_found():
+    points = np.random.default_rng(0).normal(size=(700, 24))
+    assert ["2,925 terms, above the limit" in note for note in fit(points, 3).notes] == [True]
     sphere = fit(points / np.linalg.norm(points, axis=1, keepdims=True), 3)
-    assert sphere.degrees == (2,)
-    assert ["2,925 terms, above the limit" in note for note in sphere.notes] == [True]
+    assert (sphere.degrees, sphere.notes) == ((2,), ())
+
+
+def test_white_noise_is_no_misfit_however_dense_the_points():
+    u = uniform(5000, 0, 2 * np.pi)
+    assert fit(noisy(np.c_[cos(u), sin(u)], 0.05), 2).notes == ()
+
+
+def test_a_trajectory_does_not_fill_the_surface_that_it_lies_on():
+    u = uniform(1500, 0, 12)
+    x, y = cos(u * 2**0.5), sin(u)
+    assert ["do not fill" in note for note in fit(np.c_[x, y, x**3 - x * y**2], 3).notes] == [True]
 
 
 def test_few_exact_points_are_not_doubted():
