@@ -38,6 +38,8 @@ class Piece:
 
     def sample(self, count: int, generator: np.random.Generator) -> Floats:
         """``count`` points, uniform in length or area: candidates are kept in proportion to their chart's stretch."""
+        if not self.dimension:
+            return np.repeat(np.column_stack(self.charts[0]()), count, axis=0)
         points = np.empty((0, self.columns))
         while len(points) < count:
             parameters = generator.uniform(-1, 1, (self.dimension, max(2 * count, LEAST_CANDIDATES)))
@@ -78,7 +80,11 @@ class Piece:
         columns = self.columns
         scales, offset = (np.broadcast_to(np.array(value, dtype=object), columns) for value in (scale, shift))
         rotation = _rotation(*turn)[:columns, :columns]
-        matrix, inverse = (rotation * scales).astype(float), (rotation / scales).T
+        return self.mapped(rotation * scales, (rotation / scales).T, offset)
+
+    def mapped(self, matrix: NDArray[Any], inverse: NDArray[Any], offset: NDArray[Any]) -> "Piece":
+        """The image under an affine map with rational entries."""
+        columns, matrix = self.columns, matrix.astype(float)
 
         def chart_moved(chart: Chart, *parameters: Floats) -> Sequence[Floats]:
             return list(matrix @ np.array(chart(*parameters)) + offset.astype(float)[:, None])

@@ -1,4 +1,4 @@
-"""Random unions of curves and surfaces in general position."""
+"""Random unions of algebraic sets in general position."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -8,6 +8,7 @@ import numpy as np
 from . import catalogue
 from .dataset import Dataset, Seed, draw
 from .piece import Floats, Piece
+from .wide_pieces import wide_pieces
 
 CONICS = (catalogue.ELLIPSE, catalogue.PARABOLA, catalogue.HYPERBOLA)
 CUBICS = (catalogue.CUBIC_GRAPH, catalogue.NODAL_CUBIC, catalogue.SMOOTH_CUBIC, catalogue.SPLIT_CUBIC)
@@ -33,12 +34,13 @@ FAMILIES = {
     ),
 }
 # For each dimension, the fewest and the most points on a piece.
-COUNTS = {1: (200, 400), 2: (600, 1000)}
+COUNTS = {0: (40, 80), 1: (200, 400), 2: (600, 1000), 3: (600, 1000), 4: (800, 1200)}
 # Pieces meet where they come this near. They are distinct when at most this share of either is so near the other.
 NEAR = 0.05
 MOST_SHARED = 0.25
 OUTLINE_POINTS = 3000
 MOST_PIECES = 8
+WIDE_COLUMNS = range(4, 11)
 
 
 def random_union(
@@ -48,9 +50,11 @@ def random_union(
     columns: int | None = None,
     noise: float = 0.0,
     outliers: float = 0.0,
+    shared: bool = False,
+    mixed_units: bool = False,
     random_state: Seed = 0,
 ) -> Dataset:
-    """A union of ``pieces`` sets, by default 2 to 5, with rational equations in 2 or 3 ``columns``, by default either.
+    """A union of ``pieces`` sets over Q, by default 2 to 5, in 2 to 10 ``columns``, by default 2 or 3.
 
     The plane has lines, conics and cubics. Space has lines, conics, twisted cubics, planes, quadrics and tori. A
     piece's size, half its length along its longest axis, is between 0.9 and 1.2, so ``noise`` is about a share of that
@@ -58,20 +62,40 @@ def random_union(
     With no ``count``, a curve has 200 to 400 points and a surface 600 to 1,000. The sets depend on ``pieces``,
     ``columns`` and ``random_state`` alone.
 
+    Four or more columns have points, flats, spheres and graphs of quadratic maps, of dimensions from 0 to 4, which need
+    not meet. There, with ``shared``, the first three pieces are products of spheres that all lie on one sphere.
+    With ``mixed_units`` each column, with its noise, is multiplied by a power of ten from 10⁻⁶ to 10⁶.
+
     >>> data = random_union(pieces=3, columns=2, noise=0.01)
     >>> data.dimensions
     (1, 1, 1)
     """
     if pieces is not None and pieces not in range(1, MOST_PIECES + 1):
         raise ValueError(f"pieces must be None or an integer from 1 to {MOST_PIECES}, not {pieces!r}.")
-    if columns is not None and columns not in FAMILIES:
-        raise ValueError(f"columns must be 2, 3 or None, not {columns!r}.")
+    if columns not in (None, *FAMILIES, *WIDE_COLUMNS):
+        raise ValueError(f"columns must be None or an integer from 2 to {WIDE_COLUMNS[-1]}, not {columns!r}.")
+    if shared and columns not in WIDE_COLUMNS:
+        raise ValueError(f"shared equations need {WIDE_COLUMNS[0]} or more columns, not {columns!r}.")
     generator = np.random.default_rng(random_state)
-    families = FAMILIES[columns or int(generator.choice([2, 3]))]
+    columns = int(columns or generator.choice([2, 3]))
+    pieces = int(pieces or generator.integers(2, 5, endpoint=True))
+    placed = _meeting(pieces, columns, generator) if columns < 4 else wide_pieces(pieces, columns, shared, generator)
+    weights = [int(generator.integers(*COUNTS[piece.dimension], endpoint=True)) for piece in placed]
+    # Drawn first, so that the units too are the same whatever the count and the noise.
+    powers = generator.integers(-6, 6, columns, endpoint=True) if mixed_units else None
+    data = draw(placed, weights, count, noise, outliers, generator)
+    if powers is None:
+        return data
+    units = np.array([Fraction(10) ** int(power) for power in powers])
+    scaled = (piece.mapped(np.diag(units), np.diag(1 / units), 0 * units) for piece in placed)
+    return Dataset(data.points * units.astype(float), data.labels, tuple(scaled))
 
+
+def _meeting(count: int, columns: int, generator: np.random.Generator) -> list[Piece]:
+    families = FAMILIES[columns]
     placed: list[Piece] = []
     outlines: list[Floats] = []
-    for _ in range(pieces or generator.integers(2, 5, endpoint=True)):
+    for _ in range(count):
         family = families[generator.integers(len(families))]
         standard = family[generator.integers(len(family))]
         while True:
@@ -81,8 +105,7 @@ def random_union(
                 break
         placed.append(piece)
         outlines.append(outline)
-    weights = [int(generator.integers(*COUNTS[piece.dimension], endpoint=True)) for piece in placed]
-    return draw(placed, weights, count, noise, outliers, generator)
+    return placed
 
 
 def _stretched(piece: Piece, generator: np.random.Generator) -> Piece:

@@ -74,7 +74,7 @@ def test_the_sets_of_a_random_union_do_not_depend_on_how_they_are_sampled():
 
 @pytest.mark.parametrize(
     "options",
-    [{"count": 1}, {"count": 99.5}, {"noise": -1}, {"noise": np.nan}, {"outliers": 1}, {"pieces": 0}, {"columns": 4}],
+    [{"count": 1}, {"count": 99.5}, {"noise": -1}, {"noise": np.nan}, {"outliers": 1}, {"pieces": 0}, {"columns": 11}],
 )
 def test_a_bad_option_is_named(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must"):
@@ -90,3 +90,17 @@ def test_graphs_are_distinct_and_of_their_stated_degree(coefficients):
 def test_sampling_does_not_import_sympy():
     code = "import sys, algset.datasets as d; d.torus_and_cylinder().degree; print('sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("columns", [4, 7, 10])
+@pytest.mark.parametrize("options", [{}, {"shared": True}, {"mixed_units": True}])
+def test_wide_pieces_satisfy_their_equations_with_the_rank_of_their_codimension(columns, options):
+    data = datasets.random_union(100, pieces=4, columns=columns, random_state=columns, **options)
+    spreads = data.points.std(axis=0)
+    for label, equations in enumerate(data.equations):
+        point = data.points[data.labels == label][0]
+        assert tuple(f.total_degree() for f in equations) == data.degrees[label]
+        jacobian = np.array([[float(f.diff(x)(*point)) for x in f.gens] for f in equations]) * spreads
+        slopes = np.linalg.norm(jacobian, axis=1)
+        assert np.abs([float(f(*point)) for f in equations] / slopes).max() < 1e-9
+        assert np.linalg.matrix_rank(jacobian / slopes[:, None], tol=1e-9) == columns - data.dimensions[label]
