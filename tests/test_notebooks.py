@@ -46,6 +46,12 @@ CLAIMS = {
         "abs(touched.radius - 12) < 4 * touched.radius_error",
         "len(mesh.faces) > 10_000",
     ],
+    "7-modes-of-a-linkage": [
+        "sorted(each.degrees for each in modes) == [(1, 1, 2), (2,) * 6]",
+        "all(verdict.status == 'irreducible' and verdict.verify() for verdict in verdicts)",
+        "linkage == forms[0] | forms[1]",
+        "switches == ((-1, 0, 1, 0), (1, 0, 3, 0))",
+    ],
 }
 
 

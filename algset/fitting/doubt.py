@@ -22,7 +22,7 @@ _ACROSS = 0.4
 _MOST = 0.7
 _FEW_LEVELS = 5.0
 # With fewer residuals than this for each parameter, a fit follows much of the noise.
-_RESIDUALS_PER_PARAMETER = 3
+RESIDUALS_PER_PARAMETER = 3
 # A set is an approximation when neighbours share this much of their residuals' variance; a good scan stays below it.
 _MISFIT = 0.4
 # A stray is this many times as far from a set as noise carries one point in 300. Heavy tails make under 1% of them.
@@ -141,11 +141,11 @@ def _unfilled(trial: _Trial) -> str | None:
 
 def _few_points(trial: _Trial) -> str | None:
     count, needed = len(trial.points), -(-parameter_count(trial.system) // trial.system.codimension)
-    if count >= _RESIDUALS_PER_PARAMETER * needed:
+    if count >= RESIDUALS_PER_PARAMETER * needed:
         return None
     return (
         f"A set of this kind can pass through any {needed:,} points, and there are only {count:,}, so it may be "
-        f"fitting noise. Add points, to at least {_RESIDUALS_PER_PARAMETER * needed:,}, or lower the degree."
+        f"fitting noise. Add points, to at least {RESIDUALS_PER_PARAMETER * needed:,}, or lower the degree."
     )
 
 

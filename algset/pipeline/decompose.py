@@ -10,11 +10,7 @@ from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.quantisation import rounding_noise
 from ..data.validation import exact_rows, open_points
-from ..fitting.fit import Fit
-from ..fitting.neighbours import subsample
-from ..fitting.whitening import whitened
 from ..mixture.cloud import Cloud
-from ..mixture.component import build_component
 from ..mixture.objective import Mixture
 from ..mixture.partition import from_partition
 from ..results.decomposition import Decomposition
@@ -23,7 +19,6 @@ from ..search import Budget
 from . import options
 from .algebra import reconciled, solved_rows
 from .deconvolution import deconvolved
-from .edges import without_edges
 from .findings import Findings
 from .isolated_points import with_points
 from .job import KEPT, Draft, Job
@@ -31,6 +26,7 @@ from .measuring import Surveys
 from .naming import searched_kinds
 from .notes import FEWEST, result_notes
 from .residual_search import extend_to_all_rows
+from .revision import as_one_set, without_edges
 from .searching import Searcher
 from .units import in_best_units
 
@@ -125,7 +121,7 @@ def _searched(
             return job, replace(sharp, deconvolved=True)
         mixture = searcher.first()
         job, cloud = searcher.job, searcher.cloud
-        mixture = _whitened(mixture if wanted else without_edges(mixture))
+        mixture = mixture if wanted else as_one_set(without_edges(mixture))
     else:
         cluster = import_module(f"..baselines.{method}", __package__).cluster
         mixture = from_partition(cloud, cluster(cloud.points, job.rules.degree, wanted, rng))
@@ -133,16 +129,6 @@ def _searched(
     if job.drawn.rate < 1 and findings.parts:
         findings = extend_to_all_rows(job, cloud, findings, searcher.again if method == "auto" else None)
     return job, findings
-
-
-def _whitened(mixture: Mixture) -> Mixture:
-    """A lone set has no others to show whether the cloud is rough."""
-    if len(mixture.components) != 1 or (old := mixture.components[0]).white:
-        return mixture
-    cloud, own = mixture.cloud, subsample(old.own, 1500)
-    higher = whitened(Fit(old.model, cloud.points[old.rows[own]], old.projection.take(own), cloud.rules))
-    new = higher and build_component(cloud, higher.model, old.members)
-    return Mixture(cloud, [new]) if new else mixture
 
 
 def _drafts(job: Job, findings: Findings) -> list[Draft]:

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.validation import exact_rows, open_points
+from ..fitting.doubt import RESIDUALS_PER_PARAMETER
 from ..fitting.families import Flats
 from ..fitting.fit import Fit
 from ..fitting.refinement import refine
@@ -35,6 +36,8 @@ from .units import in_best_units
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
 # A row is far if it is this many times as far from the middle as all but this share of them.
 _FAR, _FEW = 3.0, 0.02
+# Residuals above this share of the cloud's least extent are what chance leaves.
+_CHANCE = 0.2
 
 
 def fit(
@@ -124,9 +127,18 @@ def _chosen(job: Job) -> Fit | None:
 
 def _choose(points: Floats, rules: Rules) -> Fit | None:
     found = choose(points, rules) if min(points.shape) > 1 else None
+    if found is not None and rules.dimension is None and _follows_noise(found):
+        return None
     if found is None or found.white:
         return found
     return whitened(found) or choose(points, replace(rules, roughness=1.0), incumbent=found.model)
+
+
+def _follows_noise(found: Fit) -> bool:
+    """With few points for each parameter, some equation comes this close to any cloud."""
+    system = found.system
+    few = len(found.points) * system.codimension < RESIDUALS_PER_PARAMETER * found.model.parameters
+    return bool(system.rank and few and found.noise > _CHANCE * system.frame.scales.min())
 
 
 def _as_mixture(job: Job) -> Mixture:

@@ -49,4 +49,4 @@ def test_rings_on_one_cylinder(rng, radii, bore):
 
 def test_skewed_and_binary_tables_have_no_components(rng):
     for table in (rng.lognormal(size=(600, 3)), rng.integers(0, 2, (500, 6))):
-        assert not len(algset.decompose(table, 2))
+        assert not len(algset.decompose(table))
