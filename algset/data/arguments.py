@@ -1,6 +1,6 @@
 """Checks of the arguments that many functions share."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,17 @@ def whole_number(name: str, value: Any, least: int, most: int) -> int:
     if not least <= int(value) <= most:
         raise ValueError(f"{name} must be from {least} to {most:,}, not {value}.")
     return int(value)
+
+
+def seconds(name: str, value: Any) -> float:
+    """A positive time; infinite for None."""
+    if value is None:
+        return np.inf
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number of seconds, not {value!r}.")
+    if not float(value) > 0:
+        raise ValueError(f"{name} must be a positive number of seconds, not {value}.")
+    return float(value)
 
 
 def generator(random_state: Any) -> np.random.Generator:

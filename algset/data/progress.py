@@ -1,11 +1,14 @@
 """Progress of long work, for someone who is watching."""
 
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
-_QUIET_SECONDS = 2
+_QUIET_SECONDS, _TICK = 1.5, 0.25
 
 
 def progress(title: str, unit: str, total: int | None = None) -> tqdm:
@@ -15,6 +18,25 @@ def progress(title: str, unit: str, total: int | None = None) -> tqdm:
     return tqdm(
         desc=title, unit=f" {unit}", total=total, delay=_QUIET_SECONDS, leave=False, file=screen, disable=not watched
     )
+
+
+@contextmanager
+def working(title: str) -> Iterator[None]:
+    """A line with the time spent so far. A thread keeps it going, since compiling and factorising report nothing."""
+    with progress(title, "") as bar:
+        bar.bar_format, done = "{desc}: {elapsed}", threading.Event()
+
+        def tick() -> None:
+            while not bar.disable and not done.wait(_TICK):
+                bar.update(0)
+
+        clock = threading.Thread(target=tick, daemon=True)
+        clock.start()
+        try:
+            yield
+        finally:
+            done.set()
+            clock.join()
 
 
 def _in_notebook() -> bool:

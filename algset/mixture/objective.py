@@ -19,7 +19,7 @@ from .seams import seam_cost
 
 # The background keeps this many points in all, so that it can always take a wild one.
 _LEAST_CLUTTER = 0.5
-_MASS_STEPS = 5
+_IN_USE, _MASS_STEPS = 5.0, 5
 _LARGEST_EXPONENT = 600.0
 
 
@@ -160,10 +160,10 @@ class Mixture:
             self._set_clutter(self._counts + _LEAST_CLUTTER / len(self.clutter))
 
     def drop_idle_background(self) -> None:
-        """The background must pay as a component does. Otherwise it takes the tails of heavy noise for outliers."""
+        """Each density in use must pay as a component does, or it takes the tails of heavy noise for outliers."""
         cost, clutter = self.cost, self.clutter
         self._set_clutter(np.full(len(clutter), _LEAST_CLUTTER / len(clutter)))
-        if self.cost > cost + np.log(len(self.cloud)) + OVERHEAD:
+        if self.cost > cost + max((clutter > _IN_USE).sum(), 1) * (np.log(len(self.cloud)) + OVERHEAD):
             self._set_clutter(clutter)
 
     def _set_clutter(self, clutter: Floats) -> None:

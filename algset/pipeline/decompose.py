@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arguments import generator, whole_number
+from ..data.arguments import generator, seconds, whole_number
 from ..data.blas import one_blas_thread
+from ..data.progress import working
 from ..data.quantisation import rounding_noise
 from ..data.validation import exact_rows, open_points
 from ..mixture.cloud import Cloud
@@ -31,6 +32,7 @@ from .searching import Searcher
 from .units import in_best_units
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
+_OUT_OF_TIME = "The budget ended the search, so components may be missing or wrong. A larger one may find more."
 
 
 def decompose(
@@ -61,6 +63,8 @@ def decompose(
             "plane", "circle", "ellipse", "sphere", "ellipsoid", "cylinder", "cone" and "torus".
         method: "auto", or a method of the literature: "ssc", "greedy" or "gpca".
         random_state: The seed of the search. One seed gives one answer.
+        budget: The seconds after which the search ends, with the best answer so far and a note. Labelling the rows
+            comes after that.
 
     >>> import algset
     >>> result = algset.decompose(algset.datasets.torus_and_cylinder(noise=0.01).points)
@@ -72,10 +76,12 @@ def decompose(
     if n_components is not None:
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
     options.check_method(method, _METHODS, "auto", terms, shapes)
-    with one_blas_thread():
+    clock = Budget.of(seconds("budget", budget))
+    with one_blas_thread(), working("Decomposing"):
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
-        job, findings = _find(job, method, n_components, rng, Budget.of(budget))
-        return _result(job, findings, degree, n_components)
+        job, findings = _find(job, method, n_components, rng, clock)
+        result = _result(job, findings, degree, n_components)
+    return replace(result, notes=(_OUT_OF_TIME, *result.notes)) if clock.spent else result
 
 
 def _find(job: Job, method: str, wanted: int | None, rng: np.random.Generator, budget: Budget) -> tuple[Job, Findings]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data.arguments import generator, whole_number
 from ..data.blas import one_blas_thread
+from ..data.progress import working
 from ..data.validation import exact_rows, open_points
 from ..fitting.doubt import RESIDUALS_PER_PARAMETER
 from ..fitting.families import Flats
@@ -79,7 +80,7 @@ def fit(
     degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
     options.check_method(method, _SOLVERS, "svd", terms, shapes)
     options.check_loss(loss, shapes)
-    with one_blas_thread():
+    with one_blas_thread(), working("Fitting"):
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), shapes=shapes)
         if shapes is not None:
             job = job.unpiled() if job.piles and (job.finite or loss != "robust") else job

@@ -31,8 +31,8 @@ class Budget:
     spent: bool = False
 
     @classmethod
-    def of(cls, seconds: float | None) -> "Budget":
-        return cls(np.inf if seconds is None else time.monotonic() + seconds)
+    def of(cls, seconds: float) -> "Budget":
+        return cls(time.monotonic() + seconds)
 
     def is_left(self) -> bool:
         self.spent = self.spent or time.monotonic() > self.deadline

@@ -54,8 +54,11 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
             cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree))
         )
         if fit and fit.noise < PIECE_NOISE * whole.noise and is_simpler(fit.system, system):
-            first = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
-            if first and (piece := best_component(cloud, among[first.gates(among) < NEAR], state.rules)):
+            piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
+            # The first fit has the smallest residuals alone, so it takes the noise for less than it is.
+            for _ in range(3):
+                piece = piece and best_component(cloud, among[piece.gates(among) < NEAR], state.rules)
+            if piece:
                 return piece
     return None
 
@@ -71,10 +74,12 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
     differences, strengths, turn = np.linalg.svd(np.vstack([whitened - whitened[each] for each in neighbours.T]), False)
     # The last direction is the constant, which has no differences.
     differences, closeness = differences[:, :-1], 1 / (((differences * strengths) ** 2).sum(axis=1) + 1e-300)
-    levels = whitened @ (turn[:-1].T @ (_normal(differences, closeness) / (strengths[:-1] + 1e-300)))
-    ordered, width = np.sort(levels), int(PURSUIT_SHARE * count)
-    first = np.argmin(ordered[width:] - ordered[:-width])
-    yield ((ordered[first] <= levels) & (levels <= ordered[first + width])) + 1e-6
+    # If all neighbours agree, least squares has the polynomial already.
+    for polynomial in (turn[:-1].T @ (_normal(differences, closeness) / (strengths[:-1] + 1e-300)), turn[-2]):
+        levels = whitened @ polynomial
+        ordered, width = np.sort(levels), int(PURSUIT_SHARE * count)
+        first = np.argmin(ordered[width:] - ordered[:-width])
+        yield ((ordered[first] <= levels) & (levels <= ordered[first + width])) + 1e-6
 
 
 def _normal(table: Floats, weights: Floats) -> Floats:
