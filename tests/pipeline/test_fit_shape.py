@@ -154,7 +154,14 @@ def test_a_kind_is_found_without_any_other_and_whatever_the_degree(asked):
 
 def test_a_chamfer_is_no_sphere():
     data = algset.datasets.flange(noise=0.03)
-    assert algset.fit(data.points[data.labels == data.names.index("cone")]).shape.kind == "cone"
+    assert sorted(component.shape.kind for component in algset.decompose(data.points)) == sorted(data.names)
+
+
+def test_a_narrow_band_of_a_sphere_is_no_chamfer():
+    rng = np.random.default_rng(0)
+    longitudes, latitudes = rng.uniform(0, 2 * pi, 800), rng.uniform(0.75, 0.83, 800)
+    band = 54 * np.c_[cos(longitudes) * cos(latitudes), sin(longitudes) * cos(latitudes), sin(latitudes)]
+    assert algset.fit(rng.normal(band, 0.03)).shape.kind == "sphere"
 
 
 @pytest.mark.parametrize("verb", [algset.fit, algset.decompose])

@@ -29,6 +29,8 @@ _SKETCH_POINTS = 200
 _DECISIVE = 6.0
 # A band of a cone that is wider than this share of its radius is far from any sphere.
 _NARROW = 0.3
+# The share of a band's points, on each side, among which its neighbours' may be.
+_RIM = 0.07
 
 
 def named(
@@ -65,16 +67,26 @@ def named(
 
 
 def _sphere_or_chamfer(system: System, hull: Hull, sphere: Primitive, parameters: Floats) -> tuple[Primitive, Floats]:
-    """A narrow band of a cone is close to a sphere, which a search can settle for. A cone must be clearly better."""
-    widths = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(hull.points.T))))
-    if len(widths) != 3 or widths[0] > _NARROW * widths[1]:
+    """A narrow band of a cone is close to a sphere, which a search can settle for. A cone must be clearly better.
+
+    The faces on either side bend away as a sphere does, so the band is judged without its rims.
+    """
+    variances, axes = np.linalg.eigh(np.cov(hull.points.T))
+    if len(variances) != 3 or variances[0] > _NARROW**2 * variances[1]:
         return sphere, parameters
-    general = Hypersurface.of(system, hull.members, hull.least_noise)
-    if general is None or (start := _start(CONE, general)) is None:
+    offsets = hull.points - parameters[:3]
+    latitudes = offsets @ axes[:, 0] / np.linalg.norm(offsets, axis=1)
+    low, high = np.quantile(latitudes, [_RIM, 1 - _RIM])
+    general = Hypersurface.of(system, hull.members[(low < latitudes) & (latitudes < high)], hull.least_noise)
+    if general is None or (cone := _start(CONE, general)) is None:
         return sphere, parameters
-    cone = minimise(CONE.model, start, hull.points, CONE.freedom, general.scale)[0]
-    lead = general.excess(sphere.model(parameters, hull.points)[0]) - general.excess(CONE.model(cone, hull.points)[0])
-    return (CONE, cone) if lead > 2 * (CONE.freedom - sphere.freedom) + _DECISIVE else (sphere, parameters)
+    inner, costs = general.hull.points, []
+    for primitive, start in ((sphere, parameters), (CONE, cone)):
+        best = minimise(primitive.model, start, inner, primitive.freedom, general.scale)[0]
+        costs.append(general.excess(primitive.model(best, inner)[0]) + 2 * primitive.freedom)
+    if costs[0] < costs[1] + _DECISIVE:
+        return sphere, parameters
+    return CONE, minimise(CONE.model, cone, hull.points, CONE.freedom, general.scale)[0]
 
 
 def _options(system: System, asked: frozenset[str]) -> list[Primitive]:
