@@ -50,9 +50,15 @@ def thin_out(estimates: Sequence[Estimate], observations: Observations, codimens
             _eliminate(estimate, error, boldness * estimate.critical(_RISK), lone=len(estimates) == 1)
             for estimate, error in zip(estimates, errors, strict=True)
         ]
-        if _displacement(equations, observations, codimension) <= _NOTICEABLE * noise * sqrt(codimension):
+        limit = _NOTICEABLE * noise * sqrt(codimension)
+        if all(map(_keeps_degree, equations)) and _displacement(equations, observations, codimension) <= limit:
             break
     return equations
+
+
+def _keeps_degree(sparse: Sparse) -> bool:
+    """A sphere's squares are tied to each other, so dropping one can take the spared one with it."""
+    return abs(sparse.coefficients[sparse.pivot]) > 1e-9 * abs(sparse.estimate.equation.coefficients[sparse.pivot])
 
 
 def _standard_error(estimate: Estimate, size: float) -> float:

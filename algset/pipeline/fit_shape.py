@@ -24,20 +24,19 @@ def fit_shape(job: Job, robust: bool, rng: np.random.Generator) -> FittedSet:
     if all(reasons.values()):
         raise ValueError(next(iter(reasons.values())))
     best = fit_kinds([kind for kind, reason in reasons.items() if not reason], points, floor, robust, rng)
+    if best is None:
+        raise ValueError(f"No {' or '.join(reasons)} fits the points: every attempt degenerates. Try other shapes.")
     estimate, system, noise = best.estimate, best.estimate.system, best.noise
     density = Density.around(system, job.sample, max(noise, floor))
     draft = job.described(density, job.sample, job.drawn.eligible, None, estimate, noise)
     fitted = measure_all(job, draft, repeats=not robust)
     if len(job.sample) <= KINDS[estimate.kind].fewest and not job.noise:
         fitted = replace(fitted, shape=fitted.shape.with_unknown_errors())
-    if best.ambiguous:
-        note = f"A {estimate.kind} about another axis fits as well. Add points that tell the two apart."
-        fitted = replace(fitted, notes=(*fitted.notes, note))
-    return fitted
+    return replace(fitted, notes=(*fitted.notes, best.note)) if best.note else fitted
 
 
 def _with_repeats(job: Job) -> Floats:
     """Least squares counts a row as often as it occurs. Of many rows, the last pass over them all does that."""
     if job.drawn.eligible == len(job.sample) or job.drawn.eligible > DRAWN:
         return job.sample
-    return job.source.fold(lambda block: block[np.isfinite(block).all(axis=1)], lambda *both: np.vstack(both))
+    return job.source.fold(lambda block: block[job.chart.holds(block)], lambda *both: np.vstack(both))

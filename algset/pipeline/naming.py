@@ -49,8 +49,7 @@ def shape_of(
 def _asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:
     """A shape of the kinds asked for that fits about as well as a set of another kind does, if there is one."""
     kinds = [kind for kind in asked if KINDS[kind].dimension == system.dimension and not unfixed(kind, points, floor)]
-    if not kinds:
+    if (best := fit_kinds(kinds, points, floor, True, np.random.default_rng(0))) is None:
         return None
-    best = fit_kinds(kinds, points, floor, True, np.random.default_rng(0))
     noise = noise_level(system.descend(points).distances, system.codimension)
-    return best.estimate if best.noise < EFFECT_SIZE * max(noise, floor) else None
+    return best.estimate if not best.note and best.noise < EFFECT_SIZE * max(noise, floor) else None

@@ -83,6 +83,20 @@ def test_a_shape_that_does_not_fit_has_a_note(kind, asked):
     assert f"The {asked} does not fit" in " ".join(fitted.notes)
 
 
+@pytest.mark.parametrize("kind", list(KINDS)[1:])
+def test_points_without_structure_get_a_shape_with_a_note(kind):
+    fitted = algset.fit(np.random.default_rng(0).random((60, 3)), shapes=kind)
+    assert fitted.notes
+    assert kind in repr(fitted)
+
+
+@pytest.mark.parametrize("kind", ["sphere", "cone", "torus"])
+def test_a_shape_that_tends_to_a_plane_has_a_note_and_an_equation_of_its_degree(kind):
+    fitted = algset.fit(draw("plane", 60, 0.003), shapes=kind, loss="squares")
+    assert fitted.notes
+    assert fitted.equations[0].total_degree() == fitted.degrees[0]
+
+
 def test_a_bore_from_two_rings_and_the_corners_of_a_box_that_three_cylinders_fit():
     def rings(touches):
         angles = np.tile(np.arange(touches) * 2 * pi / touches, 2)
@@ -99,6 +113,12 @@ def test_a_narrow_noisy_chamfer():
     points = rng.normal(np.c_[(58 + along) * cos(angles), (58 + along) * sin(angles), -along], 0.05)
     cone = algset.fit(points, shapes="cone").shape
     assert abs(cone.angle - pi / 4) < 4 * cone.angle_error < 0.05
+
+
+@pytest.mark.parametrize("loss", ["robust", "squares"])
+def test_a_wild_row_takes_no_part(loss):
+    points = np.r_[draw("circle", 30), [[1e200, 0, 0]]]
+    assert algset.fit(points, shapes="circle", loss=loss).shape.radius == pytest.approx(2)
 
 
 def test_points_in_too_small_a_flat_are_refused():

@@ -11,8 +11,10 @@ from .kinds import KINDS, freedom
 _POINTS = 1000
 # Neighbours on a good scan share less of their residuals' variance than this.
 _MISFIT = 0.4
+# Among fewer points than this, neighbours are so far apart that whatever they share is misfit.
+_SPARSE = 150
 # Residuals of this share of the points' own narrowest spread along the shape are no noise around it.
-_THICK = 0.3
+_THICK = 0.25
 # A stray is this many times as far as noise carries one point in 300. Heavy tails make under 1% of them.
 _FAR, _MANY_STRAYS = 4.0, 0.03
 # A size is poorly determined if its standard error is this share of it.
@@ -24,9 +26,9 @@ def shape_doubts(estimate: Estimate, floor: float) -> list[str]:
     kind, system, hull = estimate.kind, estimate.system, estimate.hull
     parameters = freedom(kind, len(hull.frame.origin))
     if len(hull.members) <= KINDS[kind].fewest:
-        return [f"The points only just fix the {kind}, so they show neither whether it fits nor how precise it is."]
+        return [f"The points only just fix the {kind}, so they show neither whether it fits nor their own noise."]
     if estimate.degenerate:
-        return ["The torus is poorly determined: its radii grow without bound. Try a plane, a cylinder or a cone."]
+        return [f"The {kind} is poorly determined: its radii grow without bound. Try other shapes, or none."]
     points = hull.members[spread(len(hull.members), _POINTS)]
     feet, distances, _ = system.descend(points)
     noise = noise_level(distances, system.codimension, parameters * len(points) / len(hull.members))
@@ -48,7 +50,7 @@ def _misfit(estimate: Estimate, points: Floats, feet: Floats, noise: float) -> s
     if not system.dimension:
         return None
     pattern = residual_pattern(points, feet, system.codimension)
-    if not pattern.white and pattern.correlation >= _MISFIT:
+    if not pattern.white and (pattern.correlation >= _MISFIT or len(points) < _SPARSE):
         share = round(pattern.correlation, 1)
         return f"neighbours share about {share:.0%} of their residuals, which is misfit or form error and not noise"
     spreads = np.linalg.svd(feet - feet.mean(axis=0), compute_uv=False) / np.sqrt(len(feet))
@@ -61,6 +63,8 @@ def _misfit(estimate: Estimate, points: Floats, feet: Floats, noise: float) -> s
 def _loose(estimate: Estimate) -> str | None:
     for name in ("radius", "radii", "angle"):
         value, error = getattr(estimate.shape, name), getattr(estimate.shape, f"{name}_error")
+        if name == "angle" and value is not None:
+            value = min(value, np.pi / 2 - value)
         if value is not None and not np.all(error < _LOOSE * value):
             return "angle" if name == "angle" else "radius"
     return None

@@ -17,7 +17,7 @@ from .primitives import Primitive
 from .shape import Shape
 
 _CURVATURE_POINTS = 100
-# In sizes of its points. Beyond that, the terms of a torus's equation cancel to a few digits.
+# In sizes of its points. Beyond that, the terms of a shape's equation cancel to a few digits.
 _VAST = 1e4
 
 
@@ -66,8 +66,9 @@ class Estimate:
 
     @property
     def degenerate(self) -> bool:
-        """Whether it is a torus so vast that it stands for a plane, a cylinder or a cone."""
-        return self.kind == "torus" and bool(np.abs(self.parameters[6:]).max() > _VAST)
+        """Whether it is a torus or an ellipsoid so vast that it stands for a simpler shape, such as a cylinder."""
+        radii = self.shape.radii if self.kind in ("torus", "ellipse", "ellipsoid") else None
+        return radii is not None and bool(radii.max() > _VAST * self.hull.size)
 
     @cached_property
     def shape(self) -> Shape:

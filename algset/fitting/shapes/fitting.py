@@ -31,15 +31,17 @@ _SKETCH, _IMPROVED = 240, 10
 _DECISIVE = 10.6
 # Two sheets that straddle Gaussian noise leave 0.6 of it, and less by chance.
 _TWO_SHEETS = 2.5
+# The share of the points that must have a foot. Some near a centre or an axis may find none.
+_LANDED = 0.8
 _AXIAL = {primitive.kind: primitive for primitive in (CYLINDER, CONE, TORUS)}
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A shape, and whether a clearly different one of its kind fits as well."""
+    """A shape, and any doubt that the attempts at it have raised."""
 
     estimate: Estimate
-    ambiguous: bool = False
+    note: str | None = None
 
     @property
     def parameters(self) -> int:
@@ -85,14 +87,17 @@ class Fitted:
         return not residual_pattern(points[rows], simpler._projection.feet[rows], system.codimension).white
 
 
-def fit_kinds(kinds: Collection[str], points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted:
+def fit_kinds(
+    kinds: Collection[str], points: Floats, floor: float, robust: bool, rng: np.random.Generator
+) -> Fitted | None:
     """The shape that describes the points most briefly, of some kinds that are not ``unfixed`` by them.
 
-    ``floor`` is the least noise that counts. Unless the fit is ``robust``, it is plain least squares.
+    ``floor`` is the least noise that counts. Unless the fit is ``robust``, it is plain least squares. It is None if
+    every attempt degenerates.
     """
-    fits = [_fit_kind(kind, points, floor, robust, rng) for kind in KINDS if kind in kinds]
+    fits = [fit for kind in KINDS if kind in kinds and (fit := _fit_kind(kind, points, floor, robust, rng))]
     fits.sort(key=lambda fit: fit.parameters)
-    return reduce(lambda leader, fit: fit if fit.beats(leader) else leader, fits)
+    return reduce(lambda leader, fit: fit if fit.beats(leader) else leader, fits) if fits else None
 
 
 def unfixed(kind: str, points: Floats, floor: float) -> str | None:
@@ -105,7 +110,7 @@ def unfixed(kind: str, points: Floats, floor: float) -> str | None:
     return None
 
 
-def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted:
+def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted | None:
     span, columns = KINDS[kind].span, points.shape[1]
     # With few points to spare, any of them can be made to look like an outlier.
     robust = robust and len(points) >= 2 * KINDS[kind].fewest + 2
@@ -122,10 +127,22 @@ def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.ran
     if (kind, columns, robust) == ("circle", 3, False):
         best, hull = _tilted(best, hull)
     estimate = Estimate.of_primitive(primitive, best, hull)
+    if not _is_proper(estimate):
+        others = (Estimate.of_primitive(primitive, other, hull) for other in (*results, *ranked))
+        note = f"The closest {kind} degenerates, so this one is only a rough fit. Try other shapes."
+        return next((Fitted(other, note) for other in others if _is_proper(other)), None)
     spare = max(len(points) - primitive.freedom, 1)
     ratios = np.maximum(losses, len(sketch) * hull.floor**2)
     rivals = compress(results, spare * np.log(ratios / ratios.min()) < _DECISIVE)
-    return Fitted(estimate, kind in _AXIAL and any(_differs(estimate, rival) for rival in rivals))
+    if kind in _AXIAL and any(_differs(estimate, rival) for rival in rivals):
+        return Fitted(estimate, f"A {kind} about another axis fits as well. Add points that tell the two apart.")
+    return Fitted(estimate)
+
+
+def _is_proper(estimate: Estimate) -> bool:
+    """Whether it has neither collapsed nor grown so far that points have no foot on its equation."""
+    points = estimate.hull.members[spread(len(estimate.hull.members), _SKETCH)]
+    return bool(np.isfinite(estimate.system.descend(points).distances).mean() > _LANDED)
 
 
 def _frame(points: Floats, span: int, floor: float, robust: bool, rng: np.random.Generator) -> Frame:
