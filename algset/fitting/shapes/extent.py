@@ -53,7 +53,7 @@ class Ruler:
     def _straight(self) -> Floats:
         """As rows, the directions along which lengths are taken."""
         if self.shape.kind == "plane" and self._plane is not None:
-            return _sides((self.sample - self.shape.centre) @ self._plane.T) @ self._plane
+            return _sides((self.sample - self.sample.mean(axis=0)) @ self._plane.T) @ self._plane
         straight = self.shape.kind in _STRAIGHT and self.shape.axis is not None
         return np.array([self.shape.axis] if straight else []).reshape(-1, self.sample.shape[1])
 
@@ -64,7 +64,7 @@ class Ruler:
         if shape.kind != "plane" and self._plane is not None:
             x, y = self._plane @ offsets.T
             angles.append(np.arctan2(y, x))
-            if shape.kind == "torus" and shape.radii is not None:
+            if shape.kind == "torus" and shape.radii is not None and shape.axis is not None:
                 angles.append(np.arctan2(offsets @ shape.axis, np.hypot(x, y) - shape.radii[0]))
         return offsets @ self._straight.T, np.reshape(angles, (len(angles), len(points))).T % tau
 
@@ -87,7 +87,7 @@ class Ruler:
         if straight:
             assert self.shape.centre is not None
             assert final.centre is not None
-            limits = np.array([_widened(*pair, rng) for pair in np.transpose(bounds)[:straight]])
+            limits = np.array([_widened(low, high, rng) for low, high in np.transpose(bounds)[:straight]])
             fields = dict(zip(("length", "width"), np.ptp(limits, axis=1).tolist(), strict=False))
             if straight == 1 and final.axis is not None:
                 ends = self.shape.centre + limits.T @ self._straight - final.centre

@@ -52,7 +52,7 @@ class _Sums(NamedTuple):
         return cls(gram, design.T @ pulls, squares, float(slopes.sum()), *by_cell)
 
     def merged(self, other: "_Sums") -> "_Sums":
-        return self._make(np.add(getattr(self, name), getattr(other, name)) for name in self._fields)
+        return _Sums(*(getattr(self, name) + getattr(other, name) for name in _Sums._fields))
 
     @property
     def whitener(self) -> Floats:
