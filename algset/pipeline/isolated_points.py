@@ -33,15 +33,15 @@ def with_points(job: Job, findings: Findings) -> Findings:
     piles = [pile for pile in job.piles if pile.tight and job.allows_points and job.chart.holds(pile.centre[None])[0]]
     piles = [pile for pile in piles if not any(_passes(job, part.density, pile.points) for part in findings.parts)]
     searched = max(job.drawn.population - len(job.piles), 0.5)
-    total, parts = searched + sum(pile.count for pile in piles), []
+    total, parts = searched + sum(pile.rows for pile in piles), []
     for pile in piles:
-        points = np.resize(pile.points, (min(round(pile.count), KEPT), len(pile.centre)))
+        points = np.resize(pile.points, (min(round(pile.rows), KEPT), len(pile.centre)))
         inside = job.chart.inward(points)
         density = point_density(inside, job.rules.floor)
         # Without the component its rows would be spread over a cloud of size one.
-        gain = density(inside).mean() + inside.shape[1] * log(2) + log(pile.count / total)
+        gain = density(inside).mean() + inside.shape[1] * log(2) + log(pile.rows / total)
         evidence = (len(points) - 1) * float(gain) - log(total) - OVERHEAD
-        parts.append(Part(density, pile.count / total, points, evidence, len(points)))
+        parts.append(Part(density, pile.rows / total, points, evidence, len(points)))
     if not parts:
         return findings
     kept = [replace(part, share=part.share * searched / total) for part in findings.parts]

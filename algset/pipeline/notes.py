@@ -20,7 +20,8 @@ _DESIGNED = frozenset({"point", "line", "plane", "circle", "sphere", "cylinder",
 # Joints are sought among so many components, on so many points of each, in patches of so many.
 _MOST_SETS, _POINTS, _PATCH = 12, 500, 16
 # The mean offsets of two half discs from their common border have a product of −(2/π)², those of whole discs of zero.
-_OPPOSED = -0.2
+# Those of two ends of curves have one of −1.
+_OPPOSED, _OPPOSED_ENDS = -0.2, -0.6
 # A column is no more than noise if its spread is within this factor of it.
 _ONLY_NOISE = 2.0
 
@@ -86,18 +87,20 @@ def _joints(sets: Sequence[FittedSet]) -> str | None:
 
 
 def _join(one: Model, other: Model) -> bool:
-    """Whether, at most places where two sets come close, each stops and the other goes on in its direction."""
+    """Whether two sets come close where each stops, and the other goes on in its direction."""
     first, second = (each.points[spread(len(each.points), _POINTS)] for each in (one, other))
     if one.system.dimension != other.system.dimension or min(len(first), len(second)) < _PATCH:
         return False
     indices, squares = nearest(first, second, 1)
-    closest = np.argsort(squares[:, 0])[: 1 if one.system.dimension == 1 else _PATCH]
+    closest = np.argsort(squares[:, 0])[: _PATCH * (4 if one.system.dimension == 1 else 1)]
     borders = (first[closest] + second[indices[closest, 0]]) / 2
     reach = gate(one.system.codimension) * max(one.noise, other.noise)
     (ours, our_radii), (theirs, their_radii) = _lopsidedness(borders, first), _lopsidedness(borders, second)
     near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) / 2 + reach
-    opposed = np.einsum("pv,pv->p", ours, theirs) < _OPPOSED * (3 if one.system.dimension == 1 else 1)
-    return bool(np.mean(near & opposed) >= 0.5)
+    products = np.einsum("pv,pv->p", ours, theirs)
+    if one.system.dimension == 1:
+        return bool((near & (products < _OPPOSED_ENDS)).any())
+    return bool(np.mean(near & (products < _OPPOSED)) >= 0.5)
 
 
 def _lopsidedness(centres: Floats, points: Floats) -> tuple[Floats, Floats]:

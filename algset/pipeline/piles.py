@@ -35,7 +35,7 @@ _REPEATED = 1.05
 
 
 class Pile(NamedTuple):
-    """The sampled ``points`` within a ``radius`` of the centre, in each column, which stand for ``count`` rows.
+    """The sampled ``points`` within a ``radius`` of the centre, in each column, which stand for so many ``rows``.
 
     It is ``tight`` if they differ by noise alone.
     """
@@ -43,7 +43,7 @@ class Pile(NamedTuple):
     points: Floats
     centre: Floats
     radius: Floats
-    count: float
+    rows: float
     tight: bool = True
 
     def is_noisy(self, others: Floats) -> bool:
@@ -86,7 +86,7 @@ def _clusters(points: Floats, rate: float, asked: bool) -> list[Pile]:
         return []
     most = _PROBED if points.shape[1] < 30 else _PROBED // 4
     points = np.clip(points, -1e150, 1e150)
-    probes, piles, failures = points[:most], [], 0
+    probes, piles, failures = points[:most], list[Pile](), 0
     radii = nearest(probes, probes, _FEWEST // 2).squares[:, -1]
     while failures < _PATIENCE and np.isfinite(radii).any():
         distances = np.sqrt(np.einsum("pv,pv->p", offsets := points - probes[radii.argmin()], offsets))
@@ -95,7 +95,7 @@ def _clusters(points: Floats, rate: float, asked: bool) -> list[Pile]:
             radii[distances[:most] <= np.quantile(distances, 0.04)], failures = np.inf, failures + 1
         else:
             radii[radii.argmin()] = radii[in_piles(probes, [pile])] = np.inf
-            piles, failures = [*piles, pile._replace(count=pile.count / rate)], 0
+            piles, failures = [*piles, pile._replace(rows=pile.rows / rate)], 0
     if asked and not piles and _is_noise(points):
         radius = np.full(points.shape[1], np.linalg.norm(np.ptp(points, axis=0)))
         return [Pile(points, points.mean(axis=0), radius, len(points) / rate)]
@@ -111,7 +111,7 @@ def _repeats(points: Floats, counts: Integers, known: Sequence[Pile]) -> list[Pi
     points, counts = points[free], counts[free]
     keys = row_keys(np.rint(np.clip(points, -1e150, 1e150) / cell), 0)
     _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
-    places, totals = points[first], np.bincount(groups, counts)
+    places, totals = points[first], np.bincount(groups, counts).astype(float)
     if len(places) <= FINITE and median(totals) >= _OFTEN:
         heavy = np.flatnonzero(totals >= _OFTEN / 2)
     else:

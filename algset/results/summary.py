@@ -84,7 +84,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 equations=equations,
                 exact=exact,
                 verdict=verdict,
-                basis=exact and ("checked" if fitted._checked else "inferred"),
+                basis=None if exact is None else "checked" if fitted._checked else "inferred",
                 notes=tuple(notes),
             )
         )
