@@ -12,7 +12,7 @@ import numpy as np
 from ..data.spreads import standard_units
 from ..data.validation import exact_sample
 from ..fitting.families import Flats, General, Model
-from ..fitting.neighbours import nearest
+from ..fitting.neighbours import local_dimension, nearest
 from ..fitting.noise import gate
 from ..fitting.spectrum import principal_frame
 from ..mixture.cloud import Cloud
@@ -73,13 +73,20 @@ def solved_rows(job: Job, split: bool) -> tuple[Job, Mixture] | None:
         model = _model(job, variety, np.array(variety.rows, float) / job.units)
         on = model.system.descend(job.inside).distances <= gate(model.system.codimension) * job.rules.floor
         component = build_component(cloud, model, np.flatnonzero(on))
-        if component is None or (split and component.filling < _FILLED):
+        if component is None or (split and not _fill(job.sample[on], variety.dimension)):
             return None
         components.append(component)
         covered |= on
     if covered.mean() < 0.99 or any(rules.dimension not in (None, variety.dimension) for variety in varieties):
         return None
     return replace(job, exact=True), Mixture(cloud, components)
+
+
+def _fill(points: Floats, dimension: int) -> bool:
+    """Whether some points have about this dimension, once their columns are standardised."""
+    points = points[:_SOLVED_ROWS] / (points.std(axis=0) + 1e-300) * (np.ptp(points, axis=0) > 0)
+    own = local_dimension(nearest(points, points, 8, np.arange(len(points))).squares)
+    return dimension < 2 or own > _FILLED * dimension
 
 
 def _are_rounded(job: Job, degree: int) -> bool:

@@ -18,10 +18,13 @@ FEWEST = 4
 # Parts are designed to run into each other smoothly, so a joint of two of these says nothing.
 _DESIGNED = frozenset({"point", "line", "plane", "circle", "sphere", "cylinder", "cone", "torus"})
 # Joints are sought among so many components, on so many points of each, in patches of so many.
-_MOST_SETS, _POINTS, _PATCH = 12, 500, 16
+# The larger patches see past a stretch where two pieces overlap.
+_MOST_SETS, _POINTS, _PATCHES = 12, 500, (16, 40)
 # The mean offsets of two half discs from their common border have a product of −(2/π)², those of whole discs of zero.
 # Those of two ends of curves have one of −1.
 _OPPOSED, _OPPOSED_ENDS = -0.2, -0.6
+# The gap at a joint is at most about so many spacings of the points.
+_GAP = 8
 # A column is no more than noise if its spread is within this factor of it.
 _ONLY_NOISE = 2.0
 
@@ -63,8 +66,8 @@ def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:
         return None
     names = [name for name, is_narrow in zip(sets[0].columns, narrow, strict=True) if is_narrow]
     return (
-        f"The flat says only that {_listed(names)} {'vary' if len(names) > 1 else 'varies'} far less than the other "
-        "columns. If they are in different units, the columns are simply unrelated; give noise for each to test that."
+        f"The flat says only that on it {_listed(names)} {'vary' if len(names) > 1 else 'varies'} far less than the "
+        "other columns, which may simply be unrelated. If their units differ, give noise for each to test that."
     )
 
 
@@ -74,7 +77,8 @@ def _joints(sets: Sequence[FittedSet]) -> str | None:
     joined = [
         (one, other)
         for one, other in combinations(kinds, 2)
-        if not {kinds[one], kinds[other]} <= _DESIGNED and _join(Model(sets[one]), Model(sets[other]))
+        if not {kinds[one], kinds[other]} <= _DESIGNED
+        and any(_join(Model(sets[one]), Model(sets[other]), patch) for patch in _PATCHES)
     ]
     if not joined:
         return None
@@ -86,26 +90,26 @@ def _joints(sets: Sequence[FittedSet]) -> str | None:
     )
 
 
-def _join(one: Model, other: Model) -> bool:
+def _join(one: Model, other: Model, patch: int) -> bool:
     """Whether two sets come close where each stops, and the other goes on in its direction."""
     first, second = (each.points[spread(len(each.points), _POINTS)] for each in (one, other))
-    if one.system.dimension != other.system.dimension or min(len(first), len(second)) < _PATCH:
+    if one.system.dimension != other.system.dimension or min(len(first), len(second)) < patch:
         return False
     indices, squares = nearest(first, second, 1)
-    closest = np.argsort(squares[:, 0])[: _PATCH * (4 if one.system.dimension == 1 else 1)]
+    closest = np.argsort(squares[:, 0])[: patch * (4 if one.system.dimension == 1 else 1)]
     borders = (first[closest] + second[indices[closest, 0]]) / 2
     reach = gate(one.system.codimension) * max(one.noise, other.noise)
-    (ours, our_radii), (theirs, their_radii) = _lopsidedness(borders, first), _lopsidedness(borders, second)
-    near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) / 2 + reach
+    (ours, our_radii), (theirs, their_radii) = (_lopsidedness(borders, each, patch) for each in (first, second))
+    near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) * _GAP / patch + reach
     products = np.einsum("pv,pv->p", ours, theirs)
     if one.system.dimension == 1:
         return bool((near & (products < _OPPOSED_ENDS)).any())
     return bool(np.mean(near & (products < _OPPOSED)) >= 0.5)
 
 
-def _lopsidedness(centres: Floats, points: Floats) -> tuple[Floats, Floats]:
+def _lopsidedness(centres: Floats, points: Floats, patch: int) -> tuple[Floats, Floats]:
     """The mean offset of the patch about each centre over its mean length, and the patch's radius."""
-    indices, squares = nearest(centres, points, _PATCH)
+    indices, squares = nearest(centres, points, patch)
     offsets = (points[indices] - centres[:, None]).mean(axis=1)
     return offsets / (np.sqrt(squares).mean(axis=1, keepdims=True) + 1e-300), np.sqrt(squares[:, -1])
 

@@ -37,6 +37,11 @@ def test_the_branches_of_a_program_are_parted_although_their_product_is_above_th
     assert {each.exact().generators for each in result} == {(x**3 - y,), (x**2 + y + 7,)}
 
 
+def test_a_table_of_products_is_a_surface_although_one_column_dwarfs_the_others():
+    a, b = np.random.default_rng(0).integers(1, 1000, (2, 300))
+    assert [(each.dimension, each.degrees) for each in algset.decompose(np.c_[a, b, a * b])] == [(2, (2,))]
+
+
 @pytest.mark.parametrize("radius", [4, 10, 300])
 def test_rounded_points_of_a_circle_are_not_exact(radius):
     angles = np.random.default_rng(0).uniform(0, 2 * np.pi, 200)
