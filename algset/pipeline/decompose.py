@@ -55,7 +55,7 @@ def decompose(
             get the label -1 and a warning.
         degree: The highest degree of an equation. Each component gets the lowest that fits it.
         n_components: The number of components, if it is known.
-        dimension: The dimension of every component, if it is known.
+        dimension: The dimension of every component, if it is known; 0 for isolated points.
         noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
         terms: The sympy polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles
             and lines.
