@@ -29,7 +29,7 @@ def student_gate(codimension: int, tails: float, share: float) -> float:
     return sqrt(codimension * fdtri(codimension, tails, share))
 
 
-def median(values: Floats) -> float:
+def median(values: np.ndarray) -> float:
     """The upper median, without the overhead of ``numpy.median``."""
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
 

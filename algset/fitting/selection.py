@@ -105,7 +105,7 @@ class _Contest:
         for _, group in groupby(
             sizes, lambda family: (family.linear, max(sizes[family] // _CHEAP_TERMS, family.degree > 2))
         ):
-            lead = closest and Lead(closest.model, closest.noise, closest.projection, self.hasty)
+            lead = Lead(closest.model, closest.noise, closest.projection, self.hasty) if closest else None
             worth = [family for family in group if family.degree == 1 or self._is_worth(family, sizes[family], sample)]
             candidates = [candidate for family in worth for candidate in family.candidates(sample, rules, lead)]
             for model, noise in sorted(candidates, key=lambda candidate: self._estimate(*candidate)):

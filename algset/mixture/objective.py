@@ -86,9 +86,9 @@ class Mixture:
 
     def owners(self, rows: Integers) -> list[Component | None]:
         """The likeliest component of each of some rows; None for an outlier."""
-        return np.where(
-            self._odds[rows] * self._shares[rows] < self._background[rows], None, self._owners[rows]
-        ).tolist()
+        owners = self._owners[rows]
+        owners[self._odds[rows] * self._shares[rows] < self._background[rows]] = None
+        return owners.tolist()
 
     def touching(self, components: Sequence[Component]) -> list[Component]:
         """The others that have rows in the same cells."""

@@ -36,7 +36,7 @@ def best_fit(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | N
 def best_component(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Component | None:
     """The component of that set."""
     fit = best_fit(cloud, members, rules, incumbent)
-    return fit and build_component(cloud, fit.model, members)
+    return build_component(cloud, fit.model, members) if fit else None
 
 
 def best_effort(cloud: Cloud, members: Integers) -> Component | None:

@@ -72,7 +72,7 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         return found
     fit = best_fit(cloud, traced.members, rules)
-    return fit and grow(cloud, traced.members, free, rules, fit.model)
+    return grow(cloud, traced.members, free, rules, fit.model) if fit else None
 
 
 def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter: Floats | None) -> Region | None:

@@ -12,7 +12,7 @@ _ROUNDS, _DOUBTFUL = 5, 0.2
 
 def polish(mixture: Mixture) -> bool:
     """Refit every component, and say whether any shares many points. The gains are too small for a move by now."""
-    changing, shared = mixture.components, False
+    changing, shared = list(mixture.components), False
     for _ in range(_ROUNDS):
         changing = _evened(mixture, changing)
         shared = shared or bool(changing)

@@ -120,9 +120,9 @@ def _stages(flood: Flood, linears: tuple[_Linear, ...], reach: int, rules: Rules
         predictor = within[min(choice + richer, len(within) - 1)]
         ring = bool(richer) and fine and not exact
         angle = ANGLE if ring and count < UNSURE * terms else 0.0
-        prediction = solve(values, slopes, used, predictor.basis, True)[1:]
+        _, coefficients, covariance = solve(values, slopes, used, predictor.basis, True)
         found = flood.advance(
-            centre, scale, *prediction, predictor.family.degree, used, noise, richer, fine, ring, angle
+            centre, scale, coefficients, covariance, predictor.family.degree, used, noise, richer, fine, ring, angle
         )
         if found is None or (count := len(flood.members)) < terms + 2:
             return

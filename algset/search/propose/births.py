@@ -127,7 +127,7 @@ def _patches(state: State, name: str, effort: Effort) -> list[Patch]:
     left = state.mixture.unexplained
     if left.sum() < effort.fewest or not state.is_new_region(name, left, NEW_REGION):
         return []
-    if effort is not QUICK or not np.array_equal(left, state.patches[0]):
+    if effort is not QUICK or state.patches[0] is None or (left != state.patches[0]).any():
         found = find_patches(state.cloud, np.flatnonzero(left), effort, state.rng)
         state.patches = left, [patch for patch in found if patch.surprise > effort.chance]
     return state.patches[1]
@@ -162,8 +162,8 @@ def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
 def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], Component | None]]]) -> Iterator[Move]:
     """The candidates of the seeds that are not yet covered, until too many in a row have come to nothing."""
     covered, failures = ~state.mixture.unexplained, 0
-    for candidate in state.pool:
-        covered[candidate.members] |= candidate.close and candidate.filling > FILLED
+    for waiting in state.pool:
+        covered[waiting.members] |= waiting.close and waiting.filling > FILLED
     for rows, candidate_of in seeds:
         if covered[rows].mean() > 0.6:
             continue

@@ -62,4 +62,4 @@ def _retraced(state: State, old: Component) -> Component | None:
 def _adds(old: Component, rows: Integers) -> bool:
     """Whether some rows reach clearly beyond those that a component could take by EM."""
     within = old.reached & (old.projection.distances < gate(old.system.codimension) * old.noise)
-    return np.count_nonzero(~old.at(rows, within, False)) > (0 if old.exact else 0.05 * len(old))
+    return int(np.count_nonzero(~old.at(rows, within, False))) > (0 if old.exact else 0.05 * len(old))

@@ -62,11 +62,12 @@ def _regrouped(state: State, cluster: list[Component]) -> Iterator[Move]:
     }
     known = {(own, c.system.degree) for c, own in owners.items()}
     fresh = [g for degree in degrees for g in segments.groups(degree, span) if (g.segments, g.degree) not in known]
-    cover, added = _cheapest_cover([*present, *fresh], segments.sizes), []
+    cover = _cheapest_cover([*present, *fresh], segments.sizes)
+    added: list[Component] = []
     for group in (group for group in cover if group.degree):
         rows = np.unique(np.concatenate([cuts[index][0].rows[cuts[index][1]] for index in group.segments]))
         fit = best_fit(cloud, rows, replace(state.rules, degree=group.degree))
-        added += filter(None, [fit and _with_shared_points(cloud, fit, rows, cluster)])
+        added += filter(None, [_with_shared_points(cloud, fit, rows, cluster) if fit else None])
     if added:
         yield Move([c for group, c in present.items() if group not in cover], added)
 
