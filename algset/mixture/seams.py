@@ -10,7 +10,8 @@ from ..fitting.noise import gate, median
 from .component import Component
 
 # The cosine above which tangents are parallel, and the price for each point of the smaller of two surfaces with a seam.
-PARALLEL, _SEAM = 0.92, 0.35
+# That is nearly the bit that says which side of the seam the point is on.
+PARALLEL, _SEAM = 0.92, 0.6
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
