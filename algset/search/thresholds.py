@@ -89,3 +89,5 @@ MERGER_SLACK = 5
 PURSUIT_SHARE, VANISHING = 1 / 6, 0.03
 # The mean residual over the rms is 0.80 for Gaussian noise, 0.87 for uniform noise and 1 for two sharp layers.
 TWO_LAYERS = 0.89
+# If only the level of Gaussian noise varies along a set, neighbours' distances from it correlate by at most 2/π.
+MIRRORED = 0.65

@@ -165,3 +165,11 @@ def test_a_fresh_search_finds_the_circles_that_do_not_fill_their_plane(rng):
     circles = [np.c_[0.4 * directions(rng, 200) + centre, np.zeros(200)] for centre in [(-0.6, 0), (0.6, 0), (0, 1)]]
     start = one_set(cloud_of(rng, circles, 0.002), dimension=2, degree=1)
     assert kinds(after(rng, start, propose.searches_inside)) == [(1, (1, 2))] * 3
+
+
+def test_a_fresh_search_parts_two_lines_that_cross_at_a_small_angle(rng):
+    along = rng.uniform(-1, 1, (2, 200))
+    parts = [np.c_[t, slope * t] for t, slope in zip(along, (0.02, -0.02), strict=True)]
+    start = one_set(cloud_of(rng, parts, 0.001, degree=1))
+    found = after(rng, start, propose.searches_inside).components
+    assert [component.noise < 0.0015 for component in found] == [True] * 2

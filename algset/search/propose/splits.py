@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...fitting.neighbours import nearest, subsample
 from ...fitting.rules import Rules
 from ...mixture.component import Component, build_component
 from ...mixture.objective import Mixture
@@ -12,7 +13,7 @@ from ...mixture.partition import best_component
 from ...polynomials.arrays import Integers
 from ..loop import descend
 from ..state import Move, State
-from ..thresholds import FILLED, TWO_LAYERS, UNSURE
+from ..thresholds import FILLED, MIRRORED, TWO_LAYERS, UNSURE
 from .births import grown_patches, pooled, traced_patches
 from .merges import merges
 from .refits import changes_of_family, refits, regrowths
@@ -40,9 +41,18 @@ def searches_inside(state: State) -> Iterator[Move]:
         )
         if rules.roughness and system.degree > 2:
             yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
-        elif sparse or not state.is_settled(old):
+        elif sparse or not state.is_settled(old) or _lies_between_two(old):
             highest = system.dimension - (old.filling <= FILLED)
             yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=highest)))
+
+
+def _lies_between_two(component: Component) -> bool:
+    """Whether neighbours along a set are equally far from it, as on two sets that cross at a small angle."""
+    if component.exact or not component.system.dimension or not component.white:
+        return False
+    feet, distances, _ = component.projection.take(subsample(component.own, 400))
+    sizes = distances - distances.mean()
+    return bool(sizes @ sizes[nearest(feet, feet, 1, np.arange(len(feet))).indices[:, 0]] > MIRRORED * sizes @ sizes)
 
 
 def _found_among(state: State, rows: Integers, rules: Rules) -> list[Component]:
