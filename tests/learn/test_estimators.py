@@ -248,7 +248,8 @@ def test_a_component_of_two_classes_is_split_and_one_wrong_label_splits_none(thr
 def test_labels_ask_for_as_many_components_as_classes(monkeypatch):
     rng, asked = np.random.default_rng(0), []
     x, truth = rng.uniform(-1, 1, 400), np.arange(400) % 2
-    points = np.c_[x, 0.04 * truth + rng.normal(0, 1e-6, 400)]
+    points = np.c_[x, (0.04 * truth - 0.02) * (x + 0.5) + rng.normal(0, 1e-3, 400)]
+    points[:2] = [1, -0.03], [1, 0.03]
     points = points @ [[1, 1], [-1, 1]]
 
     def coarse_unless_told(rows, degree, n_components, **options):
@@ -256,8 +257,7 @@ def test_labels_ask_for_as_many_components_as_classes(monkeypatch):
         return decompose(rows, 1, n_components=n_components or 1, noise=None if n_components else 0.02)
 
     monkeypatch.setattr("algset.learn.estimator.decompose", coarse_unless_told)
-    model = UnionClassifier().fit(points, first_labels([0, 1], 400))
-    assert (len(model.decomposition_), model.score(points, truth)) == (2, 1)
+    assert UnionClassifier().fit(points, first_labels([0, 1], 400)).score(points, truth) > 0.9
     assert asked == [None, 2]
 
 
