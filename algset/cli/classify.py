@@ -75,7 +75,7 @@ def _by_labels(arguments: Namespace) -> None:
             f"are: {_places(table, doubted)}."
         )
     if blanks := np.sum((given < 0) & (predicted < 0)):
-        warn(f"Left {blanks:,} rows without a class: they are not finite, or lie on no component with a clear label.")
+        warn(f"Left {blanks:,} rows without a class: they are not finite, or the labels do not decide their class.")
     labels = typed.where(given >= 0, np.array([*classes, ""], dtype=object)[predicted])
     labelled.write(arguments.output, kind, arguments.force, table, points, labels)
 
