@@ -168,4 +168,4 @@ def _aspect_and_spacing(points: Floats) -> tuple[float, float]:
     white, extents, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     white, extents = white[:, : len(points) - 2], extents[: len(points) - 2]
     squares = nearest(white, white, 3, np.arange(len(white))).squares
-    return extents[-1] / extents[0], float(np.log(squares + 1e-300).mean()) / 2
+    return extents[-1] / (extents[0] or 1), float(np.log(squares + 1e-300).mean()) / 2

@@ -9,7 +9,7 @@ from .system import Projection, System
 _TOLERANCE = 1e-8
 # A descent's tolerance is a share of the distance, so a point is aimed at from at most this many sizes of the set.
 # Each aim shrinks the foot's error by about that factor.
-_REACH, _AIMS = 100, 6
+_REACH, _AIMS = 100, 9
 
 
 def project(system: System, points: Floats, anchors: Floats) -> Projection:

@@ -28,12 +28,15 @@ def further_equations(state: State) -> Iterator[Move]:
     for whole in state.untried("pursuit"):
         if whole.system.frame.span < 4 or state.rules.frame:
             continue
-        pieces, rest = [], whole.members
+        pieces, rest, last = [], whole.members, None
         while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest)):
             pieces.append(piece)
             rest = np.setdiff1d(rest, piece.members)
+            last = best_component(state.cloud, rest, state.rules)
+            if last and last.noise < PIECE_NOISE * whole.noise and is_simpler(last.system, whole.system):
+                break
         if pieces:
-            yield Move([whole], [*pieces, *filter(None, [best_component(state.cloud, rest, state.rules)])])
+            yield Move([whole], [*pieces, last] if last else pieces)
 
 
 def _piece(state: State, whole: Component, among: Integers) -> Component | None:
