@@ -43,7 +43,15 @@ def shape_of(
 ) -> Estimate | None:
     """The named shape of a set. If any kinds are ``asked`` for, it is one of them, and no mere limit of that kind."""
     estimate = named(system, points, floor, asked, known) or _asked_shape(system, points, floor, asked)
+    if estimate and estimate.kind == "cone" and (not asked or "cylinder" in asked) and _may_be_straight(estimate):
+        estimate = _asked_shape(system, points, floor, frozenset({"cylinder"})) or estimate
     return None if asked and estimate and estimate.degenerate else estimate
+
+
+def _may_be_straight(cone: Estimate) -> bool:
+    """Whether its angle is within three standard errors of zero. Unlike the search, they allow for roughness."""
+    shape = cone.shape
+    return shape.angle is not None and shape.angle_error is not None and shape.angle < 3 * shape.angle_error
 
 
 def _asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:

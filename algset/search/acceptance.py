@@ -29,7 +29,7 @@ def accept(state: State, move: Move) -> bool:
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
         trial = refitted_near(mixture, move)
-        better = trial.gain > MARGIN or any(are_pieces(whole, trial.added) for whole in trial.removed)
+        better = trial.gain > MARGIN or _divides(trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
             return False
@@ -63,6 +63,12 @@ def refitted_near(mixture: Mixture, move: Move) -> Trial:
         if trial.gain > MARGIN or trial.gain + EM_STEPS * (trial.gain - before) < MARGIN:
             break
     return trial
+
+
+def _divides(trial: Trial) -> bool:
+    """Whether it replaces a component by its pieces. Sets of the same kinds as before could do that without end."""
+    before, after = (sorted(c.system.kind for c in side) for side in (trial.removed, trial.added))
+    return before != after and any(are_pieces(whole, trial.added) for whole in trial.removed)
 
 
 def _displacing(mixture: Mixture, move: Move) -> Move:

@@ -173,3 +173,12 @@ def test_a_fresh_search_parts_two_lines_that_cross_at_a_small_angle(rng):
     start = one_set(cloud_of(rng, parts, 0.001, degree=1))
     found = after(rng, start, propose.searches_inside).components
     assert [component.noise < 0.0015 for component in found] == [True] * 2
+
+
+def test_pieces_that_replace_sets_of_their_own_kinds_must_gain(rng, monkeypatch):
+    cloud = cloud_of(rng, [directions(rng, 200), np.add(directions(rng, 200), (3, 0))])
+    state = State(from_partition(cloud, (cloud.points[:, 0] > 1.5).astype(int)), rng, Budget())
+    same = state.mixture.components
+    monkeypatch.setattr("algset.search.acceptance.are_pieces", lambda whole, pieces: True)
+    monkeypatch.setattr("algset.search.acceptance.MARGIN", 1e6)
+    assert not accept(state, Move(same, same))

@@ -16,6 +16,7 @@ from ...mixture.component import Component, build_component
 from ...mixture.partition import best_component, best_fit
 from ...polynomials.arrays import Floats, Integers
 from ...polynomials.monomials import monomial_count, monomials
+from ...polynomials.system import System
 from ..irreducibility.criterion import is_simpler
 from ..state import Move, State
 from ..thresholds import NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
@@ -56,7 +57,7 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
         fit = best_fit(
             cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree))
         )
-        if fit and fit.noise < PIECE_NOISE * whole.noise and is_simpler(fit.system, system):
+        if fit and fit.noise < PIECE_NOISE * whole.noise and _count(fit.system, degree) > _count(system, degree):
             piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
             # The first fit has the smallest residuals alone, so it takes the noise for less than it is.
             for _ in range(3):
@@ -64,6 +65,11 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
             if piece:
                 return piece
     return None
+
+
+def _count(system: System, degree: int) -> tuple[int, ...]:
+    """How many equations it has of each degree up to one. A small patch of any set has further ones of higher degree."""
+    return tuple(system.kind[1].count(each) for each in range(1, degree + 1))
 
 
 def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Iterator[Floats]:
