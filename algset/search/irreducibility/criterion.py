@@ -12,7 +12,7 @@ from ...mixture.component import Component, build_component
 from ...mixture.density import USUAL_TAILS
 from ...mixture.seams import join_smoothly
 from ...polynomials.system import System
-from ..thresholds import FILLED, PIECE_NOISE, SINGULAR
+from ..thresholds import FILLED, PIECE_NOISE, SINGULAR, SMALL_PART
 
 # A member that no piece explains costs these nats, as an outlier does.
 _STRAY = 6.0
@@ -41,6 +41,10 @@ def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
     plain = whole.system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
     if len(whole.system.degrees) == 1 and plain and _is_crossed(whole):
+        return False
+    # A large and curved part of an irreducible set spans what the whole does, but for a thin direction at most.
+    spans = [p.system.frame.span for p in pieces if p.system.rank > 1 and len(p) > SMALL_PART * len(whole)]
+    if min(spans, default=np.inf) < whole.system.frame.span - 1:
         return False
     return any(join_smoothly(*pair) for pair in combinations(pieces, 2))
 

@@ -19,7 +19,7 @@ from ...polynomials.monomials import monomial_count, monomials
 from ...polynomials.system import System
 from ..irreducibility.criterion import is_simpler
 from ..state import Move, State
-from ..thresholds import NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
+from ..thresholds import MOST, NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
 
 _MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 1200, 15
 
@@ -31,6 +31,9 @@ def further_equations(state: State) -> Iterator[Move]:
             continue
         pieces, rest, last = [], whole.members, None
         while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest)):
+            # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
+            if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
+                piece = purer
             pieces.append(piece)
             rest = np.setdiff1d(rest, piece.members)
             last = best_component(state.cloud, rest, state.rules)
@@ -68,7 +71,7 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
 
 
 def _count(system: System, degree: int) -> tuple[int, ...]:
-    """How many equations it has of each degree up to one. A small patch of any set has further ones of higher degree."""
+    """How many equations it has of each degree up to one. Any small patch has more of a higher degree."""
     return tuple(system.kind[1].count(each) for each in range(1, degree + 1))
 
 
