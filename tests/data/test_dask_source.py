@@ -24,7 +24,8 @@ def rows(seed, count):
 
 
 POINTS = rows(0, 60_000)
-MEMORY_LIMIT = 600 * 10**6
+# A worker that has had to compile the kernels keeps nearly 500 MB while it is idle.
+MEMORY_LIMIT = 900 * 10**6
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +38,8 @@ def client():
     """It is not the default, so that only the tests that ask for it use it."""
     options = {"host": "127.0.0.1", "dashboard_address": None}
     with (
+        # A worker that paused for lack of memory would hang a test, where one that is restarted fails it.
+        dask.config.set({"distributed.worker.memory.pause": False}),
         LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=MEMORY_LIMIT, **options) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
@@ -174,7 +177,7 @@ def test_a_cluster_takes_several_times_its_memory(client):
         points[:, 0] = np.random.default_rng(block_id[0]).random(100_000)
         return points
 
-    points = da.map_blocks(chunk, chunks=((100_000,) * 230, (20,)), meta=np.empty((0, 0)))
+    points = da.map_blocks(chunk, chunks=((100_000,) * 345, (20,)), meta=np.empty((0, 0)))
     assert points.nbytes > 3 * 2 * MEMORY_LIMIT
     workers = client.run(os.getpid)
     assert len(workers) == 2
