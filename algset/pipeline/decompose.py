@@ -77,7 +77,7 @@ def decompose(
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
     options.check_method(method, _METHODS, "auto", terms, shapes)
     clock = Budget.of(seconds("budget", budget))
-    with one_blas_thread(), working("Decomposing"):
+    with one_blas_thread(), working("Searching"):
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
         job, findings = _find(job, method, n_components, rng, clock)
         result = _result(job, findings, degree, n_components)
