@@ -25,7 +25,15 @@ def rounding_noise(points: Floats) -> float:
     Rows and columns of a grid are exact lines, and must not be taken for structure.
     """
     steps = [grid_step(column) for column in points.T if len(np.unique(column)) > 2]
-    return min(steps, default=0.0) / sqrt(12)
+    return max(min(steps, default=0.0) / sqrt(12), _single_precision(points))
+
+
+def _single_precision(points: Floats) -> float:
+    """A bound on the noise of rounding to float32, if the numbers have all its digits and no more."""
+    some = points[:200]
+    mantissas = np.frexp(some)[0]
+    single = (np.ldexp(mantissas, 24) % 1 == 0).all() and np.mean(np.ldexp(mantissas, 20) % 1 != 0) > 0.3
+    return single * 2.0**-24 * float(np.quantile(np.abs(some).max(axis=1), 0.9))
 
 
 def dithered(points: Floats, neighbours: Integers, floor: float, rng: np.random.Generator) -> Floats:

@@ -84,6 +84,8 @@ class _Contest:
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
         fit, leader = Fit(model, self.points, projection, self.rules), self.leaders.get(system.dimension)
+        if not model.is_allowed(self.rules) and not (self.hasty and system.codimension == 1):
+            return fit
         # The density along a set is estimated with some error, which must not pay for a freer set.
         promising = leader and (fit.cost_across < leader.cost_across or model.parameters < leader.model.parameters)
         # Surplus equations of a higher degree are free to disagree, and so bend more than their count says.
@@ -111,7 +113,7 @@ class _Contest:
             for model, noise in sorted(candidates, key=lambda candidate: self._estimate(*candidate)):
                 if self._may_lead(model, noise, sample) and (fit := self.enter(model)) and fit.system.rank:
                     closest = fit if closest is None or fit.noise < closest.noise else closest
-                    best = fit if self.leaders[fit.system.dimension] is fit else best
+                    best = fit if self.leaders.get(fit.system.dimension) is fit else best
         if best is not None:
             self._extend(sample, best)
 

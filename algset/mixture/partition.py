@@ -1,5 +1,6 @@
 """The mixture that a given partition of the points stands for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..polynomials.monomials import monomial_count
 from .cloud import Cloud
 from .component import Component, build_component
 from .objective import Mixture
+from .posterior import Posterior
 
 _CHOSEN_ON = (400, 1600)
 
@@ -22,6 +24,15 @@ def from_partition(cloud: Cloud, labels: Integers) -> Mixture:
     """One component for each label, however badly it fits. A part that is too small to test a set is left out."""
     parts = (best_effort(cloud, np.flatnonzero(labels == label)) for label in np.unique(labels[labels >= 0]))
     return Mixture(cloud, (part for part in parts if part is not None))
+
+
+def carried_over(mixture: Mixture, kept: Sequence[Component], cloud: Cloud) -> Mixture:
+    """Some components of a mixture, with the points that they win in another sample of the same rows."""
+    components, shares = mixture.components, np.r_[list(mixture.masses.values()), mixture.clutter]
+    densities = tuple(component.density() for component in components)
+    labels = Posterior(densities, mixture.cloud.background, shares, np.ones(1)).labels(cloud.points)
+    parts = (build_component(cloud, c.model, np.flatnonzero(labels == components.index(c))) for c in kept)
+    return Mixture(cloud, filter(None, parts))
 
 
 def best_fit(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Fit | None:

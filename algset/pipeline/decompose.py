@@ -11,6 +11,7 @@ from ..data.blas import one_blas_thread
 from ..data.progress import working
 from ..data.quantisation import rounding_noise
 from ..data.validation import exact_rows, open_points
+from ..fitting.shapes.kinds import KINDS
 from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
 from ..mixture.partition import from_partition
@@ -24,7 +25,6 @@ from .findings import Findings
 from .isolated_points import with_points
 from .job import KEPT, Draft, Job
 from .measuring import Surveys
-from .naming import searched_kinds
 from .notes import FEWEST, result_notes
 from .residual_search import extend_to_all_rows
 from .revision import as_one_set, without_edges
@@ -101,7 +101,9 @@ def _find(job: Job, method: str, wanted: int | None, rng: np.random.Generator, b
 
 def _cloud(job: Job) -> Cloud:
     floor = max(job.rules.floor, 0 if job.finite else rounding_noise(job.sample) / job.chart.size)
-    return Cloud.of(job.inside, replace(job.rules, floor=floor, shapes=searched_kinds(job.rules.shapes)))
+    dimensions = {KINDS[kind].dimension for kind in job.rules.shapes}
+    dimension = dimensions.pop() if len(dimensions) == 1 else job.rules.dimension
+    return Cloud.of(job.inside, replace(job.rules, floor=floor, dimension=dimension))
 
 
 def _is_searchable(job: Job) -> bool:

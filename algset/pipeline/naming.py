@@ -7,18 +7,10 @@ from ..fitting.noise import EFFECT_SIZE, noise_level
 from ..fitting.shapes import Estimate, named
 from ..fitting.shapes.fitting import fit_kinds, unfixed
 from ..fitting.shapes.hull import Hull
-from ..fitting.shapes.kinds import AXIAL, KINDS, Known
+from ..fitting.shapes.kinds import KINDS, Known
 from ..fitting.shapes.primitives import primitives
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
-
-
-def searched_kinds(asked: frozenset[str]) -> frozenset[str]:
-    """Cylinders, cones and tori grow out of general quadrics, so the search needs that family to find them.
-
-    What it finds of that family is then named as one of the kinds asked for, or left out.
-    """
-    return asked | {"ellipsoid"} if asked & AXIAL else asked
 
 
 def known_primitive(model: Model | None, system: System) -> Known | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
+from ..mixture.partition import carried_over
 from .counting import counted
 from .loop import descend
 from .polishing import polish
@@ -34,7 +35,9 @@ def search(
     if sampler and (not found or _shortage(state.mixture) > 1) and budget.is_left():
         # Sets with very few points each look like no structure at all, so that is checked once on many more.
         larger = sampler.draw(len(start.cloud) * (max(_shortage(state.mixture), 3) if found else 8))
-        return search(Mixture(larger.under(state.rules)), rng, budget, wanted, sampler if found else None)
+        sure = [c for c in state.mixture.components if state.is_settled(c) and c.is_pinned_down]
+        start = carried_over(state.mixture, sure, larger.under(state.rules))
+        return search(start, rng, budget, wanted, sampler if found else None)
     counted(state)
     if polish(state.mixture) and not wanted:
         descend(state, PROPOSERS)

@@ -15,7 +15,7 @@ from ..fitting.rules import Rules
 from ..fitting.selection import choose
 from ..mixture.cloud import Cloud
 from ..mixture.component import Component, build_component
-from ..mixture.partition import best_fit
+from ..mixture.partition import best_component, best_fit
 from ..polynomials.arrays import Floats, Integers, Mask
 from .admission import Region, admit, fitted_rows, is_trusted, poisson_gain
 from .thresholds import ANGLE, CONTRAST, EXCESS, FILLED, FINE, GROWN, INFLATION, RECONSIDER, SLACK, UNSURE, WINDOW
@@ -63,15 +63,16 @@ def grow(
         if len(ring := _ring(cloud, region, free)) < GROWN * count + 2:
             break
         region = _refitted(cloud, region, np.union1d(region.members, ring), rules, rechoose=True)
-    return best and _finish(cloud, best, free)
+    found = best and _finish(cloud, best, free)
+    return best_component(cloud, found.members, rules, found.model) if found and not found.model.is_allowed(rules) else found
 
 
 def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Component | None:
     """The traced set, unless its points call for a careful choice: they may be exact, or lie on a smaller set."""
-    found = None if rules.shapes else build_component(cloud, traced.model, traced.members)
+    found = build_component(cloud, traced.model, traced.members) if traced.model.is_allowed(rules) else None
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         return found
-    fit = best_fit(cloud, traced.members, rules)
+    fit = best_fit(cloud, traced.members, rules, traced.model if rules.shapes else None)
     return grow(cloud, traced.members, free, rules, fit.model) if fit else None
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from ..rules import Rules
+from ..shapes.kinds import AXIAL
 from .family import Family, Model
 from .flats import Flats
 from .general import General
@@ -24,4 +25,8 @@ def _families(degree: int, terms: bool, shapes: frozenset[str]) -> tuple[Family,
     general = [General(each) for each in range(2, degree + 1)]
     cylinders, cones, tori = primitive_families()
     listed = [Flats(), Spheres(), *general[:1], Cyclides(), *general[1:3], cylinders, cones, tori, *general[3:]]
-    return tuple(family for family in listed if (family.kinds & shapes if shapes else family.degree <= degree))
+    if not shapes:
+        return tuple(family for family in listed if family.degree <= degree)
+    # Shapes with an axis start from the normals of a general quadric.
+    needed = shapes | {"ellipsoid"} if shapes & AXIAL else shapes
+    return tuple(family for family in listed if family.kinds & needed)

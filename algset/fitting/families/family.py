@@ -10,6 +10,7 @@ from ...polynomials.arrays import Floats
 from ...polynomials.system import Frame, Projection, System
 from ..noise import median
 from ..rules import Rules
+from ..shapes.kinds import KINDS
 from ..spectrum import Sample
 
 
@@ -25,6 +26,10 @@ class Model(NamedTuple):
     def kind(self) -> tuple:
         """What stays the same when the set is refitted."""
         return self.system.kind, self.parameters
+
+    def is_allowed(self, rules: Rules) -> bool:
+        """Whether it may be an answer. With ``shapes``, other sets are only steps towards one."""
+        return not rules.shapes or self.family.name(self.system) in rules.shapes
 
     def design(self, projection: Projection, typical_slope: float) -> Floats:
         """How far each parameter moves the set at some feet."""
@@ -70,6 +75,11 @@ class Family(ABC):
         It is linearised at the feet, which carry no noise across the set. That removes the bias that pulls an
         algebraic fit of a short arc towards high curvature.
         """
+
+    def name(self, system: System) -> str | None:
+        """The one of its ``kinds`` that a member can be."""
+        hull = system.dimension, system.frame.span
+        return next((kind for kind in self.kinds if KINDS[kind][:2] == hull), None)
 
     def terms(self, frame: Frame) -> Floats | None:
         """Orthonormal (monomials, count) columns that span its equations; None if those are any of their degree."""

@@ -5,21 +5,19 @@ from collections.abc import Iterator
 from ...polynomials.arrays import Floats
 from ...polynomials.system import Frame, Projection, System
 from ..rules import Rules, hull_parameters
+from ..shapes.kinds import FLATS
 from ..spectrum import Sample, followed_frame
 from .family import Family, Lead, Model, Step
 
-_KINDS = ("point", "line", "plane")
-
 
 class Flats(Family):
-    degree, kinds = 1, frozenset(_KINDS)
+    degree, kinds = 1, frozenset(FLATS.values())
 
     def size(self, frame: Frame) -> int | None:
         return frame.span + 1 if frame.span < len(frame.origin) else None
 
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
-        if not rules.shapes or rules.shapes.intersection(_KINDS[sample.frame.span : sample.frame.span + 1]):
-            yield self.model(sample.frame), 0.0
+        yield self.model(sample.frame), 0.0
 
     def model(self, frame: Frame) -> Model:
         return Model(System.flat(frame), self, hull_parameters(frame))

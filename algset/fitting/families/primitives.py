@@ -12,7 +12,7 @@ from ..noise import median
 from ..rules import Rules
 from ..shapes.estimation import gauss_newton, minimise
 from ..shapes.hull import Hull
-from ..shapes.primitives import CONE, CYLINDER, TORUS, Primitive
+from ..shapes.primitives import CONE, CYLINDER, TORUS, Primitive, about_direction
 from ..spectrum import Sample, principal_frame
 from .family import Family, Lead, Model, Step
 
@@ -41,17 +41,23 @@ class Primitives(Family):
             return
         feet = lead.projection.feet[rows]
         guess = self.primitive.guess(feet, lead.model.system.normals(feet))
-        if np.isfinite(guess).all() and (rules.shapes or self._is_near(guess, feet, lead, sample)):
+        if rules.dimension and not lead.hasty and not self._is_near(guess, feet, lead, sample, 0):
+            # A few rings lie on many quadrics, whose normals say nothing.
+            others = (about_direction(self.primitive.kind, axis, feet) for axis in sample.frame.axes.T)
+            guess = min([guess, *others], key=lambda each: np.nan_to_num(self._gap(each, feet), nan=inf))
+        if np.isfinite(guess).all() and (rules.shapes or self._is_near(guess, feet, lead, sample, not lead.hasty)):
             state, noise = minimise(
                 self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise
             )
             if noise < _HOPELESS * lead.noise or rules.shapes:
                 yield self.model(state, sample.frame), noise
 
-    def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample) -> bool:
+    def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample, slack: float) -> bool:
         """Whether a first guess is close enough to the general fit to be worth improving."""
-        gap = median(np.abs(self.primitive.model(guess, feet)[0]))
-        return gap < _HOPELESS * lead.noise + (not lead.hasty) * 0.02 * sample.frame.scales[0]
+        return self._gap(guess, feet) < _HOPELESS * lead.noise + slack * 0.02 * sample.frame.scales[0]
+
+    def _gap(self, state: Floats, points: Floats) -> float:
+        return median(np.abs(self.primitive.model(state, points)[0]))
 
     def model(self, state: Floats, frame: Frame) -> Model:
         """The equation is written about the frame's origin, where it keeps its digits."""

@@ -41,10 +41,6 @@ class Spheres(_Spherical):
     def size(self, frame: Frame) -> int | None:
         return frame.span + 2 if frame.span > 1 else None
 
-    def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
-        if not rules.shapes or {2: "circle", 3: "sphere"}.get(sample.frame.span) in rules.shapes:
-            yield from super().candidates(sample, rules, lead)
-
 
 class Cyclides(_Spherical):
     """The quadrics in the coordinates of space and their squared length.

@@ -87,7 +87,7 @@ def _axis(parameters: Floats) -> tuple[Floats, Floats]:
     return parameters[:3], parameters[3:6] / np.sqrt(parameters[3:6] @ parameters[3:6])
 
 
-def _axes_through(feet: Floats, normals: Floats) -> Floats:
+def axes_through(feet: Floats, normals: Floats) -> Floats:
     """As rows, a point and the direction of three lines that nearly meet every normal (Pottmann and Randrup 1998).
 
     The first is the axis of the screw motion that best slides the surface along itself. A short bend also turns nearly
@@ -107,8 +107,13 @@ def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
     plane, height = complement(direction[:, None]), points @ direction
     flat, powers = points @ plane, np.vander(height, 1 if kind == "cylinder" else 3)
     centre = np.linalg.lstsq(np.hstack([2 * flat, powers]), np.sum(flat**2, axis=1), 1e-10)[0][:2]
-    meridian = np.column_stack([np.linalg.norm(flat - centre, axis=1), height])
-    anchor, (reach, level) = plane @ centre, meridian.mean(axis=0)
+    return about_axis(kind, plane @ centre, direction, points)
+
+
+def about_axis(kind: str, anchor: Floats, direction: Floats, points: Floats) -> Floats:
+    """The parameters of a shape with this axis, whose profile is fitted to the points."""
+    meridian = np.column_stack(_Meridian.of(np.concatenate([anchor, direction]), points)[:2])
+    reach, level = meridian.mean(axis=0)
     if kind == "cylinder":
         return np.concatenate([anchor, direction, [reach]])
     if kind == "cone":
@@ -178,7 +183,7 @@ def _cone_guess(feet: Floats, normals: Floats) -> Floats:
 
     A chamfer's normals may be those of a sphere, which meet every axis. Its own is then its thinnest direction.
     """
-    axis = _axes_through(feet, normals)[0]
+    axis = axes_through(feet, normals)[0]
     meridian, rises = _Meridian.of(axis, feet), normals @ axis[3:]
     apex = rises @ np.einsum("pv,pv->p", normals, feet - axis[:3]) / (rises @ rises + 1e-30)
     angle = atan2(meridian.reach.mean(), np.abs(meridian.height - apex).mean())
@@ -213,7 +218,7 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
     guesses = []
-    for axis in _axes_through(feet, normals):
+    for axis in axes_through(feet, normals):
         major, height, minor = algebraic_sphere(np.column_stack(_Meridian.of(axis, feet)[:2]))
         guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
     return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())

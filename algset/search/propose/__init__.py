@@ -4,6 +4,7 @@ from ..state import Proposer
 from .births import everything, grown_patches, islands, near_misses, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import merges
+from .profiles import profiles
 from .pursuit import further_equations
 from .refits import changes_of_family, refits, regrowths
 from .regrouping import regroupings
@@ -13,6 +14,7 @@ from .subsets import best_subsets
 PROPOSERS: tuple[Proposer, ...] = (
     everything,
     traced_patches,
+    profiles,
     islands,
     grown_patches,
     pooled,
