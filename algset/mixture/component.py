@@ -9,7 +9,7 @@ import numpy as np
 from ..fitting.description import log_sheets, parameter_cost, roughness_price, thickness, warp_price
 from ..fitting.families import Model
 from ..fitting.fit import along_neighbours
-from ..fitting.neighbours import LANDMARKS, Neighbours, local_dimension, log_density_along, quasi_random, subsample
+from ..fitting.neighbours import LANDMARKS, Neighbours, local_dimension, log_density_along, quasi_random, spread, subsample
 from ..fitting.noise import (
     Pattern,
     fit_student,
@@ -43,6 +43,9 @@ _INDEPENDENT, _MOST_SHARING = 400, 6
 _CLOSE, THIN = 0.01, 0.012
 # A set is fitted to this many points, or to ten for each parameter.
 _FITTED = 1000
+# The nats for each point on a border, which is one if the mean cosine between members and strangers is below minus the
+# second number. It is measured on so many members.
+_BORDER, _OPPOSED, _PROBED = 0.8, 0.35, 400
 # A component whose members change by less than this share counts as the same one.
 _SAME = 0.15
 
@@ -168,6 +171,24 @@ class Component:
         )
 
     @cached_property
+    def _border_price(self) -> float:
+        """What a general surface pays, for each point, if it ends where other points go on.
+
+        The density along a set is too low at its border. So a surface that bends through several faces would gain by
+        having fewer borders than they have. Where sets cross, the members lie on both sides of the strangers.
+        """
+        if self.model.family.irreducible or self.system.dimension != 2 or self.system.codimension > 1:
+            return 0.0
+        cloud, places = self.cloud, spread(len(self), _PROBED)
+        points, neighbours = cloud.points[self.members[places]], cloud.neighbours[self.members[places]]
+        strange = ~cloud.mask(self.members)[neighbours]
+        outward = np.einsum("pn,pnv->pv", strange, cloud.points[neighbours] - points[:, None])
+        inward = cloud.points[self.members[self.neighbours[places]]].mean(axis=1) - points
+        lengths = np.linalg.norm(outward, axis=1) * np.linalg.norm(inward, axis=1) + 1e-300
+        opposed, border = -np.sum(np.einsum("pv,pv->p", outward, inward) / lengths), strange.any(axis=1).sum()
+        return _BORDER * border / len(places) if opposed > _OPPOSED * border else 0.0
+
+    @cached_property
     def _fixed_cost(self) -> float:
         system, place = self.system, log(len(self.cloud))
         chosen = _SELECTION * self.model.parameters / (system.codimension * len(self))
@@ -190,6 +211,7 @@ class Component:
             _FREE_ALONG * (self.system.dimension > 1)
             + self.thickness
             + self._shape_price
+            + self._border_price
             + roughness_price(self.model, rules)
             + share
         )

@@ -9,7 +9,7 @@ from ..mixture.component import build_component, refitted
 from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
-from .irredundancy import redundant
+from .irredundancy import is_row, redundant
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
 
@@ -89,6 +89,9 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
 
 def _repaired(state: State, trial: Trial) -> Move | None:
     """The move with a redundant component left out, or a reducible one in pieces; None if there is neither."""
+    kept = [c for c in trial.added if not is_row(state.mixture, c.members, c.system.dimension)]
+    if len(kept) < len(trial.added):
+        return Move(trial.removed, kept)
     if pair := redundant(trial.added, trial.neighbours):
         _log.debug("redundant: %s in %s", *pair)
         part, whole = pair

@@ -13,6 +13,7 @@ from ...mixture.component import THIN, Component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
+from ..irredundancy import is_row
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
 from ..state import Move, State
 from ..thresholds import (
@@ -156,7 +157,8 @@ def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
     def grown(seed: Integers, free: Mask, rules: Rules) -> Component | None:
         return grow(state.cloud, seed, free, rules, log_clutter=state.mixture.log_background)
 
-    return _offered(state, [(p.rows, partial(grown, p.rows)) for p in patches if not _is_traceable(state, p)])
+    patches = [p for p in patches if not _is_traceable(state, p) and not is_row(state.mixture, p.rows, p.dimension)]
+    return _offered(state, [(patch.rows, partial(grown, patch.rows)) for patch in patches])
 
 
 def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], Component | None]]]) -> Iterator[Move]:
