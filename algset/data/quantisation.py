@@ -4,9 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from ..polynomials.arrays import Floats, Integers
-
-_FEWEST_LEVELS = 8
+from ..polynomials.arrays import Floats
 
 
 def grid_step(column: Floats) -> float:
@@ -25,27 +23,12 @@ def rounding_noise(points: Floats) -> float:
     Rows and columns of a grid are exact lines, and must not be taken for structure.
     """
     steps = [grid_step(column) for column in points.T if len(np.unique(column)) > 2]
-    return max(min(steps, default=0.0) / sqrt(12), _single_precision(points))
+    return min(steps, default=0.0) / sqrt(12)
 
 
-def _single_precision(points: Floats) -> float:
+def single_precision_noise(points: Floats) -> float:
     """A bound on the noise of rounding to float32, if the numbers have all its digits and no more."""
     some = points[:200]
     mantissas = np.frexp(some)[0]
     single = (np.ldexp(mantissas, 24) % 1 == 0).all() and np.mean(np.ldexp(mantissas, 20) % 1 != 0) > 0.3
     return single * 2.0**-24 * float(np.quantile(np.abs(some).max(axis=1), 0.9))
-
-
-def dithered(points: Floats, neighbours: Integers, floor: float, rng: np.random.Generator) -> Floats:
-    """The points with each rounded coordinate spread over its step, since every step would be an exact hyperplane.
-
-    ``neighbours`` lists each point's nearest others, and ``floor`` is the least noise that counts. Levels that are
-    further apart than the points on them are structure, and stay. With nothing to spread, ``points`` itself returns.
-    """
-    steps = np.zeros(points.shape[1])
-    for index, column in enumerate(points.T):
-        if _FEWEST_LEVELS <= len(np.unique(column)) < len(column) / 3:
-            step = grid_step(column)
-            mingled = np.mean(column[neighbours] != column[:, None]) > 0.3
-            steps[index] = step if mingled and step / sqrt(12) > 1.5 * floor else 0
-    return points + steps * rng.uniform(-0.5, 0.5, points.shape) if steps.any() else points

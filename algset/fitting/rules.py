@@ -33,6 +33,8 @@ class Rules:
     most_noise: float = float("inf")
     # The share of a set's points that a fit is made to.
     sampled: float = 1.0
+    # Whether the points are the lines that a range sensor has drawn on surfaces.
+    swept: bool = False
 
 
 def term_count(frame: Frame, degree: int) -> int:

@@ -9,7 +9,15 @@ import numpy as np
 from ..fitting.description import log_sheets, parameter_cost, roughness_price, thickness, warp_price
 from ..fitting.families import Model
 from ..fitting.fit import along_neighbours
-from ..fitting.neighbours import LANDMARKS, Neighbours, local_dimension, log_density_along, quasi_random, spread, subsample
+from ..fitting.neighbours import (
+    LANDMARKS,
+    Neighbours,
+    local_dimension,
+    log_density_along,
+    quasi_random,
+    spread,
+    subsample,
+)
 from ..fitting.noise import (
     Pattern,
     fit_student,

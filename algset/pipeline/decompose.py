@@ -9,7 +9,7 @@ import numpy as np
 from ..data.arguments import generator, seconds, whole_number
 from ..data.blas import one_blas_thread
 from ..data.progress import working
-from ..data.quantisation import rounding_noise
+from ..data.quantisation import rounding_noise, single_precision_noise
 from ..data.validation import exact_rows, open_points
 from ..fitting.shapes.kinds import KINDS
 from ..mixture.cloud import Cloud
@@ -100,7 +100,8 @@ def _find(job: Job, method: str, wanted: int | None, rng: np.random.Generator, b
 
 
 def _cloud(job: Job) -> Cloud:
-    floor = max(job.rules.floor, 0 if job.finite else rounding_noise(job.sample) / job.chart.size)
+    rounding = 0 if job.finite else max(rounding_noise(job.sample), single_precision_noise(job.sample))
+    floor = max(job.rules.floor, rounding / job.chart.size)
     dimensions = {KINDS[kind].dimension for kind in job.rules.shapes}
     dimension = dimensions.pop() if len(dimensions) == 1 else job.rules.dimension
     return Cloud.of(job.inside, replace(job.rules, floor=floor, dimension=dimension))
@@ -135,7 +136,7 @@ def _searched(
         mixture = from_partition(cloud, cluster(cloud.points, job.rules.degree, wanted, rng))
     findings = Findings.of(job, mixture)
     if job.drawn.rate < 1 and findings.parts:
-        findings = extend_to_all_rows(job, cloud, findings, searcher.again if method == "auto" else None)
+        findings = extend_to_all_rows(job, cloud, findings, searcher if method == "auto" else None)
     return job, findings
 
 

@@ -4,7 +4,6 @@ One pass hands every row to a component or to the background, at random by its p
 Under a true model those are samples of the components and of the background themselves, with no tails cut off.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +19,7 @@ from ..polynomials.arrays import Floats, Mask
 from .all_rows import refit_to_all
 from .findings import Findings, Part, parts_of
 from .job import DRAWN, KEPT, Job
-
-Search = Callable[[Mixture, int], Mixture]
-"""Goes on from a mixture, given how many components there are besides."""
+from .searching import Searcher
 
 # With this many rows a set of 40 parameters is off by 2% of the noise. All the samples together hold that many numbers.
 _REFITTED, _MOST_NUMBERS = 100_000, 2**22
@@ -35,16 +32,16 @@ _SCARCE = 200
 _ECHO = 2 / 3
 
 
-def extend_to_all_rows(job: Job, cloud: Cloud, findings: Findings, search: Search | None) -> Findings:
+def extend_to_all_rows(job: Job, cloud: Cloud, findings: Findings, searcher: Searcher | None) -> Findings:
     """The findings on a cloud that is only a sample, made good for all the rows."""
     findings, strata = _resampled(job, findings)
     rate = job.drawn.rate
     for _ in range(_SEARCHES):
         doubtful = _doubtful(findings, strata, DRAWN / (_DENSER * rate))
         pool = pooled([strata[index] for index in (*doubtful, -1)], DRAWN)
-        if search is None or pool.rate < _DENSER * rate:
+        if searcher is None or pool.rate < _DENSER * rate:
             break
-        if (more := _searched_again(job, cloud, findings, strata, doubtful, pool, search)) is None:
+        if (more := _searched_again(job, cloud, findings, strata, doubtful, pool, searcher)) is None:
             break
         (findings, strata), rate = _resampled(job, more), pool.rate
     parts = [_refitted(job, cloud, part, stratum) for part, stratum in zip(findings.parts, strata, strict=False)]
@@ -72,18 +69,18 @@ def _doubtful(findings: Findings, strata: list[Draw], room: float) -> list[int]:
 
 
 def _searched_again(
-    job: Job, cloud: Cloud, findings: Findings, strata: list[Draw], doubtful: list[int], pool: Draw, search: Search
+    job: Job, cloud: Cloud, findings: Findings, strata: list[Draw], doubtful: list[int], pool: Draw, searcher: Searcher
 ) -> Findings | None:
     """The findings after a search of the background and the doubtful parts; None if that changes nothing."""
     held = job.holds(pool.points / job.units)
     points, keys = pool.points[held] / job.units, pool.keys[held]
     if len(points) < 2 * cloud.points.shape[1] + 2 or cloud.points.shape[1] < 2:
         return None
-    cloud = replace(cloud, points=job.chart.inward(points))
+    cloud = searcher.blurred(replace(cloud, points=job.chart.inward(points)))
     kept = [part for index, part in enumerate(findings.parts) if index not in doubtful]
     members = {index: np.flatnonzero(np.isin(keys, strata[index].keys)) for index in doubtful}
     start = (build_component(cloud, model, rows) for i, rows in members.items() if (model := findings.parts[i].model))
-    mixture = search(Mixture(cloud, tuple(component for component in start if component)), len(kept))
+    mixture = searcher.again(Mixture(cloud, tuple(component for component in start if component)), len(kept))
 
     echoes = np.isin(keys, strata[-1].keys) & _in_tails(cloud.points, kept, mixture)
     real = [component for component in mixture.components if echoes[component.members].mean() < _ECHO]

@@ -1,10 +1,9 @@
 """One search of a cloud, with what has to happen before and after it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..data.quantisation import dithered
 from ..fitting.families import General
 from ..fitting.neighbours import subsample
 from ..fitting.noise import gate
@@ -17,6 +16,7 @@ from ..search import Budget, Sampler, search
 from ..search.counting import reach_count
 from ..search.state import State
 from .job import Job
+from .patterns import Pattern
 
 # The sample grows to at most so many numbers.
 _MOST_NUMBERS = 1_000_000
@@ -31,10 +31,12 @@ class Searcher:
     rng: np.random.Generator
     budget: Budget
     wanted: int | None
+    pattern: Pattern = field(default_factory=Pattern)
 
     def first(self) -> Mixture:
         available = min(self.job.drawn.population, _MOST_NUMBERS / len(self.job.units))
-        found = search(Mixture(self._dithered()), self.rng, self.budget, self.wanted, Sampler(available, self._larger))
+        self.pattern, sampler = Pattern.of(self.cloud, self.rng), Sampler(available, self._larger, self._swept)
+        found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
         cloud, points = self.cloud, found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}
@@ -60,11 +62,16 @@ class Searcher:
         most = _MOST_NUMBERS // len(self.job.units)
         self.job = self.job.redrawn(most if 1.3 * size > min(most, self.job.drawn.population) else int(size))
         self.cloud = Cloud.of(self.job.inside, self.cloud.rules)
-        return self._dithered()
+        return self.blurred(self.cloud)
 
-    def _dithered(self) -> Cloud:
-        cloud = self.cloud
-        points = dithered(cloud.points, cloud.neighbours, cloud.rules.floor, self.rng)
+    def _swept(self, scatter: float) -> Cloud:
+        """The curves that a range sensor draws are parts of surfaces, unless the user has asked for curves."""
+        rules, self.pattern = self.cloud.rules, replace(self.pattern, scatter=scatter)
+        self.cloud = self.cloud.under(replace(rules, swept=True, dimension=rules.dimension or 2))
+        return self.blurred(self.cloud)
+
+    def blurred(self, cloud: Cloud) -> Cloud:
+        points = self.pattern.blurred(cloud.points, self.rng)
         return cloud if points is cloud.points else replace(cloud, points=points)
 
 

@@ -5,11 +5,12 @@ import logging
 import numpy as np
 
 from ..fitting.noise import EFFECT_SIZE
-from ..mixture.component import build_component, refitted
+from ..mixture.component import Component, build_component, refitted
 from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
-from .irredundancy import is_row, redundant
+from .irredundancy import redundant
+from .sampling import is_row, sheet_scatter
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
 
@@ -87,9 +88,15 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
     return Move(removed, added)
 
 
+def _is_sampling(state: State, component: Component) -> bool:
+    if scatter := sheet_scatter(state.mixture, component):
+        state.sheets.append((component.members, scatter))
+    return bool(scatter) or is_row(state.mixture, component.members, component.system.dimension)
+
+
 def _repaired(state: State, trial: Trial) -> Move | None:
-    """The move with a redundant component left out, or a reducible one in pieces; None if there is neither."""
-    kept = [c for c in trial.added if not is_row(state.mixture, c.members, c.system.dimension)]
+    """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
+    kept = [c for c in trial.added if not _is_sampling(state, c)]
     if len(kept) < len(trial.added):
         return Move(trial.removed, kept)
     if pair := redundant(trial.added, trial.neighbours):

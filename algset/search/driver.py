@@ -18,10 +18,14 @@ from .thresholds import POINTS_EACH, ROUGH_SHARE
 
 
 class Sampler(NamedTuple):
-    """The cloud is a sample of so many ``available`` rows, and ``draw`` gives one of about another size."""
+    """The cloud is a sample of so many ``available`` rows, and ``draw`` gives one of about another size.
+
+    ``blur`` gives the same sample with so much noise added, as every later one will be.
+    """
 
     available: float
     draw: Callable[[float], Cloud]
+    blur: Callable[[float], Cloud]
 
 
 def search(
@@ -29,10 +33,13 @@ def search(
 ) -> Mixture:
     """The irreducible components of a cloud, ``wanted`` of them if that is given. It may end on a larger sample."""
     state = State(start, rng, budget, wanted)
-    sampler = sampler if sampler and sampler.available > 1.2 * len(start.cloud) else None
-    state = _descended(state, lambda state: sampler is not None and _shortage(state.mixture) > 1)
+    may_grow = sampler is not None and sampler.available > 1.2 * len(start.cloud)
+    may_blur = sampler is not None and not start.cloud.rules.swept
+    state = _descended(state, lambda s: (may_grow and _shortage(s.mixture) > 1) or (may_blur and s.sweep_scatter > 0))
+    if sampler and may_blur and state.sweep_scatter:
+        return search(Mixture(sampler.blur(state.sweep_scatter)), rng, budget, wanted, sampler)
     found = bool(state.mixture.masses)
-    if sampler and (not found or _shortage(state.mixture) > 1) and budget.is_left():
+    if sampler and may_grow and (not found or _shortage(state.mixture) > 1) and budget.is_left():
         # Sets with very few points each look like no structure at all, so that is checked once on many more.
         larger = sampler.draw(len(start.cloud) * (max(_shortage(state.mixture), 3) if found else 8))
         sure = [c for c in state.mixture.components if state.is_settled(c) and c.is_pinned_down]

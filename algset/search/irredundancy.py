@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import product
-from math import exp
 
 import numpy as np
 
-from ..fitting.noise import EFFECT_SIZE, gate, median
-from ..mixture.cloud import NEIGHBOURS
+from ..fitting.noise import EFFECT_SIZE, gate
 from ..mixture.component import THIN, Component
 from ..mixture.density import REACH
-from ..mixture.objective import Mixture
-from ..polynomials.arrays import Integers
 from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART
 
 
@@ -34,21 +30,6 @@ def lies_in(part: Component, whole: Component) -> bool:
     # The equations of a component may vanish on a second one of its dimension, where it has no points.
     near &= whole.reached | lower | (len(whole.system.degrees) < 2)
     return bool(np.mean(whole.at(part.members, near, False)) > MOST) or _is_scrap(part, whole)
-
-
-def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
-    """Whether a curve through some points would only be a row of a mesh, on faces that have not been found.
-
-    That is so if surfaces hold most of the cloud, and the curve's points are no nearer to each other than to their
-    other neighbours, which are too dense to be clutter.
-    """
-    cloud = mixture.cloud
-    if dimension != 1 or cloud.points.shape[1] != 3:
-        return False
-    if 2 * sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close) < len(cloud):
-        return False
-    clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * 4.2 * median(cloud.radii[rows]) ** 3
-    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 0.5 and FINER * clutter < NEIGHBOURS
 
 
 def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:

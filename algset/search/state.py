@@ -11,9 +11,9 @@ from ..fitting.rules import Rules
 from ..mixture.cloud import Cloud
 from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
-from ..polynomials.arrays import Mask
+from ..polynomials.arrays import Integers, Mask
 from .patches import Patch
-from .thresholds import COARSE, FILLED
+from .thresholds import COARSE, FILLED, SWEPT
 
 
 class Move(NamedTuple):
@@ -52,6 +52,8 @@ class State:
     missed: list[tuple[Component, int]] = field(default_factory=list)
     # The last patches that were found, with the rows that they were sought among.
     patches: tuple[Mask | None, list[Patch]] = (None, [])
+    # The members and the scatter of each surface that was refused as the sweep of a sensor's rays.
+    sheets: list[tuple[Integers, float]] = field(default_factory=list)
     _tried: set[Hashable] = field(default_factory=set)
     _searched: dict[str, list[Mask]] = field(default_factory=dict)
 
@@ -62,6 +64,12 @@ class State:
     @property
     def rules(self) -> Rules:
         return self.mixture.cloud.rules
+
+    @property
+    def sweep_scatter(self) -> float:
+        """The noise of the ranges, once many points have turned out to lie on the sweeps of rays; otherwise zero."""
+        swept = np.unique(np.concatenate([np.arange(0), *(members for members, _ in self.sheets)]))
+        return min(scatter for _, scatter in self.sheets) if len(swept) > SWEPT * len(self.cloud) else 0.0
 
     def is_new(self, *key: Hashable) -> bool:
         """Whether something has yet to be tried on these components, or on much the same. It then counts as tried."""

@@ -34,6 +34,9 @@ SINGULAR = 0.4
 # Points fill a set if their local dimension is this share of its own. That estimate falls short by up to a fifth in
 # six dimensions, and a surface in a solid has two thirds.
 FILLED = 0.78
+# A surface is swept by a sensor's rays if its points are this many times closer to it than to their curves. The ground
+# under a lidar reaches about ten. A cloud is a sweep if this share of its points is on such surfaces.
+SHEET, SWEPT = 30.0, 0.1
 
 # Which candidates are offered at once.
 

@@ -13,8 +13,8 @@ from ...mixture.component import THIN, Component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
-from ..irredundancy import is_row
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
+from ..sampling import is_row
 from ..state import Move, State
 from ..thresholds import (
     CLUTTERED,

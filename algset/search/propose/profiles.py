@@ -91,7 +91,10 @@ def _profiles(points: Floats, sections: list[Section], noise: float, rng: np.ran
     if not sections:
         return
     neighbours = KDTree(points).query(points, min(_BALL, len(points)))[1]
-    balls, views = neighbours[spread(len(points), min(len(points) // 5, _MOST_SEEDS))], [s.project(points) for s in sections]
+    balls, views = (
+        neighbours[spread(len(points), min(len(points) // 5, _MOST_SEEDS))],
+        [s.project(points) for s in sections],
+    )
     picks = rng.integers(1, balls.shape[1], (2, _TRIPLES))
     closeness = np.array([_through_triples(view[balls], picks, noise) for view in views])
     best = closeness.sum(axis=2).argmax(axis=0)

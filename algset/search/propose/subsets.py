@@ -44,7 +44,11 @@ def _candidates(state: State, rows: Integers) -> Iterator[Component]:
             if state.budget.is_left()
             else None
         )
-        if traced and traced.model.is_allowed(rules) and all(len(np.setxor1d(traced.members, other, True)) > 0.08 * len(other) for other in seen):
+        if (
+            traced
+            and traced.model.is_allowed(rules)
+            and all(len(np.setxor1d(traced.members, other, True)) > 0.08 * len(other) for other in seen)
+        ):
             seen.append(traced.members)
             yield from filter(None, [build_component(cloud, traced.model, traced.members)])
 

@@ -1,0 +1,103 @@
+"""The pattern in which a sensor took the points. Its sheets are exact sets, so the search sees the points blurred."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..data.quantisation import grid_step
+from ..fitting.neighbours import spread
+from ..fitting.noise import median
+from ..mixture.cloud import Cloud
+from ..polynomials.arrays import Floats
+
+_FEWEST_LEVELS = 8
+# Levels are steps of a sensor if this share of a point's neighbours are on other ones. Else they are structure.
+_MINGLED = 0.3
+# Gaps are regular if they typically differ from the next by less than this share.
+_REGULAR = 0.1
+# Steps are noise if spreading the points over them makes the surfaces less than so many times as rough.
+_ROUGHER = 3.0
+_PROBES = 150
+
+
+class Steps(NamedTuple):
+    """The ascending ``levels`` that the height along a ``direction`` takes, and the width of the step at each."""
+
+    direction: Floats
+    levels: Floats
+    widths: Floats
+
+    def spread_over(self, points: Floats, rng: np.random.Generator) -> Floats:
+        widths = np.interp(points @ self.direction, self.levels, self.widths)
+        return points + np.outer(widths * rng.uniform(-0.5, 0.5, len(points)), self.direction)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Rounded columns or steps of depth; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
+
+    steps: tuple[Steps, ...] = ()
+    scatter: float = 0.0
+
+    @classmethod
+    def of(cls, cloud: Cloud, rng: np.random.Generator) -> "Pattern":
+        """The steps along the columns or, in space, along any one direction."""
+        columns = cloud.points.shape[1]
+        grids = [axis for axis, column in zip(np.eye(columns), cloud.points.T, strict=True) if grid_step(column)]
+        if steps := tuple(filter(None, (_steps(cloud, axis, 1e-9) for axis in grids))):
+            return cls(steps)
+        if columns != 3 or len(cloud) < _PROBES or (depth := _steps(cloud, *_commonest_normal(cloud))) is None:
+            return cls()
+        rougher = _roughness(cloud, depth.spread_over(cloud.points, rng)) > _ROUGHER * _roughness(cloud, cloud.points)
+        return cls(() if rougher else (depth,))
+
+    def blurred(self, points: Floats, rng: np.random.Generator) -> Floats:
+        """With nothing to blur, ``points`` itself returns."""
+        for steps in self.steps:
+            points = steps.spread_over(points, rng)
+        return rng.normal(points, self.scatter) if self.scatter else points
+
+
+def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
+    heights = cloud.points @ direction
+    ordered = np.sort(heights)
+    levels = ordered[np.diff(ordered, prepend=-np.inf) > tolerance]
+    if not _FEWEST_LEVELS <= len(levels) < len(heights) / 3:
+        return None
+    gaps, mingled = np.diff(levels), np.mean(np.abs(heights[cloud.neighbours] - heights[:, None]) > tolerance)
+    regular = median(np.abs(np.diff(np.log(gaps)))) < _REGULAR or grid_step(heights)
+    # Some levels have no points, so a step is the narrowest of the gaps nearby.
+    widths = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6).min(axis=1)
+    coarse = median(widths) / sqrt(12) > 1.5 * cloud.rules.floor
+    return Steps(direction, levels, widths) if regular and coarse and mingled > _MINGLED else None
+
+
+def _commonest_normal(cloud: Cloud) -> tuple[Floats, float]:
+    """Of the triangles between neighbours; and how far apart two heights along it may be on one level."""
+    rows = spread(len(cloud), _PROBES)
+    edges = cloud.points[cloud.neighbours[rows, :6]] - cloud.points[rows, None]
+    pairs = edges[:, np.transpose(np.triu_indices(6, 1))].reshape(-1, 2, 3)
+    normals = np.cross(pairs[:, 0], pairs[:, 1])
+    areas = np.linalg.norm(normals, axis=1)
+    wide = areas > 0.3 * np.prod(np.linalg.norm(pairs, axis=2), axis=1)
+    if wide.sum() < _PROBES:
+        return np.eye(3)[0], np.inf
+    pairs, normals = pairs[wide], normals[wide] / areas[wide, None]
+    normals *= np.sign(normals @ np.sqrt([2, 3, 5]))[:, None]
+    angles, alike = KDTree(normals).query(normals[::8], len(normals) // 25)
+    level = pairs[alike[angles[:, -1].argmin()]].reshape(-1, 3)
+    direction = np.linalg.svd(level, full_matrices=False)[2][-1]
+    return direction, 20 * sqrt(np.mean((level @ direction) ** 2)) + 10 * cloud.rules.floor
+
+
+def _roughness(cloud: Cloud, points: Floats) -> float:
+    """How far neighbours are from the quadratic graph over their plane, in the rougher of the places."""
+    patches = points[cloud.neighbours[spread(len(cloud), _PROBES)]]
+    left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)
+    u, v, heights = left.transpose(2, 0, 1)
+    basis = np.linalg.qr(np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=2))[0]
+    residuals = heights - np.einsum("pnt,pt->pn", basis, np.einsum("pnt,pn->pt", basis, heights))
+    return float(np.quantile(singular[:, 2] * np.linalg.norm(residuals, axis=1), 0.7))

@@ -1,0 +1,48 @@
+"""Sets that show how the points were taken, and not what they lie on. They fit well, and are no components."""
+
+from math import exp
+
+import numpy as np
+
+from ..fitting.neighbours import spread
+from ..fitting.noise import median
+from ..mixture.cloud import NEIGHBOURS
+from ..mixture.component import Component
+from ..mixture.objective import Mixture
+from ..polynomials.arrays import Integers
+from .thresholds import FILLED, FINE, FINER, SHEET
+
+_BALL = 4 * np.pi / 3
+
+
+def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
+    """Whether a curve through some points would only be a row of a mesh, on faces that have not been found.
+
+    That is so if surfaces hold most of the cloud, and the curve's points are no nearer to each other than to their
+    other neighbours, which are too dense to be clutter.
+    """
+    cloud = mixture.cloud
+    if dimension != 1 or cloud.points.shape[1] != 3:
+        return False
+    if 2 * sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close) < len(cloud):
+        return False
+    clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * _BALL * median(cloud.radii[rows]) ** 3
+    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 0.5 and FINER * clutter < NEIGHBOURS
+
+
+def sheet_scatter(mixture: Mixture, surface: Component) -> float:
+    """The noise of the ranges, if a surface is what a sensor's rays sweep, such as a lidar's cone; otherwise zero.
+
+    Its points lie on noisy curves, yet far closer to it than to those, or than to any surface that is filled. The
+    narrow face of a part is as fine as the other faces, and the curves of a mesh are smooth.
+    """
+    if surface.system.dimension != 2 or surface.system.codimension > 1 or surface.filling > FILLED or len(surface) < 20:
+        return 0.0
+    if any(c.system.dimension == 2 and c.filling > FILLED and c.noise < FINER * surface.noise for c in mixture.masses):
+        return 0.0
+    patches = surface.cloud.points[surface.members[surface.neighbours[spread(len(surface), 100)]]]
+    left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)
+    parabolas = np.linalg.qr(left[:, :, :1] ** np.arange(3))[0]
+    unbent = np.maximum(1 - (np.einsum("pnt,pn->pt", parabolas, left[:, :, 1]) ** 2).sum(axis=1), 0)
+    scatter = median(singular[:, 1] * np.sqrt(unbent / (patches.shape[1] - 3)))
+    return scatter if scatter > max(SHEET * surface.noise, FINE**2 * median(singular[:, 0])) else 0.0
