@@ -14,7 +14,7 @@ from ..mixture.cloud import Cloud
 from ..polynomials.arrays import Floats
 
 _FEWEST_LEVELS = 8
-# Levels are steps of a sensor if this share of a point's neighbours are on other ones. Else they are structure.
+# Levels are steps of a sensor if on most of them this share of the neighbours are on others.
 _MINGLED = 0.3
 # Gaps are regular if they typically differ from the next by less than this share.
 _REGULAR = 0.1
@@ -67,7 +67,8 @@ def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
     levels = ordered[np.diff(ordered, prepend=-np.inf) > tolerance]
     if not _FEWEST_LEVELS <= len(levels) < len(heights) / 3:
         return None
-    gaps, mingled = np.diff(levels), np.mean(np.abs(heights[cloud.neighbours] - heights[:, None]) > tolerance)
+    gaps, homes = np.diff(levels), np.searchsorted(levels, heights, "right") - 1
+    mingled = median(np.bincount(homes, (homes[cloud.neighbours] != homes[:, None]).mean(axis=1)) / np.bincount(homes))
     regular = median(np.abs(np.diff(np.log(gaps)))) < _REGULAR or grid_step(heights)
     # Some levels have no points, so a step is the narrowest of the gaps nearby.
     widths = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6).min(axis=1)
@@ -90,7 +91,7 @@ def _commonest_normal(cloud: Cloud) -> tuple[Floats, float]:
     angles, alike = KDTree(normals).query(normals[::8], len(normals) // 25)
     level = pairs[alike[angles[:, -1].argmin()]].reshape(-1, 3)
     direction = np.linalg.svd(level, full_matrices=False)[2][-1]
-    return direction, 20 * sqrt(np.mean((level @ direction) ** 2)) + 10 * cloud.rules.floor
+    return direction, 20 * sqrt(np.mean((level @ direction) ** 2)) + 1e-3 * median(cloud.radii)
 
 
 def _roughness(cloud: Cloud, points: Floats) -> float:
@@ -100,4 +101,4 @@ def _roughness(cloud: Cloud, points: Floats) -> float:
     u, v, heights = left.transpose(2, 0, 1)
     basis = np.linalg.qr(np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=2))[0]
     residuals = heights - np.einsum("pnt,pt->pn", basis, np.einsum("pnt,pn->pt", basis, heights))
-    return float(np.quantile(singular[:, 2] * np.linalg.norm(residuals, axis=1), 0.7))
+    return float(np.quantile(singular[:, 2] * np.linalg.norm(residuals, axis=1), 0.85))

@@ -10,7 +10,7 @@ from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
 from .irredundancy import redundant
-from .sampling import is_row, sheet_scatter
+from .sampling import is_row, is_slice, sheet_scatter
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
 
@@ -89,9 +89,10 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
 
 
 def _is_sampling(state: State, component: Component) -> bool:
-    if scatter := sheet_scatter(state.mixture, component):
-        state.sheets.append((component.members, scatter))
-    return bool(scatter) or is_row(state.mixture, component.members, component.system.dimension)
+    mixture, members = state.mixture, component.members
+    if scatter := sheet_scatter(mixture, component):
+        state.sheets.append((members, scatter))
+    return bool(scatter) or is_slice(mixture, component) or is_row(mixture, members, component.system.dimension)
 
 
 def _repaired(state: State, trial: Trial) -> Move | None:

@@ -42,7 +42,7 @@ def search(
     if sampler and may_grow and (not found or _shortage(state.mixture) > 1) and budget.is_left():
         # Sets with very few points each look like no structure at all, so that is checked once on many more.
         larger = sampler.draw(len(start.cloud) * (max(_shortage(state.mixture), 3) if found else 8))
-        sure = [c for c in state.mixture.components if state.is_settled(c) and c.is_pinned_down]
+        sure = [c for c in state.mixture.components if state.is_settled(c) and (c.is_pinned_down or not c.white)]
         start = carried_over(state.mixture, sure, larger.under(state.rules))
         return search(start, rng, budget, wanted, sampler if found else None)
     counted(state)
@@ -81,5 +81,6 @@ def _is_rough(mixture: Mixture) -> bool:
 def _shortage(mixture: Mixture) -> float:
     """By what factor the typical component has too few points; one unless that is clearly so, of several."""
     sizes = [len(component) for component in mixture.masses]
-    typical = np.median(sizes if len(sizes) > 11 else np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
+    crowded = len(sizes) > 11 and not mixture.cloud.rules.roughness
+    typical = np.median(sizes if crowded else np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
     return float(POINTS_EACH / typical) if 2.5 * typical < POINTS_EACH else 1.0

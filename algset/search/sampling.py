@@ -16,33 +16,48 @@ _BALL = 4 * np.pi / 3
 
 
 def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
-    """Whether a curve through some points would only be a row of a mesh, on faces that have not been found.
+    """Whether a curve through some points would only be a row of a mesh, on faces that have not been found."""
+    if dimension != 1 or mixture.cloud.points.shape[1] != 3:
+        return False
+    on_surfaces = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
+    return 2 * on_surfaces > len(mixture.cloud) and _are_mingled(mixture, rows)
 
-    That is so if surfaces hold most of the cloud, and the curve's points are no nearer to each other than to their
-    other neighbours, which are too dense to be clutter.
-    """
-    cloud = mixture.cloud
-    if dimension != 1 or cloud.points.shape[1] != 3:
-        return False
-    if 2 * sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close) < len(cloud):
-        return False
-    clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * _BALL * median(cloud.radii[rows]) ** 3
-    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 0.5 and FINER * clutter < NEIGHBOURS
+
+def is_slice(mixture: Mixture, surface: Component) -> bool:
+    """Whether a surface only cuts through noisy ones, as a row of pixels or a step of range does."""
+    noises = _noises_of_surfaces(mixture)
+    fine = surface.system.dimension == 2 and bool(noises) and SHEET * surface.noise < min(noises)
+    return fine and _are_mingled(mixture, surface.members)
 
 
 def sheet_scatter(mixture: Mixture, surface: Component) -> float:
     """The noise of the ranges, if a surface is what a sensor's rays sweep, such as a lidar's cone; otherwise zero.
 
-    Its points lie on noisy curves, yet far closer to it than to those, or than to any surface that is filled. The
-    narrow face of a part is as fine as the other faces, and the curves of a mesh are smooth.
+    Its points lie on noisy curves, yet far closer to it than to those, or than others do to any surface that they fill.
+    The narrow face of a part is as fine as the other faces, and the curves of a mesh are smooth.
     """
     if surface.system.dimension != 2 or surface.system.codimension > 1 or surface.filling > FILLED or len(surface) < 20:
         return 0.0
-    if any(c.system.dimension == 2 and c.filling > FILLED and c.noise < FINER * surface.noise for c in mixture.masses):
+    if FINER * min(_noises_of_surfaces(mixture), default=np.inf) < SHEET * surface.noise:
         return 0.0
     patches = surface.cloud.points[surface.members[surface.neighbours[spread(len(surface), 100)]]]
     left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)
     parabolas = np.linalg.qr(left[:, :, :1] ** np.arange(3))[0]
     unbent = np.maximum(1 - (np.einsum("pnt,pn->pt", parabolas, left[:, :, 1]) ** 2).sum(axis=1), 0)
-    scatter = median(singular[:, 1] * np.sqrt(unbent / (patches.shape[1] - 3)))
+    # The patches that reach from one curve to the next must not count.
+    scatter = float(np.quantile(singular[:, 1] * np.sqrt(unbent / (patches.shape[1] - 3)), 0.2))
     return scatter if scatter > max(SHEET * surface.noise, FINE**2 * median(singular[:, 0])) else 0.0
+
+
+def _noises_of_surfaces(mixture: Mixture) -> list[float]:
+    """Of those in space that their points fill."""
+    return [
+        c.noise for c in mixture.masses if c.system.dimension == 2 == c.system.codimension + 1 and c.filling > FILLED
+    ]
+
+
+def _are_mingled(mixture: Mixture, rows: Integers) -> bool:
+    """Whether some points are no nearer to each other than to their other neighbours, which are too dense for clutter."""
+    cloud = mixture.cloud
+    clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * _BALL * median(cloud.radii[rows]) ** 3
+    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 0.5 and FINER * clutter < NEIGHBOURS

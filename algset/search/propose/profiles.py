@@ -21,7 +21,7 @@ from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
 from ..state import Move, State
-from ..thresholds import ANGLE, NEW_REGION, STRAINED
+from ..thresholds import ANGLE, CONTRAST, NEW_REGION, STRAINED
 
 _FACES = frozenset({"plane", "sphere", *AXIAL})
 _MOST_SECTIONS, _MOST_SEEDS = 16, 300
@@ -73,7 +73,7 @@ def _is_same(component: Component, members: Integers) -> bool:
 
 
 def _sections(surfaces: list[Component], noise: float) -> list[Section]:
-    """The different ones that the surfaces suggest, and that pairs of planes do by their edge. Named ones come first."""
+    """The different ones that the surfaces suggest, and that pairs of planes do by their edge."""
     surfaces = sorted(surfaces, key=lambda c: (not c.model.family.irreducible, -len(c)))[: 3 * _MOST_SECTIONS]
     found = [each for c in surfaces for each in sections_of(c.model, c.projection.feet[subsample(c.own, 200)])]
     normals = [next(sections_of(c.model, c.projection.feet)).direction for c in surfaces if not c.system.rank]
@@ -128,12 +128,17 @@ def _grown(view: Floats, seed: Integers, neighbours: Integers, straight: bool, n
     """Fit and gate in turn. A point counts if some neighbours do too, which is rare where another surface crosses."""
     members, best = seed, np.zeros(len(view))
     for _ in range(_STEPS):
-        closeness = _closeness(_distances(view, members, straight), noise)
+        distances = np.abs(_distances(view, members, straight))
+        closeness = _closeness(distances, noise)
         near = np.flatnonzero(closeness)
         closeness[near[np.count_nonzero(closeness[neighbours[near]], axis=1) < 3]] = 0
         if closeness.sum() < best.sum() + 0.5 or len(members := np.flatnonzero(closeness)) < 5:
             break
         best = closeness
+    # A slice of a thicker surface has as many points just beyond its gate as within it.
+    beside = distances[np.unique(neighbours[best > 0])] / (_GATE * noise)
+    if CONTRAST * np.count_nonzero((beside > 1) & (beside < 2)) > 0.6 * np.count_nonzero(best):
+        return None
     # Any two places lie on a line, and any three on a circle. One lane of points along a true curve is one place.
     places = view[best > 0]
     for _ in range(2 if straight else 3):
