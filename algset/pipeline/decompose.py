@@ -137,7 +137,7 @@ def _searched(
     findings = Findings.of(job, mixture)
     if job.drawn.rate < 1 and findings.parts:
         findings = extend_to_all_rows(job, cloud, findings, searcher if method == "auto" else None)
-    return job, findings
+    return job, searcher.off_steps(findings)
 
 
 def _drafts(job: Job, findings: Findings) -> list[Draft]:

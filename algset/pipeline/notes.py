@@ -9,6 +9,7 @@ from ..fitting.doubt import doubts
 from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import gate
 from ..polynomials.arrays import Floats
+from ..polynomials.system import System
 from ..results.fitted_set import FittedSet
 from ..results.interface import Model
 from .job import Job
@@ -32,7 +33,13 @@ _ONLY_NOISE = 2.0
 def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tuple[str, ...]:
     if not sets:
         return _nothing_found(job)
-    notes = _against_chance(sets, wanted), _unrelated_columns(job, sets), _joints(sets), _rings(job, sets)
+    notes = (
+        _against_chance(sets, wanted),
+        _unrelated_columns(job, sets),
+        _joints(sets),
+        _rings(job, sets),
+        _scan_lines(job, sets),
+    )
     return tuple(filter(None, notes))
 
 
@@ -124,6 +131,19 @@ def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:
         return None
     advice = 'If they are passes of a probe, give shapes="cylinder" or dimension=2.'
     return f"{count} of the circles lie on one cylinder. {advice}"
+
+
+def _scan_lines(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """A sensor's beams may be so far apart on a surface that each draws a curve of its own."""
+    curves = [Model(fitted) for fitted in sets if fitted.dimension == 1]
+    if len(job.units) != 3 or job.rules.shapes or not any(fitted.dimension == 2 for fitted in sets):
+        return None
+    for first in (curve for curve in curves[:_MOST_SETS] if curve.system.frame.span == 2):
+        plane = System.flat(first.system.frame)
+        gaps = [np.median(plane.descend(curve.points[:50]).distances) / (curve.noise + 1e-300) for curve in curves]
+        if (count := sum(gap < gate(1) for gap in gaps)) > 2:
+            return f"{count} of the curves lie in one plane. If a sensor has drawn them on it, give dimension=2."
+    return None
 
 
 def _on_one_cylinder(first: FittedSet, other: FittedSet) -> bool:

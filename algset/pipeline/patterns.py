@@ -30,6 +30,11 @@ class Steps(NamedTuple):
     levels: Floats
     widths: Floats
 
+    def is_mostly_level(self, points: Floats) -> bool:
+        heights = points @ self.direction
+        middle = median(heights)
+        return bool(np.mean(np.abs(heights - middle) < np.interp(middle, self.levels, self.widths) / 2) > 0.5)
+
     def spread_over(self, points: Floats, rng: np.random.Generator) -> Floats:
         widths = np.interp(points @ self.direction, self.levels, self.widths)
         return points + np.outer(widths * rng.uniform(-0.5, 0.5, len(points)), self.direction)

@@ -110,7 +110,9 @@ def _refitted(job: Job, cloud: Cloud, part: Part, stratum: Draw) -> Part:
     source, inside = ArraySource(stratum.points, job.source.columns), job.chart.inward(points)
     system, moved = refit_to_all(density.system, inside, source, len(stratum.points), job.chart, job.units)
     feet, distances, _ = system.descend(inside)
-    scale, tails = fit_student(distances, np.ones(len(distances)), density.codimension, cloud.rules.floor)
+    # Rows on a sensor's step would give a scale of zero.
+    least = max(cloud.rules.floor, density.scale / 3)
+    scale, tails = fit_student(distances, np.ones(len(distances)), density.codimension, least)
     feet = feet[distances < density.cutoff]
     density = replace(density, system=system, scale=scale, tails=tails, landmarks=feet[spread(len(feet), LANDMARKS)])
     return replace(part, density=density, points=points, moved=moved)

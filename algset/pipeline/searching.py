@@ -15,6 +15,7 @@ from ..mixture.objective import Mixture
 from ..search import Budget, Sampler, search
 from ..search.counting import reach_count
 from ..search.state import State
+from .findings import Findings
 from .job import Job
 from .patterns import Pattern
 
@@ -40,8 +41,12 @@ class Searcher:
         cloud, points = self.cloud, found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}
+        if self.pattern.steps and 2 * sum(map(len, sharper)) < sum(map(len, found.masses)):
+            # Among noisy sets, an exact one is only a step.
+            return found
         if not sharper:
             return found
+        self.pattern = Pattern()
         rest = (build_component(cloud, c.model, c.members) for c in found.components if c not in sharper)
         return Mixture(cloud, [*sharper.values(), *filter(None, rest)])
 
@@ -57,6 +62,16 @@ class Searcher:
         if self.wanted is not None and known + len(found.masses) > self.wanted:
             reach_count(State(found, self.rng, self.budget), self.wanted - known)
         return found
+
+    def off_steps(self, findings: Findings) -> Findings:
+        """The findings, with the points of any part that is mostly on one step spread over it. It would seem exact."""
+        chart, parts = self.job.chart, []
+        for part in findings.parts:
+            inside = chart.inward(part.points)
+            level = any(steps.is_mostly_level(inside) for steps in self.pattern.steps)
+            blurred = chart.outward(self.pattern.blurred(inside, self.rng)) if level else None
+            parts.append(part if blurred is None else replace(part, points=blurred, moved=None))
+        return replace(findings, parts=parts)
 
     def _larger(self, size: float) -> Cloud:
         most = _MOST_NUMBERS // len(self.job.units)
@@ -83,6 +98,8 @@ def _sharper(cloud: Cloud, component: Component) -> Component | None:
     if not component.exact:
         fit = choose(cloud.points[rows], rules)
         if fit is None or not fit.exact or np.ptp(cloud.points[rows], axis=0).min() == 0 < model.system.rank:
+            return None
+        if np.mean(fit.projection.distances > 10 * fit.noise) > 0.1:
             return None
         model = fit.model
     if (system := sharpen(model.system, cloud.points[rows], rules)) is not model.system:

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from ..fitting.spectrum import principal_frame
 from ..mixture.evidence import evidence
 from ..mixture.partition import best_effort
 from .acceptance import refitted_near
@@ -14,6 +13,7 @@ from .growth import grow
 from .irreducibility import are_pieces
 from .patches import THOROUGH, find_patches
 from .propose.interaction import independent_flats
+from .propose.splits import cut_in_two
 from .state import Move, State
 
 # Each step tries to join or divide only so many components.
@@ -24,7 +24,7 @@ def counted(state: State) -> None:
     """Meet the count that was given or, for few points in many columns, that their eigengap shows."""
     found = state.mixture.components
     flats, clear = independent_flats(state)
-    rough = not any(component.system.rank for component in found) and not all(map(state.is_settled, found))
+    rough = not any(component.system.rank for component in found) and not all(c.white for c in found)
     if count := state.wanted or (len(flats) if clear and rough else None):
         reach_count(state, count)
         trial = state.mixture.trial(state.mixture.components, flats)
@@ -62,8 +62,5 @@ def _more(state: State) -> Iterator[Move]:
         for new in filter(None, [best_effort(cloud, rows), *(grow(cloud, seed, free, state.rules) for seed in seeds)]):
             yield Move([], [new])
     for whole in sorted(state.mixture.components, key=len, reverse=True)[:_TRIED]:
-        points = cloud.points[whole.members]
-        side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, 0]
-        halves = [best_effort(cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True)]
-        if all(halves):
-            yield Move([whole], list(filter(None, halves)))
+        if len(parts := cut_in_two(whole, 0)) == 2:
+            yield Move([whole], parts)

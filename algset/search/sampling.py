@@ -1,5 +1,6 @@
 """Sets that show how the points were taken, and not what they lie on. They fit well, and are no components."""
 
+from collections.abc import Sequence
 from math import exp
 
 import numpy as np
@@ -21,6 +22,13 @@ def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
         return False
     on_surfaces = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
     return 2 * on_surfaces > len(mixture.cloud) and _are_mingled(mixture, rows)
+
+
+def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Component]) -> bool:
+    """Whether a named surface among others falls into many curves, as the ground under a lidar does."""
+    others = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close and c is not surface)
+    curves = sum(part.system.dimension == 1 for part in parts)
+    return surface.model.family.irreducible and curves > 3 and 3 * others > len(mixture.cloud)
 
 
 def is_slice(mixture: Mixture, surface: Component) -> bool:

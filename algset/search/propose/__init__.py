@@ -8,16 +8,16 @@ from .profiles import profiles
 from .pursuit import further_equations
 from .refits import changes_of_family, refits, regrowths
 from .regrouping import regroupings
-from .splits import layers, searches_inside
+from .splits import halves, layers, searches_inside
 from .subsets import best_subsets
 
 PROPOSERS: tuple[Proposer, ...] = (
     everything,
     traced_patches,
-    profiles,
     islands,
     grown_patches,
     pooled,
+    profiles,
     refits,
     changes_of_family,
     regrowths,
@@ -26,6 +26,7 @@ PROPOSERS: tuple[Proposer, ...] = (
     merges,
     further_equations,
     layers,
+    halves,
     regroupings,
     best_subsets,
     wide_patches,

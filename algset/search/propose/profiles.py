@@ -21,7 +21,7 @@ from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
 from ..state import Move, State
-from ..thresholds import ANGLE, CONTRAST, NEW_REGION, STRAINED
+from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED
 
 _FACES = frozenset({"plane", "sphere", *AXIAL})
 _MOST_SECTIONS, _MOST_SEEDS = 16, 300
@@ -42,7 +42,7 @@ class _Profile(NamedTuple):
 def profiles(state: State) -> Iterator[Move]:
     """Named surfaces for the points that have none, and in the place of the components that hold such points."""
     cloud, mixture, rules = state.cloud, state.mixture, state.rules
-    surfaces = [c for c in (*mixture.components, *state.pool) if c.system.dimension == 2 and c.close]
+    surfaces = [c for c in mixture.components if c.system.dimension == 2 and c.close]
     if cloud.points.shape[1] != 3 or not surfaces or rules.frame or rules.degree < 2:
         return
     noise = median(np.repeat([c.noise for c in surfaces], list(map(len, surfaces))))
@@ -63,8 +63,9 @@ def profiles(state: State) -> Iterator[Move]:
 
 
 def _is_named(state: State, component: Component, noise: float) -> bool:
-    """Whether it is a named set that is as close as the others, and so needs no second look."""
-    close = component.noise < STRAINED * noise and component.is_pinned_down
+    """Whether it is a named set that is as close as the others, or just has more noise, and needs no second look."""
+    noisier = component.noise > FINER * noise and component.white and len(component) > POINTS_EACH
+    close = noisier or (component.noise < STRAINED * noise and component.is_pinned_down)
     return component.model.family.irreducible and (close or (state.rules.roughness > 0 and component.close))
 
 

@@ -7,11 +7,13 @@ import numpy as np
 
 from ...fitting.neighbours import nearest, subsample
 from ...fitting.rules import Rules
+from ...fitting.spectrum import principal_frame
 from ...mixture.component import Component, build_component
 from ...mixture.objective import Mixture
-from ...mixture.partition import best_component
+from ...mixture.partition import best_component, best_effort
 from ...polynomials.arrays import Integers
 from ..loop import descend
+from ..sampling import are_scan_lines
 from ..state import Move, State
 from ..thresholds import FILLED, MIRRORED, TWO_LAYERS, UNSURE
 from .births import grown_patches, pooled, traced_patches
@@ -31,6 +33,22 @@ def layers(state: State) -> Iterator[Move]:
             yield Move([old], list(filter(None, sides)))
 
 
+def halves(state: State) -> Iterator[Move]:
+    """The user's terms are taken to be true, so a set of them that misfits is several."""
+    for old in state.untried("halves"):
+        for axis in range(old.system.dimension if state.rules.frame and not old.white else 0):
+            if old in state.mixture.masses:
+                yield Move([old], cut_in_two(old, axis))
+
+
+def cut_in_two(whole: Component, axis: int) -> list[Component]:
+    """The sets of the points on each side of the middle of a principal axis."""
+    points = whole.cloud.points[whole.members]
+    side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, axis]
+    parts = (best_effort(whole.cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True))
+    return list(filter(None, parts))
+
+
 def searches_inside(state: State) -> Iterator[Move]:
     """What a fresh search finds among the members of a doubtful component, under bounds that rule it out."""
     for old in state.untried("inside"):
@@ -43,7 +61,9 @@ def searches_inside(state: State) -> Iterator[Move]:
             yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
         elif sparse or not state.is_settled(old) or _lies_between_two(old):
             highest = system.dimension - (old.filling <= FILLED)
-            yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=highest)))
+            parts = _found_among(state, old.members, replace(rules, highest_dimension=highest))
+            if not are_scan_lines(state.mixture, old, parts):
+                yield Move([old], parts)
 
 
 def _lies_between_two(component: Component) -> bool:
