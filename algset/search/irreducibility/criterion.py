@@ -6,6 +6,7 @@ from math import log, prod, sqrt
 
 import numpy as np
 
+from ...fitting.neighbours import subsample
 from ...fitting.noise import median
 from ...mixture.cloud import connected_parts
 from ...mixture.component import Component, build_component
@@ -18,6 +19,8 @@ from ..thresholds import FILLED, PIECE_NOISE, SINGULAR, SMALL_PART
 _STRAY = 6.0
 # Each further normal direction adds this error, in nats a point, to the comparison of sets that were fitted apart.
 _ERROR = 0.04
+# Two slopes are proportional if the log of their ratio typically varies by less than this.
+_SAME_SLOPE = 0.1
 
 
 def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
@@ -40,13 +43,25 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
 def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
     plain = whole.system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
-    if len(whole.system.degrees) == 1 and plain and _is_crossed(whole):
+    if len(whole.system.degrees) == 1 and _is_crossed(whole) and (plain or _is_product(whole, pieces)):
         return False
     # A large and curved part of an irreducible set spans what the whole does, but for a thin direction at most.
     spans = [p.system.frame.span for p in pieces if p.system.rank > 1 and len(p) > SMALL_PART * len(whole)]
     if min(spans, default=np.inf) < whole.system.frame.span - 1:
         return False
     return any(join_smoothly(*pair) for pair in combinations(pieces, 2))
+
+
+def _is_product(whole: Component, pieces: Sequence[Component]) -> bool:
+    """Whether a hypersurface's slope is that of the product of two others, up to a factor."""
+    if len(pieces) != 2 or any(len(piece.system.degrees) != 1 or piece.system.codimension > 1 for piece in pieces):
+        return False
+    feet, _, slopes = whole.projection.take(subsample(whole.own, 200))
+    systems = [piece.system for piece in pieces]
+    values = [s.monomials(s.frame.coordinates(feet)) @ s.coefficients for s in systems]
+    gradients = [s.jacobians(feet)[:, 0] @ s.frame.axes.T for s in systems]
+    ratios = np.log(np.linalg.norm(values[0] * gradients[1] + values[1] * gradients[0], axis=1) / slopes + 1e-300)
+    return median(np.abs(ratios - median(ratios))) < _SAME_SLOPE
 
 
 def may_be_union(component: Component) -> bool:

@@ -3,7 +3,7 @@
 from ..state import Proposer
 from .births import everything, grown_patches, islands, near_misses, pooled, traced_patches, wide_patches
 from .deaths import deaths
-from .merges import merges
+from .merges import merges, seams
 from .profiles import profiles
 from .pursuit import further_equations
 from .refits import changes_of_family, refits, regrowths
@@ -31,4 +31,5 @@ PROPOSERS: tuple[Proposer, ...] = (
     best_subsets,
     wide_patches,
     searches_inside,
+    seams,
 )

@@ -40,8 +40,23 @@ def merges(state: State) -> Iterator[Move]:
                 break
             if second is first or second not in state.mixture.masses or not alike[index]:
                 continue
-            if state.is_new("pair", frozenset([first.origin, second.origin])):
+            pair = frozenset([first, second])
+            if state.is_new("pair", frozenset([first.origin, second.origin])) and state.is_new("seam", pair):
                 yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
+
+
+def seams(state: State) -> Iterator[Move]:
+    """General sets that join smoothly, once more. At the first attempt they may have held the points of others."""
+    mixture = state.mixture
+    for first in mixture.components:
+        for second in [] if first.model.family.irreducible or first.exact else mixture.touching([first]):
+            new = (
+                first in mixture.masses
+                and second in mixture.masses
+                and state.is_new("seam", frozenset([first, second]))
+            )
+            if new and join_smoothly(first, second) and state.is_new("again", frozenset([first.origin, second.origin])):
+                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True))
 
 
 def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:

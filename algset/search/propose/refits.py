@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...fitting.noise import gate
+from ...fitting.noise import EFFECT_SIZE, gate
 from ...mixture.component import Component, build_component
-from ...mixture.partition import best_fit
+from ...mixture.partition import best_component, best_fit
 from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
@@ -34,6 +34,11 @@ def changes_of_family(state: State) -> Iterator[Move]:
         fit = best_fit(state.cloud, old.rows[core], state.rules, old.model)
         if fit and fit.model.kind != old.model.kind and (new := build_component(state.cloud, fit.model, old.members)):
             yield Move([old], [new])
+        # A few points of other sets can pay for a degree more, and EM would hand them back.
+        if old in state.mixture.masses and old.system.degree > 2 and not old.exact and not old.model.family.irreducible:
+            rules = replace(state.rules, degree=old.system.degree - 1, most_noise=EFFECT_SIZE * old.noise)
+            lower = best_component(state.cloud, old.rows[core], rules)
+            yield from [Move([old], [lower])] if lower and lower.noise < EFFECT_SIZE * old.noise else []
 
 
 def regrowths(state: State) -> Iterator[Move]:
