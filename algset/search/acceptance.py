@@ -30,7 +30,7 @@ def accept(state: State, move: Move) -> bool:
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
         trial = refitted_near(mixture, move)
-        better = trial.gain > MARGIN or _divides(trial)
+        better = trial.gain > MARGIN or _divides(state, trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
             return False
@@ -66,10 +66,12 @@ def refitted_near(mixture: Mixture, move: Move) -> Trial:
     return trial
 
 
-def _divides(trial: Trial) -> bool:
-    """Whether it replaces a component by its pieces. Sets of the same kinds as before could do that without end."""
-    before, after = (sorted(c.system.kind for c in side) for side in (trial.removed, trial.added))
-    return before != after and any(are_pieces(whole, trial.added) for whole in trial.removed)
+def _divides(state: State, trial: Trial) -> bool:
+    """Whether it replaces a component by its pieces. That raises the cost, so no region may do it without end."""
+    whole = next((c for c in trial.removed if len(trial.added) > 1 and are_pieces(c, trial.added)), None)
+    if whole is None:
+        return False
+    return any(state.is_new_region(f"divided {n}", state.cloud.mask(whole.members), DISPLACED) for n in range(_REPAIRS))
 
 
 def _displacing(mixture: Mixture, move: Move) -> Move:

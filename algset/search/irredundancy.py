@@ -36,6 +36,9 @@ def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
     """Whether the part is far finer than the whole, and the whole is not plainly right in spite of that."""
     if whole.noise <= (FINER if small else EFFECT_SIZE) * part.noise:
         return False
+    named = part.model.family.irreducible and part.system.dimension == whole.system.dimension
+    if named and not whole.model.family.irreducible and whole.noise > 2 * FINER * part.noise and part.filling > FILLED:
+        return True
     alike = part.system.dimension < whole.system.dimension or part.system.kind == whole.system.kind
     return whole.thickness > THIN or not ((small and whole.close) or (whole.white and (small or alike)))
 

@@ -21,7 +21,7 @@ from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
 from ..state import Move, State
-from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED
+from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE
 
 _FACES = frozenset({"plane", "sphere", *AXIAL})
 _MOST_SECTIONS, _MOST_SEEDS = 16, 300
@@ -66,6 +66,7 @@ def _is_named(state: State, component: Component, noise: float) -> bool:
     """Whether it is a named set that is as close as the others, or just has more noise, and needs no second look."""
     noisier = component.noise > FINER * noise and component.white and len(component) > POINTS_EACH
     close = noisier or (component.noise < STRAINED * noise and component.is_pinned_down)
+    close = close and len(component) > UNSURE * component.model.parameters
     return component.model.family.irreducible and (close or (state.rules.roughness > 0 and component.close))
 
 

@@ -57,7 +57,9 @@ def searches_inside(state: State) -> Iterator[Move]:
             not (old.exact or old.model.family.irreducible)
             and len(old) * system.codimension < UNSURE * old.model.parameters
         )
-        if rules.roughness and system.degree > 2:
+        # Few irreducible sets need more equations of a high degree than their codimension, and most unions do.
+        surplus = len(system.degrees) > system.rank and system.degrees[0] > 2 and not old.exact
+        if (rules.roughness and system.degree > 2) or surplus:
             yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
         elif sparse or not state.is_settled(old) or _lies_between_two(old):
             highest = system.dimension - (old.filling <= FILLED)
