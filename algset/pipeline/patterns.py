@@ -5,7 +5,6 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..data.quantisation import grid_step
 from ..fitting.neighbours import spread
@@ -21,6 +20,8 @@ _REGULAR = 0.1
 # Steps are noise if spreading the points over them makes the surfaces less than so many times as rough.
 _ROUGHER = 3.0
 _PROBES = 150
+# The triangles on one level have normals that agree to this.
+_ALIKE = 0.004
 
 
 class Steps(NamedTuple):
@@ -54,7 +55,8 @@ class Pattern:
         grids = [axis for axis, column in zip(np.eye(columns), cloud.points.T, strict=True) if grid_step(column)]
         if steps := tuple(filter(None, (_steps(cloud, axis, 1e-9) for axis in grids))):
             return cls(steps)
-        if columns != 3 or len(cloud) < _PROBES or (depth := _steps(cloud, *_commonest_normal(cloud))) is None:
+        normal = _commonest_normal(cloud) if columns == 3 and len(cloud) > _PROBES else None
+        if normal is None or (depth := _steps(cloud, *normal)) is None:
             return cls()
         rougher = _roughness(cloud, depth.spread_over(cloud.points, rng)) > _ROUGHER * _roughness(cloud, cloud.points)
         return cls(() if rougher else (depth,))
@@ -81,7 +83,7 @@ def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
     return Steps(direction, levels, widths) if regular and coarse and mingled > _MINGLED else None
 
 
-def _commonest_normal(cloud: Cloud) -> tuple[Floats, float]:
+def _commonest_normal(cloud: Cloud) -> tuple[Floats, float] | None:
     """Of the triangles between neighbours; and how far apart two heights along it may be on one level."""
     rows = spread(len(cloud), _PROBES)
     edges = cloud.points[cloud.neighbours[rows, :6]] - cloud.points[rows, None]
@@ -89,12 +91,12 @@ def _commonest_normal(cloud: Cloud) -> tuple[Floats, float]:
     normals = np.cross(pairs[:, 0], pairs[:, 1])
     areas = np.linalg.norm(normals, axis=1)
     wide = areas > 0.3 * np.prod(np.linalg.norm(pairs, axis=2), axis=1)
-    if wide.sum() < _PROBES:
-        return np.eye(3)[0], np.inf
     pairs, normals = pairs[wide], normals[wide] / areas[wide, None]
-    normals *= np.sign(normals @ np.sqrt([2, 3, 5]))[:, None]
-    angles, alike = KDTree(normals).query(normals[::8], len(normals) // 25)
-    level = pairs[alike[angles[:, -1].argmin()]].reshape(-1, 3)
+    cells = np.abs(np.rint(normals / _ALIKE) @ (4 / _ALIKE) ** np.arange(3))
+    values, counts = np.unique(cells, return_counts=True)
+    if counts.max(initial=0) < _PROBES / 10:
+        return None
+    level = pairs[cells == values[counts.argmax()]].reshape(-1, 3)
     direction = np.linalg.svd(level, full_matrices=False)[2][-1]
     return direction, 20 * sqrt(np.mean((level @ direction) ** 2)) + 1e-3 * median(cloud.radii)
 

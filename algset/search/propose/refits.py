@@ -33,6 +33,7 @@ def changes_of_family(state: State) -> Iterator[Move]:
             core = core[without_pivots(old.model, old.projection.take(core))]
         fit = best_fit(state.cloud, old.rows[core], state.rules, old.model)
         if fit and fit.model.kind != old.model.kind and (new := build_component(state.cloud, fit.model, old.members)):
+            state.is_new("family", new)
             yield Move([old], [new])
         # A few points of other sets can pay for a degree more, and EM would hand them back.
         if old in state.mixture.masses and old.system.degree > 2 and not old.exact and not old.model.family.irreducible:
