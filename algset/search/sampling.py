@@ -11,17 +11,26 @@ from ..mixture.cloud import NEIGHBOURS
 from ..mixture.component import Component
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Integers
-from .thresholds import FILLED, FINE, FINER, SHEET
+from .thresholds import FILLED, FINE, FINER, SHEET, UNSURE
 
 _BALL = 4 * np.pi / 3
 
 
 def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
     """Whether a curve through some points would only be a row of a mesh, on faces that have not been found."""
-    if dimension != 1 or mixture.cloud.points.shape[1] != 3:
-        return False
+    return dimension == 1 and is_part(mixture) and _are_mingled(mixture, rows)
+
+
+def is_part(mixture: Mixture) -> bool:
+    """Whether close surfaces in space hold most of the points."""
     on_surfaces = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
-    return 2 * on_surfaces > len(mixture.cloud) and _are_mingled(mixture, rows)
+    return mixture.cloud.points.shape[1] == 3 and 2 * on_surfaces > len(mixture.cloud)
+
+
+def is_sparse(component: Component) -> bool:
+    """Whether a general set has so few points for each parameter that it could pass through several small faces."""
+    few = len(component) * component.system.codimension < UNSURE * component.model.parameters
+    return few and not component.model.family.irreducible
 
 
 def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Component]) -> bool:
@@ -68,4 +77,4 @@ def _are_mingled(mixture: Mixture, rows: Integers) -> bool:
     """Whether some points are no nearer to each other than to their other neighbours, which are too dense for clutter."""
     cloud = mixture.cloud
     clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * _BALL * median(cloud.radii[rows]) ** 3
-    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 0.5 and FINER * clutter < NEIGHBOURS
+    return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 2 / 3 and FINER * clutter < NEIGHBOURS

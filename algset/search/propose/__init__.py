@@ -14,11 +14,11 @@ from .subsets import best_subsets
 PROPOSERS: tuple[Proposer, ...] = (
     everything,
     traced_patches,
+    changes_of_family,
+    profiles,
     islands,
     grown_patches,
     pooled,
-    changes_of_family,
-    profiles,
     refits,
     regrowths,
     near_misses,

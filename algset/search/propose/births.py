@@ -14,7 +14,7 @@ from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
-from ..sampling import is_row
+from ..sampling import is_part, is_row, is_sparse
 from ..state import Move, State
 from ..thresholds import (
     CLUTTERED,
@@ -183,7 +183,7 @@ def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], C
 def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
     """A loose fit would hide better ones, so it waits in the pool."""
     if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
-        if state.is_settled(candidate):
+        if state.is_settled(candidate) and not (is_sparse(candidate) and is_part(state.mixture)):
             yield from _birth(state, candidate)
         else:
             state.pool.append(candidate)

@@ -8,6 +8,7 @@ from ...fitting.noise import gate
 from ...mixture.component import Component
 from ...mixture.seams import PARALLEL
 from ...polynomials.arrays import Integers
+from ..sampling import is_part
 from ..state import State
 
 _MOST_SETS = 12
@@ -28,7 +29,7 @@ def doubtful_clusters(state: State, name: str) -> Iterator[list[Component]]:
 
 def _is_doubtful(state: State, component: Component) -> bool:
     """Whether it may have strayed from one set to another, or ends where another takes over."""
-    if component.exact:
+    if component.exact or (component.model.family.irreducible and component.close and is_part(state.mixture)):
         return False
     beyond = np.flatnonzero(~component.reached)
     return (

@@ -48,6 +48,8 @@ def profiles(state: State) -> Iterator[Move]:
     noise = median(np.repeat([c.noise for c in surfaces], list(map(len, surfaces))))
     doubtful = [c for c in mixture.components if not _is_named(state, c, noise)]
     free = mixture.unexplained | cloud.mask(np.concatenate([np.arange(0), *(c.members for c in doubtful)]))
+    for waiting in state.pool:
+        free[waiting.members] &= not _is_noisier(waiting, noise)
     rows = np.flatnonzero(free & (ANGLE * cloud.radii > noise))
     if len(rows) < _FEWEST or not state.is_new_region("profiles", cloud.mask(rows), 2 * NEW_REGION):
         return
@@ -64,10 +66,15 @@ def profiles(state: State) -> Iterator[Move]:
 
 def _is_named(state: State, component: Component, noise: float) -> bool:
     """Whether it is a named set that is as close as the others, or just has more noise, and needs no second look."""
-    noisier = component.noise > FINER * noise and component.white and len(component) > POINTS_EACH
-    close = noisier or (component.noise < STRAINED * noise and component.is_pinned_down)
+    close = _is_noisier(component, noise) or (component.noise < STRAINED * noise and component.is_pinned_down)
     close = close and len(component) > UNSURE * component.model.parameters
     return component.model.family.irreducible and (close or (state.rules.roughness > 0 and component.close))
+
+
+def _is_noisier(component: Component, noise: float) -> bool:
+    """Whether it is a large flat or sphere with nothing but more noise, as the far wall of a depth frame has."""
+    named = component.model.family.irreducible and len(component) > POINTS_EACH
+    return named and component.noise > FINER * noise and component.white
 
 
 def _is_same(component: Component, members: Integers) -> bool:
