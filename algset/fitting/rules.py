@@ -31,6 +31,7 @@ class Rules:
     roughness: float = 0.0
     highest_dimension: int = 2**31
     most_noise: float = float("inf")
+    most_parameters: float = float("inf")
     # The share of a set's points that a fit is made to.
     sampled: float = 1.0
     # Whether the points are the lines that a range sensor has drawn on surfaces.

@@ -126,6 +126,8 @@ class _Contest:
     def _is_worth(self, family: Family, size: int, sample: Sample) -> bool:
         """Whether a family has points enough, and could improve on what explains the points already."""
         frame, count = sample.frame, len(self.points)
+        if size - 1 > self.rules.most_parameters:
+            return False
         if frame.span == self.rules.dimension or not affordable(frame.span, family.degree, count, size):
             return False
         if self.hasty and (count < 1.3 * size + 3 or (family.degree > 2 and size > _HASTY_TERMS)):

@@ -51,9 +51,9 @@ _INDEPENDENT, _MOST_SHARING = 400, 6
 _CLOSE, THIN = 0.01, 0.012
 # A set is fitted to this many points, or to ten for each parameter.
 _FITTED = 1000
-# The nats for each point on a border, which is one if the mean cosine between members and strangers is below minus the
-# second number. It is measured on so many members.
-_BORDER, _OPPOSED, _PROBED = 0.8, 0.35, 400
+# At a border, a point's strangers lie opposite to its fellow members. It pays these nats for each unit of that cosine
+# beyond the second number, which chance reaches. So many members are measured.
+_BORDER, _OPPOSED, _PROBED = 2.5, 0.4, 400
 # A component whose members change by less than this share counts as the same one.
 _SAME = 0.15
 
@@ -194,7 +194,7 @@ class Component:
         inward = cloud.points[self.members[self.neighbours[places]]].mean(axis=1) - points
         lengths = np.linalg.norm(outward, axis=1) * np.linalg.norm(inward, axis=1) + 1e-300
         opposed, border = -np.sum(np.einsum("pv,pv->p", outward, inward) / lengths), strange.any(axis=1).sum()
-        return _BORDER * border / len(places) if opposed > _OPPOSED * border else 0.0
+        return _BORDER * max(opposed - _OPPOSED * border, 0) / len(places)
 
     @cached_property
     def _fixed_cost(self) -> float:

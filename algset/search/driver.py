@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..mixture.cloud import Cloud
+from ..mixture.component import THIN
 from ..mixture.objective import Mixture
 from ..mixture.partition import carried_over
 from .counting import counted
@@ -35,13 +36,13 @@ def search(
     state = State(start, rng, budget, wanted)
     may_grow = sampler is not None and sampler.available > 1.2 * len(start.cloud)
     may_blur = sampler is not None and not start.cloud.rules.swept
-    state = _descended(state, lambda s: (may_grow and _shortage(s.mixture) > 1) or (may_blur and s.sweep_scatter > 0))
+    state = _descended(state, lambda s: (may_grow and _shortage(s) > 1) or (may_blur and s.sweep_scatter > 0))
     if sampler and may_blur and state.sweep_scatter:
         return search(Mixture(sampler.blur(state.sweep_scatter)), rng, budget, wanted, sampler)
     found = bool(state.mixture.masses)
-    if sampler and may_grow and (not found or _shortage(state.mixture) > 1) and budget.is_left():
+    if sampler and may_grow and (not found or _shortage(state) > 1) and budget.is_left():
         # Sets with very few points each look like no structure at all, so that is checked once on many more.
-        larger = sampler.draw(len(start.cloud) * (max(_shortage(state.mixture), 3) if found else 8))
+        larger = sampler.draw(len(start.cloud) * (max(_shortage(state), 3) if found else 8))
         sure = [c for c in state.mixture.components if state.is_settled(c) and (c.is_pinned_down or not c.white)]
         start = carried_over(state.mixture, sure, larger.under(state.rules))
         return search(start, rng, budget, wanted, sampler if found else None)
@@ -72,15 +73,25 @@ def _descended(state: State, starved: Callable[[State], bool]) -> State:
 
 
 def _is_rough(mixture: Mixture) -> bool:
-    """Whether many points are on sets that fit closely but not to the noise. The user's terms are taken to be true."""
-    rough = sum(len(component) for component in mixture.masses if component.close and not component.white)
+    """Whether many points are on sets that fit closely but not to the noise. The user's terms are taken to be true.
+
+    In a room the walls take in what hangs on them and are not close, so several named surfaces that misfit count too.
+    """
+    misfits = [component for component in mixture.masses if not component.white]
+    thin = THIN if mixture.cloud.rules.roughness else THIN / 10
+    walls = [c for c in misfits if c.system.dimension > 1 and c.model.family.irreducible and c.thickness < thin]
+    count = sum(len(c) for c in misfits if c.close or (len(walls) > 2 and c in walls))
     explained = max(sum(map(len, mixture.masses)), len(mixture.cloud) / 2)
-    return rough > ROUGH_SHARE * explained and mixture.cloud.rules.frame is None
+    return count > ROUGH_SHARE * explained and mixture.cloud.rules.frame is None
 
 
-def _shortage(mixture: Mixture) -> float:
+def _shortage(state: State) -> float:
     """By what factor the typical component has too few points; one unless that is clearly so, of several."""
-    sizes = [len(component) for component in mixture.masses]
+    mixture, sizes = state.mixture, [len(component) for component in state.mixture.masses]
+    # Large sets that wait, or that misfit, may yet take the small ones in.
+    doubtful = [*(c for c in state.pool if c.thickness < THIN), *(c for c in mixture.masses if not state.is_settled(c))]
+    if sum(len(c) for c in doubtful if len(c) > POINTS_EACH) > ROUGH_SHARE / 2 * len(state.cloud):
+        return 1.0
     crowded = len(sizes) > 11 and not mixture.cloud.rules.roughness
     typical = np.median(sizes if crowded else np.repeat(sizes, sizes)) if len(sizes) > 3 else np.inf
     return float(POINTS_EACH / typical) if 2.5 * typical < POINTS_EACH else 1.0

@@ -4,7 +4,7 @@ from ..state import Proposer
 from .births import everything, grown_patches, islands, near_misses, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import merges, seams
-from .profiles import profiles
+from .profiles import profiles, profiles_inside
 from .pursuit import further_equations
 from .refits import changes_of_family, refits, regrowths
 from .regrouping import regroupings
@@ -14,16 +14,17 @@ from .subsets import best_subsets
 PROPOSERS: tuple[Proposer, ...] = (
     everything,
     traced_patches,
-    changes_of_family,
     profiles,
     islands,
     grown_patches,
     pooled,
     refits,
+    changes_of_family,
     regrowths,
     near_misses,
     deaths,
     merges,
+    profiles_inside,
     further_equations,
     layers,
     halves,

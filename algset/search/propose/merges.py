@@ -10,7 +10,7 @@ from ...fitting.neighbours import subsample
 from ...fitting.noise import gate
 from ...fitting.rules import Rules
 from ...fitting.selection import choose
-from ...mixture.component import Component, build_component
+from ...mixture.component import THIN, Component, build_component
 from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
@@ -74,14 +74,22 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
         highest, parameters = rules.degree, np.inf
     elif smooth and dimension == 2:
         highest = max(highest, 4)
-    if not (near or smooth) and all(part.model.family.irreducible and part.is_pinned_down for part in parts):
-        return
-    for degree in sorted({own, own if first.exact and second.exact else min(highest, rules.degree)}):
-        fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree, dimension=dimension))
+    degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
+    if not near and all(_is_sure(state, part) for part in parts):
+        degrees = {max(degrees)} if smooth else set()
+    rules = replace(rules, dimension=dimension, most_parameters=parameters)
+    for degree in sorted(degrees):
+        fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))
         if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
             members, reach = np.union1d(first.members, second.members), NEAR * gate(fit.system.codimension) * fit.noise
             members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
             yield from filter(None, [build_component(state.cloud, fit.model, members)])
+
+
+def _is_sure(state: State, part: Component) -> bool:
+    """Whether it is a named set that is too long for its noise to be a piece of another."""
+    rough = state.rules.roughness > 0 and part.thickness < THIN / 10
+    return part.model.family.irreducible and (part.is_pinned_down or rough)
 
 
 def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
@@ -89,8 +97,10 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
     size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
     cores = [part.members[part.reached[part.own]] for part in parts]
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
-    fit = choose(points, replace(rules, roughness=0, sampled=len(points) / sum(map(len, parts))), hasty=True)
-    if fit is None or fit.noise > (2.5 + 3 * rules.roughness) * worst:
+    bent = not all(part.model.family.irreducible and part.is_pinned_down for part in parts)
+    limit, sampled = (1.3 + 1.2 * bent + 3 * rules.roughness) * worst, len(points) / sum(map(len, parts))
+    fit = choose(points, replace(rules, roughness=0, sampled=sampled, most_noise=2 * limit), hasty=True)
+    if fit is None or fit.noise > limit:
         return None
     for _ in range(2):
         reach = gate(fit.system.codimension, 0.98) * fit.noise

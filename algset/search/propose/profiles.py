@@ -4,7 +4,7 @@ Such a face may be too narrow for any patch to lie on it, and one general surfac
 section each is a dense line or arc, which three of its points fix.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ...fitting.shapes.kinds import AXIAL
 from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
+from ..sampling import is_part
 from ..state import Move, State
 from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE
 
@@ -40,16 +41,25 @@ class _Profile(NamedTuple):
 
 
 def profiles(state: State) -> Iterator[Move]:
-    """Named surfaces for the points that have none, and in the place of the components that hold such points."""
+    """Named surfaces for the points of a part that have none, before a general set takes several of them."""
+    return _faces(state, ()) if is_part(state.mixture) else iter(())
+
+
+def profiles_inside(state: State) -> Iterator[Move]:
+    """The same in the place of any components that are not plainly right."""
+    return _faces(state, state.mixture.components)
+
+
+def _faces(state: State, replaceable: Sequence[Component]) -> Iterator[Move]:
     cloud, mixture, rules = state.cloud, state.mixture, state.rules
     surfaces = [c for c in mixture.components if c.system.dimension == 2 and c.close]
-    if cloud.points.shape[1] != 3 or not surfaces or rules.frame or rules.degree < 2:
+    if cloud.points.shape[1] != 3 or sum(map(len, surfaces)) < len(cloud) / 4 or rules.frame or rules.degree < 2:
         return
     noise = median(np.repeat([c.noise for c in surfaces], list(map(len, surfaces))))
-    doubtful = [c for c in mixture.components if not _is_named(state, c, noise)]
+    doubtful = [c for c in replaceable if not _is_named(state, c, noise)]
     free = mixture.unexplained | cloud.mask(np.concatenate([np.arange(0), *(c.members for c in doubtful)]))
     for waiting in state.pool:
-        free[waiting.members] &= not _is_noisier(waiting, noise)
+        free[waiting.members] &= not (_is_noisier(waiting, noise) or (waiting.close and len(waiting) > POINTS_EACH))
     rows = np.flatnonzero(free & (ANGLE * cloud.radii > noise))
     if len(rows) < _FEWEST or not state.is_new_region("profiles", cloud.mask(rows), 2 * NEW_REGION):
         return
@@ -60,7 +70,9 @@ def profiles(state: State) -> Iterator[Move]:
         if any(c.model.family.irreducible and _is_same(c, members) for c in doubtful):
             continue
         face = best_component(cloud, members, replace(rules, shapes=shapes, dimension=2), start)
-        faces += [face] if face and face.noise < STRAINED * noise else []
+        # A patch of a general surface fills its gate, and misfits.
+        if face and face.noise < STRAINED * noise and (replaceable or face.white):
+            faces.append(face)
     yield from _moves(state, doubtful, faces)
 
 
