@@ -196,6 +196,10 @@ class Component:
         opposed, border = -np.sum(np.einsum("pv,pv->p", outward, inward) / lengths), strange.any(axis=1).sum()
         return _BORDER * max(opposed - _OPPOSED * border, 0) / len(places)
 
+    @property
+    def is_trimmed(self) -> bool:
+        return self._border_price > 0
+
     @cached_property
     def _fixed_cost(self) -> float:
         system, place = self.system, log(len(self.cloud))

@@ -9,9 +9,11 @@ from ..fitting.neighbours import nearest, subsample
 from ..fitting.noise import gate, median
 from .component import Component
 
-# The cosine above which tangents are parallel, and the price for each point of the smaller of two surfaces with a seam.
-# That is nearly the bit that says which side of the seam the point is on.
-PARALLEL, _SEAM = 0.92, 0.6
+# The cosine above which tangents are parallel.
+PARALLEL = 0.92
+# The price for each point of the smaller of two surfaces with a seam, if none, one or both are general. The last is
+# nearly the bit that says which side of the seam the point is on. Named faces are designed to meet so.
+_SEAMS = (0.0, 0.2, 0.6)
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -37,11 +39,10 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
 
     Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
     """
-    changed, neighbours = (
-        [c for c in group if not c.model.family.irreducible and c.system.dimension > 1]
-        for group in (changed, neighbours)
-    )
-    pairs = (sorted(pair, key=len) for pair in (*combinations(changed, 2), *product(changed, neighbours)))
-    return sum(
-        _SEAM * len(small) for small, large in pairs if small.cells & large.cells and join_smoothly(small, large)
-    )
+    changed, neighbours = ([c for c in group if c.system.dimension > 1] for group in (changed, neighbours))
+    total = 0.0
+    for pair in (*combinations(changed, 2), *product(changed, neighbours)):
+        small, large = sorted(pair, key=len)
+        price = _SEAMS[sum(not component.model.family.irreducible for component in pair)]
+        total += price * len(small) if price and small.cells & large.cells and join_smoothly(small, large) else 0
+    return total

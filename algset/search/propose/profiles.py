@@ -22,7 +22,7 @@ from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
 from ..sampling import is_part
 from ..state import Move, State
-from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE
+from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
 
 _FACES = frozenset({"plane", "sphere", *AXIAL})
 _MOST_SECTIONS, _MOST_SEEDS = 16, 300
@@ -42,15 +42,19 @@ class _Profile(NamedTuple):
 
 def profiles(state: State) -> Iterator[Move]:
     """Named surfaces for the points of a part that have none, before a general set takes several of them."""
-    return _faces(state, ()) if is_part(state.mixture) else iter(())
+    return _faces(state, (), "profiles") if is_part(state.mixture) else iter(())
 
 
 def profiles_inside(state: State) -> Iterator[Move]:
     """The same in the place of any components that are not plainly right."""
-    return _faces(state, state.mixture.components)
+    for attempt in range(VISITS):
+        yield from _faces(state, state.mixture.components, f"profiles {attempt}")
+        # All the faces of a general surface must be found at once, which takes some luck.
+        if not any(component.is_trimmed for component in state.mixture.masses):
+            return
 
 
-def _faces(state: State, replaceable: Sequence[Component]) -> Iterator[Move]:
+def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterator[Move]:
     cloud, mixture, rules = state.cloud, state.mixture, state.rules
     surfaces = [c for c in mixture.components if c.system.dimension == 2 and c.close]
     if cloud.points.shape[1] != 3 or sum(map(len, surfaces)) < len(cloud) / 4 or rules.frame or rules.degree < 2:
@@ -61,7 +65,7 @@ def _faces(state: State, replaceable: Sequence[Component]) -> Iterator[Move]:
     for waiting in state.pool:
         free[waiting.members] &= not (_is_noisier(waiting, noise) or (waiting.close and len(waiting) > POINTS_EACH))
     rows = np.flatnonzero(free & (ANGLE * cloud.radii > noise))
-    if len(rows) < _FEWEST or not state.is_new_region("profiles", cloud.mask(rows), 2 * NEW_REGION):
+    if len(rows) < _FEWEST or not state.is_new_region(name, cloud.mask(rows), 2 * NEW_REGION):
         return
     points, faces = cloud.points[rows], []
     shapes = rules.shapes or _FACES - ({"torus"} if rules.degree < 4 else set())
