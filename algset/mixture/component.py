@@ -53,7 +53,9 @@ _CLOSE, THIN = 0.01, 0.012
 _FITTED = 1000
 # At a border, a point's strangers lie opposite to its fellow members. It pays these nats for each unit of that cosine
 # beyond the second number, which chance reaches. So many members are measured.
-_BORDER, _OPPOSED, _PROBED = 2.5, 0.4, 400
+_BORDER, _OPPOSED, _PROBED = 4.5, 0.12, 400
+# Neighbours that are this many noise levels apart show the dimension of what they lie on.
+_BEYOND_NOISE = 12.0
 # A component whose members change by less than this share counts as the same one.
 _SAME = 0.15
 
@@ -122,8 +124,15 @@ class Component:
     @cached_property
     def filling(self) -> float:
         """The dimension that the members have, over the set's. It is well below one if they lie on smaller sets."""
-        dimension = self.system.dimension
-        return local_dimension(self._along[1].squares[:500]) / dimension if dimension > 1 else 1.0
+        dimension, squares = self.system.dimension, self._along[1].squares[:500]
+        if dimension < 2:
+            return 1.0
+        # Noise fills any set at its own scale, so dense points are thinned until their neighbours are well beyond it.
+        count = int(len(self) * np.sqrt(median(squares[:, -1])) / (_BEYOND_NOISE * self.noise))
+        if max(count, 50 * dimension) < len(self):
+            feet = self.projection.feet[subsample(self.own, max(count, 50 * dimension))]
+            squares = along_neighbours(self.system, feet, np.arange(len(feet))).squares
+        return local_dimension(squares) / dimension
 
     @cached_property
     def log_across(self) -> Floats:

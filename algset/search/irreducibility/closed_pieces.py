@@ -10,7 +10,7 @@ from ...fitting.rules import Rules
 from ...mixture.cloud import connected_parts
 from ...mixture.component import Component
 from ...mixture.partition import best_component
-from ...polynomials.arrays import Integers
+from ...polynomials.arrays import Integers, Mask
 from ..growth import grow
 from ..patches import GLANCE, find_patches
 from ..state import State
@@ -24,7 +24,10 @@ def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
     rules = replace(state.rules, degree=system.degree, highest_dimension=system.dimension + (system.rank > 1))
     # A reducible hypersurface has a factor of at most half its degree.
     first = replace(rules, degree=system.degree // 2) if system.rank == 1 else rules
-    for piece in chain(_apart(state, whole, first), _grown(state, whole, whole.members, first)):
+    # A region of the whole's own degree tends to run on into the other pieces.
+    lower = [replace(first, degree=first.degree - 1)] if system.rank > 1 and not _regular(whole).all() else []
+    grown = (_grown(state, whole, whole.members, each) for each in [*lower, first] if each.degree)
+    for piece in chain(_apart(state, whole, first), chain.from_iterable(grown)):
         if not piece or not is_simpler(piece.system, system) or piece.noise > PIECE_NOISE * whole.noise:
             continue
         rest = whole.members[piece.gates(whole.members) > NEAR]
@@ -33,21 +36,29 @@ def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
         second = replace(rules, degree=max(system.degree - piece.system.degree * (system.rank == 1), 1))
         for other in chain([best_component(state.cloud, rest, second)], islice(_grown(state, whole, rest, second), 1)):
             if other and other.noise < PIECE_NOISE * whole.noise:
-                yield shared_out(whole, [piece, other])
+                yield (pieces := shared_out(whole, [piece, other]))
+                # The first piece may be only a part of its set, and is then fitted again to what the second leaves.
+                if system.rank > 1 and not all(each.white for each in pieces) and other.white:
+                    left = best_component(state.cloud, whole.members[other.gates(whole.members) > NEAR], rules)
+                    yield shared_out(whole, [left, other]) if left else []
 
 
 def _apart(state: State, whole: Component, rules: Rules) -> Iterator[Component | None]:
     """The sets of the largest parts that are left when the points near singular ones are taken out."""
-    system, feet = whole.system, whole.projection.feet[whole.own]
-    regular = np.ones(len(whole), bool)
-    if system.rank > 1 and len(whole) * len(system.degrees) * system.frame.span < 200_000:
-        weakest = np.linalg.svd(system.jacobians(feet), compute_uv=False)[:, system.rank - 1]
-        regular = weakest > 0.5 * np.median(weakest)
-    parts = connected_parts(whole.neighbours, regular, max(len(whole) // 20, 13))
+    parts = connected_parts(whole.neighbours, _regular(whole), max(len(whole) // 20, 13))
     for part in parts[:PIECE_ATTEMPTS] if len(parts) > 1 else []:
         if found := best_component(state.cloud, whole.members[part], rules):
             inside = state.cloud.mask(whole.members)
             yield grow(state.cloud, found.members, inside, rules, found.model, ceiling=1.3 * whole.noise)
+
+
+def _regular(whole: Component) -> Mask:
+    """Which members are far from the singular points of a set of several equations."""
+    system = whole.system
+    if system.rank < 2 or len(whole) * len(system.degrees) * system.frame.span > 200_000:
+        return np.ones(len(whole), bool)
+    weakest = np.linalg.svd(system.jacobians(whole.projection.feet[whole.own]), compute_uv=False)[:, system.rank - 1]
+    return weakest > 0.5 * np.median(weakest)
 
 
 def _grown(state: State, whole: Component, among: Integers, rules: Rules) -> Iterator[Component]:
@@ -60,6 +71,7 @@ def _grown(state: State, whole: Component, among: Integers, rules: Rules) -> Ite
     for patch in islice(patches, PIECE_ATTEMPTS):
         tried[patch.rows] = True
         if piece := grow(cloud, patch.rows, inside, rules, ceiling=1.3 * whole.noise):
-            tried[piece.members] = True
+            # A region that has run on into the other pieces says nothing of where to start next.
+            tried[piece.members] |= is_simpler(piece.system, whole.system)
             if len(piece) > SCRAP * len(among):
                 yield piece
