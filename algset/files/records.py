@@ -11,6 +11,7 @@ from ..fitting.shapes import Shape
 from ..mixture.background import Background
 from ..mixture.density import Density
 from ..mixture.posterior import Posterior
+from ..mixture.skew import Skewed
 from ..pipeline.options import HIGHEST_DEGREE
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
@@ -174,7 +175,7 @@ def _read_columns(record: Record) -> tuple[str, ...]:
 
 
 def _write_posterior(posterior: Posterior) -> Fields:
-    background = posterior.background
+    background, skewed = posterior.background, posterior.background.skewed
     return {
         "densities": [_write_density(density) for density in posterior.densities],
         "background": {
@@ -182,6 +183,12 @@ def _write_posterior(posterior: Posterior) -> Fields:
             "frame": _write_frame(background.frame),
             "centres": background.centres,
             "widths": background.widths,
+            "skewed": skewed
+            and {
+                "frame": _write_frame(skewed.frame),
+                "powers": skewed.powers,
+                "gaussian": _write_frame(skewed.gaussian),
+            },
         },
         "shares": posterior.shares,
         "units": posterior.units,
@@ -204,7 +211,21 @@ def _read_background(record: Record, columns: int) -> Background:
     if (cells := record.since(2, "centres", None)).value is not None:
         centres = cells.floats(None, frame.span)
         widths = record["widths"].floats(len(centres), frame.span, least=POSITIVE)
-    return Background(record["log_uniform"].real(), frame, centres, widths)
+    skewed = record.since(2, "skewed")
+    return Background(
+        record["log_uniform"].real(),
+        frame,
+        centres,
+        widths,
+        None if skewed.value is None else _read_skewed(skewed, columns),
+    )
+
+
+def _read_skewed(record: Record, columns: int) -> Skewed:
+    frame = _read_frame(record["frame"], columns)
+    powers = record["powers"].floats(frame.span, least=POSITIVE)
+    record["powers"].require((powers <= 1).all(), "at most 1")
+    return Skewed(frame, powers, _read_frame(record["gaussian"], frame.span))
 
 
 def _write_density(density: Density) -> Fields:

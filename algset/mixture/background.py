@@ -9,6 +9,7 @@ from scipy.spatial import ConvexHull
 from ..fitting.spectrum import principal_frame
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Frame
+from .skew import Skewed
 
 # A point this many times as far out as nine in ten would make all the others seem crowded.
 _WILD = 10
@@ -26,16 +27,17 @@ class Background:
 
     The uniform density goes on outside the cloud, so that a far point is an outlier and not a component's tail. The
     cells are Gaussians with (cells, span) ``centres`` and ``widths`` in the frame's coordinates. They are round, so
-    they can follow a skewed or lumpy cloud but not a thin set.
+    they can follow a skewed or lumpy cloud but not a thin set. The last density is the ``skewed`` one, if any.
     """
 
     log_uniform: float
     frame: Frame
     centres: Floats
     widths: Floats
+    skewed: Skewed | None = None
 
     @classmethod
-    def around(cls, points: Floats, floor: float, dimension: int | None = None) -> "Background":
+    def around(cls, points: Floats, floor: float, dimension: int | None = None, may_skew: bool = False) -> "Background":
         """If sets are known to have a ``dimension``, the background is thin in no direction that they are thin in."""
         points = points[is_tame(points)]
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
@@ -49,10 +51,11 @@ class Background:
             volumes.append(np.log(np.ptp(points, axis=0) + floor).sum())
             if 1 < frame.span <= _HULL_SPAN and len(points) > 3 * _HULL_SPAN:
                 volumes.append(_log_convex_volume(inside) + np.log(scales).sum())
-        return cls(-float(min(volumes)), frame, *_cells(inside, scales))
+        skewed = Skewed.around(points, _ASPECT) if may_skew and len(points) > _CELL_POINTS > points.shape[1] else None
+        return cls(-float(min(volumes)), frame, *_cells(inside, scales), skewed)
 
     def __len__(self) -> int:
-        return 2 + len(self.centres)
+        return 2 + len(self.centres) + (self.skewed is not None)
 
     def log_densities(self, points: Floats) -> Floats:
         """One row for each density."""
@@ -61,7 +64,8 @@ class Background:
         constants = np.log(widths * self.frame.scales).sum(axis=1) + span * log(2 * pi) / 2
         constants += ((centres / widths) ** 2).sum(axis=1) / 2
         logs = (centres / widths**2) @ inside.T - (0.5 / widths**2) @ (inside**2).T - constants[:, None]
-        return np.vstack([np.full(len(points), self.log_uniform), logs])
+        skewed = [self.skewed.log_density(points)] if self.skewed else []
+        return np.vstack([np.full(len(points), self.log_uniform), logs, *skewed])
 
 
 def is_tame(points: Floats) -> np.ndarray:

@@ -22,8 +22,8 @@ class Cloud:
     background: Background
 
     @classmethod
-    def of(cls, points: Floats, rules: Rules) -> "Cloud":
-        return cls(points, rules, Background.around(points, rules.floor, rules.dimension))
+    def of(cls, points: Floats, rules: Rules, may_skew: bool = False) -> "Cloud":
+        return cls(points, rules, Background.around(points, rules.floor, rules.dimension, may_skew))
 
     def __len__(self) -> int:
         return len(self.points)

@@ -87,7 +87,8 @@ class Chart:
         log_uniform = background.log_uniform - self.axes.shape[1] * log(self.size)
         frame = self._frame(background.frame)
         if not self.thickness:
-            return replace(background, log_uniform=log_uniform, frame=frame)
+            skewed = background.skewed and replace(background.skewed, frame=self._frame(background.skewed.frame))
+            return replace(background, log_uniform=log_uniform, frame=frame, skewed=skewed)
         others = complement(frame.axes)
         count, padding = others.shape[1], ((0, 0), (0, others.shape[1]))
         scales = np.r_[frame.scales, np.full(count, self.thickness * self.size)]

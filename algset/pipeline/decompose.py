@@ -11,7 +11,7 @@ from ..data.blas import one_blas_thread
 from ..data.progress import working
 from ..data.quantisation import rounding_noise, single_precision_noise
 from ..data.validation import exact_rows, open_points
-from ..fitting.shapes.kinds import KINDS
+from ..fitting.shapes.kinds import AXIAL, FACES, KINDS
 from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
 from ..mixture.partition import from_partition
@@ -27,7 +27,7 @@ from .job import KEPT, Draft, Job
 from .measuring import Surveys
 from .notes import FEWEST, result_notes
 from .residual_search import extend_to_all_rows
-from .revision import as_one_set, without_edges
+from .revision import as_one_set
 from .searching import Searcher
 from .units import in_best_units
 
@@ -104,7 +104,11 @@ def _cloud(job: Job) -> Cloud:
     floor = max(job.rules.floor, rounding / job.chart.size)
     dimensions = {KINDS[kind].dimension for kind in job.rules.shapes}
     dimension = dimensions.pop() if len(dimensions) == 1 else job.rules.dimension
-    return Cloud.of(job.inside, replace(job.rules, floor=floor, dimension=dimension))
+    # Cylinders can tile any other face, so those compete too, and are left out at the end.
+    shapes = job.rules.shapes | FACES if job.rules.shapes & AXIAL else job.rules.shapes
+    return Cloud.of(
+        job.inside, replace(job.rules, floor=floor, dimension=dimension, shapes=shapes), not job.chart.thickness
+    )
 
 
 def _is_searchable(job: Job) -> bool:
@@ -130,7 +134,7 @@ def _searched(
             return job, replace(sharp, deconvolved=True)
         mixture = searcher.first()
         job, cloud = searcher.job, searcher.cloud
-        mixture = mixture if wanted else as_one_set(without_edges(mixture))
+        mixture = mixture if wanted else as_one_set(mixture)
     else:
         cluster = import_module(f"..baselines.{method}", __package__).cluster
         mixture = from_partition(cloud, cluster(cloud.points, job.rules.degree, wanted, rng))

@@ -76,7 +76,7 @@ class Searcher:
     def _larger(self, size: float) -> Cloud:
         most = _MOST_NUMBERS // len(self.job.units)
         self.job = self.job.redrawn(most if 1.3 * size > min(most, self.job.drawn.population) else int(size))
-        self.cloud = Cloud.of(self.job.inside, self.cloud.rules)
+        self.cloud = Cloud.of(self.job.inside, self.cloud.rules, not self.job.chart.thickness)
         return self.blurred(self.cloud)
 
     def _swept(self, scatter: float) -> Cloud:

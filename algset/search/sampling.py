@@ -74,7 +74,7 @@ def _noises_of_surfaces(mixture: Mixture) -> list[float]:
 
 
 def _are_mingled(mixture: Mixture, rows: Integers) -> bool:
-    """Whether some points are no nearer to each other than to their other neighbours, which are too dense for clutter."""
+    """Whether many neighbours of some points are strangers, and too dense to be clutter."""
     cloud = mixture.cloud
     clutter = mixture.clutter.sum() * exp(cloud.background.log_uniform) * _BALL * median(cloud.radii[rows]) ** 3
     return cloud.mask(rows)[cloud.neighbours[rows]].mean() < 2 / 3 and FINER * clutter < NEIGHBOURS

@@ -27,6 +27,7 @@ KINDS = {
     "torus": Kind(2, 3, 7),
 }
 AXIAL = frozenset({"cylinder", "cone", "torus"})
+FACES = AXIAL | {"plane", "sphere"}
 FLATS = {kind.span: name for name, kind in KINDS.items() if kind.span == kind.dimension}
 
 

@@ -15,7 +15,7 @@ from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
+from ..thresholds import MERGER_SLACK, NEAR, NEW_REGION, PARTNERS
 
 _PROBES = 5
 
@@ -42,7 +42,9 @@ def merges(state: State) -> Iterator[Move]:
                 continue
             pair = frozenset([first, second])
             if state.is_new("pair", frozenset([first.origin, second.origin])) and state.is_new("seam", pair):
-                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
+                yield from (
+                    Move([first, second], [whole]) for whole in _joints(state, first, second, index in near, "merge")
+                )
 
 
 def seams(state: State) -> Iterator[Move]:
@@ -56,10 +58,10 @@ def seams(state: State) -> Iterator[Move]:
                 and state.is_new("seam", frozenset([first, second]))
             )
             if new and join_smoothly(first, second) and state.is_new("again", frozenset([first.origin, second.origin])):
-                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True))
+                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True, "seam"))
 
 
-def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
+def _joints(state: State, first: Component, second: Component, near: bool, name: str) -> Iterator[Component]:
     """One set of the parts' own degree, and one of a higher degree, that fit most of the points of each.
 
     Parts that join smoothly may be approximations of any set. Others must save parameters by their merger.
@@ -77,6 +79,11 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
     if not near and all(_is_sure(state, part) for part in parts):
         degrees = {max(degrees)} if smooth else set()
+    # The pieces of a reducible union come back as new components each time that it is tried.
+    large = not any(part.model.family.irreducible for part in parts) and 4 * sum(map(len, parts)) > len(state.cloud)
+    both, kinds = np.concatenate([first.members, second.members]), sorted(part.system.kind for part in parts)
+    if large and not state.is_new_region(f"{kinds} {name}", state.cloud.mask(both), NEW_REGION):
+        return
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))

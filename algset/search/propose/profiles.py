@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from ...fitting.neighbours import spread, subsample
 from ...fitting.noise import gate, median
 from ...fitting.sections import Section, sections_of
-from ...fitting.shapes.kinds import AXIAL
+from ...fitting.shapes.kinds import FACES
 from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Floats, Integers, Mask
@@ -24,7 +24,6 @@ from ..sampling import is_part
 from ..state import Move, State
 from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
 
-_FACES = frozenset({"plane", "sphere", *AXIAL})
 _MOST_SECTIONS, _MOST_SEEDS = 16, 300
 # A seed has so many points in its ball, and draws so many triples from it in each section.
 _BALL, _TRIPLES = 24, 6
@@ -68,7 +67,7 @@ def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterato
     if len(rows) < _FEWEST or not state.is_new_region(name, cloud.mask(rows), 2 * NEW_REGION):
         return
     points, faces = cloud.points[rows], []
-    shapes = rules.shapes or _FACES - ({"torus"} if rules.degree < 4 else set())
+    shapes = rules.shapes or FACES - ({"torus"} if rules.degree < 4 else set())
     for profile, own in _cover(_profiles(points, _sections(surfaces, noise), noise, state.rng)):
         members, start = rows[own], profile.section.swept(points[own], profile.straight)
         if any(c.model.family.irreducible and _is_same(c, members) for c in doubtful):
