@@ -27,6 +27,8 @@ _THICKEST = 0.45
 _ROOT_OF_ROUNDING = 1e-5
 # By how much a few steps of refinement can shrink the noise of an algebraic fit.
 _REFINABLE = 0.93
+# A share of the typical extent of the points.
+_CHANCE = 0.35
 
 
 def choose(points: Floats, rules: Rules, hasty: bool = False, incumbent: Model | None = None) -> Fit | None:
@@ -159,6 +161,9 @@ class _Contest:
         if not system.rank:
             return True
         if self.rules.frame is None and noise > _REFINABLE * frame.scales[-1]:
+            return False
+        # Any cloud comes this close to many quadrics at once, and to measure such a set is slow.
+        if system.rank > 1 and self.rules.frame is None and noise > _CHANCE * np.median(frame.scales):
             return False
         if (leader := self.leaders.get(system.dimension)) is None:
             return True

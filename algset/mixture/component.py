@@ -188,7 +188,7 @@ class Component:
         )
 
     @cached_property
-    def _border_price(self) -> float:
+    def border_price(self) -> float:
         """What a general surface pays, for each point, if it ends where other points go on.
 
         The density along a set is too low at its border. So a surface that bends through several faces would gain by
@@ -204,10 +204,6 @@ class Component:
         lengths = np.linalg.norm(outward, axis=1) * np.linalg.norm(inward, axis=1) + 1e-300
         opposed, border = -np.sum(np.einsum("pv,pv->p", outward, inward) / lengths), strange.any(axis=1).sum()
         return _BORDER * max(opposed - _OPPOSED * border, 0) / len(places)
-
-    @property
-    def is_trimmed(self) -> bool:
-        return self._border_price > 0
 
     @cached_property
     def _fixed_cost(self) -> float:
@@ -232,11 +228,14 @@ class Component:
             _FREE_ALONG * (self.system.dimension > 1)
             + self.thickness
             + self._shape_price
-            + self._border_price
             + roughness_price(self.model, rules)
             + share
         )
         return self._fixed_cost * (1 + rules.roughness * min(total / _INDEPENDENT, _MOST_SHARING)) + len(self) * price
+
+    def is_much_like(self, members: Integers, noise: float) -> bool:
+        changed = len(self) + len(members) - 2 * self.cloud.mask(members)[self.members].sum()
+        return bool(changed < _SAME * len(self) and self.noise < 2 * noise)
 
     def at(self, rows: Integers, values: np.ndarray, missing: float) -> np.ndarray:
         """Values that it has for its own rows, at any rows."""
@@ -284,8 +283,7 @@ def refitted(component: Component, shares: Floats) -> Component | None:
     else:
         scale /= np.sqrt(max(1 - model.parameters / (system.codimension * shares.sum()), 0.1))
     origin = component.origin
-    changed = len(origin) + len(members) - 2 * cloud.mask(members)[origin.members].sum()
-    same = changed < _SAME * len(origin) and origin.noise < 2 * component.noise
+    same = origin.is_much_like(members, component.noise)
     return _measured(cloud, model, scale, tails, members, origin if same else None)
 
 

@@ -47,6 +47,8 @@ class Mixture:
     def __init__(self, cloud: Cloud, components: Iterable[Component] = ()) -> None:
         self.cloud = cloud
         self.masses: dict[Component, float] = {}
+        # From zero to one, once named surfaces hold half of the points. General ones are then the less likely.
+        self.design = 0.0
         # For each row: the log intensity of all components, the likeliest one, and its share of that.
         self._log_sets, self._shares = np.full(len(cloud), -np.inf), np.zeros(len(cloud))
         self._owners = np.full(len(cloud), None, object)
@@ -66,7 +68,10 @@ class Mixture:
         everything = np.arange(len(self.cloud))
         described = sum(mass + self._cost(component) for component, mass in self.masses.items())
         return float(
-            described + seam_cost(self.components, ()) + self.clutter.sum() - self._log_totals(everything).sum()
+            described
+            + seam_cost(self.components, (), self.design)
+            + self.clutter.sum()
+            - self._log_totals(everything).sum()
         )
 
     @property
@@ -136,7 +141,7 @@ class Mixture:
         gain = (log_totals - self._log_totals(rows)).sum() + elsewhere @ np.log(clutter / self.clutter)
         gain += self.clutter.sum() - clutter.sum() - masses.sum() - sum(map(self._cost, added))
         gain += sum(self.masses[component] + self._cost(component) for component in removed)
-        gain += seam_cost(removed, neighbours) - seam_cost(added, neighbours)
+        gain += seam_cost(removed, neighbours, self.design) - seam_cost(added, neighbours, self.design)
         logs[: len(added)] += np.log(masses)[:, None]
         return Trial(tuple(removed), tuple(added), neighbours, masses, clutter, rows, logs, log_totals, float(gain))
 
@@ -144,6 +149,8 @@ class Mixture:
         for component in trial.removed:
             del self.masses[component]
         self.masses.update(zip(trial.added, trial.masses.tolist(), strict=True))
+        named = sum(len(c) for c in self.masses if c.model.family.irreducible and c.system.dimension == 2)
+        self.design = min(2 * named / len(self.cloud), 1.0)
         present = np.empty(len(trial.logs) + 1, object)
         for index, component in enumerate((*trial.added, *trial.neighbours)):
             present[index] = component
@@ -176,4 +183,5 @@ class Mixture:
         return np.logaddexp(self._log_sets[rows], np.log(self._background[rows]) + self.cloud.clutter[1][rows])
 
     def _cost(self, component: Component) -> float:
-        return component.cost(self.cloud.rules, len(self.cloud))
+        borders = self.design * len(component) * component.border_price
+        return component.cost(self.cloud.rules, len(self.cloud)) + borders

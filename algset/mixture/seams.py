@@ -11,9 +11,9 @@ from .component import Component
 
 # The cosine above which tangents are parallel.
 PARALLEL = 0.92
-# The price for each point of the smaller of two surfaces with a seam, if none, one or both are general. The last is
-# nearly the bit that says which side of the seam the point is on. Named faces are designed to meet so.
-_SEAMS = (0.0, 0.2, 0.6)
+# The price for each point of the smaller of two general surfaces with a seam, which is nearly the bit that says which
+# side of it the point is on; and the price in a designed part if one of the two is named. Two named faces pay nothing.
+_SEAM, _MIXED_SEAM = 0.6, 0.2
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -34,7 +34,7 @@ def join_smoothly(first: Component, second: Component) -> bool:
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > PARALLEL
 
 
-def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
+def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component], design: float) -> float:
     """The price of the seams of some components, with each other and with their neighbours.
 
     Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
@@ -43,6 +43,6 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
     total = 0.0
     for pair in (*combinations(changed, 2), *product(changed, neighbours)):
         small, large = sorted(pair, key=len)
-        price = _SEAMS[sum(not component.model.family.irreducible for component in pair)]
+        price = (0.0, design * _MIXED_SEAM, _SEAM)[sum(not component.model.family.irreducible for component in pair)]
         total += price * len(small) if price and small.cells & large.cells and join_smoothly(small, large) else 0
     return total

@@ -27,7 +27,6 @@ from .job import KEPT, Draft, Job
 from .measuring import Surveys
 from .notes import FEWEST, result_notes
 from .residual_search import extend_to_all_rows
-from .revision import as_one_set
 from .searching import Searcher
 from .units import in_best_units
 
@@ -134,7 +133,6 @@ def _searched(
             return job, replace(sharp, deconvolved=True)
         mixture = searcher.first()
         job, cloud = searcher.job, searcher.cloud
-        mixture = mixture if wanted else as_one_set(mixture)
     else:
         cluster = import_module(f"..baselines.{method}", __package__).cluster
         mixture = from_partition(cloud, cluster(cloud.points, job.rules.degree, wanted, rng))

@@ -36,6 +36,7 @@ def accept(state: State, move: Move) -> bool:
             return False
         if (repaired := _repaired(state, trial)) is None:
             mixture.apply(trial)
+            state.succeed(trial.removed, trial.added)
             # The background follows a large change at once, or the next move would be credited with that.
             mixture.settle_background(40 * len(trial.rows) // len(state.cloud))
             return True

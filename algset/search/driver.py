@@ -13,7 +13,7 @@ from ..mixture.partition import carried_over
 from .counting import counted
 from .loop import descend
 from .polishing import polish
-from .propose import PROPOSERS
+from .propose import PROPOSERS, higher_degrees
 from .state import Budget, State
 from .thresholds import POINTS_EACH, ROUGH_SHARE
 
@@ -60,7 +60,15 @@ def _descended(state: State, starved: Callable[[State], bool]) -> State:
     roughness. A wrong set gives that sign too, but it does not last.
     """
     smooth = not state.rules.roughness
-    descend(state, PROPOSERS, lambda state: starved(state) or (smooth and _is_rough(state.mixture)))
+
+    def stop(state: State) -> bool:
+        return starved(state) or (smooth and _is_rough(state.mixture))
+
+    descend(state, PROPOSERS, stop)
+    if smooth and _is_rough(state.mixture):
+        # A lone set has no others to show whether the cloud is rough, so its misfit may be that of too low a degree.
+        descend(state, [higher_degrees])
+        descend(state, PROPOSERS, stop)
     if smooth and _is_rough(state.mixture):
         rough = State(
             Mixture(state.cloud.under(replace(state.rules, roughness=1.0))), state.rng, state.budget, state.wanted

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ class State:
     patches: tuple[Mask | None, list[Patch]] = (None, [])
     # The members and the scatter of each surface that was refused as the sweep of a sensor's rays.
     sheets: list[tuple[Integers, float]] = field(default_factory=list)
+    _earlier: dict[Component, Component] = field(default_factory=dict)
     _tried: set[Hashable] = field(default_factory=set)
     _searched: dict[str, list[Mask]] = field(default_factory=dict)
 
@@ -71,9 +73,20 @@ class State:
         swept = np.unique(np.concatenate([np.arange(0), *(members for members, _ in self.sheets)]))
         return min(scatter for _, scatter in self.sheets) if len(swept) > SWEPT * len(self.cloud) else 0.0
 
+    def origins(self, *components: Component) -> frozenset[Component]:
+        """The earliest components that these are much the same as."""
+        return frozenset(self._earlier.get(component.origin, component.origin) for component in components)
+
+    def succeed(self, removed: Sequence[Component], added: Sequence[Component]) -> None:
+        """Note which new components are only old ones that were built again, so that nothing is tried twice."""
+        for new, old in product(added, removed):
+            (first,) = self.origins(old)
+            if new.model.kind == first.model.kind and first.is_much_like(new.members, new.noise):
+                self._earlier[new.origin] = first
+
     def is_new(self, *key: Hashable) -> bool:
         """Whether something has yet to be tried on these components, or on much the same. It then counts as tried."""
-        key = tuple(part.origin if isinstance(part, Component) else part for part in key)
+        key = tuple(self.origins(part) if isinstance(part, Component) else part for part in key)
         new = key not in self._tried
         self._tried.add(key)
         return new

@@ -175,10 +175,11 @@ def test_a_fresh_search_parts_two_lines_that_cross_at_a_small_angle(rng):
     assert [component.noise < 0.0015 for component in found] == [True] * 2
 
 
-def test_pieces_that_replace_sets_of_their_own_kinds_must_gain(rng, monkeypatch):
+def test_a_region_is_not_divided_at_a_loss_without_end(rng, monkeypatch):
     cloud = cloud_of(rng, [directions(rng, 200), np.add(directions(rng, 200), (3, 0))])
     state = State(from_partition(cloud, (cloud.points[:, 0] > 1.5).astype(int)), rng, Budget())
-    same = state.mixture.components
     monkeypatch.setattr("algset.search.acceptance.are_pieces", lambda whole, pieces: True)
     monkeypatch.setattr("algset.search.acceptance.MARGIN", 1e6)
-    assert not accept(state, Move(same, same))
+    taken = [accept(state, Move(state.mixture.components, state.mixture.components)) for _ in range(12)]
+    assert taken[0]
+    assert not taken[-1]

@@ -6,7 +6,7 @@ from .deaths import deaths
 from .merges import merges, seams
 from .profiles import profiles, profiles_inside
 from .pursuit import further_equations
-from .refits import changes_of_family, refits, regrowths
+from .refits import changes_of_family, higher_degrees, refits, regrowths
 from .regrouping import regroupings
 from .splits import halves, layers, searches_inside
 from .subsets import best_subsets
@@ -24,6 +24,7 @@ PROPOSERS: tuple[Proposer, ...] = (
     near_misses,
     deaths,
     merges,
+    higher_degrees,
     profiles_inside,
     further_equations,
     layers,

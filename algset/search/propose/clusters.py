@@ -23,7 +23,7 @@ def doubtful_clusters(state: State, name: str) -> Iterator[list[Component]]:
         for component in cluster:
             if len(cluster) < _MOST_SETS and _is_doubtful(state, component):
                 cluster += [other for other in _alongside(state, component, component.own) if other not in cluster]
-        if cluster and state.is_new(name, frozenset(component.origin for component in cluster)):
+        if cluster and state.is_new(name, state.origins(*cluster)):
             yield cluster
 
 

@@ -15,7 +15,7 @@ from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import MERGER_SLACK, NEAR, NEW_REGION, PARTNERS
+from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
 
 _PROBES = 5
 
@@ -41,10 +41,8 @@ def merges(state: State) -> Iterator[Move]:
             if second is first or second not in state.mixture.masses or not alike[index]:
                 continue
             pair = frozenset([first, second])
-            if state.is_new("pair", frozenset([first.origin, second.origin])) and state.is_new("seam", pair):
-                yield from (
-                    Move([first, second], [whole]) for whole in _joints(state, first, second, index in near, "merge")
-                )
+            if state.is_new("pair", state.origins(first, second)) and state.is_new("seam", pair):
+                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
 
 
 def seams(state: State) -> Iterator[Move]:
@@ -57,11 +55,11 @@ def seams(state: State) -> Iterator[Move]:
                 and second in mixture.masses
                 and state.is_new("seam", frozenset([first, second]))
             )
-            if new and join_smoothly(first, second) and state.is_new("again", frozenset([first.origin, second.origin])):
-                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True, "seam"))
+            if new and join_smoothly(first, second) and state.is_new("again", state.origins(first, second)):
+                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True))
 
 
-def _joints(state: State, first: Component, second: Component, near: bool, name: str) -> Iterator[Component]:
+def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
     """One set of the parts' own degree, and one of a higher degree, that fit most of the points of each.
 
     Parts that join smoothly may be approximations of any set. Others must save parameters by their merger.
@@ -79,11 +77,6 @@ def _joints(state: State, first: Component, second: Component, near: bool, name:
     degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
     if not near and all(_is_sure(state, part) for part in parts):
         degrees = {max(degrees)} if smooth else set()
-    # The pieces of a reducible union come back as new components each time that it is tried.
-    large = not any(part.model.family.irreducible for part in parts) and 4 * sum(map(len, parts)) > len(state.cloud)
-    both, kinds = np.concatenate([first.members, second.members]), sorted(part.system.kind for part in parts)
-    if large and not state.is_new_region(f"{kinds} {name}", state.cloud.mask(both), NEW_REGION):
-        return
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))

@@ -49,7 +49,7 @@ def profiles_inside(state: State) -> Iterator[Move]:
     for attempt in range(VISITS):
         yield from _faces(state, state.mixture.components, f"profiles {attempt}")
         # All the faces of a general surface must be found at once, which takes some luck.
-        if not any(component.is_trimmed for component in state.mixture.masses):
+        if not any(component.border_price for component in state.mixture.masses):
             return
 
 

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...fitting.fit import Fit
+from ...fitting.neighbours import subsample
 from ...fitting.noise import EFFECT_SIZE, gate
+from ...fitting.whitening import whitened
 from ...mixture.component import Component, build_component
+from ...mixture.density import REACH
 from ...mixture.partition import best_component, best_fit
 from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
 from ..state import Move, State
-from ..thresholds import NEAR, REFITS, THRIFT
+from ..thresholds import DISPLACED, NEAR, NEW_REGION, REFITS, THRIFT
 from ..tracing import can_trace, trace
 
 
@@ -40,6 +44,23 @@ def changes_of_family(state: State) -> Iterator[Move]:
             rules = replace(state.rules, degree=old.system.degree - 1, most_noise=EFFECT_SIZE * old.noise)
             lower = best_component(state.cloud, old.rows[core], rules)
             yield from [Move([old], [lower])] if lower and lower.noise < EFFECT_SIZE * old.noise else []
+
+
+def higher_degrees(state: State) -> Iterator[Move]:
+    """A lone set that misfits, with any small ones that patch it, as the set of the next degree if that leaves noise."""
+    if not state.mixture.masses:
+        return
+    cloud, (main, *others) = state.cloud, sorted(state.mixture.components, key=len, reverse=True)
+    if main.model.family.irreducible or main.exact or (main.white and not others):
+        return
+    if sum(map(len, others)) > DISPLACED * len(main) or any(np.median(main.gates(c.members)) > REACH for c in others):
+        return
+    members = np.unique(np.concatenate([component.members for component in state.mixture.components]))
+    if state.is_new_region("higher", cloud.mask(members), NEW_REGION):
+        points = cloud.points[subsample(members, 1500)]
+        higher = whitened(Fit(main.model, points, main.system.descend(points), state.rules))
+        if higher and (new := build_component(cloud, higher.model, members)):
+            yield Move([main, *others], [new])
 
 
 def regrowths(state: State) -> Iterator[Move]:
