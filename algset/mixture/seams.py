@@ -11,9 +11,11 @@ from .component import Component
 
 # The cosine above which tangents are parallel.
 PARALLEL = 0.92
-# The price for each point of the smaller of two general surfaces with a seam, which is nearly the bit that says which
-# side of it the point is on; and the price in a designed part if one of the two is named. Two named faces pay nothing.
-_SEAM, _MIXED_SEAM = 0.6, 0.2
+# The price for each point of the smaller of two surfaces with a seam, which is nearly the bit that says which side of
+# it the point is on; and the price if the larger is named. The named faces of a designed part pay nothing.
+_SEAM, _NAMED_SEAM = 0.6, 0.2
+# The nats that say where a general surface stops, which are those of three parameters.
+_PLACE = 15.0
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -43,6 +45,8 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component], des
     total = 0.0
     for pair in (*combinations(changed, 2), *product(changed, neighbours)):
         small, large = sorted(pair, key=len)
-        price = (0.0, design * _MIXED_SEAM, _SEAM)[sum(not component.model.family.irreducible for component in pair)]
-        total += price * len(small) if price and small.cells & large.cells and join_smoothly(small, large) else 0
+        price = _SEAM * len(small) + _PLACE
+        if large.model.family.irreducible:
+            price = _NAMED_SEAM * len(small) * (1 - design if small.model.family.irreducible else 1)
+        total += price if price and small.cells & large.cells and join_smoothly(small, large) else 0
     return total

@@ -43,7 +43,8 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
 def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
     plain = whole.system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
-    if len(whole.system.degrees) == 1 and _is_crossed(whole) and (plain or _is_product(whole, pieces)):
+    close = all(piece.noise < PIECE_NOISE * whole.noise for piece in pieces)
+    if len(whole.system.degrees) == 1 and close and _is_crossed(whole) and (plain or _is_product(whole, pieces)):
         return False
     # A large and curved part of an irreducible set spans what the whole does, but for a thin direction at most.
     spans = [p.system.frame.span for p in pieces if p.system.rank > 1 and len(p) > SMALL_PART * len(whole)]
