@@ -3,7 +3,7 @@
 from ..state import Proposer
 from .births import everything, grown_patches, islands, near_misses, pooled, traced_patches, wide_patches
 from .deaths import deaths
-from .merges import merges, seams
+from .merges import chains, merges, seams
 from .profiles import profiles, profiles_inside
 from .pursuit import further_equations
 from .refits import changes_of_family, higher_degrees, refits, regrowths
@@ -34,4 +34,5 @@ PROPOSERS: tuple[Proposer, ...] = (
     wide_patches,
     searches_inside,
     seams,
+    chains,
 )

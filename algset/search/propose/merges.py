@@ -59,6 +59,27 @@ def seams(state: State) -> Iterator[Move]:
                 yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True))
 
 
+def chains(state: State) -> Iterator[Move]:
+    """Three or more curves that run smoothly into each other, as one. No two of them may gain by their merger."""
+    for first in state.untried("chain"):
+        chain = [first] if first.system.dimension == 1 and not first.exact and not _is_sure(state, first) else []
+        for part in chain:
+            others = (c for c in state.mixture.touching([part]) if c not in chain and not _is_sure(state, c))
+            chain += [other for other in others if len(chain) < PARTNERS and join_smoothly(part, other)]
+        # A set that only touches the others is the likeliest to be the largest.
+        for parts in (chain, sorted(chain, key=len)[:-1]):
+            new = len(parts) > 2 and state.is_new("chain", state.origins(*parts))
+            if new and (fit := _joint(state, parts, replace(state.rules, dimension=1))):
+                yield from (Move(parts, [whole]) for whole in _with_members(state, fit, parts))
+
+
+def _with_members(state: State, fit: Fit, parts: Sequence[Component]) -> Iterator[Component]:
+    members = np.unique(np.concatenate([part.members for part in parts]))
+    reach = NEAR * gate(fit.system.codimension) * fit.noise
+    members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
+    return filter(None, [build_component(state.cloud, fit.model, members)])
+
+
 def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
     """One set of the parts' own degree, and one of a higher degree, that fit most of the points of each.
 
@@ -81,9 +102,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))
         if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
-            members, reach = np.union1d(first.members, second.members), NEAR * gate(fit.system.codimension) * fit.noise
-            members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
-            yield from filter(None, [build_component(state.cloud, fit.model, members)])
+            yield from _with_members(state, fit, parts)
 
 
 def _is_sure(state: State, part: Component) -> bool:
@@ -107,7 +126,7 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
         kept = [core[fit.system.descend(state.cloud.points[core], cutoff=reach).distances < reach] for core in cores]
         if any(len(rows) < 0.6 * len(core) for rows, core in zip(kept, cores, strict=True)):
             return None
-        before, fit = fit, best_fit(state.cloud, np.union1d(*kept), rules, fit.model)
+        before, fit = fit, best_fit(state.cloud, np.unique(np.concatenate(kept)), rules, fit.model)
         if fit is None or fit.noise < 1.1 * worst or fit.noise > 0.9 * before.noise:
             break
     return fit if fit and fit.noise < (1.3 + 2 * rules.roughness) * worst else None
