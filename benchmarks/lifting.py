@@ -1,6 +1,6 @@
 """How often ``exact()`` invents a form for an irrational set, and how often it recovers a rational or algebraic one.
 
-Usage: python benchmarks/lifting.py [draws for each cell]
+Usage: python benchmarks/lifting.py [draws of each irrational set] [draws of each rational one]
 """
 
 import sys
@@ -145,12 +145,12 @@ def tally(draw: Callable[[Rng], Case], noise: float, draws: int, *place: sp.Expr
     return Counter(outcome(draw(rng), noise, rng, *place) for rng in generators)
 
 
-def main(draws: int = 40) -> None:
+def main(draws: int = 250, fewer: int = 10) -> None:
     header = "".join(f" noise {noise:g} |" for noise in NOISES)
     print(f"| Irrational set: forms claimed in {draws} |{header}\n|---|{'--:|' * len(NOISES)}")
     for name, draw in IRRATIONAL.items():
         print(f"| {name} |", *(f"{tally(draw, noise, draws)['wrong']} |" for noise in NOISES), flush=True)
-    draws //= 4
+    draws = fewer
     print(f"\n| Rational set: right (wrong) in {draws} | Place |{header}\n|---|---|{'--:|' * len(NOISES)}")
     for name, draw in RATIONAL.items():
         for label, place in PLACES.items():

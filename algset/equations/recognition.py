@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
-# A fraction counts if its cost times the standard error is below this. A whole number costs 8, so a random number
-# passes for one in at most 4% of cases, and in ever fewer as the error shrinks.
+# A fraction counts if its cost times the standard error is below this. A random number then passes for a whole one in
+# at most 4% of cases, for a half, a third or a quarter in at most 1%, and in ever fewer as the error shrinks.
 MOST_RISK = fmpq(1, 24)
+_WHOLE, _QUARTER = 8, 125
 
 
 class Guess(NamedTuple):
@@ -20,8 +21,8 @@ class Guess(NamedTuple):
 def recognise(value: fmpq, error: fmpq, critical: fmpq) -> Guess | None:
     """The cheapest fraction within ``critical`` standard errors of a value, unless even that one is too risky.
 
-    There are about n² fractions with a denominator up to n in each unit. Such a one costs (n + 1)³, so that more
-    precision buys safety as well as reach. Decimals, which people prefer, cost twenty times more for each place.
+    There are about n² fractions with a denominator up to n in each unit. Beyond quarters such a one costs 6(n + 1)³,
+    so that more precision buys safety as well as reach. Decimals, which people prefer, cost twenty times more a place.
 
     >>> recognise(fmpq(33334, 100000), fmpq(1, 100000), fmpq(4)).value
     1/3
@@ -30,9 +31,9 @@ def recognise(value: fmpq, error: fmpq, critical: fmpq) -> Guess | None:
     """
     window = critical * error
     plain = simplest_between(value - window, value + window)
-    guesses = [Guess(error * (plain.q + 1) ** 3, plain)]
+    guesses = [Guess(error * (_WHOLE if plain.q == 1 else _QUARTER if plain.q <= 4 else 6 * (plain.q + 1) ** 3), plain)]
     for places in count(1):
-        if (risk := error * 25 * 20**places) > min(guesses[0].risk, MOST_RISK):
+        if (risk := error * 100 * 20**places) > min(guesses[0].risk, MOST_RISK):
             break
         decimal = fmpq((value * 10**places + fmpq(1, 2)).floor(), 10**places)
         if abs(decimal - value) <= window:

@@ -25,7 +25,7 @@ def test_no_fraction_in_an_interval_is_simpler_than_the_simplest(a, b):
 
 @given(FRACTIONS, st.integers(-3, 3))
 def test_a_fraction_is_recognised_from_a_precise_measurement(fraction, deviations):
-    error = Fraction(1, 10**10)
+    error = Fraction(1, 10**11)
     assert recognise(exactly(fraction + deviations * error), exactly(error), fmpq(4)).value == exactly(fraction)
 
 
