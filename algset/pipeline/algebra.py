@@ -37,6 +37,8 @@ _STEPS_FOR_ROWS, _STEPS_FOR_FORMS = 30_000, 5_000
 _STRETCH = 1e3
 # Points whose own dimension is below this share of their set's lie on smaller sets.
 _FILLED = 0.6
+# As a share of the cloud's size.
+_LITTLE_NOISE, _FEW_COLUMNS = 3e-4, 10
 
 
 def solved_rows(job: Job, split: bool) -> tuple[Job, Mixture] | None:
@@ -124,12 +126,14 @@ def _model(job: Job, variety: "Variety", points: Floats) -> Model:
 def reconciled(job: Job, findings: Findings, sets: Sequence[FittedSet]) -> Findings:
     """The findings with the real components of each exact form in place of a set that differs from them.
 
-    Only clean sets of several equations are lifted. A hypersurface is already split by its factors.
+    Only sets of several equations are lifted, if they are clean or have little noise and few columns. With more noise
+    they seldom have an exact form, and a hypersurface is already split by its factors.
     """
+    most = max(1.01 * job.chart.floor, _LITTLE_NOISE * (len(job.units) <= _FEW_COLUMNS))
     suspects = [
         (part, fitted)
         for part, fitted in zip(findings.parts, sets, strict=True)
-        if len(part.density.system.degrees) > 1 and part.density.scale <= 1.01 * job.chart.floor
+        if len(part.density.system.degrees) > 1 and part.density.scale <= most
     ]
     if job.exact or job.rules.frame or not suspects:
         return findings
@@ -155,7 +159,7 @@ def reconciled(job: Job, findings: Findings, sets: Sequence[FittedSet]) -> Findi
 def _pieces(job: Job, part: Part, varieties: Sequence["Variety"]) -> list[Part]:
     """A part for each variety that has points; none unless they have nearly all of them."""
     gaps = np.array([variety.residuals(part.points * job.units) for variety in varieties])
-    owners, pieces = np.where(gaps.min(axis=0) < 1e-6, gaps.argmin(axis=0), -1), []
+    owners, pieces = np.where(gaps.min(axis=0) < 1e-6 + 10 * part.density.scale, gaps.argmin(axis=0), -1), []
     for index, variety in enumerate(varieties):
         points = part.points[owners == index]
         if len(points) > variety.span + 1 and job.rules.dimension in (None, variety.dimension):

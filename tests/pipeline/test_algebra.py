@@ -77,14 +77,16 @@ def test_a_form_from_floats_is_said_to_be_inferred():
     assert "exact, irreducible (inferred)" in repr(algset.fit(np.c_[np.cos(angles), np.sin(angles)]))
 
 
-def test_a_component_whose_form_is_reducible_is_split_and_relabelled():
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_a_component_whose_form_is_reducible_is_split_and_relabelled(noise):
     """Two circles are the intersection of a sphere and a cylinder."""
     angles, heights = np.random.default_rng(0).uniform(0, 2 * np.pi, 300), np.repeat([1, -1], [200, 100])
-    job = Job.of(open_points(np.c_[np.cos(angles), np.sin(angles), heights]), 2, None, None, None, 0)
+    points = np.random.default_rng(1).normal(np.c_[np.cos(angles), np.sin(angles), heights], noise)
+    job = Job.of(open_points(points), 2, None, None, None, 0)
     weights = np.full(300, 1 / 300)
     frame = principal_frame(job.inside, weights)
     system = System(frame, svd_spectrum(Sample(frame, job.inside, weights), 2).coefficients[:, :2], (2, 2), 2)
-    density = Density.around(system, job.inside, job.rules.floor)
+    density = Density.around(system, job.inside, max(job.rules.floor, noise))
     background = Background.around(job.inside, job.rules.floor)
     whole = Part(density, 1.0, job.sample, 1000.0, 300, General(2).model(system))
     result = _result(job, Findings([whole], background, np.full(len(background), 1e-4), job.sample[:0]), 2, None)

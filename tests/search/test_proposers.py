@@ -10,8 +10,11 @@ from algset.mixture.cloud import Cloud
 from algset.mixture.component import build_component
 from algset.mixture.objective import Mixture
 from algset.mixture.partition import best_component, from_partition
+from algset.mixture.seams import join_smoothly
+from algset.polynomials.system import Frame
 from algset.search import propose
 from algset.search.acceptance import accept
+from algset.search.irreducibility import are_pieces
 from algset.search.loop import descend
 from algset.search.state import Budget, Move, State
 
@@ -183,3 +186,48 @@ def test_a_region_is_not_divided_at_a_loss_without_end(rng, monkeypatch):
     taken = [accept(state, Move(state.mixture.components, state.mixture.components)) for _ in range(12)]
     assert taken[0]
     assert not taken[-1]
+
+
+def test_the_arcs_of_a_quartic_merge_all_at_once(rng):
+    along = rng.uniform(0, 2 * np.pi, 400)
+    cloud = cloud_of(rng, [np.c_[np.cos(along), np.sin(2 * along) / 2]], 0.02, degree=4)
+    x, y = cloud.points.T
+    labels = np.where(np.abs(x) > 0.35, x > 0, 2 + (x * y > 0))
+    start = Mixture(cloud, from_partition(cloud.under(replace(cloud.rules, degree=2)), labels).components)
+    assert (len(start.components), kinds(after(rng, start, propose.chains))) == (4, [(1, (4,))])
+
+
+def test_a_misfit_of_the_users_terms_is_cut_in_two(rng):
+    along = rng.uniform(-1, 1, 300)
+    cloud = cloud_of(rng, [np.c_[along, np.abs(along) / 30]], 0.001, degree=1)
+    start = one_set(cloud.under(replace(cloud.rules, frame=Frame(np.zeros(2), np.eye(2), np.ones(2), np.eye(3)))))
+    assert [c.noise < 0.0015 for c in after(rng, start, propose.halves, propose.refits).components] == [True] * 2
+
+
+def test_quadrics_that_touch_are_not_their_product(rng):
+    parts = [directions(rng, 600, 3) * (1, 0.8, 0.6), directions(rng, 600, 3) * (1, 0.8, 0.9)]
+    cloud = cloud_of(rng, parts, 0.001, degree=4)
+    inner = np.abs(np.linalg.norm(cloud.points / (1, 0.8, 0.6), axis=1) - 1) < 0.004
+    pieces, (product,) = from_partition(cloud, inner.astype(int)).components, one_set(cloud).components
+    assert (join_smoothly(*pieces), product.system.degree) == (True, 4)
+    assert are_pieces(product, pieces)
+
+
+def test_a_twisted_cubic_and_its_secant_are_not_the_curve_of_their_two_quadrics(rng):
+    along = rng.uniform(-1.2, 1.2, 400)
+    cloud = cloud_of(rng, [along[:280, None] ** [1, 2, 3], np.c_[along[280:], np.ones(120), along[280:]]], 0.005)
+    state, (whole,) = State(Mixture(cloud), rng, Budget()), one_set(cloud).components
+    assert whole.system.kind == (1, (2, 2))
+    assert accept(state, Move((), [whole]))
+    assert kinds(state.mixture) == [(1, (1, 1)), (1, (2, 2, 2))]
+
+
+def test_a_row_of_a_mesh_is_no_curve_though_its_face_is_unknown(rng):
+    grid = np.stack(np.meshgrid(np.linspace(-1, 1, 30), np.linspace(-1, 1, 30)), axis=-1).reshape(-1, 2)
+    waves = np.c_[np.sin(9 * grid[:600, 1]) / 20 + 1.5, grid[:600]]
+    cloud = cloud_of(rng, [np.c_[grid, np.full(900, -1.5)], waves], 1e-5)
+    state = State(from_partition(cloud, np.where(cloud.points[:, 0] < 1.2, 0, -1)), rng, Budget())
+    row = best_component(cloud, np.flatnonzero(np.abs(cloud.points[:, 2] - grid[300, 1]) < 1e-3), cloud.rules)
+    assert (row.system.kind, state.mixture.trial((), [row]).gain > 0) == ((1, (1, 1)), True)
+    accept(state, Move((), [row]))
+    assert kinds(state.mixture) == [(2, (1,))]

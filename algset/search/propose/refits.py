@@ -47,7 +47,7 @@ def changes_of_family(state: State) -> Iterator[Move]:
 
 
 def higher_degrees(state: State) -> Iterator[Move]:
-    """A lone set that misfits, with any small ones that patch it, as the set of the next degree if that leaves noise."""
+    """A lone set that misfits, with any small ones that patch it, as a set of the next degree that leaves noise."""
     if not state.mixture.masses:
         return
     cloud, (main, *others) = state.cloud, sorted(state.mixture.components, key=len, reverse=True)

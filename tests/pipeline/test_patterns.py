@@ -1,0 +1,83 @@
+"""The pattern in which a sensor takes its points is no component, in whatever frame they are stored."""
+
+import numpy as np
+import pytest
+
+import algset
+
+# Each wall is the points x with x · wall = 1.
+ROOM = np.array([[0, 0, -1 / 1.6], [1 / 10, 0, 0], [0, -1 / 7, 0]])
+CORNER = np.array([[0, 1 / 0.8, 0], [0.02, 0, 1 / 3]])
+
+
+@pytest.fixture(params=range(2))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+def hits(rays, walls, reach):
+    """The rays that meet a wall within reach, the lengths at which they do, and which wall that is."""
+    nearness = rays @ walls.T
+    seen = nearness.max(axis=1) > 1 / reach
+    return rays[seen], 1 / nearness[seen].max(axis=1), nearness[seen].argmax(axis=1)
+
+
+def stored(rng, points):
+    return (points @ np.linalg.qr(rng.normal(size=(3, 3)))[0] + rng.normal(0, 3, 3)).astype(np.float32)
+
+
+def pixels(width):
+    across, down = np.meshgrid(np.linspace(-0.5, 0.5, width), np.linspace(-0.4, 0.4, width * 3 // 4))
+    return np.c_[across.ravel(), down.ravel(), np.ones(across.size)]
+
+
+def assert_walls(result, truth):
+    assert [each.shape and each.shape.kind for each in result] == ["plane"] * (truth.max() + 1)
+    agreed = sum(np.bincount(truth[result.labels == label]).max() for label in range(len(result)))
+    assert agreed > 0.95 * len(truth)
+    assert min(each.noise for each in result) > 1e-4
+
+
+@pytest.mark.parametrize("dimension", [None, 2])
+def test_a_lidar_sweep_gives_the_walls_and_not_the_cones_of_its_beams(rng, dimension):
+    up, around = np.meshgrid(np.radians(np.linspace(-16, 14, 13)), np.radians(np.arange(0, 360, 1.2)))
+    beams = np.c_[(np.cos(up) * np.cos(around)).ravel(), (np.cos(up) * np.sin(around)).ravel(), np.sin(up).ravel()]
+    beams, ranges, truth = hits(beams, ROOM, 25)
+    points = stored(rng, beams * rng.normal(ranges, 0.015)[:, None])
+    assert_walls(algset.decompose(points, 2, dimension=dimension), truth)
+
+
+def test_rows_of_pixels_are_no_planes(rng):
+    rays, depths, truth = hits(pixels(64), CORNER, 9)
+    assert_walls(algset.decompose(stored(rng, rays * rng.normal(depths, 0.002 * depths**2)[:, None]), 2), truth)
+
+
+def test_uneven_steps_of_depth_are_no_planes_even_on_a_wall_that_faces_the_camera(rng):
+    rays, depths, truth = hits(pixels(120), CORNER, 9)
+    assert_walls(
+        algset.decompose(stored(rng, rays * (300 / np.rint(rng.normal(300 / depths, 0.25)))[:, None]), 2), truth
+    )
+
+
+def test_the_treads_of_a_stair_stay(rng):
+    steps = rng.integers(9, size=1800)
+    treads = np.c_[0.3 * (steps + rng.random(1800)), rng.random(1800), 0.2 * steps]
+    assert [each.shape.kind for each in algset.decompose(stored(rng, treads), 2)] == ["plane"] * 9
+
+
+@pytest.mark.parametrize("rings", [2, 4])
+def test_a_few_rings_are_the_cylinder_that_is_asked_for(rng, rings):
+    heights, angles = (each.ravel() for each in np.meshgrid(np.linspace(0, 15, rings), np.arange(0, 6.28, 0.08)))
+    points = stored(rng, rng.normal(np.c_[8 * np.cos(angles), 8 * np.sin(angles), heights], 0.002))
+    (bore,) = algset.decompose(points, shapes="cylinder")
+    assert (bore.shape.kind, bore.shape.radius) == ("cylinder", pytest.approx(8, abs=0.002))
+
+
+def test_coplanar_curves_beside_a_surface_have_a_note_that_names_the_hint(rng):
+    angles = rng.uniform(0, 2 * np.pi, (3, 200))
+    rings = [np.c_[r * np.cos(a), r * np.sin(a), 0 * a] for r, a in zip((1, 2, 3), angles, strict=True)]
+    wall = rng.uniform([4, -3, 0.5], [4, 3, 3], (500, 3))
+    result = algset.decompose(rng.normal(np.vstack([*rings, wall]), 0.005), 2)
+    assert sorted(each.shape.kind for each in result) == ["circle"] * 3 + ["plane"]
+    assert "3 of the curves lie in one plane" in result.notes[0]
+    assert "dimension=2" in result.notes[0]
