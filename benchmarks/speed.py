@@ -135,6 +135,39 @@ def five_surfaces(repeats: int) -> list[Row]:
     return [Row("`decompose`, five surfaces, degree 6, 5,000 points", words, "", "", "under 5 s", ours < 5)]
 
 
+def depth_frame(repeats: int) -> list[Row]:
+    """A floor, two walls and a ball, whose depths come from whole disparities."""
+    across, down = (each.ravel() for each in np.meshgrid(np.linspace(-0.6, 0.6, 578), np.linspace(-0.45, 0.45, 433)))
+    rays, centre = np.c_[across, down, np.ones_like(down)], np.array([-0.4, 0.3, 2.2])
+    squares, along = (rays**2).sum(axis=1), rays @ centre
+    with np.errstate(invalid="ignore"):
+        ball = np.nan_to_num(squares / (along - np.sqrt(along**2 - squares * (centre @ centre - 0.4**2))))
+    nearness = np.c_[rays @ np.array([[0, 1 / 0.8, 0], [0.03, 0, 1 / 4], [1 / 1.3, 0, 0]]).T, ball]
+    disparities = np.rint(np.random.default_rng(0).normal(350 * nearness.max(axis=1), 0.3))
+    ours, words = timed_decomposition(rays * (350 / disparities)[:, None], nearness.argmax(axis=1), 2, repeats)
+    return [Row("`decompose`, a depth frame, degree 2, 250,000 points", words, "", "", "under 5 s", ours < 5)]
+
+
+def clutter(repeats: int) -> list[Row]:
+    """What outliers add to a scene, and what no structure at all costs."""
+    scene = algset.datasets.torus_and_cylinder(noise=NOISE)
+    peer, rows = timed_decomposition(scene.points, scene.labels, 4, repeats)[0], []
+    clouds = {
+        "torus and cylinder with 10% of outliers": (
+            algset.datasets.torus_and_cylinder(noise=NOISE, outliers=0.1).points,
+            2,
+        ),
+        "a Gaussian cloud of 2,000 points": (np.random.default_rng(0).normal(size=(2000, 3)), 1),
+    }
+    for name, (points, most) in clouds.items():
+        ours, theirs = timed(partial(algset.decompose, points), repeats)[0], f"the scene alone: {peer:.3g} s"
+        ratio = ours / peer
+        rows.append(
+            Row(f"`decompose`, {name}", f"{ours:.3g} s", theirs, f"{ratio:.2f}", f"ratio ≤ {most}", ratio <= most)
+        )
+    return rows
+
+
 def fit_million(repeats: int) -> list[Row]:
     data = algset.datasets.torus_and_cylinder(2 * MILLION, noise=NOISE)
     points = data.points[data.labels == 0]
@@ -201,6 +234,8 @@ ROWS = {
         two_circles,
         sphere_plane_line,
         five_surfaces,
+        clutter,
+        depth_frame,
         fit_million,
         million,
         ten_million,

@@ -25,6 +25,9 @@ def sharpen(system: System, points: Floats, rules: Rules) -> System:
         return system
     frame = Frame(points.mean(axis=0), np.eye(points.shape[1]), points.std(axis=0) + rules.floor)
     sample = Sample(frame, points, np.full(len(points), 1 / len(points)))
+    # The given equation may only have lost digits that its own degree can win back.
+    if spectrum_within(sample, system.degree, None).distances[0] < 10 * rounding:
+        return system
     for degree in range(system.degree + 1, rules.degree + 1):
         if (size := monomial_count(frame.span, degree)) > min(len(points) / 2, _MOST_SHARPENED):
             break

@@ -15,6 +15,7 @@ from ..fitting.fit import Fit
 from ..fitting.refinement import refine
 from ..fitting.rules import Rules
 from ..fitting.selection import choose, force_fit
+from ..fitting.shapes.survey import is_refitted
 from ..fitting.sharpening import sharpen
 from ..fitting.spectrum import svd_spectrum
 from ..fitting.vca import vca_spectrum
@@ -32,6 +33,7 @@ from .fit_shape import fit_shape
 from .isolated_points import point_density
 from .job import KEPT, Job
 from .measuring import measure_all
+from .naming import known_primitive
 from .units import in_best_units
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
@@ -90,11 +92,15 @@ def fit(
         if found is not None:
             system = sharpen(found.system, inside, job.rules) if found.exact and not job.exact else found.system
             density = Density.around(system, inside, found.noise)
-        count, moved = job.drawn.eligible, None
-        if job.drawn.rate < 1:
+        count, model = job.drawn.eligible, found.model if found else None
+        draft = job.fitted(density, job.sample, count, None, None, model)
+        # A named shape is refitted to all the rows as it is measured.
+        if job.drawn.rate < 1 and not (
+            draft.estimate and known_primitive(model, density.system) and is_refitted(density.system)
+        ):
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
-            density = Density.around(system, inside, density.scale)
-        fitted = measure_all(job, job.fitted(density, job.sample, count, None, moved, found.model if found else None))
+            draft = job.fitted(Density.around(system, inside, density.scale), job.sample, count, None, moved, model)
+        fitted = measure_all(job, draft)
     return with_exact_rows(fitted, exact_rows(source, job.exact))
 
 

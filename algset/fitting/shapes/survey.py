@@ -29,6 +29,11 @@ _FAR = 4.0
 _PROBED = 200
 
 
+def is_refitted(system: System) -> bool:
+    """Whether a shape's equation is small enough for a pass to refit it. One of the user's own terms must stay so."""
+    return system.frame.terms is None and len(system.coefficients) <= _MOST_TERMS
+
+
 class _Sums(NamedTuple):
     """Of a weighted regression of residual vectors on a design. The last three are for each cell of neighbours."""
 
@@ -151,11 +156,10 @@ class Survey:
 
     @cached_property
     def _refits(self) -> bool:
-        """Residuals of rounding do not average out, and equations of the user's own terms must stay so."""
-        system, hull = self.estimate.system, self.estimate.hull
-        free = system.frame.terms is None and len(system.coefficients) <= _MOST_TERMS
+        """Residuals of rounding do not average out."""
+        hull = self.estimate.hull
         measured = self.estimate.shape.centre is not None and self._noise > hull.least_noise
-        return free and measured and self.distinct > len(hull.members)
+        return is_refitted(self.estimate.system) and measured and self.distinct > len(hull.members)
 
     @cached_property
     def _sites(self) -> Floats:

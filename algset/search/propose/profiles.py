@@ -7,36 +7,23 @@ section each is a dense line or arc, which three of its points fix.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
-from ...fitting.neighbours import spread, subsample
-from ...fitting.noise import gate, median
+from ...fitting.arcs import FEWEST, find_profiles
+from ...fitting.neighbours import subsample
+from ...fitting.noise import median
 from ...fitting.sections import Section, sections_of
 from ...fitting.shapes.kinds import FACES
 from ...mixture.component import Component
 from ...mixture.partition import best_component
-from ...polynomials.arrays import Floats, Integers, Mask
+from ...polynomials.arrays import Integers
 from ..sampling import is_part
 from ..state import Move, State
-from ..thresholds import ANGLE, CONTRAST, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
+from ..thresholds import ANGLE, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
 
-_MOST_SECTIONS, _MOST_SEEDS = 16, 300
-# A seed has so many points in its ball, and draws so many triples from it in each section.
-_BALL, _TRIPLES = 24, 6
-_FEWEST, _STEPS = 12, 8
-_GATE = gate(1, 0.99)
-
-
-class _Profile(NamedTuple):
-    """A line or an arc in a section, and how well it fits each of the points: one on it, and zero beyond its gate."""
-
-    section: Section
-    straight: bool
-    closeness: Floats
+_MOST_SECTIONS = 16
 
 
 def profiles(state: State) -> Iterator[Move]:
@@ -64,11 +51,11 @@ def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterato
     for waiting in state.pool:
         free[waiting.members] &= not (_is_noisier(waiting, noise) or (waiting.close and len(waiting) > POINTS_EACH))
     rows = np.flatnonzero(free & (ANGLE * cloud.radii > noise))
-    if len(rows) < _FEWEST or not state.is_new_region(name, cloud.mask(rows), 2 * NEW_REGION):
+    if len(rows) < FEWEST or not state.is_new_region(name, cloud.mask(rows), 2 * NEW_REGION):
         return
     points, faces = cloud.points[rows], []
     shapes = rules.shapes or FACES - ({"torus"} if rules.degree < 4 else set())
-    for profile, own in _cover(_profiles(points, _sections(surfaces, noise), noise, state.rng)):
+    for profile, own in find_profiles(points, _sections(surfaces, noise), noise, state.rng):
         members, start = rows[own], profile.section.swept(points[own], profile.straight)
         if any(c.model.family.irreducible and _is_same(c, members) for c in doubtful):
             continue
@@ -108,94 +95,6 @@ def _sections(surfaces: list[Component], noise: float) -> list[Section]:
         if len(kept) < _MOST_SECTIONS and not any(section.is_like(other, 4 * noise + 1e-6) for other in kept):
             kept.append(section)
     return kept
-
-
-def _profiles(points: Floats, sections: list[Section], noise: float, rng: np.random.Generator) -> Iterator[_Profile]:
-    """The best arc through three points of each ball, grown as a line and as an arc. The fullest balls go first."""
-    if not sections:
-        return
-    neighbours = KDTree(points).query(points, min(_BALL, len(points)))[1]
-    balls, views = (
-        neighbours[spread(len(points), min(len(points) // 5, _MOST_SEEDS))],
-        [s.project(points) for s in sections],
-    )
-    picks = rng.integers(1, balls.shape[1], (2, _TRIPLES))
-    closeness = np.array([_through_triples(view[balls], picks, noise) for view in views])
-    best = closeness.sum(axis=2).argmax(axis=0)
-    closeness, covered = closeness[best, np.arange(len(balls))], np.zeros(len(points), bool)
-    for index in np.argsort(-closeness.sum(axis=1)):
-        seed, view = balls[index, closeness[index] > 0], views[best[index]]
-        if len(seed) < _FEWEST * 2 / 3 or covered[seed].mean() > 0.7:
-            continue
-        covered[seed] = True
-        for straight in (True, False):
-            if (grown := _grown(view, seed, neighbours[:, 1:13], straight, noise)) is not None:
-                covered |= grown > 0
-                yield _Profile(sections[best[index]], straight, grown)
-
-
-def _through_triples(balls: Floats, picks: Integers, noise: float) -> Floats:
-    """For (balls, points, 2) coordinates, the closeness of each to the best circle through the first and two picks."""
-    offsets = balls - balls[:, :1]
-    lifted = np.concatenate([(offsets**2).sum(axis=2, keepdims=True), offsets], axis=2)
-    circles = np.cross(lifted[:, picks[0]], lifted[:, picks[1]])
-    circles /= np.linalg.norm(circles[..., 1:], axis=2, keepdims=True) + 1e-300
-    closeness = _closeness(circles @ lifted.transpose(0, 2, 1), noise) * circles.any(axis=2, keepdims=True)
-    return closeness[np.arange(len(balls)), closeness.sum(axis=2).argmax(axis=1)]
-
-
-def _closeness(distances: Floats, noise: float) -> Floats:
-    return np.maximum(1 - (distances / (_GATE * noise)) ** 2, 0)
-
-
-def _grown(view: Floats, seed: Integers, neighbours: Integers, straight: bool, noise: float) -> Floats | None:
-    """Fit and gate in turn. A point counts if some neighbours do too, which is rare where another surface crosses."""
-    members, best = seed, np.zeros(len(view))
-    for _ in range(_STEPS):
-        distances = np.abs(_distances(view, members, straight))
-        closeness = _closeness(distances, noise)
-        near = np.flatnonzero(closeness)
-        closeness[near[np.count_nonzero(closeness[neighbours[near]], axis=1) < 3]] = 0
-        if closeness.sum() < best.sum() + 0.5 or len(members := np.flatnonzero(closeness)) < 5:
-            break
-        best = closeness
-    # A slice of a thicker surface has as many points just beyond its gate as within it.
-    beside = distances[np.unique(neighbours[best > 0])] / (_GATE * noise)
-    if CONTRAST * np.count_nonzero((beside > 1) & (beside < 2)) > 0.6 * np.count_nonzero(best):
-        return None
-    # Any two places lie on a line, and any three on a circle. One lane of points along a true curve is one place.
-    places = view[best > 0]
-    for _ in range(2 if straight else 3):
-        places = places[np.linalg.norm(places - places[:1], axis=1) > 2 * _GATE * noise]
-    return best if len(places) > 2 and np.count_nonzero(best) >= _FEWEST else None
-
-
-def _distances(view: Floats, members: Integers, straight: bool) -> Floats:
-    """Signed, to first order, from the line of least squares or from Taubin's circle."""
-    offsets = view - view[members].mean(axis=0)
-    if not straight:
-        squares = np.einsum("pv,pv->p", offsets, offsets)
-        mean = squares[members].mean() + 1e-300
-        offsets = np.column_stack([offsets, (squares - mean) / (2 * np.sqrt(mean))])
-    return offsets @ np.linalg.svd(offsets[subsample(members, 300)], full_matrices=False)[2][-1]
-
-
-def _cover(found: Iterator[_Profile]) -> Iterator[tuple[_Profile, Mask]]:
-    """Take the profile that adds most, until none adds enough. Each then has the points that it is closest to."""
-    listed = list(found)
-    if not listed:
-        return
-    table, taken = np.array([profile.closeness for profile in listed]), list[int]()
-    # An arc can bend to take a little of the next face, so it must be clearly better than a line.
-    worth, reached = np.array([1.0 if profile.straight else 0.9 for profile in listed]), np.zeros(table.shape[1])
-    while (gains := worth * np.maximum(table - reached, 0).sum(axis=1)).max() > _FEWEST / 2:
-        if gains.max() > 0.3 * table[index := int(gains.argmax())].sum():
-            taken.append(index)
-            reached = np.maximum(reached, table[index])
-        worth[index] = 0
-    for place, index in enumerate(taken):
-        if (own := (table[taken].argmax(axis=0) == place) & (reached > 0)).sum() >= _FEWEST:
-            yield listed[index], own
 
 
 def _moves(state: State, doubtful: list[Component], faces: list[Component]) -> Iterator[Move]:
