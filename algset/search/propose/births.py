@@ -143,12 +143,16 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
     if not (patches := [patch for patch in patches if _is_traceable(state, patch)]):
         return
     cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
-    visits = np.zeros(len(cloud))
+    visits, failures = np.zeros(len(cloud)), 0
     fresh = (patch for patch in patches if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left())
     for patch in islice(fresh, MOST_TRACES):
         if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
             visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
             traces.append(traced)
+        else:
+            visits[patch.rows] += 1
+        if (failures := 0 if traced else failures + 1) > VISITS * PATIENCE:
+            break
     traces.sort(key=lambda traced: -traced.merit)
     yield from _offered(state, [(t.members, partial(component_of, cloud, t)) for t in traces])
 
