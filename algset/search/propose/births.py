@@ -73,13 +73,16 @@ def grown_patches(state: State) -> Iterator[Move]:
 def wide_patches(state: State) -> Iterator[Move]:
     """Sets of either kind from many and wide balls, in which a sparse set stands out from dense clutter."""
     # A wide ball finds a set only by luck, so where sets have turned up in dense clutter it is tried again.
-    cluttered = bool(state.mixture.masses) and state.mixture.unexplained.mean() > CLUTTERED
-    for attempt in range(1 + 2 * cluttered):
+    for attempt in range(1 + 2 * _is_cluttered(state)):
         before, found = state.mixture.components, _patches(state, f"wide {attempt}", THOROUGH)
         yield from _traced(state, found)
         yield from _grown(state, found)
         if state.mixture.components != before:
             return
+
+
+def _is_cluttered(state: State) -> bool:
+    return bool(state.mixture.masses) and state.mixture.unexplained.mean() > CLUTTERED
 
 
 def pooled(state: State) -> Iterator[Move]:
@@ -149,9 +152,7 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
         if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
             visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
             traces.append(traced)
-        else:
-            visits[patch.rows] += 1
-        if (failures := 0 if traced else failures + 1) > VISITS * PATIENCE:
+        if (failures := 0 if traced else failures + 1) > VISITS * PATIENCE and not _is_cluttered(state):
             break
     traces.sort(key=lambda traced: -traced.merit)
     yield from _offered(state, [(t.members, partial(component_of, cloud, t)) for t in traces])
