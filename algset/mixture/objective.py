@@ -67,12 +67,8 @@ class Mixture:
     def cost(self) -> float:
         everything = np.arange(len(self.cloud))
         described = sum(mass + self._cost(component) for component, mass in self.masses.items())
-        return float(
-            described
-            + seam_cost(self.components, (), self.design)
-            + self.clutter.sum()
-            - self._log_totals(everything).sum()
-        )
+        described += seam_cost(self.components, (), self.design)
+        return float(described + self.clutter.sum() - self._log_totals(everything).sum())
 
     @property
     def unexplained(self) -> Mask:

@@ -25,7 +25,8 @@ from .searching import Searcher
 _REFITTED, _MOST_NUMBERS = 100_000, 2**22
 _SEARCHES = 4
 # Another search costs as much as the first, so it must see its rows this many times as densely as the last one did.
-_DENSER = 8
+# What a rough scan leaves is mostly the clutter of small things, which are slow to search.
+_DENSER, _DENSER_IF_ROUGH = 8, 32
 # A kind that was chosen on fewer points than this is reconsidered, when there are twice as many to be had.
 _SCARCE = 200
 # A new component with this share of its points in the tails of the known ones is made of those tails.
@@ -35,11 +36,11 @@ _ECHO = 2 / 3
 def extend_to_all_rows(job: Job, cloud: Cloud, findings: Findings, searcher: Searcher | None) -> Findings:
     """The findings on a cloud that is only a sample, made good for all the rows."""
     findings, strata = _resampled(job, findings)
-    rate = job.drawn.rate
+    rate, denser = job.drawn.rate, _DENSER_IF_ROUGH if cloud.rules.roughness else _DENSER
     for _ in range(_SEARCHES):
-        doubtful = _doubtful(findings, strata, DRAWN / (_DENSER * rate))
+        doubtful = _doubtful(findings, strata, DRAWN / (denser * rate))
         pool = pooled([strata[index] for index in (*doubtful, -1)], DRAWN)
-        if searcher is None or pool.rate < _DENSER * rate:
+        if searcher is None or pool.rate < denser * rate:
             break
         if (more := _searched_again(job, cloud, findings, strata, doubtful, pool, searcher)) is None:
             break

@@ -38,7 +38,8 @@ class Searcher:
         available = min(self.job.drawn.population, _MOST_NUMBERS / len(self.job.units))
         self.pattern, sampler = Pattern.of(self.cloud, self.rng), Sampler(available, self._larger, self._swept)
         found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
-        cloud, points = self.cloud, found.cloud.points
+        self.cloud = cloud = self.cloud.under(found.cloud.rules)
+        points = found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}
         if self.pattern.steps and 2 * sum(map(len, sharper)) < sum(map(len, found.masses)):
@@ -79,10 +80,10 @@ class Searcher:
         self.cloud = Cloud.of(self.job.inside, self.cloud.rules, not self.job.chart.thickness)
         return self.blurred(self.cloud)
 
-    def _swept(self, scatter: float) -> Cloud:
-        """The curves that a range sensor draws are parts of surfaces, unless the user has asked for curves."""
+    def _swept(self, scatter: float, curved: bool) -> Cloud:
+        """The curves that a lidar draws are parts of surfaces. Those in flat sheets may be drawings of their own."""
         rules, self.pattern = self.cloud.rules, replace(self.pattern, scatter=scatter)
-        self.cloud = self.cloud.under(replace(rules, swept=True, dimension=rules.dimension or 2))
+        self.cloud = self.cloud.under(replace(rules, swept=True, dimension=2 if curved else rules.dimension))
         return self.blurred(self.cloud)
 
     def blurred(self, cloud: Cloud) -> Cloud:

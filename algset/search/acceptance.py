@@ -94,7 +94,7 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
 def _is_sampling(state: State, component: Component) -> bool:
     mixture, members = state.mixture, component.members
     if scatter := sheet_scatter(mixture, component):
-        state.sheets.append((members, scatter))
+        state.sheets.append((component, scatter))
     return bool(scatter) or is_slice(mixture, component) or is_row(mixture, members, component.system.dimension)
 
 

@@ -21,12 +21,12 @@ from .thresholds import POINTS_EACH, ROUGH_SHARE
 class Sampler(NamedTuple):
     """The cloud is a sample of so many ``available`` rows, and ``draw`` gives one of about another size.
 
-    ``blur`` gives the same sample with so much noise added, as every later one will be.
+    ``blur`` gives the same sample with so much noise added, as every later one will be. It is told if rays swept cones.
     """
 
     available: float
     draw: Callable[[float], Cloud]
-    blur: Callable[[float], Cloud]
+    blur: Callable[[float, bool], Cloud]
 
 
 def search(
@@ -38,7 +38,8 @@ def search(
     may_blur = sampler is not None and not start.cloud.rules.swept
     state = _descended(state, lambda s: (may_grow and _shortage(s) > 1) or (may_blur and s.sweep_scatter > 0))
     if sampler and may_blur and state.sweep_scatter:
-        return search(Mixture(sampler.blur(state.sweep_scatter)), rng, budget, wanted, sampler)
+        curved = any(sheet.system.rank for sheet, _ in state.sheets)
+        return search(Mixture(sampler.blur(state.sweep_scatter, curved)), rng, budget, wanted, sampler)
     found = bool(state.mixture.masses)
     if sampler and may_grow and (not found or _shortage(state) > 1) and budget.is_left():
         # Sets with very few points each look like no structure at all, so that is checked once on many more.

@@ -64,11 +64,9 @@ def grow(
             break
         region = _refitted(cloud, region, np.union1d(region.members, ring), rules, rechoose=True)
     found = best and _finish(cloud, best, free)
-    return (
-        best_component(cloud, found.members, rules, found.model)
-        if found and not found.model.is_allowed(rules)
-        else found
-    )
+    if found and not found.model.is_allowed(rules):
+        return best_component(cloud, found.members, rules, found.model)
+    return found
 
 
 def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Component | None:

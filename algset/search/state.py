@@ -12,7 +12,7 @@ from ..fitting.rules import Rules
 from ..mixture.cloud import Cloud
 from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
-from ..polynomials.arrays import Integers, Mask
+from ..polynomials.arrays import Mask
 from .patches import Patch
 from .thresholds import COARSE, FILLED, SWEPT
 
@@ -53,8 +53,8 @@ class State:
     missed: list[tuple[Component, int]] = field(default_factory=list)
     # The last patches that were found, with the rows that they were sought among.
     patches: tuple[Mask | None, list[Patch]] = (None, [])
-    # The members and the scatter of each surface that was refused as the sweep of a sensor's rays.
-    sheets: list[tuple[Integers, float]] = field(default_factory=list)
+    # Each surface that was refused as the sweep of a sensor's rays, with the scatter of its points.
+    sheets: list[tuple[Component, float]] = field(default_factory=list)
     _earlier: dict[Component, Component] = field(default_factory=dict)
     _tried: set[Hashable] = field(default_factory=set)
     _searched: dict[str, list[Mask]] = field(default_factory=dict)
@@ -70,7 +70,7 @@ class State:
     @property
     def sweep_scatter(self) -> float:
         """The noise of the ranges, once many points have turned out to lie on the sweeps of rays; otherwise zero."""
-        swept = np.unique(np.concatenate([np.arange(0), *(members for members, _ in self.sheets)]))
+        swept = np.unique(np.concatenate([np.arange(0), *(sheet.members for sheet, _ in self.sheets)]))
         return min(scatter for _, scatter in self.sheets) if len(swept) > SWEPT * len(self.cloud) else 0.0
 
     def origins(self, *components: Component) -> frozenset[Component]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import algset
+from algset.pipeline.searching import Searcher
 
 # Each wall is the points x with x · wall = 1.
 ROOM = np.array([[0, 0, -1 / 1.6], [1 / 10, 0, 0], [0, -1 / 7, 0]])
@@ -81,3 +82,20 @@ def test_coplanar_curves_beside_a_surface_have_a_note_that_names_the_hint(rng):
     assert sorted(each.shape.kind for each in result) == ["circle"] * 3 + ["plane"]
     assert "3 of the curves lie in one plane" in result.notes[0]
     assert "dimension=2" in result.notes[0]
+
+
+def test_exact_slices_of_a_noisy_body_are_its_curves_and_not_their_planes(rng):
+    heights, angles = np.repeat(np.linspace(-0.8, 0.8, 6), 250), rng.uniform(0, 2 * np.pi, 1500)
+    radii = rng.normal(np.sqrt(1 - heights**2), 0.003)
+    result = algset.decompose(np.c_[radii * np.cos(angles), radii * np.sin(angles), heights], 2)
+    assert [each.shape.kind for each in result] == ["circle"] * 6
+
+
+def test_what_a_rough_scan_leaves_is_searched_as_rough(monkeypatch):
+    rng, seen = np.random.default_rng(0), []
+    floor = rng.uniform(-1, 1, (260_000, 2))
+    ripples = 0.002 * np.sin(floor @ rng.normal(0, 15, (2, 6)) + range(6)).sum(axis=1)
+    points = np.r_[rng.normal(np.c_[floor, ripples], 0.0005), rng.uniform(-1, 1, (1000, 3))]
+    monkeypatch.setattr(Searcher, "again", lambda self, start, known: seen.append(start.cloud.rules.roughness) or start)
+    assert [each.shape.kind for each in algset.decompose(points, 2)] == ["plane"]
+    assert seen == [1.0]
