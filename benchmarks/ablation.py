@@ -254,7 +254,7 @@ def main() -> None:
     print("| Without | Draws that used it | CPU, as a multiple | Draws lost |\n|---|---|---|---|")
     for name in (proposer.__name__ for proposer in driver.PROPOSERS):
         again = {draw: run(*draw, without=name) for draw in right if name in usual[draw].used}
-        ratio = sum(each.seconds for each in again.values()) / (sum(usual[draw].seconds for draw in again) or np.nan)
+        ratio = np.divide(*np.sum([(again[d].seconds, usual[d].seconds) for d in again] or [(1, 1)], axis=0))
         lost = counted(draw for draw, each in again.items() if not each.right)
         print(f"| `{name}` | {len(again)} | {ratio:.1f} | {lost} |", flush=True)
 

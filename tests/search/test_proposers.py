@@ -231,3 +231,11 @@ def test_a_row_of_a_mesh_is_no_curve_though_its_face_is_unknown(rng):
     assert (row.system.kind, state.mixture.trial((), [row]).gain > 0) == ((1, (1, 1)), True)
     accept(state, Move((), [row]))
     assert kinds(state.mixture) == [(2, (1,))]
+
+
+def test_the_two_bends_of_a_cubic_merge_along_their_seam(rng):
+    along = rng.uniform(-1.1, 1.1, 400)
+    cloud = cloud_of(rng, [np.c_[along, 2 * along**3 - 1.5 * along]], 0.005, degree=3)
+    bends = from_partition(cloud.under(replace(cloud.rules, degree=2)), (cloud.points[:, 0] > 0).astype(int))
+    start = Mixture(cloud, bends.components)
+    assert (kinds(start), kinds(after(rng, start, propose.seams))) == ([CONIC] * 2, [(1, (3,))])
