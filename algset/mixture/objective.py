@@ -47,8 +47,7 @@ class Mixture:
     def __init__(self, cloud: Cloud, components: Iterable[Component] = ()) -> None:
         self.cloud = cloud
         self.masses: dict[Component, float] = {}
-        # From zero to one, once named surfaces hold half of the points. General ones are then the less likely.
-        self.design = 0.0
+        self._on_named_surfaces = 0
         # For each row: the log intensity of all components, the likeliest one, and its share of that.
         self._log_sets, self._shares = np.full(len(cloud), -np.inf), np.zeros(len(cloud))
         self._owners = np.full(len(cloud), None, object)
@@ -62,6 +61,11 @@ class Mixture:
     @property
     def components(self) -> tuple[Component, ...]:
         return tuple(self.masses)
+
+    @property
+    def design(self) -> float:
+        """From zero to one, once named surfaces hold half of the points. General ones are then the less likely."""
+        return min(2 * self._on_named_surfaces / len(self.cloud), 1.0)
 
     @property
     def cost(self) -> float:
@@ -145,8 +149,7 @@ class Mixture:
         for component in trial.removed:
             del self.masses[component]
         self.masses.update(zip(trial.added, trial.masses.tolist(), strict=True))
-        named = sum(len(c) for c in self.masses if c.model.family.irreducible and c.system.dimension == 2)
-        self.design = min(2 * named / len(self.cloud), 1.0)
+        self._on_named_surfaces += _on_named_surfaces(trial.added) - _on_named_surfaces(trial.removed)
         present = np.empty(len(trial.logs) + 1, object)
         for index, component in enumerate((*trial.added, *trial.neighbours)):
             present[index] = component
@@ -181,3 +184,7 @@ class Mixture:
     def _cost(self, component: Component) -> float:
         borders = self.design * len(component) * component.border_price
         return component.cost(self.cloud.rules, len(self.cloud)) + borders
+
+
+def _on_named_surfaces(components: Iterable[Component]) -> int:
+    return sum(len(c) for c in components if c.model.family.irreducible and c.system.dimension == 2)

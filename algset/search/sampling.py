@@ -23,8 +23,8 @@ def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
 
 def is_part(mixture: Mixture) -> bool:
     """Whether close surfaces in space hold most of the points."""
-    on_surfaces = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
-    return mixture.cloud.points.shape[1] == 3 and 2 * on_surfaces > len(mixture.cloud)
+    on_surfaces = (len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
+    return mixture.cloud.points.shape[1] == 3 and 2 * sum(on_surfaces) > len(mixture.cloud)
 
 
 def is_sparse(component: Component) -> bool:
@@ -42,8 +42,8 @@ def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Compone
 
 def is_slice(mixture: Mixture, surface: Component) -> bool:
     """Whether a surface only cuts through noisy ones, as a row of pixels or a step of range does."""
-    noises = _noises_of_surfaces(mixture)
-    fine = surface.system.dimension == 2 and bool(noises) and SHEET * surface.noise < min(noises)
+    noises = _noises_of_surfaces(mixture) if surface.system.dimension == 2 else []
+    fine = bool(noises) and SHEET * surface.noise < min(noises)
     return fine and _are_mingled(mixture, surface.members)
 
 

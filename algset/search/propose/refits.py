@@ -23,7 +23,7 @@ from ..tracing import can_trace, trace
 def refits(state: State) -> Iterator[Move]:
     """A step of EM, for as long as each gains."""
     for component in state.mixture.components:
-        unseen = not component.exact and state.is_new("refit", id(component), component)
+        unseen = not component.exact and state.is_new("refit", frozenset([component]))
         if unseen and any(state.is_new("refits", count, component) for count in range(REFITS)):
             yield Move([component], [component])
 
