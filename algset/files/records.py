@@ -175,7 +175,7 @@ def _read_columns(record: Record) -> tuple[str, ...]:
 
 
 def _write_posterior(posterior: Posterior) -> Fields:
-    background, skewed = posterior.background, posterior.background.skewed
+    background = posterior.background
     return {
         "densities": [_write_density(density) for density in posterior.densities],
         "background": {
@@ -183,12 +183,7 @@ def _write_posterior(posterior: Posterior) -> Fields:
             "frame": _write_frame(background.frame),
             "centres": background.centres,
             "widths": background.widths,
-            "skewed": skewed
-            and {
-                "frame": _write_frame(skewed.frame),
-                "powers": skewed.powers,
-                "gaussian": _write_frame(skewed.gaussian),
-            },
+            **({"skewed": _write_skewed(background.skewed)} if background.skewed else {}),
         },
         "shares": posterior.shares,
         "units": posterior.units,
@@ -211,14 +206,12 @@ def _read_background(record: Record, columns: int) -> Background:
     if (cells := record.since(2, "centres", None)).value is not None:
         centres = cells.floats(None, frame.span)
         widths = record["widths"].floats(len(centres), frame.span, least=POSITIVE)
-    skewed = record.since(2, "skewed")
-    return Background(
-        record["log_uniform"].real(),
-        frame,
-        centres,
-        widths,
-        None if skewed.value is None else _read_skewed(skewed, columns),
-    )
+    skewed = _read_skewed(record["skewed"], columns) if "skewed" in record.value else None
+    return Background(record["log_uniform"].real(), frame, centres, widths, skewed)
+
+
+def _write_skewed(skewed: Skewed) -> Fields:
+    return {"frame": _write_frame(skewed.frame), "powers": skewed.powers, "gaussian": _write_frame(skewed.gaussian)}
 
 
 def _read_skewed(record: Record, columns: int) -> Skewed:
