@@ -113,6 +113,9 @@ def _cover(found: Iterator[Profile]) -> Iterator[tuple[Profile, Mask]]:
             taken.append(index)
             reached = np.maximum(reached, table[index])
         worth[index] = 0
+    if not taken:
+        return
+    closest = table[taken].argmax(axis=0)
     for place, index in enumerate(taken):
-        if (own := (table[taken].argmax(axis=0) == place) & (reached > 0)).sum() >= FEWEST:
+        if (own := (closest == place) & (reached > 0)).sum() >= FEWEST:
             yield listed[index], own

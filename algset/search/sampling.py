@@ -23,8 +23,11 @@ def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
 
 def is_part(mixture: Mixture) -> bool:
     """Whether close surfaces in space hold most of the points."""
-    on_surfaces = (len(c) for c in mixture.masses if c.system.dimension == 2 and c.close)
-    return mixture.cloud.points.shape[1] == 3 and 2 * sum(on_surfaces) > len(mixture.cloud)
+    return mixture.cloud.points.shape[1] == 3 and 2 * sum(map(len, close_surfaces(mixture))) > len(mixture.cloud)
+
+
+def close_surfaces(mixture: Mixture) -> list[Component]:
+    return [component for component in mixture.masses if component.system.dimension == 2 and component.close]
 
 
 def is_sparse(component: Component) -> bool:
@@ -35,7 +38,7 @@ def is_sparse(component: Component) -> bool:
 
 def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Component]) -> bool:
     """Whether a named surface among others falls into many curves, as the ground under a lidar does."""
-    others = sum(len(c) for c in mixture.masses if c.system.dimension == 2 and c.close and c is not surface)
+    others = sum(len(c) for c in close_surfaces(mixture) if c is not surface)
     curves = sum(part.system.dimension == 1 for part in parts)
     return surface.model.family.irreducible and curves > 3 and 3 * others > len(mixture.cloud)
 

@@ -24,10 +24,11 @@ def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
     rules = replace(state.rules, degree=system.degree, highest_dimension=system.dimension + (system.rank > 1))
     # A reducible hypersurface has a factor of at most half its degree.
     first = replace(rules, degree=system.degree // 2) if system.rank == 1 else rules
+    regular = _regular(whole)
     # A region of the whole's own degree tends to run on into the other pieces.
-    lower = [replace(first, degree=first.degree - 1)] if system.rank > 1 and not _regular(whole).all() else []
+    lower = [replace(first, degree=first.degree - 1)] if not regular.all() else []
     grown = (_grown(state, whole, whole.members, each) for each in [*lower, first] if each.degree)
-    for piece in chain(_apart(state, whole, first), chain.from_iterable(grown)):
+    for piece in chain(_apart(state, whole, regular, first), chain.from_iterable(grown)):
         if not piece or not is_simpler(piece.system, system) or piece.noise > PIECE_NOISE * whole.noise:
             continue
         rest = whole.members[piece.gates(whole.members) > NEAR]
@@ -43,9 +44,9 @@ def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
                     yield shared_out(whole, [left, other]) if left else []
 
 
-def _apart(state: State, whole: Component, rules: Rules) -> Iterator[Component | None]:
+def _apart(state: State, whole: Component, regular: Mask, rules: Rules) -> Iterator[Component | None]:
     """The sets of the largest parts that are left when the points near singular ones are taken out."""
-    parts = connected_parts(whole.neighbours, _regular(whole), max(len(whole) // 20, 13))
+    parts = connected_parts(whole.neighbours, regular, max(len(whole) // 20, 13))
     for part in parts[:PIECE_ATTEMPTS] if len(parts) > 1 else []:
         if found := best_component(state.cloud, whole.members[part], rules):
             inside = state.cloud.mask(whole.members)

@@ -19,7 +19,7 @@ from ...fitting.shapes.kinds import FACES
 from ...mixture.component import Component
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Integers
-from ..sampling import is_part
+from ..sampling import close_surfaces, is_part
 from ..state import Move, State
 from ..thresholds import ANGLE, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
 
@@ -42,7 +42,7 @@ def profiles_inside(state: State) -> Iterator[Move]:
 
 def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterator[Move]:
     cloud, mixture, rules = state.cloud, state.mixture, state.rules
-    surfaces = [c for c in mixture.components if c.system.dimension == 2 and c.close]
+    surfaces = close_surfaces(mixture)
     if cloud.points.shape[1] != 3 or sum(map(len, surfaces)) < len(cloud) / 4 or rules.frame or rules.degree < 2:
         return
     noise = median(np.repeat([c.noise for c in surfaces], list(map(len, surfaces))))

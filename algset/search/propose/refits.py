@@ -43,7 +43,8 @@ def changes_of_family(state: State) -> Iterator[Move]:
         if old in state.mixture.masses and old.system.degree > 2 and not old.exact and not old.model.family.irreducible:
             rules = replace(state.rules, degree=old.system.degree - 1, most_noise=EFFECT_SIZE * old.noise)
             lower = best_component(state.cloud, old.rows[core], rules)
-            yield from [Move([old], [lower])] if lower and lower.noise < EFFECT_SIZE * old.noise else []
+            if lower and lower.noise < rules.most_noise:
+                yield Move([old], [lower])
 
 
 def higher_degrees(state: State) -> Iterator[Move]:

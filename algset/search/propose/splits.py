@@ -13,9 +13,9 @@ from ...mixture.objective import Mixture
 from ...mixture.partition import best_component, best_effort
 from ...polynomials.arrays import Integers
 from ..loop import descend
-from ..sampling import are_scan_lines
+from ..sampling import are_scan_lines, is_sparse
 from ..state import Move, State
-from ..thresholds import FILLED, MIRRORED, TWO_LAYERS, UNSURE
+from ..thresholds import FILLED, MIRRORED, TWO_LAYERS
 from .births import grown_patches, pooled, traced_patches
 from .merges import merges
 from .refits import changes_of_family, refits, regrowths
@@ -53,10 +53,7 @@ def searches_inside(state: State) -> Iterator[Move]:
     """What a fresh search finds among the members of a doubtful component, under bounds that rule it out."""
     for old in state.untried("inside"):
         system, rules = old.system, state.rules
-        sparse = (
-            not (old.exact or old.model.family.irreducible)
-            and len(old) * system.codimension < UNSURE * old.model.parameters
-        )
+        sparse = not old.exact and is_sparse(old)
         # Few irreducible sets need more equations of a high degree than their codimension, and most unions do.
         surplus = len(system.degrees) > system.rank and system.degrees[0] > 2 and not old.exact
         if (rules.roughness and system.degree > 2) or surplus:
