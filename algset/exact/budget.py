@@ -25,7 +25,7 @@ class _Budget:
     seconds: float
     deadline: float
     next_look: float
-    first_bytes: int | None = None
+    least_bytes: float = math.inf
 
 
 _running: ContextVar[_Budget | None] = ContextVar("budget", default=None)
@@ -101,10 +101,10 @@ def checkpoint(steps: int = 1, child: int | None = None) -> None:
         )
     running.next_look = min(now + _MEMORY_INTERVAL, running.deadline)
     used = psutil.Process().memory_info().rss
-    running.first_bytes = running.first_bytes or used
+    running.least_bytes = min(running.least_bytes, used)
     with suppress(psutil.NoSuchProcess):
         used += psutil.Process(child).memory_info().rss if child else 0
-    if used - running.first_bytes > MOST_BYTES and math.isfinite(running.seconds):
+    if used - running.least_bytes > MOST_BYTES and math.isfinite(running.seconds):
         raise BudgetExceeded(
             f"The exact computation needs more than {MOST_BYTES / 2**30:g} GiB. Pass budget=math.inf for no limit."
         )

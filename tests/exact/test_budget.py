@@ -103,10 +103,15 @@ def test_a_division_in_steps_gives_the_remainder():
     assert Ideal([g], (x, y, z, w)).normal_form(f) == sp.expand((y + 1) ** 30 * y + z**40 - x * w**3)
 
 
-def test_memory_is_bounded_too(monkeypatch):
-    monkeypatch.setattr(budget, "MOST_BYTES", 2**20)
-    with pytest.raises(BudgetExceeded, match="GiB"):
-        Ideal([x**2 - y - z - w - 1]).normal_form(x**2000)
+def test_memory_is_bounded_too():
+    # In a new process, since one that has freed memory in earlier tests uses it again and does not grow.
+    script = (
+        "from sympy.abc import w, x, y, z; from algset import Ideal; from algset.exact import budget\n"
+        "budget.MOST_BYTES = 2**20\n"
+        "Ideal([x**2 - y - z - w - 1]).normal_form(x**2000)"
+    )
+    errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False).stderr
+    assert "BudgetExceeded: The exact computation needs more than" in errors
 
 
 def test_steps_run_out_whatever_the_clock_says():
