@@ -13,9 +13,18 @@ def column_spreads(points: Floats) -> Floats:
     """The range of each column without its extremes; zero where that is only rounding."""
     low, high = np.quantile(np.clip(points, -1e300, 1e300), [0.02, 0.98], axis=0, method="nearest")
     spreads = high - low
-    # A coordinate that was computed to be zero, as by a rotation, keeps the rounding of the others.
-    computed_zero = (spreads < min(_ROUNDING * spreads.max(), 1e-12)) & (spreads > 1e-4 * _ROUNDING * spreads.max())
-    return np.where(computed_zero | (spreads < _ROUNDING * np.abs(high)), 0, spreads)
+    # A coordinate that was computed to be zero, as by a rotation, keeps the rounding of the others. That has either
+    # sign, or follows them linearly, where a quantity in tiny units does neither.
+    tiny = (spreads < min(_ROUNDING * spreads.max(), 1e-12)) & (spreads > 1e-4 * _ROUNDING * spreads.max())
+    if tiny.any():
+        others, own = np.c_[np.ones(len(points)), points[:, ~tiny] / spreads.max()], points[:, tiny] / spreads[tiny]
+        tiny[tiny] = (np.sign(low) * np.sign(high) <= 0)[tiny] | (_misfits(others, own) < 1e-6)
+    return np.where(tiny | (spreads < _ROUNDING * np.abs(high)), 0, spreads)
+
+
+def _misfits(design: Floats, values: Floats) -> Floats:
+    design, values = np.clip(design, -1e100, 1e100), np.clip(values, -1e100, 1e100)
+    return np.median(np.abs(values - design @ np.linalg.lstsq(design, values)[0]), axis=0)
 
 
 def standard_units(points: Floats, ratio: float = _WIDELY) -> Floats | None:

@@ -112,9 +112,10 @@ class Job:
         rare: bool,
     ) -> "Job":
         columns, sample = len(units), thinned(drawn.points / units, piles)
-        # The noise of a pile leaves the hull of the other rows.
-        noisy = rules.dimension == 0 or any(pile.tight and pile.is_noisy(sample) for pile in piles)
-        chart = Chart.around(sample, terms is None and not noisy, least_span := (rules.dimension or 0) + 1)
+        chart = Chart.around(sample, terms is None and rules.dimension != 0, least_span := (rules.dimension or 0) + 1)
+        # The noise of a pile leaves the hull of the other rows, unless they have noise too.
+        if not chart.thickness and any(pile.tight and pile.is_noisy(sample) for pile in piles):
+            chart = Chart.around(sample, False)
         if rare and drawn.rate < 1 and chart.axes.shape[1] < columns:
             off = stratify(source, lambda rows, _: -1 + _off_hull(chart, rows / units), [1, 0], _MOST_OFF_HULL, seed)[0]
             if len(off.points) >= _FEWEST_OFF_HULL:

@@ -1,6 +1,7 @@
 """The one place where a move is taken or refused."""
 
 import logging
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
 from .irredundancy import redundant
-from .sampling import is_row, is_slice, sheet_scatter
+from .sampling import finest_noise, is_row, is_slice, sheet_scatter
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
 
@@ -91,16 +92,21 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
     return Move(removed, added)
 
 
-def _is_sampling(state: State, component: Component) -> bool:
-    mixture, members = state.mixture, component.members
-    if scatter := sheet_scatter(mixture, component):
-        state.sheets.append((component, scatter))
-    return bool(scatter) or is_slice(mixture, component) or is_row(mixture, members, component.system.dimension)
+def _without_sampling(state: State, added: Sequence[Component]) -> list[Component]:
+    """Those that are no pattern of the sampling. Large ones that pass show how fine a true surface can be."""
+    mixture, kept = state.mixture, list[Component]()
+    for new in sorted(added, key=len, reverse=True):
+        finest = finest_noise([*mixture.masses, *kept]) if new.system.dimension == 2 else np.inf
+        if scatter := sheet_scatter(new, finest):
+            state.sheets.append((new, scatter))
+        elif not is_slice(mixture, new, finest) and not is_row(mixture, new.members, new.system.dimension):
+            kept.append(new)
+    return kept
 
 
 def _repaired(state: State, trial: Trial) -> Move | None:
     """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
-    kept = [c for c in trial.added if not _is_sampling(state, c)]
+    kept = _without_sampling(state, trial.added)
     if len(kept) < len(trial.added):
         return Move(trial.removed, kept)
     if pair := redundant(trial.added, trial.neighbours):

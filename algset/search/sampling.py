@@ -1,6 +1,6 @@
 """Sets that show how the points were taken, and not what they lie on. They fit well, and are no components."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import exp
 
 import numpy as np
@@ -43,14 +43,13 @@ def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Compone
     return surface.model.family.irreducible and curves > 3 and 3 * others > len(mixture.cloud)
 
 
-def is_slice(mixture: Mixture, surface: Component) -> bool:
+def is_slice(mixture: Mixture, surface: Component, finest: float) -> bool:
     """Whether a surface only cuts through noisy ones, as a row of pixels or a step of range does."""
-    noises = _noises_of_surfaces(mixture) if surface.system.dimension == 2 else []
-    fine = bool(noises) and SHEET * surface.noise < min(noises)
+    fine = surface.system.dimension == 2 and SHEET * surface.noise < finest < np.inf
     return fine and _are_mingled(mixture, surface.members)
 
 
-def sheet_scatter(mixture: Mixture, surface: Component) -> float:
+def sheet_scatter(surface: Component, finest: float) -> float:
     """The noise of the ranges, if a surface is what a sensor's rays sweep, such as a lidar's cone; otherwise zero.
 
     Its points lie on noisy curves, yet far closer to it than to those, or than others do to any surface that they fill.
@@ -58,7 +57,7 @@ def sheet_scatter(mixture: Mixture, surface: Component) -> float:
     """
     if surface.system.dimension != 2 or surface.system.codimension > 1 or surface.filling > FILLED or len(surface) < 20:
         return 0.0
-    if FINER * min(_noises_of_surfaces(mixture), default=np.inf) < SHEET * surface.noise:
+    if FINER * finest < SHEET * surface.noise:
         return 0.0
     patches = surface.cloud.points[surface.members[surface.neighbours[spread(len(surface), 100)]]]
     left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)
@@ -69,11 +68,10 @@ def sheet_scatter(mixture: Mixture, surface: Component) -> float:
     return scatter if scatter > max(SHEET * surface.noise, FINE**2 * median(singular[:, 0])) else 0.0
 
 
-def _noises_of_surfaces(mixture: Mixture) -> list[float]:
-    """Of those in space that their points fill."""
-    return [
-        c.noise for c in mixture.masses if c.system.dimension == 2 == c.system.codimension + 1 and c.filling > FILLED
-    ]
+def finest_noise(components: Iterable[Component]) -> float:
+    """The least of the surfaces in space that their points fill. What a general surface misfits is no noise."""
+    surfaces = (c for c in components if c.system.dimension == 2 == c.system.codimension + 1 and c.filling > FILLED)
+    return min((c.noise for c in surfaces if c.model.family.irreducible or c.white), default=np.inf)
 
 
 def _are_mingled(mixture: Mixture, rows: Integers) -> bool:

@@ -67,7 +67,11 @@ class General(Family):
         widest, seen = int(np.argmax(gaps)) + 1, set()
         for count in (within, widest) if gaps[widest - 1] > 2 else (within,):
             system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
-            rank = wanted or _jacobian_rank(system, sample.points, float(distances[count - 1]))
+            rank, highest = _jacobian_ranks(system, sample.points, float(distances[count - 1]))
+            # The multiples of one equation can be as many as are wanted, and still leave a larger set.
+            if wanted and wanted > highest and known is None and frame.terms is None:
+                continue
+            rank = wanted or rank
             if frame.terms is not None and degree == 1:
                 rank = count
             most = _most_equations(frame.span, rank, degree)
@@ -150,16 +154,17 @@ def _most_equations(span: int, rank: int, degree: int) -> int:
     return 1 if rank == 1 else monomial_count(span, degree) - functions
 
 
-def _jacobian_rank(system: System, points: Floats, noise: float) -> int:
-    """The typical rank of the Jacobian at the points.
+def _jacobian_ranks(system: System, points: Floats, noise: float) -> tuple[int, int]:
+    """The typical rank of the Jacobian at the points, and the highest that it can be.
 
     Noise turns a zero singular value into one of about noise / size, so the cut is midway, in ratio, from there to one.
     """
-    if len(system.degrees) == 1 or system.frame.span == 2:
-        return 1
+    span, blur = system.frame.span, noise / system.frame.scales[0]
+    if len(system.degrees) == 1 or span == 2:
+        return 1, 1
     singular = np.linalg.svd(system.jacobians(points[spread(len(points), 24)]), compute_uv=False)
+    ordered = np.sort(singular / (singular[:, :1] + 1e-300), axis=0)
     # On exact points a rank that is lower at several of them is that of a larger piece of a union.
-    place = len(singular) // (8 if noise < _EXACT * system.frame.scales[0] else 2)
-    typical = np.sort(singular / (singular[:, :1] + 1e-300), axis=0)[place]
-    cut = min(sqrt(noise / system.frame.scales[0]), 0.4)
-    return max(min(int((typical > cut).sum()), system.frame.span - 1), 1)
+    typical = ordered[len(ordered) // (8 if blur < _EXACT else 2)]
+    rank = max(min(int((typical > min(sqrt(blur), 0.4)).sum()), span - 1), 1)
+    return rank, int((ordered[len(ordered) // 2] > min(10 * blur, 0.02)).sum())

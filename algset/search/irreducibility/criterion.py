@@ -30,7 +30,12 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
         return False
     total, members = sum(map(len, pieces)), whole.members
     logs = [p.at(members, p.log_density_with(USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
-    gains = np.maximum(np.logaddexp.reduce(logs) - whole.log_density_with(USUAL_TAILS)[whole.own], -_STRAY)
+    own = whole.log_density_with(USUAL_TAILS)[whole.own]
+    if len(system.degrees) > 1:
+        # Only a hypersurface tells its sheets apart. Neighbours on another piece add nothing to the density on this one.
+        owners = np.argmax(logs, axis=0)
+        own += np.log(np.maximum(np.mean(owners[whole.neighbours] == owners[:, None], axis=1), 0.25))
+    gains = np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY)
     # Where the points fill a set of higher dimension, the whole's Jacobian has a lower rank and its density is false.
     for piece in (piece for piece in pieces if piece.system.dimension > system.dimension):
         if piece.filling > FILLED and piece.noise < PIECE_NOISE * whole.noise:

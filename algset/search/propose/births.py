@@ -36,8 +36,9 @@ def everything(state: State) -> Iterator[Move]:
     if state.is_new("everything") and not state.mixture.masses:
         rows = np.arange(len(state.cloud))
         fit = best_fit(state.cloud, rows, replace(state.rules, most_noise=COARSE))
-        if fit and fit.white:
-            yield from _now_or_later(state, grow(state.cloud, rows, state.free(), state.rules, fit.model))
+        whole = grow(state.cloud, rows, state.free(), state.rules, fit.model) if fit and fit.white else None
+        if whole and whole.white:
+            yield from _now_or_later(state, whole)
 
 
 def traced_patches(state: State) -> Iterator[Move]:

@@ -11,9 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...fitting.neighbours import nearest, subsample
-from ...fitting.spectrum import complement, ideal_basis
+from ...fitting.noise import median
+from ...fitting.spectrum import complement, ideal_basis, principal_frame
 from ...mixture.component import Component, build_component
-from ...mixture.partition import best_component, best_fit
+from ...mixture.partition import best_fit
 from ...polynomials.arrays import Floats, Integers
 from ...polynomials.monomials import monomial_count, monomials
 from ...polynomials.system import System
@@ -22,6 +23,8 @@ from ..state import Move, State
 from ..thresholds import MOST, NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
 
 _MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 1200, 15
+# No Gaussian is this many times as far out as four points in five.
+_FAR = 4.0
 
 
 def further_equations(state: State) -> Iterator[Move]:
@@ -29,18 +32,36 @@ def further_equations(state: State) -> Iterator[Move]:
     for whole in state.untried("pursuit"):
         if whole.system.frame.span < 4 or state.rules.frame:
             continue
-        pieces, rest, last = [], whole.members, None
+        pieces, rest = list[Component](), whole.members
         while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest)):
             # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
             if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
                 piece = purer
             pieces.append(piece)
             rest = np.setdiff1d(rest, piece.members)
-            last = best_component(state.cloud, rest, state.rules)
-            if last and last.noise < PIECE_NOISE * whole.noise and is_simpler(last.system, whole.system):
+            # The earlier pieces may have been mere patches of the set that this one leaves.
+            if len(pieces) > 1 and _is_part(other := _set_of(state, np.setdiff1d(whole.members, piece.members)), whole):
+                pieces, last = [piece], other
+                break
+            if _is_part(last := _set_of(state, rest), whole):
                 break
         if pieces:
             yield Move([whole], [*pieces, last] if last else pieces)
+
+
+def _set_of(state: State, rows: Integers) -> Component | None:
+    """A few points of another part would widen the affine hull, so those far out along any axis have no say."""
+    cloud, core = state.cloud, rows
+    for _ in range(2 if len(rows) > cloud.points.shape[1] else 0):
+        frame = principal_frame(cloud.points[core], np.full(len(core), 1 / len(core)))
+        heights = np.abs(frame.coordinates(cloud.points[core]) * frame.scales)
+        core = core[(heights < _FAR * np.quantile(heights, 0.8, axis=0) + state.rules.floor).all(axis=1)]
+    fit = best_fit(cloud, core, state.rules)
+    return build_component(cloud, fit.model, rows) if fit else None
+
+
+def _is_part(piece: Component | None, whole: Component) -> bool:
+    return piece is not None and piece.noise < PIECE_NOISE * whole.noise and is_simpler(piece.system, whole.system)
 
 
 def _piece(state: State, whole: Component, among: Integers) -> Component | None:
@@ -64,7 +85,8 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
             piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
             # The first fit has the smallest residuals alone, so it takes the noise for less than it is.
             for _ in range(3):
-                piece = piece and best_component(cloud, among[piece.gates(among) < NEAR], state.rules)
+                if piece and len(members := among[piece.gates(among) < NEAR]) != len(piece):
+                    piece = _set_of(state, members)
             if piece:
                 return piece
     return None
@@ -82,16 +104,34 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
         weights = np.full(count, 1e-3)
         weights[np.argsort(((points - centre) ** 2).sum(axis=1))[: 2 * size]] = 1
         yield weights
-    neighbours = nearest(points, points, 2, np.arange(count)).indices
-    differences, strengths, turn = np.linalg.svd(np.vstack([whitened - whitened[each] for each in neighbours.T]), False)
-    # The last direction is the constant, which has no differences.
-    differences, closeness = differences[:, :-1], 1 / (((differences * strengths) ** 2).sum(axis=1) + 1e-300)
-    # If all neighbours agree, least squares has the polynomial already.
-    for polynomial in (turn[:-1].T @ (_normal(differences, closeness) / (strengths[:-1] + 1e-300)), turn[-2]):
+    for polynomial in _shared_by_neighbours(whitened, points):
         levels = whitened @ polynomial
         ordered, width = np.sort(levels), int(PURSUIT_SHARE * count)
         first = np.argmin(ordered[width:] - ordered[:-width])
         yield ((ordered[first] <= levels) & (levels <= ordered[first + width])) + 1e-6
+
+
+def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:
+    """Polynomials that differ little within pairs of neighbours.
+
+    In many dimensions a point's neighbour is often on another level, but the closest pairs of all are not.
+    """
+    (count, size), rows = whitened.shape, np.arange(len(whitened))
+    others, squares = (each[:, 0] for each in nearest(points, points, 1, rows))
+    distinct = rows[(others[others] != rows) | (others > rows)]
+    firsts = distinct[np.argsort(squares[distinct])]
+    for pairs, steps in ((count, 0), (3 * size // 2, 0), (4 * size, 2 * _STEPS)):
+        differences = whitened[firsts[:pairs]] - whitened[others[firsts[:pairs]]]
+        if pairs < count:
+            differences /= np.linalg.norm(differences, axis=1, keepdims=True) + 1e-300
+        # The last direction is the constant, which has no differences.
+        table, strengths, turn = np.linalg.svd(differences, full_matrices=False)
+        table, strengths, turn = table[:, :-1], strengths[:-1], turn[:-1].T
+        normal = np.eye(size - 1)[-1]
+        for _ in range(steps):
+            residuals = np.abs(table @ normal)
+            normal = np.linalg.eigh((table.T / np.hypot(residuals, median(residuals) + 1e-12)) @ table)[1][:, 0]
+        yield turn @ (normal / (strengths + 1e-300))
 
 
 def _normal(table: Floats, weights: Floats) -> Floats:
