@@ -24,7 +24,7 @@ _FEW_LEVELS = 5.0
 # With fewer residuals than this for each parameter, a fit follows much of the noise.
 RESIDUALS_PER_PARAMETER = 3
 # A set is an approximation when neighbours share this much of their residuals' variance; a good scan stays below it.
-# Above degree two a set can bend to most of any misfit, so half as much counts.
+# Above degree two a set can bend to most of any misfit, so a third as much counts.
 _MISFIT = 0.4
 # A stray is this many times as far from a set as noise carries one point in 300. Heavy tails make under 1% of them.
 _FAR, _MANY_STRAYS = 4.0, 0.03
@@ -91,7 +91,7 @@ class _Trial:
 
     @property
     def white(self) -> bool:
-        return self.pattern.white or self.pattern.correlation < (_MISFIT if self.system.degree < 3 else _MISFIT / 2)
+        return self.pattern.white or self.pattern.correlation < (_MISFIT if self.system.degree < 3 else _MISFIT / 3)
 
     @property
     def level(self) -> float:

@@ -15,11 +15,15 @@ NEIGHBOURS = 12
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Distinct points in random order, so that evenly spaced rows are a sample."""
+    """Distinct points in random order, so that evenly spaced rows are a sample.
+
+    If noise was added to hide a sensor's pattern, ``unblurred`` has the points as they were.
+    """
 
     points: Floats
     rules: Rules
     background: Background
+    unblurred: Floats | None = None
 
     @classmethod
     def of(cls, points: Floats, rules: Rules, may_skew: bool = False) -> "Cloud":
@@ -36,7 +40,9 @@ class Cloud:
 
     def part(self, rows: Integers) -> "Cloud":
         """Some of the points, in ascending order of their rows."""
-        return replace(self, points=self.points[rows])
+        return replace(
+            self, points=self.points[rows], unblurred=None if self.unblurred is None else self.unblurred[rows]
+        )
 
     @cached_property
     def clutter(self) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """Notes on a whole result: what was not found, and what its components together suggest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -122,15 +122,17 @@ def _lopsidedness(centres: Floats, points: Floats, patch: int) -> tuple[Floats, 
 
 
 def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """A probe measures a bore in a few passes, and the points cannot tell those from circles."""
+    """A probe measures a bore or a taper in a few passes, and the points cannot tell those from circles."""
     if len(job.units) != 3 or job.rules.dimension or job.rules.shapes:
         return None
     circles = [fitted for fitted in sets if fitted.shape and fitted.shape.kind == "circle"]
-    counts = (sum(_on_one_cylinder(first, other) for other in circles) for first in circles[:_MOST_SETS])
-    if (count := max(counts, default=0)) < 2:
+    found = [each for first in circles[:_MOST_SETS] for each in _surfaces_through(first, circles)]
+    if not found:
         return None
-    advice = 'If they are passes of a probe, give shapes="cylinder" or dimension=2.'
-    return f"{count} of the circles lie on one cylinder. {advice}"
+    kind, count = max(found, key=lambda each: each[1])
+    return (
+        f'{count} of the circles lie on one {kind}. If they are passes of a probe, give shapes="{kind}" or dimension=2.'
+    )
 
 
 def _scan_lines(job: Job, sets: Sequence[FittedSet]) -> str | None:
@@ -146,16 +148,29 @@ def _scan_lines(job: Job, sets: Sequence[FittedSet]) -> str | None:
     return None
 
 
-def _on_one_cylinder(first: FittedSet, other: FittedSet) -> bool:
-    """The cylinder's axis is the line through both centres, which is known better than either circle's own."""
-    if first is other:
-        return True
-    centre, radius = first.shape.centre, first.shape.radius
-    if (height := np.linalg.norm(axis := other.shape.centre - centre)) < 10 * first.noise:
-        return False
-    points = np.vstack([Model(each).points[:50] for each in (first, other)])
-    radii = np.linalg.norm(np.cross(points - centre, axis / height), axis=1)
-    return bool(np.quantile(np.abs(radii - radius), 0.9) < 3 * max(first.noise, other.noise) + 1e-8 * radius)
+def _surfaces_through(first: FittedSet, circles: Sequence[FittedSet]) -> Iterator[tuple[str, int]]:
+    """The surfaces of revolution that hold a circle and more others than any could, each with the number on it."""
+    rings, tolerance = [], 3 * first.noise + 1e-8 * first.shape.radius
+    for other in circles:
+        offset = other.shape.centre - first.shape.centre
+        height = offset @ first.shape.axis
+        # The line through two centres is known better than either circle's own axis.
+        leeway = tolerance * (1 + abs(height) / first.shape.radius)
+        parallel = other.shape.radius * np.linalg.norm(np.cross(other.shape.axis, first.shape.axis)) < leeway
+        if parallel and np.linalg.norm(offset - height * first.shape.axis) < leeway:
+            rings.append((other.shape.radius, height))
+    radii, heights = np.transpose(rings)
+    if (count := int(np.sum(np.abs(radii - first.shape.radius) < tolerance))) > 1:
+        yield "cylinder", count
+    if len(rings) < 3:
+        return
+    if np.ptp(heights) < tolerance:
+        yield "plane", len(rings)
+        return
+    design = np.vander(heights, 2)
+    for kind, values in (("cone", radii), ("sphere", (radii**2 + heights**2) / (2 * radii.mean()))):
+        if np.abs(values - design @ np.linalg.lstsq(design, values)[0]).max() < tolerance:
+            yield kind, len(rings)
 
 
 def _listed(items: Sequence[object]) -> str:

@@ -20,7 +20,7 @@ _REGULAR = 0.1
 # Steps are noise if spreading the points over them makes the surfaces less than so many times as rough.
 _ROUGHER = 3.0
 _PROBES = 150
-# The triangles on one level have normals that agree to this.
+# The pairs of edges on one level have normals that agree to this.
 _ALIKE = 0.004
 
 
@@ -84,10 +84,15 @@ def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
 
 
 def _commonest_normal(cloud: Cloud) -> tuple[Floats, float] | None:
-    """Of the triangles between neighbours; and how far apart two heights along it may be on one level."""
+    """Of pairs of edges between neighbours; and how far apart two heights along it may be on one level.
+
+    On a steep surface the edges within a level all have one direction, so those of different places are paired too.
+    """
     rows = spread(len(cloud), _PROBES)
     edges = cloud.points[cloud.neighbours[rows, :6]] - cloud.points[rows, None]
-    pairs = edges[:, np.transpose(np.triu_indices(6, 1))].reshape(-1, 2, 3)
+    first, second = np.triu_indices(6, 1)
+    partners = [np.roll(edges[:, second], shift, axis=0) for shift in range(3)]
+    pairs = np.stack([np.vstack([edges[:, first]] * 3), np.vstack(partners)], axis=2).reshape(-1, 2, 3)
     normals = np.cross(pairs[:, 0], pairs[:, 1])
     areas = np.linalg.norm(normals, axis=1)
     wide = areas > 0.3 * np.prod(np.linalg.norm(pairs, axis=2), axis=1)

@@ -42,8 +42,8 @@ class Searcher:
         points = found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}
-        if self.pattern.steps and 2 * sum(map(len, sharper)) < sum(map(len, found.masses)):
-            # Among noisy sets, an exact one is only a step.
+        if (self.pattern.steps or self.pattern.scatter) and 2 * sum(map(len, sharper)) < sum(map(len, found.masses)):
+            # Among noisy sets, an exact one is only a step, or the sweep of a beam.
             return found
         if not sharper:
             return found
@@ -88,7 +88,7 @@ class Searcher:
 
     def blurred(self, cloud: Cloud) -> Cloud:
         points = self.pattern.blurred(cloud.points, self.rng)
-        return cloud if points is cloud.points else replace(cloud, points=points)
+        return cloud if points is cloud.points else replace(cloud, points=points, unblurred=cloud.points)
 
 
 def _sharper(cloud: Cloud, component: Component) -> Component | None:

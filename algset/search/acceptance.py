@@ -11,7 +11,7 @@ from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
 from .irredundancy import redundant
-from .sampling import finest_noise, is_row, is_slice, sheet_scatter
+from .sampling import finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
 
@@ -99,7 +99,11 @@ def _without_sampling(state: State, added: Sequence[Component]) -> list[Componen
         finest = finest_noise([*mixture.masses, *kept]) if new.system.dimension == 2 else np.inf
         if scatter := sheet_scatter(new, finest):
             state.sheets.append((new, scatter))
-        elif not is_slice(mixture, new, finest) and not is_row(mixture, new.members, new.system.dimension):
+        elif not (
+            is_slice(mixture, new, finest)
+            or is_row(mixture, new.members, new.system.dimension)
+            or is_blurred_sheet(new)
+        ):
             kept.append(new)
     return kept
 

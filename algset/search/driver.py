@@ -13,7 +13,7 @@ from ..mixture.partition import carried_over
 from .counting import counted
 from .loop import descend
 from .polishing import polish
-from .propose import PROPOSERS, higher_degrees
+from .propose import PROPOSERS, deaths, higher_degrees
 from .state import Budget, State
 from .thresholds import POINTS_EACH, ROUGH_SHARE
 
@@ -51,6 +51,9 @@ def search(
     if polish(state.mixture) and not wanted:
         descend(state, PROPOSERS)
         polish(state.mixture)
+    if not wanted:
+        # The last steps of EM may have left a scrap that no longer pays.
+        descend(State(state.mixture, rng, budget), [deaths])
     return state.mixture
 
 

@@ -5,8 +5,9 @@ from math import exp
 
 import numpy as np
 
-from ..fitting.neighbours import spread
+from ..fitting.neighbours import spread, subsample
 from ..fitting.noise import median
+from ..fitting.refinement import refine
 from ..mixture.cloud import NEIGHBOURS
 from ..mixture.component import Component
 from ..mixture.objective import Mixture
@@ -47,6 +48,15 @@ def is_slice(mixture: Mixture, surface: Component, finest: float) -> bool:
     """Whether a surface only cuts through noisy ones, as a row of pixels or a step of range does."""
     fine = surface.system.dimension == 2 and SHEET * surface.noise < finest < np.inf
     return fine and _are_mingled(mixture, surface.members)
+
+
+def is_blurred_sheet(surface: Component) -> bool:
+    """Whether, in a cloud that rays have swept, a surface has no noise but what was added to hide such sheets."""
+    cloud = surface.cloud
+    if not cloud.rules.swept or cloud.unblurred is None or surface.system.dimension != 2:
+        return False
+    points = cloud.unblurred[subsample(surface.members, 200)]
+    return SHEET * median(refine(surface.model, points, np.ones(len(points)), 3)[1].distances) < surface.noise
 
 
 def sheet_scatter(surface: Component, finest: float) -> float:

@@ -11,6 +11,7 @@ from ...polynomials.arrays import Floats
 from ...polynomials.monomials import monomial_count
 from ...polynomials.system import Frame, Projection, System
 from ..neighbours import spread
+from ..noise import median
 from ..rules import Rules, parameter_count, term_count
 from ..spectrum import Sample, Spectrum, followed_frame, joined, outside_ideal, triangular_factor
 from .family import Family, Lead, Model, Step, inverse_slopes
@@ -19,6 +20,8 @@ from .family import Family, Lead, Model, Step, inverse_slopes
 _PLATEAU = 3.0
 _CLEAR_GAP = 10.0
 _EXACT = 1e-7
+# The equations of a complete intersection are moved together if they have at most so many coefficients.
+_MOST_COUPLED = 600
 
 
 class General(Family):
@@ -91,8 +94,11 @@ class General(Family):
             system = system.moved_to(followed_frame(system.frame, points, weights / weights.sum()))
         frame, coefficients = system.frame, system.coefficients
         design = system.monomials(frame.coordinates(feet))
-        values = design @ coefficients + np.einsum("pev,pv->pe", system.jacobians(feet), (points - feet) @ frame.axes)
-        if len(system.degrees) > 1:
+        jacobians, blur = system.jacobians(feet), median(projection.distances) / frame.scales[0]
+        values = design @ coefficients + np.einsum("pev,pv->pe", jacobians, (points - feet) @ frame.axes)
+        if 1 < len(system.degrees) == system.rank and coefficients.size <= _MOST_COUPLED and blur > _EXACT:
+            change = _coupled_change(system, design, values, _precisions(jacobians, weights, blur))
+        elif len(system.degrees) > 1:
             change = _change_of_several(system, triangular_factor(roots[:, None] * np.hstack([design, values])))
         elif (terms := self.terms(frame)) is None:
             change = _change_of_one(design, values, roots, coefficients)
@@ -133,6 +139,34 @@ def _change_of_several(system: System, factor: Floats) -> Floats:
         free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
         rows = monomial_count(system.frame.span, degree)
         change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
+    return change
+
+
+def _precisions(jacobians: Floats, weights: Floats, blur: float) -> Floats:
+    """For each point the weighted form that turns the equations' values into its squared distance.
+
+    It is bounded where a singular point is within the ``blur``, which is the noise over the set's size.
+    """
+    grams = jacobians @ jacobians.transpose(0, 2, 1)
+    typical = np.tensordot(weights / weights.sum(), grams, 1)
+    return weights[:, None, None] * np.linalg.inv(
+        grams + blur * typical + 1e-14 * np.trace(typical) * np.eye(len(typical))
+    )
+
+
+def _coupled_change(system: System, design: Floats, values: Floats, precisions: Floats) -> Floats:
+    """Where the equations are nearly tangent, a small error in their values is a long way. Those points count most."""
+    by_degree = {degree: outside_ideal(system, degree) for degree in set(system.degrees)}
+    frees = [by_degree[degree] for degree in system.degrees]
+    tables = [design[:, : len(free)] @ free for free in frees]
+    normal = np.block([[(a.T * precisions[:, i, j]) @ b for j, b in enumerate(tables)] for i, a in enumerate(tables)])
+    pulls = np.concatenate(
+        [pull @ a for pull, a in zip(np.einsum("pij,pj->ip", precisions, values), tables, strict=True)]
+    )
+    steps = np.linalg.solve(normal + np.diag(1e-12 * normal.diagonal() + 1e-300), -pulls)
+    change, ends = np.zeros_like(system.coefficients), np.cumsum([table.shape[1] for table in tables])
+    for column, free, step in zip(change.T, frees, np.split(steps, ends[:-1]), strict=True):
+        column[: len(free)] = free @ step
     return change
 
 

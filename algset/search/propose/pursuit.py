@@ -22,7 +22,7 @@ from ..irreducibility.criterion import is_simpler
 from ..state import Move, State
 from ..thresholds import MOST, NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
 
-_MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 1200, 15
+_MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 2000, 15
 # No Gaussian is this many times as far out as four points in five.
 _FAR = 4.0
 
