@@ -16,7 +16,9 @@ _EMPTY = 4.0
 GREATEST_TAPER = DENSITY_NEIGHBOURS - _EMPTY
 # A landmark on another sheet counts as thirty times as far, which leaves it out wherever the own sheet has enough.
 _OTHER_SHEET = 900.0
-_BLOCK = 32
+_BLOCK = 48
+# A squared radius is seldom this many times that of the queries before it.
+_AMPLE = 2.0
 _GOLDEN_RATIO = 0.6180339887498949
 
 
@@ -111,14 +113,22 @@ def _nearest(
     landmark_normals: Floats,
     count: int,
 ) -> tuple[Integers, Floats]:
-    """The landmarks are sorted along an axis, and are searched in blocks outwards from each query's place on it."""
+    """The landmarks are sorted along an axis, and are searched in blocks outwards from each query's place on it.
+
+    Mispredicted branches would take most of the time. So the search first looks only a little further than the last
+    queries had to, and sorts keys without branches. A key is a square whose last bits give way to its index.
+    """
     indices, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
-    block, size = np.empty(_BLOCK), columns.shape[1]
-    for i in range(len(queries) if count else 0):
+    block, best, within = np.empty(_BLOCK), np.empty(count), np.empty(_BLOCK + 1, np.intp)
+    block_keys, best_keys, size = block.view(np.int64), best.view(np.int64), columns.shape[1]
+    index_bits, guess, i, again = 1, np.inf, 0, False
+    while index_bits < size:
+        index_bits = 2 * index_bits + 1
+    while count and i < len(queries):
         for k in range(count):
-            indices[i, k], squares[i, k] = 0, np.inf
+            best[k] = np.inf
         low = high = max(starts[i] - _BLOCK // 2, 0)
-        worst = np.inf
+        worst = np.inf if again else guess
         while True:
             below = max(queries[i, axis] - columns[axis, low - 1], 0.0) if low > 0 else np.inf
             above = max(columns[axis, high] - queries[i, axis], 0.0) if high < size else np.inf
@@ -136,19 +146,25 @@ def _nearest(
                 value, column = queries[i, v], columns[v, first : first + width]
                 for j in range(width):
                     block[j] += (column[j] - value) ** 2
+            if first <= selves[i] < first + width:
+                block[selves[i] - first] = np.inf
+            found = 0
             for j in range(width):
-                square = block[j]
-                if square < worst and first + j != selves[i]:
-                    agreement = 0.0
-                    for v in range(normals.shape[1]):
-                        agreement += normals[i, v] * landmark_normals[first + j, v]
-                    if agreement < 0:
-                        square *= _OTHER_SHEET
-                    if square < worst:
-                        place = count - 1
-                        while place and squares[i, place - 1] > square:
-                            squares[i, place], indices[i, place] = squares[i, place - 1], indices[i, place - 1]
-                            place -= 1
-                        squares[i, place], indices[i, place] = square, first + j
-                        worst = squares[i, count - 1]
+                within[np.uintp(found)] = j
+                found += block[j] < worst
+            for j in within[:found]:
+                agreement = 0.0
+                for v in range(normals.shape[1]):
+                    agreement += normals[i, v] * landmark_normals[first + j, v]
+                block[j] *= _OTHER_SHEET if agreement < 0 else 1.0
+                key = block_keys[j] & ~index_bits | first + j
+                for k in range(count):
+                    best_keys[k], key = min(best_keys[k], key), max(best_keys[k], key)
+            worst = min(worst, best[-1])
+        if not (again := not again and best[-1] >= guess):
+            for k in range(count):
+                indices[i, k] = best_keys[k] & index_bits
+                best_keys[k] &= ~index_bits
+                squares[i, k] = best[k]
+            guess, i = min(0.7 * guess + 0.3 * _AMPLE * best[-1], 2 * _AMPLE * best[-1]), i + 1
     return indices, squares
