@@ -27,6 +27,8 @@ _THICKEST = 0.45
 _ROOT_OF_ROUNDING = 1e-5
 # By how much a few steps of refinement can shrink the noise of an algebraic fit.
 _REFINABLE = 0.93
+# A surface can come twice as close as the curve that its points are on, by following their noise, but not this much.
+_OUTDONE = 4.0
 # A share of the typical extent of the points.
 _CHANCE = 0.35
 
@@ -106,9 +108,13 @@ class _Contest:
         rules, frame, best = self.rules, sample.frame, None
         sizes = {family: size for family in families(rules) if (size := family.size(frame))}
         closest = next((fit for fit in self.leaders.values() if fit.system.frame.span == frame.span), None)
-        for _, group in groupby(
-            sizes, lambda family: (family.linear, max(sizes[family] // _CHEAP_TERMS, family.degree > 2))
-        ):
+        groups = groupby(sizes, lambda family: (family.linear, max(sizes[family] // _CHEAP_TERMS, family.degree > 2)))
+        rounds = [list(group) for _, group in groups]
+        while rounds:
+            # A set that leaves only noise is a good start for the small families, which may then spare the large ones.
+            if closest and len(rounds) > 1 and not rounds[1][0].linear and rounds[0][0].degree > 2 and closest.white:
+                rounds[:2] = rounds[1::-1]
+            group = rounds.pop(0)
             lead = Lead(closest.model, closest.noise, closest.projection, self.hasty) if closest else None
             worth = [family for family in group if family.degree == 1 or self._is_worth(family, sizes[family], sample)]
             candidates = [candidate for family in worth for candidate in family.candidates(sample, rules, lead)]
@@ -145,7 +151,8 @@ class _Contest:
             squared = leader.noise < _ROOT_OF_ROUNDING * frame.scales[0] and family.degree >= 2 * leader.system.degree
             if squared and not simpler and leader.white:
                 return False
-            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.hasty and size > 14))
+            named = leader.model.family.irreducible and not simpler
+            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.hasty and size > 14) or named)
             fine = size <= _HASTY_TERMS or leader.noise < 0.03 * frame.scales[0]
             if costly and fine and leader.white and leader.thickness < 0.01:
                 return False
@@ -162,6 +169,8 @@ class _Contest:
             return True
         if self.rules.frame is None and noise > _REFINABLE * frame.scales[-1]:
             return False
+        if any(self._outdoes(leader, system.dimension, noise) for leader in self.leaders.values()):
+            return False
         # Any cloud comes this close to many quadrics at once, and to measure such a set is slow.
         if system.rank > 1 and self.rules.frame is None and noise > _CHANCE * np.median(frame.scales):
             return False
@@ -176,6 +185,11 @@ class _Contest:
         strays = not self.hasty and leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
         layered = not self.hasty and spent < 0 and noise < 2.2 * leader.noise
         return saved > spent or strays or layered
+
+    def _outdoes(self, leader: Fit, dimension: int, noise: float) -> bool:
+        """Whether a thin set of a higher dimension is so much closer that its density would beat this one's."""
+        higher = leader.system.dimension > dimension and self.rules.dimension is None
+        return higher and noise > _OUTDONE * leader.noise and leader.thickness < _THICKEST / 10
 
     def _extend(self, sample: Sample, fit: Fit) -> None:
         """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -162,6 +163,16 @@ class Component:
     def reached(self) -> Mask:
         """Whether the members reach to the foot of each row."""
         return self._along[0] > median(self._along[0][self.own]) - 1.5
+
+    @cached_property
+    def claims(self) -> Integers:
+        """The places of the rows that it could take from a neighbour."""
+        return np.flatnonzero(self.reached & (self.projection.distances < 1.5 * gate(self.system.codimension) * self.noise))
+
+    @cached_property
+    def joints(self) -> "WeakKeyDictionary[Component, bool]":
+        """Whether it joins others smoothly, as far as that has been asked."""
+        return WeakKeyDictionary()
 
     @cached_property
     def pattern(self) -> Pattern:

@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ..fitting.neighbours import nearest, subsample
-from ..fitting.noise import gate, median
+from ..fitting.noise import median
 from .component import Component
 
 # The cosine above which tangents are parallel.
@@ -22,16 +22,21 @@ def join_smoothly(first: Component, second: Component) -> bool:
     """Whether the points that both could claim are some, and the sets are parallel at most of them."""
     if first.system.dimension != second.system.dimension or not first.system.dimension:
         return False
-    ours, theirs = (
-        c.reached & (c.projection.distances < 1.5 * gate(c.system.codimension) * c.noise) for c in (first, second)
-    )
-    shared = np.flatnonzero(ours & second.at(first.rows, theirs, False))
+    if second not in first.joints:
+        first.joints[second] = _are_parallel(first, second)
+    return first.joints[second]
+
+
+def _are_parallel(first: Component, second: Component) -> bool:
+    shared = first.claims[first.cloud.mask(second.rows[second.claims])[first.rows[first.claims]]]
     if len(shared) < 3:
         return False
     feet = first.projection.feet[subsample(shared, 40)]
     # The equations of one set may vanish on the other too, so each is asked only where it has members.
     landmarks = (c.projection.feet[c.own] for c in (first, second))
     here, there = (each[nearest(feet, each, 1).indices[:, 0]] for each in landmarks)
+    if first.system.codimension == 1:
+        return median(np.abs(np.einsum("pv,pv->p", first.system.normals(here), second.system.normals(there)))) > PARALLEL
     overlaps = first.system.tangents(here) @ second.system.tangents(there).transpose(0, 2, 1)
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > PARALLEL
 

@@ -27,7 +27,7 @@ class Frame:
     scales: Floats
     terms: Floats | None = None
 
-    @property
+    @cached_property
     def span(self) -> int:
         """The dimension of the subspace."""
         return self.axes.shape[1]
@@ -90,25 +90,25 @@ class System:
         """The affine subspace itself."""
         return cls(frame, np.empty((frame.span + 1, 0)), (), 0)
 
-    @property
+    @cached_property
     def dimension(self) -> int:
         return self.frame.span - self.rank
 
-    @property
+    @cached_property
     def codimension(self) -> int:
         return len(self.frame.origin) - self.dimension
 
-    @property
+    @cached_property
     def degree(self) -> int:
         """The highest degree of an equation."""
         return max(self.degrees, default=1)
 
-    @property
+    @cached_property
     def kind(self) -> tuple[int, tuple[int, ...]]:
         """The dimension, and the degrees of all the equations, the frame's included."""
         return self.dimension, (1,) * (len(self.frame.origin) - self.frame.span) + self.degrees
 
-    @property
+    @cached_property
     def monomials(self) -> Monomials:
         return monomials(self.frame.span, self.degree)
 

@@ -10,12 +10,13 @@ from ...fitting.neighbours import subsample
 from ...fitting.noise import gate
 from ...fitting.rules import Rules
 from ...fitting.selection import choose
+from ...fitting.shapes.kinds import FACES
 from ...mixture.component import THIN, Component, build_component
 from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
+from ..thresholds import COARSE, MERGER_SLACK, NEAR, PARTNERS
 
 _PROBES = 5
 
@@ -98,11 +99,18 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
     if not near and all(_is_sure(state, part) for part in parts):
         degrees = {max(degrees)} if smooth else set()
+    if degrees and state.mixture.design == 1 and dimension == 2 and all(_is_face(part) for part in parts):
+        # The faces of a designed part run into each other smoothly, and only another named face could take two.
+        degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or FACES)
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))
-        if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == own):
+        if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == min(degrees)):
             yield from _with_members(state, fit, parts)
+
+
+def _is_face(part: Component) -> bool:
+    return part.model.family.irreducible and part.system.codimension == 1 and part.noise < COARSE / 10
 
 
 def _is_sure(state: State, part: Component) -> bool:
