@@ -24,6 +24,8 @@ _MOST_SETS, _POINTS, _PATCHES = 12, 500, (16, 40)
 # The mean offsets of two half discs from their common border have a product of −(2/π)², those of whole discs of zero.
 # Those of two ends of curves have one of −1.
 _OPPOSED, _OPPOSED_ENDS = -0.2, -0.6
+# The squared cosine within which a neighbour lies along a set.
+_ALONG = 0.7
 # The gap at a joint is at most about so many spacings of the points.
 _GAP = 8
 # A column is no more than noise if its spread is within this factor of it.
@@ -106,7 +108,8 @@ def _join(one: Model, other: Model, patch: int) -> bool:
     closest = np.argsort(squares[:, 0])[: patch * (4 if one.system.dimension == 1 else 1)]
     borders = (first[closest] + second[indices[closest, 0]]) / 2
     reach = gate(one.system.codimension) * max(one.noise, other.noise)
-    (ours, our_radii), (theirs, their_radii) = (_lopsidedness(borders, each, patch) for each in (first, second))
+    tangents = one.system.tangents(first[closest])
+    (ours, our_radii), (theirs, their_radii) = (_lopsidedness(borders, tangents, each, patch) for each in (first, second))
     near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) * _GAP / patch + reach
     products = np.einsum("pv,pv->p", ours, theirs)
     if one.system.dimension == 1:
@@ -114,11 +117,17 @@ def _join(one: Model, other: Model, patch: int) -> bool:
     return bool(np.mean(near & (products < _OPPOSED)) >= 0.5)
 
 
-def _lopsidedness(centres: Floats, points: Floats, patch: int) -> tuple[Floats, Floats]:
-    """The mean offset of the patch about each centre over its mean length, and the patch's radius."""
+def _lopsidedness(centres: Floats, tangents: Floats, points: Floats, patch: int) -> tuple[Floats, Floats]:
+    """The mean offset of the patch about each centre over its mean length, and the patch's radius.
+
+    Points that lie across the tangents are on another turn of the set, and do not count.
+    """
     indices, squares = nearest(centres, points, patch)
-    offsets = (points[indices] - centres[:, None]).mean(axis=1)
-    return offsets / (np.sqrt(squares).mean(axis=1, keepdims=True) + 1e-300), np.sqrt(squares[:, -1])
+    offsets = points[indices] - centres[:, None]
+    along = offsets @ tangents.transpose(0, 2, 1)
+    kept = np.einsum("cpt,cpt->cp", along, along) > _ALONG * squares
+    lengths = np.einsum("cp,cp->c", kept, np.linalg.norm(along, axis=2))
+    return np.einsum("cp,cpt->ct", kept, along) / (lengths[:, None] + 1e-300), np.sqrt(squares[:, -1])
 
 
 def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ..fitting.noise import EFFECT_SIZE, gate
+from ..fitting.noise import EFFECT_SIZE, gate, median
 from ..mixture.component import THIN, Component
 from ..mixture.density import REACH
 from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART
@@ -29,7 +29,16 @@ def lies_in(part: Component, whole: Component) -> bool:
     near = whole.projection.distances < NEAR * gate(whole.system.codimension) * whole.noise
     # The equations of a component may vanish on a second one of its dimension, where it has no points.
     near &= whole.reached | lower | (len(whole.system.degrees) < 2)
-    return bool(np.mean(whole.at(part.members, near, False)) > MOST) or _is_scrap(part, whole)
+    shared = np.mean(whole.at(part.members, near, False))
+    return bool(shared > MOST) or (shared > SMALL_PART and small and _is_noisier_part(part, whole)) or _is_scrap(part, whole)
+
+
+def _is_noisier_part(part: Component, whole: Component) -> bool:
+    """Whether a named set is about as close to some points as their own is, as where noise grows with range."""
+    if part.system.dimension != whole.system.dimension or not whole.model.family.irreducible:
+        return False
+    distances = whole.at(part.members, whole.projection.distances, np.inf)
+    return median(distances) < EFFECT_SIZE * median(part.projection.distances[part.own])
 
 
 def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:

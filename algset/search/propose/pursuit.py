@@ -23,6 +23,8 @@ from ..state import Move, State
 from ..thresholds import MOST, NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
 
 _MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 2000, 15
+# Linear equations are cheap to pursue. One of so many balls lies on a part with a third of the points, 24 times in 25.
+_BALLS = 8
 # No Gaussian is this many times as far out as four points in five.
 _FAR = 4.0
 
@@ -100,7 +102,7 @@ def _count(system: System, degree: int) -> tuple[int, ...]:
 def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Iterator[Floats]:
     """Weights on a ball of points; or on one level of a polynomial that most neighbours agree on."""
     count, size = whitened.shape
-    for centre in points[rng.integers(count, size=2)]:
+    for centre in points[rng.integers(count, size=2 if size > 2 * points.shape[1] else _BALLS)]:
         weights = np.full(count, 1e-3)
         weights[np.argsort(((points - centre) ** 2).sum(axis=1))[: 2 * size]] = 1
         yield weights
