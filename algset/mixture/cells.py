@@ -24,11 +24,9 @@ class Cells:
     def _homes(self) -> Integers:
         return np.argsort(self.tree.indices) // CELL
 
-    def bits(self, rows: Integers) -> int:
-        """A bit for each cell that holds one of these rows."""
-        touched = np.zeros(len(self._radii), bool)
-        touched[self._homes[rows]] = True
-        return int.from_bytes(np.packbits(touched).tobytes())
+    def holding(self, rows: Integers) -> frozenset[int]:
+        """The cells that hold one of these rows."""
+        return frozenset(np.flatnonzero(np.bincount(self._homes[rows])).tolist())
 
     def around(self, points: Floats, widening: float) -> Integers:
         """The rows of the cells that meet the ball about some points, once that is so many times as wide."""

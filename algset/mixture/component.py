@@ -83,7 +83,7 @@ class Component:
     def __len__(self) -> int:
         return len(self.own)
 
-    @property
+    @cached_property
     def system(self) -> System:
         return self.model.system
 
@@ -96,8 +96,8 @@ class Component:
         return self.rows[self.own]
 
     @cached_property
-    def cells(self) -> int:
-        return self.cloud.cells.bits(self.rows)
+    def cells(self) -> frozenset[int]:
+        return self.cloud.cells.holding(self.rows)
 
     @cached_property
     def noise(self) -> float:
@@ -167,7 +167,9 @@ class Component:
     @cached_property
     def claims(self) -> Integers:
         """The places of the rows that it could take from a neighbour."""
-        return np.flatnonzero(self.reached & (self.projection.distances < 1.5 * gate(self.system.codimension) * self.noise))
+        return np.flatnonzero(
+            self.reached & (self.projection.distances < 1.5 * gate(self.system.codimension) * self.noise)
+        )
 
     @cached_property
     def joints(self) -> "WeakKeyDictionary[Component, bool]":

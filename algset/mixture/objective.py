@@ -5,10 +5,10 @@
 The points are a Poisson process, whose masses need not sum to anything. So a change costs only the rows it touches.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
+from itertools import count
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from .seams import seam_cost
 
 # The background keeps this many points in all, so that it can always take a wild one.
 _LEAST_CLUTTER = 0.5
-_IN_USE, _MASS_STEPS = 5.0, 5
+_IN_USE, _MASS_STEPS, _WORTH = 5.0, 5, 0.2
 _LARGEST_EXPONENT = 600.0
 
 
@@ -47,7 +47,9 @@ class Mixture:
     def __init__(self, cloud: Cloud, components: Iterable[Component] = ()) -> None:
         self.cloud = cloud
         self.masses: dict[Component, float] = {}
-        self._on_named_surfaces = 0
+        self._in_cell, self._on_named_surfaces = defaultdict[int, set[Component]](set), 0
+        # The order of the components, which a set would make depend on their addresses.
+        self._births, self._clock = dict[Component, int](), count()
         # For each row: the log intensity of all components, the likeliest one, and its share of that.
         self._log_sets, self._shares = np.full(len(cloud), -np.inf), np.zeros(len(cloud))
         self._owners = np.full(len(cloud), None, object)
@@ -97,8 +99,8 @@ class Mixture:
 
     def touching(self, components: Sequence[Component]) -> list[Component]:
         """The others that have rows in the same cells."""
-        cells = reduce(or_, (component.cells for component in components), 0)
-        return [other for other in self.masses if other.cells & cells and other not in components]
+        found = set[Component]().union(*(self._in_cell[cell] for component in components for cell in component.cells))
+        return sorted(found.difference(components), key=self._births.__getitem__)
 
     def responsibilities(self, component: Component, trial: Trial | None = None) -> Floats:
         """The probability that each of a component's rows is its own, here or in a trial."""
@@ -147,7 +149,13 @@ class Mixture:
 
     def apply(self, trial: Trial) -> None:
         for component in trial.removed:
-            del self.masses[component]
+            del self.masses[component], self._births[component]
+            for cell in component.cells:
+                self._in_cell[cell].remove(component)
+        for component in trial.added:
+            self._births[component] = next(self._clock)
+            for cell in component.cells:
+                self._in_cell[cell].add(component)
         self.masses.update(zip(trial.added, trial.masses.tolist(), strict=True))
         self._on_named_surfaces += _on_named_surfaces(trial.added) - _on_named_surfaces(trial.removed)
         present = np.empty(len(trial.logs) + 1, object)
@@ -158,7 +166,13 @@ class Mixture:
         self._owners[rows], self._shares[rows] = present[logs.argmax(axis=0)], 1 / np.exp(logs - peaks).sum(axis=0)
         self._log_sets[rows] = peaks - np.log(self._shares[rows])
         self._odds[rows] = np.exp(np.minimum(self._log_sets[rows] - self.cloud.clutter[1][rows], _LARGEST_EXPONENT))
-        self._set_clutter(trial.clutter)
+        # The background is at every row, so it follows only once that is worth some of a nat.
+        if np.sum(trial.clutter * np.log(trial.clutter / self.clutter) - trial.clutter + self.clutter) > _WORTH:
+            return self._set_clutter(trial.clutter)
+        inverses = 1 / (self._odds[rows] + self._background[rows])
+        self._counts += self.clutter * (self.cloud.clutter[0][:, rows] @ (inverses - self._inverses[rows]))
+        self._counts, self._inverses[rows] = np.maximum(self._counts, 0), inverses
+        return None
 
     def settle_background(self, steps: int = 8) -> None:
         """EM on the background's masses."""

@@ -48,6 +48,10 @@ class Posterior:
         # The largest of some log probabilities plus Gumbel variates is a draw from them.
         bonuses = np.zeros((1, len(points))) if keys is None else gumbels(keys[usable], count + 1)
         winners, unsure = self._clear_winners(points, bonuses)
+        if len(self.densities) > _FEW and not self._nestings and np.count_nonzero(unsure) > CELL:
+            winners[unsure] = self._nearby_winners(points[unsure], bonuses[:, unsure])
+            # A set that the index has passed over can still beat the background with its far tail.
+            unsure &= winners == count
         if unsure.any():
             winners[unsure] = (self._log_joint(points[unsure]) + bonuses[:, unsure]).argmax(axis=0)
         labels[usable] = np.where(winners == count, -1, winners)
@@ -71,6 +75,16 @@ class Posterior:
         peaks = logs.max(axis=0)
         return np.log(np.exp(np.maximum(logs - peaks, -50)).sum(axis=0)) + peaks
 
+    def _nearby_winners(self, points: Floats, bonuses: Floats) -> Integers:
+        """The likeliest of the background and the components that pass near each point."""
+        cells, winners = Cells(points), np.full(len(points), len(self.densities))
+        best = self._log_clutter(points) + bonuses[-1]
+        for index, density in enumerate(self.densities):
+            rows = cells.near(density)
+            logs = density(points[rows]) + np.log(self.shares[index]) + bonuses[index % len(bonuses), rows]
+            winners[rows[logs > best[rows]]], best[rows] = index, np.maximum(best[rows], logs)
+        return winners
+
     def _clear_winners(self, points: Floats, bonuses: Floats) -> tuple[Integers, Mask]:
         """The component that would win if each were at its densest along its set, and whether it might still lose.
 
@@ -88,7 +102,6 @@ class Posterior:
             ceilings += bonuses[index, rows] if len(bonuses) > 1 else 0
             near = projection.distances < density.cutoff
             _contend(index, rows, ceilings, near, projection.feet, winners, best, second, feet)
-        # A set that the index has passed over can still beat the background with its far tail.
         unsure = np.isin(winners, [*(outer for outer, _ in self._nestings), *[len(self.densities)] * indexed])
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
             rows = np.flatnonzero(winners == index)

@@ -36,7 +36,9 @@ def _are_parallel(first: Component, second: Component) -> bool:
     landmarks = (c.projection.feet[c.own] for c in (first, second))
     here, there = (each[nearest(feet, each, 1).indices[:, 0]] for each in landmarks)
     if first.system.codimension == 1:
-        return median(np.abs(np.einsum("pv,pv->p", first.system.normals(here), second.system.normals(there)))) > PARALLEL
+        return (
+            median(np.abs(np.einsum("pv,pv->p", first.system.normals(here), second.system.normals(there)))) > PARALLEL
+        )
     overlaps = first.system.tangents(here) @ second.system.tangents(there).transpose(0, 2, 1)
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > PARALLEL
 
@@ -53,5 +55,5 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component], des
         price = _SEAM * len(small) + _PLACE
         if large.model.family.irreducible:
             price = _NAMED_SEAM * len(small) * (1 - design if small.model.family.irreducible else 1)
-        total += price if price and small.cells & large.cells and join_smoothly(small, large) else 0
+        total += price if price and not small.cells.isdisjoint(large.cells) and join_smoothly(small, large) else 0
     return total

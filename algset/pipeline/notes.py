@@ -109,7 +109,9 @@ def _join(one: Model, other: Model, patch: int) -> bool:
     borders = (first[closest] + second[indices[closest, 0]]) / 2
     reach = gate(one.system.codimension) * max(one.noise, other.noise)
     tangents = one.system.tangents(first[closest])
-    (ours, our_radii), (theirs, their_radii) = (_lopsidedness(borders, tangents, each, patch) for each in (first, second))
+    (ours, our_radii), (theirs, their_radii) = (
+        _lopsidedness(borders, tangents, each, patch) for each in (first, second)
+    )
     near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) * _GAP / patch + reach
     products = np.einsum("pv,pv->p", ours, theirs)
     if one.system.dimension == 1:

@@ -6,6 +6,8 @@ from .arrays import Floats, Integers, kernel
 
 # Newton's method gains only a constant factor per step at a singular zero, so allow it many steps.
 _STEPS = 120
+# From this tolerance on a descent is rough, and gives up sooner.
+ROUGH = 1e-3
 
 
 @kernel
@@ -42,14 +44,14 @@ def descend(
     tangent, heading = np.empty(width), np.empty(width)
 
     # Near a singular zero, the rounding of the coefficients alone moves the set by much. A rough descent ignores that.
-    vanishing = 0.0 if tolerance < 1e-3 else 1e-26 * np.sum(coefficients**2)
+    vanishing = 0.0 if tolerance < ROUGH else 1e-26 * np.sum(coefficients**2)
 
     for i in range(count):
         best, misfit_before, pace, pull_before, failures = np.inf, np.inf, 1.0, 0.0, 0
         for v in range(width):
             at[v] = feet[i, v] = starts[i, v]
         slopes[i] = 0.0
-        for iteration in range(_STEPS if tolerance < 1e-3 else _STEPS // 6):
+        for iteration in range(_STEPS if tolerance < ROUGH else _STEPS // 6):
             for v in range(width):
                 scaled[v] = at[v] / scales[v]
             for j in range(1, len(parents)):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
-from .descent import descend
+from .descent import ROUGH, descend
 from .monomials import Monomials, monomial_count, monomials
+from .near_descent import descend_near
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,18 +161,20 @@ class System:
             outside = centred - inside @ frame.axes.T
             squares = np.einsum("pv,pv->p", outside, outside)
         if self.rank:
-            inside, distances, slopes = descend(
-                inside,
-                inside if starts is None else (starts - frame.origin) @ frame.axes,
-                np.ascontiguousarray(frame.scales),
-                self.monomials.parents,
-                self.monomials.factors,
-                np.ascontiguousarray(self.coefficients.T),
-                self._derivatives,
-                self.rank,
-                tolerance,
-                float(cutoff),
-            )
+            begun = None if starts is None else (starts - frame.origin) @ frame.axes
+            inside, distances, slopes = self._descended(inside, begun, tolerance, float(cutoff))
             with np.errstate(over="ignore"):
                 squares = squares + distances**2
         return Projection(inside @ frame.axes.T + frame.origin, np.sqrt(squares), slopes)
+
+    def _descended(self, targets: Floats, starts: Floats | None, tolerance: float, cutoff: float) -> Projection:
+        """The descent inside the frame."""
+        table = np.ascontiguousarray(self.frame.scales), self.monomials.parents, self.monomials.factors
+        coefficients, derivatives = np.ascontiguousarray(self.coefficients.T), self._derivatives
+        general = *table, coefficients, derivatives, self.rank, tolerance, cutoff
+        if starts is not None or len(self.degrees) > 1 or tolerance < ROUGH:
+            return Projection(*descend(targets, targets if starts is None else starts, *general))
+        feet, distances, slopes = descend_near(targets, *table, coefficients[0], derivatives[0], tolerance, cutoff)
+        if len(left := np.flatnonzero(np.isnan(distances))):
+            feet[left], distances[left], slopes[left] = descend(rest := targets[left], rest, *general)
+        return Projection(feet, distances, slopes)

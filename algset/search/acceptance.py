@@ -13,7 +13,7 @@ from .irreducibility import are_pieces, pieces_of
 from .irredundancy import redundant
 from .sampling import finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
 from .state import Move, State
-from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST
+from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST, SETTLED
 
 _log = logging.getLogger("algset")
 _REPAIRS = 4
@@ -30,7 +30,7 @@ def accept(state: State, move: Move) -> bool:
         return False
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
-        trial = refitted_near(mixture, move)
+        trial, converged = _refitted(mixture, move)
         better = trial.gain > MARGIN or _divides(state, trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
@@ -38,6 +38,7 @@ def accept(state: State, move: Move) -> bool:
         if (repaired := _repaired(state, trial)) is None:
             mixture.apply(trial)
             state.succeed(trial.removed, trial.added)
+            state.converged.update(trial.added if converged else ())
             # The background follows a large change at once, or the next move would be credited with that.
             mixture.settle_background(40 * len(trial.rows) // len(state.cloud))
             return True
@@ -47,9 +48,14 @@ def accept(state: State, move: Move) -> bool:
 
 def refitted_near(mixture: Mixture, move: Move) -> Trial:
     """The trial of a move, after EM on what it adds and on the neighbours that it disturbs."""
-    trial = mixture.trial(*move)
+    return _refitted(mixture, move)[0]
+
+
+def _refitted(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
+    """The same, and whether EM has converged, so that a further step would not be worth a move."""
+    trial, before = mixture.trial(*move), -np.inf
     if trial.gain < -HOPELESS * sum(map(len, move.added)) - 20 * MARGIN:
-        return trial
+        return trial, False
     for _ in range(EM_STEPS):
         shares = {component: mixture.responsibilities(component, trial) for component in trial.added}
         disturbed = []
@@ -65,7 +71,7 @@ def refitted_near(mixture: Mixture, move: Move) -> Trial:
         trial = after_step if after_step.gain > before else trial
         if trial.gain > MARGIN or trial.gain + EM_STEPS * (trial.gain - before) < MARGIN:
             break
-    return trial
+    return trial, 0 < trial.gain - before < SETTLED * sum(map(len, trial.added))
 
 
 def _divides(state: State, trial: Trial) -> bool:

@@ -49,8 +49,9 @@ def search(
         return search(start, rng, budget, wanted, sampler if found else None)
     counted(state)
     if polish(state.mixture) and not wanted:
+        state.converged.update(polished := set(state.mixture.components))
         descend(state, PROPOSERS)
-        polish(state.mixture)
+        polish(state.mixture, polished)
     if not wanted:
         # The last steps of EM may have left a scrap that no longer pays.
         descend(State(state.mixture, rng, budget), [deaths])

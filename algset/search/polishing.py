@@ -1,6 +1,6 @@
 """The last steps of EM, for the whole mixture."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from ..mixture.objective import Mixture
 _ROUNDS, _DOUBTFUL = 5, 0.2
 
 
-def polish(mixture: Mixture) -> bool:
-    """Refit every component, and say whether any shares many points. The gains are too small for a move by now."""
-    changing, shared = list(mixture.components), False
+def polish(mixture: Mixture, done: Container[Component] = ()) -> bool:
+    """Refit the components, and say whether any shares many points. The gains are too small for a move by now."""
+    changing, shared = [c for c in mixture.components if c not in done], False
     for _ in range(_ROUNDS):
         changing = _evened(mixture, changing)
         shared = shared or bool(changing)

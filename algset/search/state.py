@@ -55,6 +55,8 @@ class State:
     patches: tuple[Mask | None, list[Patch]] = (None, [])
     # Each surface that was refused as the sweep of a sensor's rays, with the scatter of its points.
     sheets: list[tuple[Component, float]] = field(default_factory=list)
+    # The components on which another step of EM would gain next to nothing.
+    converged: set[Component] = field(default_factory=set)
     _earlier: dict[Component, Component] = field(default_factory=dict)
     _tried: set[Hashable] = field(default_factory=set)
     _searched: dict[str, list[Mask]] = field(default_factory=dict)

@@ -10,6 +10,8 @@ the two constraints apply. ``benchmarks/ablation.py --thresholds`` changes them 
 MARGIN = 2.0
 # The steps of EM in a trial, and the further moves of EM that a component gets while its members stay the same.
 EM_STEPS, REFITS = 4, 3
+# After a step of EM that gains less than these nats a point, the next gains about a tenth of that.
+SETTLED = 0.03
 # EM rarely wins back a loss of this many nats a point, which is that of noise 1.5 times too large.
 HOPELESS = 0.4
 # A neighbour is refitted if this share of its points changes hands, and chooses its family again at the second share.

@@ -7,8 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from ...fitting.neighbours import subsample
+from ...fitting.neighbours import spread, subsample
+from ...fitting.noise import EFFECT_SIZE, median
 from ...fitting.rules import Rules
+from ...mixture.cloud import NEIGHBOURS, Cloud
 from ...mixture.component import THIN, Component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
@@ -20,12 +22,14 @@ from ..thresholds import (
     CLUTTERED,
     COARSE,
     FILLED,
+    FINE,
     FINER,
     MOST_ISLANDS,
     MOST_TRACES,
     NEAR_MISS,
     NEW_REGION,
     PATIENCE,
+    POINTS_EACH,
     VISITS,
 )
 from ..tracing import can_trace, trace
@@ -35,10 +39,20 @@ def everything(state: State) -> Iterator[Move]:
     """All the points as one set, which settles the commonest cloud at once."""
     if state.is_new("everything") and not state.mixture.masses:
         rows = np.arange(len(state.cloud))
-        fit = best_fit(state.cloud, rows, replace(state.rules, most_noise=COARSE))
+        fit = best_fit(state.cloud, rows, replace(state.rules, most_noise=min(_most_noise(state.cloud), COARSE)))
         whole = grow(state.cloud, rows, state.free(), state.rules, fit.model) if fit and fit.white else None
         if whole and whole.white:
             yield from _now_or_later(state, whole)
+
+
+def _most_noise(cloud: Cloud) -> float:
+    """Neighbours that lie close to a hyperplane bound the noise, unless they are too few to span the space."""
+    if len(cloud) < POINTS_EACH or 3 * cloud.points.shape[1] > NEIGHBOURS:
+        return np.inf
+    patches = cloud.points[cloud.neighbours[spread(len(cloud), 50)]]
+    extents = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), compute_uv=False) / np.sqrt(NEIGHBOURS)
+    flat = FINER * median(extents[:, -1]) < median(extents[:, 0])
+    return EFFECT_SIZE * max(median(extents[:, -1]), FINE**3, cloud.rules.floor) if flat else np.inf
 
 
 def traced_patches(state: State) -> Iterator[Move]:

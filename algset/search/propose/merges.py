@@ -87,7 +87,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     Parts that join smoothly may be approximations of any set. Others must save parameters by their merger.
     """
     parts, rules, dimension = (first, second), state.rules, first.system.dimension
-    smooth = bool(first.cells & second.cells) and join_smoothly(first, second)
+    smooth = not first.cells.isdisjoint(second.cells) and join_smoothly(first, second)
     parameters: float = sum(part.model.parameters for part in parts) + MERGER_SLACK
     own = highest = max(part.system.degree for part in parts)
     while first.system.codimension * (monomial_count(dimension + 1, highest + 1) - 1) <= parameters:

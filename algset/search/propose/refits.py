@@ -23,8 +23,10 @@ from ..tracing import can_trace, trace
 def refits(state: State) -> Iterator[Move]:
     """A step of EM, for as long as each gains."""
     for component in state.mixture.components:
-        unseen = not component.exact and state.is_new("refit", frozenset([component]))
-        if unseen and any(state.is_new("refits", count, component) for count in range(REFITS)):
+        if component.exact or component in state.converged:
+            continue
+        state.converged.add(component)
+        if any(state.is_new("refits", count, component) for count in range(REFITS)):
             yield Move([component], [component])
 
 

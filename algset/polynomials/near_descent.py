@@ -1,0 +1,74 @@
+"""The descent onto a hypersurface from points that are near it, many at a time, which the processor can vectorise."""
+
+import numpy as np
+
+from .arrays import Floats, Integers, kernel
+
+_BLOCK, _STEPS = 64, 3
+
+
+@kernel
+def descend_near(
+    targets: Floats,
+    scales: Floats,
+    parents: Integers,
+    factors: Integers,
+    coefficients: Floats,
+    derivatives: Floats,
+    tolerance: float,
+    cutoff: float,
+) -> tuple[Floats, Floats, Floats]:
+    """What ``descent.descend`` gives for one equation, but with a distance of NaN where a few steps do not settle.
+
+    Each step projects the target onto the zeros of the equation's linear part at the last foot.
+    """
+    count, width = targets.shape
+    feet, distances, slopes = np.empty((count, width)), np.empty(count), np.empty(count)
+    powers, at, sums = np.ones((len(parents), _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 1, _BLOCK))
+    size, vanishing = 0.0, 0.0
+    for v in range(width):
+        size = max(size, scales[v])
+    for j in range(len(parents)):
+        vanishing += 1e-26 * coefficients[j] ** 2
+    for first in range(0, count, _BLOCK):
+        left = block = min(_BLOCK, count - first)
+        for i in range(block):
+            distances[first + i] = np.nan
+            for v in range(width):
+                feet[first + i, v] = targets[first + i, v]
+                at[v, i] = targets[first + i, v] / scales[v]
+        for step in range(_STEPS):
+            for j in range(1, len(parents)):
+                power, parent, factor = powers[j], powers[parents[j]], at[factors[j]]
+                for i in range(block):
+                    power[i] = parent[i] * factor[i]
+            for v in range(width + 1):
+                total, weights = sums[v], derivatives[v] if v < width else coefficients
+                for i in range(block):
+                    total[i] = 0.0
+                for j in range(len(weights)):
+                    weight, power = weights[j], powers[j]
+                    for i in range(block):
+                        total[i] += weight * power[i]
+            for i in range(block):
+                row, value, slope, moved = first + i, sums[width, i], 1e-300, 0.0
+                if distances[row] >= 0:
+                    continue
+                value *= value * value >= vanishing
+                for v in range(width):
+                    value += sums[v, i] * (targets[row, v] - feet[row, v])
+                    slope += sums[v, i] ** 2
+                pull, slopes[row] = value / slope, np.sqrt(slope)
+                for v in range(width):
+                    foot = targets[row, v] - pull * sums[v, i]
+                    moved += (foot - feet[row, v]) ** 2
+                    feet[row, v], at[v, i] = foot, foot / scales[v]
+                distance = abs(pull) * slopes[row]
+                if distance < size and (
+                    moved <= (tolerance * distance + 1e-13 * size) ** 2 or (not step and distance > cutoff)
+                ):
+                    distances[row], left = distance, left - 1
+            # The few that are left are done sooner one at a time.
+            if 8 * left <= block:
+                break
+    return feet, distances, slopes
