@@ -151,8 +151,7 @@ class _Contest:
             squared = leader.noise < _ROOT_OF_ROUNDING * frame.scales[0] and family.degree >= 2 * leader.system.degree
             if squared and not simpler and leader.white:
                 return False
-            named = leader.model.family.irreducible and not simpler
-            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.hasty and size > 14) or named)
+            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.hasty and size > 14))
             fine = size <= _HASTY_TERMS or leader.noise < 0.03 * frame.scales[0]
             if costly and fine and leader.white and leader.thickness < 0.01:
                 return False
@@ -176,6 +175,10 @@ class _Contest:
             return False
         if (leader := self.leaders.get(system.dimension)) is None:
             return True
+        # Where a named set leaves only noise, a rich one that is a little closer has laid a sheet on each side of that.
+        rich = system.degree > 2 and model.parameters > leader.model.parameters and leader.model.family.irreducible
+        if rich and 2 * noise > leader.noise and leader.white and leader.thickness < 0.01:
+            return False
         refinable = 1.0 if self.hasty else max(1 - 3 * noise / frame.scales[0], _REFINABLE)
         noise = max(refinable * noise, self.rules.floor)
         saved = count * system.rank * log(leader.noise / noise)
@@ -187,9 +190,10 @@ class _Contest:
         return saved > spent or strays or layered
 
     def _outdoes(self, leader: Fit, dimension: int, noise: float) -> bool:
-        """Whether a thin set of a higher dimension is so much closer that its density would beat this one's."""
-        higher = leader.system.dimension > dimension and self.rules.dimension is None
-        return higher and noise > _OUTDONE * leader.noise and leader.thickness < _THICKEST / 10
+        """Whether the points fill a thin set of a higher dimension, which is far closer to them."""
+        if leader.system.dimension <= dimension or self.rules.dimension is not None or noise < _OUTDONE * leader.noise:
+            return False
+        return leader.thickness < _THICKEST / 10 and leader.local_dimension > leader.system.dimension - 0.4
 
     def _extend(self, sample: Sample, fit: Fit) -> None:
         """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has."""

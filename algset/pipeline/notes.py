@@ -39,8 +39,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
         _against_chance(sets, wanted),
         _unrelated_columns(job, sets),
         _joints(sets),
-        _rings(job, sets),
-        _scan_lines(job, sets),
+        _scan_lines(job, sets) or _rings(job, sets),
     )
     return tuple(filter(None, notes))
 
@@ -128,6 +127,8 @@ def _lopsidedness(centres: Floats, tangents: Floats, points: Floats, patch: int)
     offsets = points[indices] - centres[:, None]
     along = offsets @ tangents.transpose(0, 2, 1)
     kept = np.einsum("cpt,cpt->cp", along, along) > _ALONG * squares
+    # At a crossing the few that are left say nothing.
+    kept &= 2 * kept.sum(axis=1, keepdims=True) > min(_PATCHES)
     lengths = np.einsum("cp,cp->c", kept, np.linalg.norm(along, axis=2))
     return np.einsum("cp,cpt->ct", kept, along) / (lengths[:, None] + 1e-300), np.sqrt(squares[:, -1])
 

@@ -5,8 +5,9 @@ many dimensions no patch lies on one part alone. But among the monomials each pa
 reweighted least squares finds one that holds a sixth of the points.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def further_equations(state: State) -> Iterator[Move]:
         if whole.system.frame.span < 4 or state.rules.frame:
             continue
         pieces, rest = list[Component](), whole.members
-        while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest)):
+        while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest, pieces[-1:])):
             # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
             if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
                 piece = purer
@@ -66,7 +67,8 @@ def _is_part(piece: Component | None, whole: Component) -> bool:
     return piece is not None and piece.noise < PIECE_NOISE * whole.noise and is_simpler(piece.system, whole.system)
 
 
-def _piece(state: State, whole: Component, among: Integers) -> Component | None:
+def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Component] = ()) -> Component | None:
+    """Its further equation may be another level of an ``earlier`` piece's."""
     cloud, rows, system = state.cloud, subsample(among, _MOST_POINTS), whole.system
     degree = 2 if state.rules.degree > 1 and monomial_count(system.frame.span, 2) <= _MOST_MONOMIALS else 1
     coordinates = system.frame.coordinates(cloud.points[rows])
@@ -76,7 +78,8 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
     if len(rows) < 6 * values.shape[1]:
         return None
     whitened = np.linalg.svd(values, full_matrices=False)[0]
-    for weights in _starts(whitened, coordinates * system.frame.scales, state.rng):
+    known = (np.linalg.svd(c.system.values(cloud.points[rows]), False)[0][:, 0] for c in earlier if c.system.rank)
+    for weights in chain(map(_densest_level, known), _starts(whitened, coordinates * system.frame.scales, state.rng)):
         residuals = np.abs(whitened @ _normal(whitened, weights))
         if (level := _low(residuals)) > VANISHING * residuals.std():
             continue
@@ -85,13 +88,21 @@ def _piece(state: State, whole: Component, among: Integers) -> Component | None:
         )
         if fit and fit.noise < PIECE_NOISE * whole.noise and _count(fit.system, degree) > _count(system, degree):
             piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
-            # The first fit has the smallest residuals alone, so it takes the noise for less than it is.
-            for _ in range(3):
-                if piece and len(members := among[piece.gates(among) < NEAR]) != len(piece):
-                    piece = _set_of(state, members)
-            if piece:
+            if piece := piece and _widened(state, piece, among, whole.noise):
                 return piece
     return None
+
+
+def _widened(state: State, piece: Component, among: Integers, noise: float) -> Component | None:
+    """A first fit has the smallest residuals alone, so it takes the noise for less than the whole's."""
+    for _ in range(3):
+        members = among[piece.gates(among) < NEAR * max(noise / piece.noise, 1)]
+        if len(members) == len(piece):
+            break
+        if (wider := _set_of(state, members)) is None:
+            return None
+        piece = wider
+    return piece
 
 
 def _count(system: System, degree: int) -> tuple[int, ...]:
@@ -106,11 +117,14 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
         weights = np.full(count, 1e-3)
         weights[np.argsort(((points - centre) ** 2).sum(axis=1))[: 2 * size]] = 1
         yield weights
-    for polynomial in _shared_by_neighbours(whitened, points):
-        levels = whitened @ polynomial
-        ordered, width = np.sort(levels), int(PURSUIT_SHARE * count)
-        first = np.argmin(ordered[width:] - ordered[:-width])
-        yield ((ordered[first] <= levels) & (levels <= ordered[first + width])) + 1e-6
+    yield from (_densest_level(whitened @ polynomial) for polynomial in _shared_by_neighbours(whitened, points))
+
+
+def _densest_level(values: Floats) -> Floats:
+    """Weights on the narrowest range that holds a share of some values."""
+    ordered, width = np.sort(values), int(PURSUIT_SHARE * len(values))
+    first = np.argmin(ordered[width:] - ordered[:-width])
+    return ((ordered[first] <= values) & (values <= ordered[first + width])) + 1e-6
 
 
 def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:
