@@ -8,6 +8,7 @@ import numpy as np
 from ..fitting.doubt import doubts
 from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import gate
+from ..mixture.seams import PARALLEL
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from ..results.fitted_set import FittedSet
@@ -101,7 +102,7 @@ def _joints(sets: Sequence[FittedSet]) -> str | None:
 def _join(one: Model, other: Model, patch: int) -> bool:
     """Whether two sets come close where each stops, and the other goes on in its direction."""
     first, second = (each.points[spread(len(each.points), _POINTS)] for each in (one, other))
-    if one.system.dimension != other.system.dimension or min(len(first), len(second)) < patch:
+    if not 0 < one.system.dimension == other.system.dimension or min(len(first), len(second)) < patch:
         return False
     indices, squares = nearest(first, second, 1)
     closest = np.argsort(squares[:, 0])[: patch * (4 if one.system.dimension == 1 else 1)]
@@ -112,6 +113,8 @@ def _join(one: Model, other: Model, patch: int) -> bool:
         _lopsidedness(borders, tangents, each, patch) for each in (first, second)
     )
     near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) * _GAP / patch + reach
+    overlaps = tangents @ other.system.tangents(second[indices[closest, 0]]).transpose(0, 2, 1)
+    near &= np.linalg.svd(overlaps, compute_uv=False)[:, -1] > PARALLEL
     products = np.einsum("pv,pv->p", ours, theirs)
     if one.system.dimension == 1:
         return bool((near & (products < _OPPOSED_ENDS)).any())

@@ -33,23 +33,28 @@ _FAR = 4.0
 def further_equations(state: State) -> Iterator[Move]:
     """Sets that span few dimensions are left to the patches."""
     for whole in state.untried("pursuit"):
-        if whole.system.frame.span < 4 or state.rules.frame:
+        if whole.system.frame.span < 4 or state.rules.frame or not (pieces := _divided(state, whole)):
             continue
-        pieces, rest = list[Component](), whole.members
-        while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest, pieces[-1:])):
-            # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
-            if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
-                piece = purer
-            pieces.append(piece)
-            rest = np.setdiff1d(rest, piece.members)
-            # The earlier pieces may have been mere patches of the set that this one leaves.
-            if len(pieces) > 1 and _is_part(other := _set_of(state, np.setdiff1d(whole.members, piece.members)), whole):
-                pieces, last = [piece], other
-                break
-            if _is_part(last := _set_of(state, rest), whole):
-                break
-        if pieces:
-            yield Move([whole], [*pieces, last] if last else pieces)
+        yield Move([whole], pieces)
+        # What a piece leaves may be a union too, whose own equations fit it less well than the whole's did.
+        if whole in state.mixture.masses and pieces[-1].system.rank > 1 and (finer := _divided(state, pieces[-1])):
+            yield Move([whole], [*pieces[:-1], *finer])
+
+
+def _divided(state: State, whole: Component) -> list[Component]:
+    """Pieces, and last the set of what they leave, until that too has more equations than the whole."""
+    pieces, rest, last = list[Component](), whole.members, None
+    while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest, pieces[-1:])):
+        # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
+        if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
+            piece = purer
+        # The earlier pieces may have been mere patches of the set that this one leaves.
+        if pieces and (other := _set_of(state, np.setdiff1d(whole.members, piece.members))) and _is_part(other, whole):
+            return [piece, other]
+        pieces, rest = [*pieces, piece], np.setdiff1d(rest, piece.members)
+        if (last := _set_of(state, rest)) and _is_part(last, whole):
+            break
+    return [*pieces, last] if last else pieces
 
 
 def _set_of(state: State, rows: Integers) -> Component | None:
@@ -63,8 +68,8 @@ def _set_of(state: State, rows: Integers) -> Component | None:
     return build_component(cloud, fit.model, rows) if fit else None
 
 
-def _is_part(piece: Component | None, whole: Component) -> bool:
-    return piece is not None and piece.noise < PIECE_NOISE * whole.noise and is_simpler(piece.system, whole.system)
+def _is_part(piece: Component, whole: Component) -> bool:
+    return piece.noise < PIECE_NOISE * whole.noise and is_simpler(piece.system, whole.system)
 
 
 def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Component] = ()) -> Component | None:
