@@ -14,7 +14,7 @@ from ..data.sources import Source
 from ..fitting.doubt import doubts
 from ..fitting.families import Model
 from ..fitting.neighbours import spread
-from ..fitting.noise import EFFECT_SIZE, noise_level
+from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
 from ..fitting.rules import Rules, parameter_count
 from ..fitting.shapes import Estimate, Shape
 from ..fitting.shapes.doubt import shape_doubts
@@ -196,9 +196,13 @@ class Job:
         if density.system.codimension and (self.units == 1).all():
             measured = points if moved is None else self.chart.outward(moved)
             estimate = shape_of(density.system, measured, self.chart.floor * self.chart.size, self.rules.shapes, known)
-        if estimate is not None and density.system.frame.terms is None:
-            density = replace(density, system=estimate.system)
-        distances = density.system.descend(points).distances
+        system = estimate.system if estimate is not None and density.system.frame.terms is None else density.system
+        distances = system.descend(points).distances
+        # A vast circle can lose the digits of a nearly straight exact curve, and would then lose its points.
+        if not self.rules.shapes and median(distances) > gate(max(system.codimension, 1)) * EFFECT_SIZE * density.scale:
+            estimate, system = None, density.system
+            distances = system.descend(points).distances
+        density = replace(density, system=system)
         parameters = model.parameters if model and known else parameter_count(density.system)
         noise = noise_level(distances, max(density.codimension, 1), parameters)
         return self.described(density, points, count, evidence, estimate, noise)

@@ -8,6 +8,8 @@ import numpy as np
 from ..fitting.doubt import doubts
 from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import gate
+from ..fitting.shapes.primitives import algebraic_sphere
+from ..fitting.spectrum import complement
 from ..mixture.seams import PARALLEL
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
@@ -143,11 +145,23 @@ def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:
     circles = [fitted for fitted in sets if fitted.shape and fitted.shape.kind == "circle"]
     found = [each for first in circles[:_MOST_SETS] for each in _surfaces_through(first, circles)]
     if not found:
-        return None
+        return _rulings([fitted for fitted in sets if fitted.shape and fitted.shape.kind == "line"])
     kind, count = max(found, key=lambda each: each[1])
     return (
         f'{count} of the circles lie on one {kind}. If they are passes of a probe, give shapes="{kind}" or dimension=2.'
     )
+
+
+def _rulings(lines: Sequence[FittedSet]) -> str | None:
+    """A probe may go along the bore too. Any three parallel lines lie on a cylinder, and the edges of a box do."""
+    if len(lines) < 5:
+        return None
+    points = np.vstack([Model(line).points[:50] for line in lines]) @ complement(lines[0].shape.axis[:, None])
+    *centre, radius = algebraic_sphere(points)
+    misfit = np.quantile(np.abs(np.linalg.norm(points - centre, axis=1) - radius), 0.9)
+    if not misfit < gate(2) * lines[0].noise + 1e-8 * radius or radius > np.ptp(points, axis=0).max():
+        return None
+    return f'The {len(lines)} lines lie on one cylinder. If they are passes of a probe, give shapes="cylinder".'
 
 
 def _scan_lines(job: Job, sets: Sequence[FittedSet]) -> str | None:

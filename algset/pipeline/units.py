@@ -48,7 +48,9 @@ def in_best_units(job: Job, find: Callable[[Job], Mixture]) -> Job:
     plain, scaled = _read(job, find), _read(standard, find)
     spreads = column_spreads(job.sample)
     resolved = _RESOLVED * plain.noise < spreads[spreads > 0].min()
-    if plain.kinds == scaled.kinds and (resolved or standard_units(job.sample, _MODERATE) is None):
+    # Only sets of at most one curved equation can have names.
+    nameable = any(sum(degree > 1 for degree in degrees) < 2 for _, degrees in plain.kinds)
+    if plain.kinds == scaled.kinds and ((resolved and nameable) or standard_units(job.sample, _MODERATE) is None):
         return job
     # Further components can make up for much of what the wrong units cost.
     margin = _MARGIN / 4 if len(scaled.kinds) < len(plain.kinds) and scaled.found else _MARGIN

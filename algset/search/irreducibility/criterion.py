@@ -95,10 +95,11 @@ def _may_be_parts(pieces: Sequence[Component], whole: System) -> bool:
     """
     if not any(is_simpler(piece.system, whole) for piece in pieces) or not whole.rank:
         return False
-    if any(piece.system.dimension > whole.dimension for piece in pieces) and whole.rank == 1:
+    # A hypersurface has no part of a higher dimension, and none of its own degree.
+    if whole.rank == 1 and any(p.system.dimension > whole.dimension or p.system.kind == whole.kind for p in pieces):
         return False
     alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
-    known = [len(s.degrees) == s.rank and (s.kind != whole.kind or whole.rank == 1) for s in alike]
+    known = [len(s.degrees) == s.rank and s.kind != whole.kind for s in alike]
     least = sum(prod(s.degrees) if exact else s.rank + 1 for s, exact in zip(alike, known, strict=True))
     return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
 

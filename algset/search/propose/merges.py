@@ -29,7 +29,8 @@ def merges(state: State) -> Iterator[Move]:
     probes = np.vstack([cloud.points[np.resize(subsample(c.members, _PROBES), _PROBES)] for c in listed])
     centres = np.array([component.system.frame.origin for component in listed])
     dimensions = np.array([component.system.dimension for component in listed])
-    for first in state.untried("merge"):
+    # Once scraps are gone, a far piece may be among the nearest few.
+    for first in state.untried(f"merge {len(listed) > PARTNERS + 1}"):
         reach = gate(first.system.codimension) * first.noise
         gates = np.median(first.system.descend(probes, cutoff=reach).distances.reshape(-1, _PROBES), axis=1) / reach
         alike = dimensions == first.system.dimension

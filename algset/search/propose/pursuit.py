@@ -53,7 +53,9 @@ def _divided(state: State, whole: Component) -> list[Component]:
             return [piece, other]
         pieces, rest = [*pieces, piece], np.setdiff1d(rest, piece.members)
         if (last := _set_of(state, rest)) and _is_part(last, whole):
-            break
+            # A first piece that has kept some points of the last has fewer equations than it should.
+            first = _set_of(state, whole.members[last.gates(whole.members) > NEAR]) if len(pieces) == 1 else None
+            return [first, last] if first and _is_part(first, piece) else [*pieces, last]
     return [*pieces, last] if last else pieces
 
 
