@@ -1,5 +1,6 @@
 """The pattern in which a sensor took the points. Its sheets are exact sets, so the search sees the points blurred."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
@@ -20,30 +21,45 @@ _REGULAR = 0.1
 # Steps are noise if spreading the points over them makes the surfaces less than so many times as rough.
 _ROUGHER = 3.0
 _PROBES = 150
+# Heights on one level agree to this share of the spacing of the points.
+_TOLERANCE = 1e-3
 # The pairs of edges on one level have normals that agree to this.
 _ALIKE = 0.004
 
 
-class Steps(NamedTuple):
-    """The ascending ``levels`` that the height along a ``direction`` takes, and the width of the step at each."""
+class Height(NamedTuple):
+    """The coordinate along a unit ``vector``; or, if it is ``radial``, the range from a sensor at that place."""
 
-    direction: Floats
+    vector: Floats
+    radial: bool = False
+
+    def of(self, points: Floats) -> Floats:
+        return np.linalg.norm(points - self.vector, axis=1) if self.radial else points @ self.vector
+
+    def gradients(self, points: Floats) -> Floats:
+        return (points - self.vector) / (self.of(points)[:, None] + 1e-300) if self.radial else self.vector
+
+
+class Steps(NamedTuple):
+    """The ascending ``levels`` that a ``height`` takes, and the width of the step at each."""
+
+    height: Height
     levels: Floats
     widths: Floats
 
     def is_mostly_level(self, points: Floats) -> bool:
-        heights = points @ self.direction
+        heights = self.height.of(points)
         middle = median(heights)
         return bool(np.mean(np.abs(heights - middle) < np.interp(middle, self.levels, self.widths) / 2) > 0.5)
 
     def spread_over(self, points: Floats, rng: np.random.Generator) -> Floats:
-        widths = np.interp(points @ self.direction, self.levels, self.widths)
-        return points + np.outer(widths * rng.uniform(-0.5, 0.5, len(points)), self.direction)
+        widths = np.interp(self.height.of(points), self.levels, self.widths)
+        return points + (widths * rng.uniform(-0.5, 0.5, len(points)))[:, None] * self.height.gradients(points)
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """Rounded columns or steps of depth; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
+    """Rounded columns, or steps of depth or of range; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
 
     steps: tuple[Steps, ...] = ()
     scatter: float = 0.0
@@ -53,7 +69,7 @@ class Pattern:
         """The steps along the columns or, in space, along any one direction."""
         columns = cloud.points.shape[1]
         grids = [axis for axis, column in zip(np.eye(columns), cloud.points.T, strict=True) if grid_step(column)]
-        if steps := tuple(filter(None, (_steps(cloud, axis, 1e-9) for axis in grids))):
+        if steps := tuple(filter(None, (_steps(cloud, Height(axis), 1e-9) for axis in grids))):
             return cls(steps)
         normal = _commonest_normal(cloud) if columns == 3 and len(cloud) > _PROBES else None
         if normal is None or (depth := _steps(cloud, *normal)) is None:
@@ -68,8 +84,16 @@ class Pattern:
         return rng.normal(points, self.scatter) if self.scatter else points
 
 
-def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
-    heights = cloud.points @ direction
+def range_steps(cloud: Cloud, sensors: Iterable[Floats]) -> Steps | None:
+    """The steps of the range from the first of some places that has any, in the plane or in space."""
+    if cloud.points.shape[1] > 3:
+        return None
+    found = (_steps(cloud, Height(sensor, True), _TOLERANCE * median(cloud.radii)) for sensor in sensors)
+    return next(filter(None, found), None)
+
+
+def _steps(cloud: Cloud, height: Height, tolerance: float) -> Steps | None:
+    heights = height.of(cloud.points)
     ordered = np.sort(heights)
     levels = ordered[np.diff(ordered, prepend=-np.inf) > tolerance]
     if not _FEWEST_LEVELS <= len(levels) < len(heights) / 3:
@@ -80,10 +104,10 @@ def _steps(cloud: Cloud, direction: Floats, tolerance: float) -> Steps | None:
     # Some levels have no points, so a step is the narrowest of the gaps nearby.
     widths = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6).min(axis=1)
     coarse = median(widths) / sqrt(12) > 1.5 * cloud.rules.floor
-    return Steps(direction, levels, widths) if regular and coarse and mingled > _MINGLED else None
+    return Steps(height, levels, widths) if regular and coarse and mingled > _MINGLED else None
 
 
-def _commonest_normal(cloud: Cloud) -> tuple[Floats, float] | None:
+def _commonest_normal(cloud: Cloud) -> tuple[Height, float] | None:
     """Of pairs of edges between neighbours; and how far apart two heights along it may be on one level.
 
     On a steep surface the edges within a level all have one direction, so those of different places are paired too.
@@ -103,7 +127,7 @@ def _commonest_normal(cloud: Cloud) -> tuple[Floats, float] | None:
         return None
     level = pairs[cells == values[counts.argmax()]].reshape(-1, 3)
     direction = np.linalg.svd(level, full_matrices=False)[2][-1]
-    return direction, 20 * sqrt(np.mean((level @ direction) ** 2)) + 1e-3 * median(cloud.radii)
+    return Height(direction), 20 * sqrt(np.mean((level @ direction) ** 2)) + _TOLERANCE * median(cloud.radii)
 
 
 def _roughness(cloud: Cloud, points: Floats) -> float:

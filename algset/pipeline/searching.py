@@ -1,5 +1,6 @@
 """One search of a cloud, with what has to happen before and after it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,16 +9,18 @@ from ..fitting.families import General
 from ..fitting.neighbours import subsample
 from ..fitting.noise import gate
 from ..fitting.selection import choose
+from ..fitting.shapes.primitives import algebraic_sphere
 from ..fitting.sharpening import sharpen
 from ..mixture.cloud import Cloud
 from ..mixture.component import Component, build_component
 from ..mixture.objective import Mixture
+from ..polynomials.arrays import Floats
 from ..search import Budget, Sampler, search
 from ..search.counting import reach_count
 from ..search.state import State
 from .findings import Findings
 from .job import Job
-from .patterns import Pattern
+from .patterns import Pattern, range_steps
 
 # The sample grows to at most so many numbers.
 _MOST_NUMBERS = 1_000_000
@@ -37,7 +40,10 @@ class Searcher:
     def first(self) -> Mixture:
         available = min(self.job.drawn.population, _MOST_NUMBERS / len(self.job.units))
         self.pattern, sampler = Pattern.of(self.cloud, self.rng), Sampler(available, self._larger, self._swept)
+        self._find_range_steps(self.job.chart.inward(np.zeros((1, len(self.job.units)))))
         found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
+        if self._find_range_steps(_exact_centres(found, self.cloud)):
+            found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
         self.cloud = cloud = self.cloud.under(found.cloud.rules)
         points = found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
@@ -74,6 +80,12 @@ class Searcher:
             parts.append(part if blurred is None else replace(part, points=blurred, moved=None))
         return replace(findings, parts=parts)
 
+    def _find_range_steps(self, sensors: Iterable[Floats]) -> bool:
+        """Add the steps of the range from one of some places to a pattern that has no steps, and say if there are any."""
+        steps = None if self.pattern.steps else range_steps(self.cloud, sensors)
+        self.pattern = replace(self.pattern, steps=(steps,)) if steps else self.pattern
+        return steps is not None
+
     def _larger(self, size: float) -> Cloud:
         most = _MOST_NUMBERS // len(self.job.units)
         self.job = self.job.redrawn(most if 1.3 * size > min(most, self.job.drawn.population) else int(size))
@@ -89,6 +101,12 @@ class Searcher:
     def blurred(self, cloud: Cloud) -> Cloud:
         points = self.pattern.blurred(cloud.points, self.rng)
         return cloud if points is cloud.points else replace(cloud, points=points, unblurred=cloud.points)
+
+
+def _exact_centres(mixture: Mixture, cloud: Cloud) -> Iterator[Floats]:
+    """Those of the largest exact spheres, or circles in the plane. A sensor that rounds its ranges may be at one."""
+    spheres = [c for c in mixture.masses if c.exact and c.system.codimension == 1 and "sphere" in c.model.family.kinds]
+    return (algebraic_sphere(cloud.points[c.members])[:-1] for c in sorted(spheres, key=len, reverse=True)[:3])
 
 
 def _sharper(cloud: Cloud, component: Component) -> Component | None:
