@@ -46,6 +46,8 @@ _SELECTION = 30.0
 # On rough data a cut in half must gain this times log 2 in each normal direction, which is a factor of 1.5 in rms.
 # Shares are priced down to the second number.
 _ROUGH_SHARE, _SMALLEST_SHARE = 0.58, 1 / 25
+# On rough data a loose flat can stand in for the background. Each point pays a nat at this noise, and little below it.
+_SLAB = 0.055
 # A rough cloud has about so many independent residuals, so a parameter must be worth as many points as share one.
 _INDEPENDENT, _MOST_SHARING = 400, 6
 # A set is close if its noise is below this share of the cloud's size, and thin if its thickness is below the second.
@@ -243,6 +245,7 @@ class Component:
             + self._shape_price
             + roughness_price(self.model, rules)
             + share
+            + rules.roughness * (self.noise / _SLAB) ** 4
         )
         return self._fixed_cost * (1 + rules.roughness * min(total / _INDEPENDENT, _MOST_SHARING)) + len(self) * price
 

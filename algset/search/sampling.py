@@ -19,7 +19,8 @@ _BALL = 4 * np.pi / 3
 
 def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
     """Whether a curve through some points would only be a row of a mesh, on faces that have not been found."""
-    return dimension == 1 and is_part(mixture) and _are_mingled(mixture, rows)
+    scan = mixture.cloud.rules.roughness > 0 and mixture.design == 1 and mixture.cloud.points.shape[1] == 3
+    return dimension == 1 and (scan or is_part(mixture)) and _are_mingled(mixture, rows)
 
 
 def is_part(mixture: Mixture) -> bool:
