@@ -8,7 +8,7 @@ import numpy as np
 from ..polynomials.arrays import Floats
 from .families import Model, Primitives
 from .families.primitives import primitive_families
-from .shapes.primitives import about_axis, about_direction, axes_through
+from .shapes.primitives import Meridian, about_axis, about_direction, axes_through
 from .spectrum import complement, principal_frame
 
 
@@ -21,10 +21,7 @@ class Section(NamedTuple):
     def project(self, points: Floats) -> Floats:
         if self.anchor is None:
             return points @ complement(self.direction[:, None])
-        offsets = points - self.anchor
-        heights = offsets @ self.direction
-        offsets -= heights[:, None] * self.direction
-        return np.column_stack([np.sqrt(np.einsum("pv,pv->p", offsets, offsets)), heights])
+        return np.column_stack(Meridian.of(np.concatenate([self.anchor, self.direction]), points)[:2])
 
     def swept(self, points: Floats, straight: bool) -> Model | None:
         """The curved surface of some points whose profile is a line or an arc; None for the plane of a line."""

@@ -54,6 +54,7 @@ class Mixture:
         self._log_sets, self._shares = np.full(len(cloud), -np.inf), np.zeros(len(cloud))
         self._owners = np.full(len(cloud), None, object)
         self._odds = np.zeros(len(cloud))
+        self._counts: Floats
         self._set_clutter(np.full(len(cloud.background), len(cloud) / len(cloud.background)))
         self.settle_background(20)
         if components := tuple(components):
@@ -168,11 +169,11 @@ class Mixture:
         self._odds[rows] = np.exp(np.minimum(self._log_sets[rows] - self.cloud.clutter[1][rows], _LARGEST_EXPONENT))
         # The background is at every row, so it follows only once that is worth some of a nat.
         if np.sum(trial.clutter * np.log(trial.clutter / self.clutter) - trial.clutter + self.clutter) > _WORTH:
-            return self._set_clutter(trial.clutter)
+            self._set_clutter(trial.clutter)
+            return
         inverses = 1 / (self._odds[rows] + self._background[rows])
         self._counts += self.clutter * (self.cloud.clutter[0][:, rows] @ (inverses - self._inverses[rows]))
         self._counts, self._inverses[rows] = np.maximum(self._counts, 0), inverses
-        return None
 
     def settle_background(self, steps: int = 8) -> None:
         """EM on the background's masses."""

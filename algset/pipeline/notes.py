@@ -1,6 +1,6 @@
 """Notes on a whole result: what was not found, and what its components together suggest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -8,14 +8,12 @@ import numpy as np
 from ..fitting.doubt import doubts
 from ..fitting.neighbours import nearest, spread
 from ..fitting.noise import gate
-from ..fitting.shapes.primitives import algebraic_sphere
-from ..fitting.spectrum import complement
 from ..mixture.seams import PARALLEL
 from ..polynomials.arrays import Floats
-from ..polynomials.system import System
 from ..results.fitted_set import FittedSet
 from ..results.interface import Model
 from .job import Job
+from .passes import passes_note
 
 # With fewer distinct points than this, nothing can beat chance.
 FEWEST = 4
@@ -42,7 +40,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
         _against_chance(sets, wanted),
         _unrelated_columns(job, sets),
         _joints(sets),
-        _scan_lines(job, sets) or _rings(job, sets),
+        passes_note(job, sets),
     )
     return tuple(filter(None, notes))
 
@@ -136,70 +134,6 @@ def _lopsidedness(centres: Floats, tangents: Floats, points: Floats, patch: int)
     kept &= 2 * kept.sum(axis=1, keepdims=True) > min(_PATCHES)
     lengths = np.einsum("cp,cp->c", kept, np.linalg.norm(along, axis=2))
     return np.einsum("cp,cpt->ct", kept, along) / (lengths[:, None] + 1e-300), np.sqrt(squares[:, -1])
-
-
-def _rings(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """A probe measures a bore or a taper in a few passes, and the points cannot tell those from circles."""
-    if len(job.units) != 3 or job.rules.dimension or job.rules.shapes:
-        return None
-    circles = [fitted for fitted in sets if fitted.shape and fitted.shape.kind == "circle"]
-    found = [each for first in circles[:_MOST_SETS] for each in _surfaces_through(first, circles)]
-    if not found:
-        return _rulings([fitted for fitted in sets if fitted.shape and fitted.shape.kind == "line"])
-    kind, count = max(found, key=lambda each: each[1])
-    return (
-        f'{count} of the circles lie on one {kind}. If they are passes of a probe, give shapes="{kind}" or dimension=2.'
-    )
-
-
-def _rulings(lines: Sequence[FittedSet]) -> str | None:
-    """A probe may go along the bore too. Any three parallel lines lie on a cylinder, and the edges of a box do."""
-    if len(lines) < 5:
-        return None
-    points = np.vstack([Model(line).points[:50] for line in lines]) @ complement(lines[0].shape.axis[:, None])
-    *centre, radius = algebraic_sphere(points)
-    misfit = np.quantile(np.abs(np.linalg.norm(points - centre, axis=1) - radius), 0.9)
-    if not misfit < gate(2) * lines[0].noise + 1e-8 * radius or radius > np.ptp(points, axis=0).max():
-        return None
-    return f'The {len(lines)} lines lie on one cylinder. If they are passes of a probe, give shapes="cylinder".'
-
-
-def _scan_lines(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """A sensor's beams may be so far apart on a surface that each draws a curve of its own."""
-    curves = [Model(fitted) for fitted in sets if fitted.dimension == 1]
-    if len(job.units) != 3 or job.rules.shapes or not any(fitted.dimension == 2 for fitted in sets):
-        return None
-    for first in (curve for curve in curves[:_MOST_SETS] if curve.system.frame.span == 2):
-        plane = System.flat(first.system.frame)
-        gaps = [np.median(plane.descend(curve.points[:50]).distances) / (curve.noise + 1e-300) for curve in curves]
-        if (count := sum(gap < gate(1) for gap in gaps)) > 2:
-            return f"{count} of the curves lie in one plane. If a sensor has drawn them on it, give dimension=2."
-    return None
-
-
-def _surfaces_through(first: FittedSet, circles: Sequence[FittedSet]) -> Iterator[tuple[str, int]]:
-    """The surfaces of revolution that hold a circle and more others than any could, each with the number on it."""
-    rings, tolerance = [], 3 * first.noise + 1e-8 * first.shape.radius
-    for other in circles:
-        offset = other.shape.centre - first.shape.centre
-        height = offset @ first.shape.axis
-        # The line through two centres is known better than either circle's own axis.
-        leeway = tolerance * (1 + abs(height) / first.shape.radius)
-        parallel = other.shape.radius * np.linalg.norm(np.cross(other.shape.axis, first.shape.axis)) < leeway
-        if parallel and np.linalg.norm(offset - height * first.shape.axis) < leeway:
-            rings.append((other.shape.radius, height))
-    radii, heights = np.transpose(rings)
-    if (count := int(np.sum(np.abs(radii - first.shape.radius) < tolerance))) > 1:
-        yield "cylinder", count
-    if len(rings) < 3:
-        return
-    if np.ptp(heights) < tolerance:
-        yield "plane", len(rings)
-        return
-    design = np.vander(heights, 2)
-    for kind, values in (("cone", radii), ("sphere", (radii**2 + heights**2) / (2 * radii.mean()))):
-        if np.abs(values - design @ np.linalg.lstsq(design, values)[0]).max() < tolerance:
-            yield kind, len(rings)
 
 
 def _listed(items: Sequence[object]) -> str:

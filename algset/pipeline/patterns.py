@@ -59,7 +59,7 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """Rounded columns, or steps of depth or of range; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
+    """Rounded columns, depths or ranges; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
 
     steps: tuple[Steps, ...] = ()
     scatter: float = 0.0

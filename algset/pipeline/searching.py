@@ -81,7 +81,7 @@ class Searcher:
         return replace(findings, parts=parts)
 
     def _find_range_steps(self, sensors: Iterable[Floats]) -> bool:
-        """Add the steps of the range from one of some places to a pattern that has no steps, and say if there are any."""
+        """Give a pattern without steps those of the range from one of some places, and say whether there are any."""
         steps = None if self.pattern.steps else range_steps(self.cloud, sensors)
         self.pattern = replace(self.pattern, steps=(steps,)) if steps else self.pattern
         return steps is not None

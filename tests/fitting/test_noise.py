@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.spatial import KDTree
 
 from algset.fitting.neighbours import log_density_along, nearest
 from algset.fitting.noise import fit_student, gate, log_density_across, noise_level, residual_pattern
@@ -61,3 +62,12 @@ def test_the_density_along_a_sphere_is_one_over_its_area():
     feet = stats.uniform_direction(3).rvs(1000, random_state=0)
     squares = nearest(feet, feet, 8, np.arange(1000)).squares
     assert log_density_along(squares, 1000, 2).mean() == pytest.approx(-np.log(4 * np.pi), abs=0.05)
+
+
+def test_neighbours_are_exact_where_the_density_jumps_from_one_query_to_the_next():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(900, 3)) * 10.0 ** rng.integers(-4, 3, (900, 1))
+    indices, squares = nearest(points, points, 8, np.arange(900))
+    distances, expected = (each[:, 1:] for each in KDTree(points).query(points, 9))
+    assert np.array_equal(indices, expected)
+    assert squares == pytest.approx(distances**2, rel=1e-9)

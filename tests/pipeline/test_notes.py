@@ -50,3 +50,9 @@ def test_rings_on_one_cylinder(rng, radii, bore):
 def test_skewed_and_binary_tables_have_no_components(rng):
     for table in (rng.lognormal(size=(600, 3)), rng.integers(0, 2, (500, 6))):
         assert not len(algset.decompose(table))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pieces_of_a_spiral_join_though_each_has_several_turns(seed):
+    spiral = ALONG[:, None] * np.c_[np.cos(19 * ALONG), np.sin(19 * ALONG)]
+    assert says(algset.decompose(np.random.default_rng(seed).normal(spiral, 0.005)), "end to end")

@@ -99,3 +99,44 @@ def test_what_a_rough_scan_leaves_is_searched_as_rough(monkeypatch):
     monkeypatch.setattr(Searcher, "again", lambda self, start, known: seen.append(start.cloud.rules.roughness) or start)
     assert [each.shape.kind for each in algset.decompose(points, 2)] == ["plane"]
     assert seen == [1.0]
+
+
+def test_steps_of_depth_are_seen_on_walls_that_are_too_steep_for_terraces(rng):
+    walls = np.array([[1 / 2, 0, 0.3], [-1 / 2.2, 0, 0.32], [0, 1 / 0.7, 0.2]])
+    rays, depths, truth = hits(pixels(100), walls, 10)
+    depths = 300 / np.rint(rng.normal(300 / depths, 0.2))
+    assert_walls(algset.decompose(stored(rng, rays * depths[:, None]), 2), truth)
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_rounded_ranges_are_no_spheres_about_the_sensor(rng, moved):
+    rays = rng.normal(size=(6000, 3))
+    rays, ranges, truth = hits(rays / np.linalg.norm(rays, axis=1, keepdims=True), np.r_[np.eye(3), -np.eye(3)], 5)
+    points = rays * np.rint(rng.normal(ranges / 0.07, 0.3))[:, None] * 0.07
+    assert_walls(algset.decompose(stored(rng, points) if moved else points, 2), truth)
+
+
+def test_concentric_spheres_that_are_whole_are_an_answer(rng):
+    rays = rng.normal(size=(4000, 3))
+    radii = np.repeat([1, 2, 3, 4], 1000)[:, None]
+    result = algset.decompose(radii * rays / np.linalg.norm(rays, axis=1, keepdims=True), 2)
+    assert sorted(each.shape.radius for each in result) == pytest.approx([1, 2, 3, 4])
+
+
+@pytest.mark.parametrize(
+    ("kind", "radii", "heights"),
+    [("cone", (10, 13, 16), (0, 8, 16)), ("sphere", (20, 16, 12), (0, 12, 16)), ("plane", (5, 13, 21), (0, 0, 0))],
+)
+def test_rings_on_any_turned_surface_have_a_note_that_names_it(rng, kind, radii, heights):
+    angles = rng.uniform(0, 2 * np.pi, 100)
+    rings = [np.c_[r * np.cos(angles), r * np.sin(angles), h + 0 * angles] for r, h in zip(radii, heights, strict=True)]
+    result = algset.decompose(stored(rng, rng.normal(np.vstack(rings), 0.002)))
+    assert [each.shape.kind for each in result] == ["circle"] * 3
+    assert f'shapes="{kind}"' in result.notes[0]
+
+
+def test_passes_along_a_bore_have_a_note_that_names_the_hint(rng):
+    heights, angles = (each.ravel() for each in np.meshgrid(np.linspace(0, 30, 200), np.arange(6) * np.pi / 3))
+    result = algset.decompose(stored(rng, rng.normal(np.c_[10 * np.cos(angles), 10 * np.sin(angles), heights], 0.002)))
+    assert [each.shape.kind for each in result] == ["line"] * 6
+    assert 'shapes="cylinder"' in result.notes[0]

@@ -102,3 +102,9 @@ def test_points_can_be_asked_for_or_ruled_out(rng):
     assert algset.fit(np.ones((5, 3)), dimension=0).shape.centre.tolist() == [1, 1, 1]
     both = np.r_[sphere(rng, 200), np.repeat(CORNERS, 40, axis=0)]
     assert kinds(algset.decompose(both, dimension=1)) == kinds(algset.decompose(both, n_components=1)) == ["circle"]
+
+
+def test_a_noisy_pile_does_not_hide_a_set_among_many_columns_of_noise(rng):
+    plane = np.linalg.qr(rng.normal(size=(150, 2)))[0].T
+    points = rng.normal(np.r_[sphere(rng, 400), np.zeros((60, 2))] @ plane, 0.001)
+    assert [(each.dimension, each.count) for each in algset.decompose(points, 2)] == [(1, 400), (0, 60)]

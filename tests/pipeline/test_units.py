@@ -59,3 +59,18 @@ def test_a_thin_column_alone_costs_no_shape_its_name(tilt, noise):
 @pytest.mark.parametrize("far", [8, 100, 1e5])
 def test_a_far_row_does_not_choose_the_set(far):
     assert algset.fit(np.r_[stretched_circle(1), [[far, far / 3]]]).shape.kind == "circle"
+
+
+def test_a_column_in_tiny_units_is_no_rounding_of_the_others():
+    rng = np.random.default_rng(0)
+    momentum, mass = rng.uniform(0, 5e-19, 400), rng.uniform(1e-28, 2e-27, 400)
+    (found,) = algset.decompose(np.c_[momentum, mass, np.hypot(3e8 * momentum, 9e16 * mass)], 2)
+    assert (found.dimension, found.degrees) == (2, (2,))
+
+
+@pytest.mark.parametrize("sag", [1e-5, 1e-6, 1e-7])
+def test_a_nearly_straight_exact_curve_keeps_its_points(sag):
+    rng = np.random.default_rng(0)
+    along, angles = rng.uniform(-1, 1, (2, 300))
+    parabola, circle = np.c_[along, sag * along**2, along], np.c_[3 + 0 * along, np.cos(3 * angles), np.sin(3 * angles)]
+    assert [each.count for each in algset.decompose(1e3 * np.r_[parabola, circle], 2)] == [300, 300]

@@ -106,3 +106,13 @@ def test_samples_are_new_points_of_the_set_near_the_anchors():
     assert np.abs(node.values(points)).max() < 1e-7
     assert np.median(gaps) > 1e-3
     assert gaps.max() < 0.5
+
+
+@pytest.mark.parametrize("name", ["node", "cusp", "triple point"])
+@pytest.mark.parametrize("noise", [0, 1e-3, 0.05])
+def test_the_descent_in_blocks_agrees_with_that_of_single_points(name, noise):
+    zeros, dense = curve(name)
+    points = np.random.default_rng(0).normal(dense[::199], noise)
+    in_blocks, singly = zeros.descend(points), zeros.descend(points, starts=points)
+    assert np.mean(np.isclose(in_blocks.distances, singly.distances, rtol=0.03, atol=1e-9)) > 0.99
+    assert np.median(np.abs(zeros.values(in_blocks.feet))) < 1e-2 * noise + 1e-12

@@ -1,10 +1,13 @@
 """Clouds on which a greedy search goes astray."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy.stats import ortho_group
 
 import algset
+from algset.mixture.component import Component
 
 
 def circle(rng, count, centre=(0, 0), radius=1.0):
@@ -62,3 +65,55 @@ def test_no_equation_is_given_up_to_take_in_an_outlier():
 def test_a_line_is_not_the_cubes_of_its_equations():
     data = algset.datasets.random_union(noise=0.001, random_state=1125)
     assert degrees(algset.decompose(data.points)) == sorted(data.degrees)
+
+
+def directions(rng, count, columns):
+    points = rng.normal(size=(count, columns))
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def rank_one(rng, count, columns):
+    return np.einsum("pi,pj->pij", directions(rng, count, 2), rng.normal(size=(count, columns))).reshape(count, -1)
+
+
+@pytest.mark.parametrize("degree", [2, 4])
+def test_level_sets_in_six_columns_are_not_the_set_that_they_lie_on(rng, degree):
+    """A heavy top: a unit vector, and a momentum with one of three components along it."""
+    up, momentum = directions(rng, 1500, 3), rng.normal(size=(1500, 3))
+    momentum += (np.repeat([-0.5, 0.1, 0.6], 500) - np.sum(up * momentum, axis=1))[:, None] * up
+    result = algset.decompose(np.c_[up, momentum], degree)
+    assert [(each.dimension, each.degrees, each.count) for each in result] == [(4, (2, 2), 500)] * 3
+
+
+def test_noisy_adjacent_minors_are_split_into_their_components(rng):
+    points = np.r_[rank_one(rng, 400, 3), rng.normal(size=(400, 6)) * [1, 0, 1, 1, 0, 1]]
+    assert degrees(algset.decompose(rng.normal(points, 0.0007), 2)) == [(1, 1), (2, 2, 2)]
+
+
+def test_a_complete_intersection_keeps_the_points_near_its_singular_ones(rng):
+    turns = ortho_group.rvs(3, 1000, random_state=rng)
+    nilpotent = turns @ np.triu(rng.normal(size=(1000, 3, 3)), 1) @ turns.transpose(0, 2, 1)
+    (found,) = algset.decompose(rng.normal(nilpotent.reshape(-1, 9), 0.0005), 3)
+    assert found.count > 975
+    assert found.noise == pytest.approx(0.0005, rel=0.1)
+
+
+def test_the_exact_faces_of_a_ring_are_found_though_a_quartic_is_close_to_all(rng):
+    corners = [(20, 12.6), (20, 14.5), (21.5, 16), (28.5, 16), (30, 14.5), (30, 1.5), (28.5, 0), (21.5, 0), (20, 1.5)]
+    edges = pairwise(np.array([*corners, (20, 3.4)]))
+    profile = [segment(rng, int(110 * np.linalg.norm(end - start)), start, end) for start, end in edges]
+    angles = rng.uniform(-1.16, 1.16, 1150)
+    profile = np.vstack([*profile, (18, 8) + 5 * np.c_[np.cos(angles), np.sin(angles)]])
+    points = np.c_[profile[:, :1] * directions(rng, len(profile), 2), profile[:, 1]].astype(np.float32)
+    kinds = sorted(each.shape.kind for each in algset.decompose(points))
+    assert kinds == ["cone"] * 4 + ["cylinder"] * 2 + ["plane"] * 2 + ["torus"]
+
+
+def test_the_answer_does_not_depend_on_where_components_lie_in_memory(rng, monkeypatch):
+    circles = [circle(rng, 120, centre, 0.7) for centre in np.indices((3, 3)).reshape(2, -1).T]
+    points, results = with_clutter(rng, rng.normal(np.vstack(circles), 0.015), 100), []
+    for salt in range(3):
+        monkeypatch.setattr(Component, "__hash__", lambda self, salt=salt: hash((salt, id(self))))
+        result = algset.decompose(points, 2)
+        results.append([result.labels.tolist(), [each.evidence for each in result]])
+    assert results[0] == results[1] == results[2]

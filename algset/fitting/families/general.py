@@ -5,7 +5,6 @@ from dataclasses import replace
 from math import comb, sqrt
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ...polynomials.arrays import Floats
 from ...polynomials.monomials import monomial_count
@@ -13,7 +12,8 @@ from ...polynomials.system import Frame, Projection, System
 from ..neighbours import spread
 from ..noise import median
 from ..rules import Rules, parameter_count, term_count
-from ..spectrum import Sample, Spectrum, followed_frame, joined, outside_ideal, triangular_factor
+from ..spectrum import Sample, Spectrum, followed_frame, joined, triangular_factor
+from .coefficients import change_of_one, change_of_several, coupled_change, distance_forms
 from .family import Family, Lead, Model, Step, inverse_slopes
 
 # Singular values within this factor of each other can be one noise level, measured along different directions.
@@ -97,14 +97,14 @@ class General(Family):
         jacobians, blur = system.jacobians(feet), median(projection.distances) / frame.scales[0]
         values = design @ coefficients + np.einsum("pev,pv->pe", jacobians, (points - feet) @ frame.axes)
         if 1 < len(system.degrees) == system.rank and coefficients.size <= _MOST_COUPLED and blur > _EXACT:
-            change = _coupled_change(system, design, values, _precisions(jacobians, weights, blur))
+            change = coupled_change(system, design, values, distance_forms(jacobians, weights, blur))
         elif len(system.degrees) > 1:
-            change = _change_of_several(system, triangular_factor(roots[:, None] * np.hstack([design, values])))
+            change = change_of_several(system, triangular_factor(roots[:, None] * np.hstack([design, values])))
         elif (terms := self.terms(frame)) is None:
-            change = _change_of_one(design, values, roots, coefficients)
+            change = change_of_one(design, values, roots, coefficients)
         else:
             weighted = terms.T @ coefficients
-            change = terms @ (weighted + _change_of_one(design @ terms, values, roots, weighted)) - coefficients
+            change = terms @ (weighted + change_of_one(design @ terms, values, roots, weighted)) - coefficients
         return lambda share: model._replace(system=replace(system, coefficients=_unit(coefficients + share * change)))
 
     def refitted(self, model: Model, points: Floats, weights: Floats, rules: Rules, feet: Floats) -> Model:
@@ -119,55 +119,6 @@ class General(Family):
 
 def _unit(coefficients: Floats) -> Floats:
     return coefficients / (np.sqrt(np.vdot(coefficients, coefficients)) + 1e-300)
-
-
-def _change_of_one(design: Floats, values: Floats, roots: Floats, coefficients: Floats) -> Floats:
-    """Scaling an equation moves nothing, so its largest coefficient is held."""
-    held, size = int(np.argmax(np.abs(coefficients))), len(coefficients)
-    table = np.zeros((len(design) + size, size + 1), order="F")
-    table[size:, :size], table[size:, held], table[size:, size:] = design, 0, values
-    table[size:] *= roots[:, None]
-    table[np.arange(size), np.arange(size)] = 1e-13 * np.abs(table[size:, :size]).max() + 1e-300
-    factor = triangular_factor(table)
-    return -lapack.dtrtrs(factor[:size, :size], factor[:size, size:])[0]
-
-
-def _change_of_several(system: System, factor: Floats) -> Floats:
-    """Adding one equation to another moves nothing, so the change is sought outside the ideal."""
-    change, size = np.zeros_like(system.coefficients), len(system.coefficients)
-    for degree in set(system.degrees):
-        free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
-        rows = monomial_count(system.frame.span, degree)
-        change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
-    return change
-
-
-def _precisions(jacobians: Floats, weights: Floats, blur: float) -> Floats:
-    """For each point the weighted form that turns the equations' values into its squared distance.
-
-    It is bounded where a singular point is within the ``blur``, which is the noise over the set's size.
-    """
-    grams = jacobians @ jacobians.transpose(0, 2, 1)
-    typical = np.tensordot(weights / weights.sum(), grams, 1)
-    return weights[:, None, None] * np.linalg.inv(
-        grams + blur * typical + 1e-14 * np.trace(typical) * np.eye(len(typical))
-    )
-
-
-def _coupled_change(system: System, design: Floats, values: Floats, precisions: Floats) -> Floats:
-    """Where the equations are nearly tangent, a small error in their values is a long way. Those points count most."""
-    by_degree = {degree: outside_ideal(system, degree) for degree in set(system.degrees)}
-    frees = [by_degree[degree] for degree in system.degrees]
-    tables = [design[:, : len(free)] @ free for free in frees]
-    normal = np.block([[(a.T * precisions[:, i, j]) @ b for j, b in enumerate(tables)] for i, a in enumerate(tables)])
-    pulls = np.concatenate(
-        [pull @ a for pull, a in zip(np.einsum("pij,pj->ip", precisions, values), tables, strict=True)]
-    )
-    steps = np.linalg.solve(normal + np.diag(1e-12 * normal.diagonal() + 1e-300), -pulls)
-    change, ends = np.zeros_like(system.coefficients), np.cumsum([table.shape[1] for table in tables])
-    for column, free, step in zip(change.T, frees, np.split(steps, ends[:-1]), strict=True):
-        column[: len(free)] = free @ step
-    return change
 
 
 def may_be_irreducible(system: System) -> bool:

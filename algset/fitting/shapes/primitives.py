@@ -112,7 +112,7 @@ def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
 
 def about_axis(kind: str, anchor: Floats, direction: Floats, points: Floats) -> Floats:
     """The parameters of a shape with this axis, whose profile is fitted to the points."""
-    meridian = np.column_stack(_Meridian.of(np.concatenate([anchor, direction]), points)[:2])
+    meridian = np.column_stack(Meridian.of(np.concatenate([anchor, direction]), points)[:2])
     reach, level = meridian.mean(axis=0)
     if kind == "cylinder":
         return np.concatenate([anchor, direction, [reach]])
@@ -124,7 +124,7 @@ def about_axis(kind: str, anchor: Floats, direction: Floats, points: Floats) -> 
     return np.concatenate([anchor + level * direction, direction, [major, minor]])
 
 
-class _Meridian(NamedTuple):
+class Meridian(NamedTuple):
     """Cylindrical coordinates about an axis; ``outward`` is (3, points)."""
 
     reach: Floats
@@ -133,7 +133,7 @@ class _Meridian(NamedTuple):
     parameters: Floats
 
     @classmethod
-    def of(cls, parameters: Floats, points: Floats) -> "_Meridian":
+    def of(cls, parameters: Floats, points: Floats) -> "Meridian":
         anchor, direction = _axis(parameters)
         offsets = np.ascontiguousarray(points.T) - anchor[:, None]
         height = direction @ offsets
@@ -152,7 +152,7 @@ class _Meridian(NamedTuple):
 
 def circle_in_space(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
     """The two parts of each distance from a circle with a centre, a normal and a radius: in its plane, then across."""
-    meridian, ones = _Meridian.of(parameters, points), np.ones(len(points))
+    meridian, ones = Meridian.of(parameters, points), np.ones(len(points))
     jacobian = np.vstack([meridian.jacobian(ones, 0 * ones, -ones), meridian.jacobian(0 * ones, ones, 0 * ones)])
     return np.append(meridian.reach - parameters[6], meridian.height), jacobian
 
@@ -164,7 +164,7 @@ def _cylinder_guess(feet: Floats, normals: Floats) -> Floats:
 
 
 def _cylinder(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    meridian = _Meridian.of(parameters, points)
+    meridian = Meridian.of(parameters, points)
     return meridian.reach - parameters[6], meridian.jacobian(1, 0, -np.ones(len(points)))
 
 
@@ -184,7 +184,7 @@ def _cone_guess(feet: Floats, normals: Floats) -> Floats:
     A chamfer's normals may be those of a sphere, which meet every axis. Its own is then its thinnest direction.
     """
     axis = axes_through(feet, normals)[0]
-    meridian, rises = _Meridian.of(axis, feet), normals @ axis[3:]
+    meridian, rises = Meridian.of(axis, feet), normals @ axis[3:]
     apex = rises @ np.einsum("pv,pv->p", normals, feet - axis[:3]) / (rises @ rises + 1e-30)
     angle = atan2(meridian.reach.mean(), np.abs(meridian.height - apex).mean())
     thinnest = np.linalg.eigh(np.cov(feet.T))[1][:, 0]
@@ -194,7 +194,7 @@ def _cone_guess(feet: Floats, normals: Floats) -> Floats:
 
 def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
     """The profile is the pair of lines reach·cos(angle) = ±(offset + height·sin(angle))."""
-    meridian, (offset, angle) = _Meridian.of(parameters, points), parameters[6:]
+    meridian, (offset, angle) = Meridian.of(parameters, points), parameters[6:]
     width = offset + meridian.height * sin(angle)
     nappe, lean = np.copysign(1, width), abs(cos(angle))
     by_angle = -meridian.reach * sin(angle) * np.sign(cos(angle)) - nappe * meridian.height * cos(angle)
@@ -219,13 +219,13 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
     guesses = []
     for axis in axes_through(feet, normals):
-        major, height, minor = algebraic_sphere(np.column_stack(_Meridian.of(axis, feet)[:2]))
+        major, height, minor = algebraic_sphere(np.column_stack(Meridian.of(axis, feet)[:2]))
         guesses.append(np.concatenate([axis[:3] + height * axis[3:], axis[3:], [major, minor]]))
     return min(guesses, key=lambda guess: np.abs(_torus(guess, feet)[0]).mean())
 
 
 def _torus(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    meridian, (major, minor) = _Meridian.of(parameters, points), parameters[6:]
+    meridian, (major, minor) = Meridian.of(parameters, points), parameters[6:]
     tube = np.sqrt((meridian.reach - major) ** 2 + meridian.height**2) + 1e-300
     by_reach = (meridian.reach - major) / tube
     return tube - minor, meridian.jacobian(by_reach, meridian.height / tube, -by_reach, -np.ones(len(points)))

@@ -32,7 +32,7 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     logs = [p.at(members, p.log_density_with(USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
     own = whole.log_density_with(USUAL_TAILS)[whole.own]
     if len(system.degrees) > 1:
-        # Only a hypersurface tells its sheets apart. Neighbours on another piece add nothing to the density on this one.
+        # Only a hypersurface tells its sheets apart. Neighbours on another piece add nothing to the density here.
         owners = np.argmax(logs, axis=0)
         own += np.log(np.maximum(np.mean(owners[whole.neighbours] == owners[:, None], axis=1), 0.25))
     gains = np.maximum(np.logaddexp.reduce(logs) - own, -_STRAY)

@@ -140,7 +140,8 @@ def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:
     In many dimensions a point's neighbour is often on another level, but the closest pairs of all are not.
     """
     (count, size), rows = whitened.shape, np.arange(len(whitened))
-    others, squares = (each[:, 0] for each in nearest(points, points, 1, rows))
+    neighbours = nearest(points, points, 1, rows)
+    others, squares = neighbours.indices[:, 0], neighbours.squares[:, 0]
     distinct = rows[(others[others] != rows) | (others > rows)]
     firsts = distinct[np.argsort(squares[distinct])]
     for pairs, steps in ((count, 0), (3 * size // 2, 0), (4 * size, 2 * _STEPS)):
