@@ -68,9 +68,11 @@ def test_a_column_in_tiny_units_is_no_rounding_of_the_others():
     assert (found.dimension, found.degrees) == (2, (2,))
 
 
-@pytest.mark.parametrize("sag", [1e-5, 1e-6, 1e-7])
-def test_a_nearly_straight_exact_curve_keeps_its_points(sag):
-    rng = np.random.default_rng(0)
-    along, angles = rng.uniform(-1, 1, (2, 300))
-    parabola, circle = np.c_[along, sag * along**2, along], np.c_[3 + 0 * along, np.cos(3 * angles), np.sin(3 * angles)]
-    assert [each.count for each in algset.decompose(1e3 * np.r_[parabola, circle], 2)] == [300, 300]
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nearly_straight_exact_curve_keeps_its_points(seed):
+    """In these units the parabola passes for a vast circle, whose equation has too few digits."""
+    rng = np.random.default_rng(seed)
+    along, angles, ball = rng.uniform(-1, 1, 120), rng.uniform(0, 7, 80), rng.normal(size=(2000, 4)) * (1, 1, 1, 0)
+    parabola, circle = np.c_[along, along**2, along, -along], np.c_[np.zeros((80, 2)), np.cos(angles), np.sin(angles)]
+    points = np.r_[ball / np.linalg.norm(ball, axis=1, keepdims=True), parabola, circle] * (0.026, 0.031, 0.0015, 8600)
+    assert [each.count for each in algset.decompose(points, 2)] == [2000, 120, 80]
