@@ -64,9 +64,8 @@ def descend_near(
                     moved += (foot - feet[row, v]) ** 2
                     feet[row, v], at[v, i] = foot, foot / scales[v]
                 distance = abs(pull) * slopes[row]
-                if distance < size and (
-                    moved <= (tolerance * distance + 1e-13 * size) ** 2 or (not step and distance > cutoff)
-                ):
+                settled = distance < size and moved <= (tolerance * distance + 1e-13 * size) ** 2
+                if settled or (not step and cutoff < distance < np.inf):
                     distances[row], left = distance, left - 1
             # The few that are left are done sooner one at a time.
             if 8 * left <= block:
