@@ -40,7 +40,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
         _against_chance(sets, wanted),
         _unrelated_columns(job, sets),
         _joints(sets),
-        passes_note(job, sets),
+        passes_note(job, sets) or _slices(job, sets),
     )
     return tuple(filter(None, notes))
 
@@ -78,6 +78,17 @@ def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:
         f"The flat says only that on it {_listed(names)} {'vary' if len(names) > 1 else 'varies'} far less than the "
         "other columns, which may simply be unrelated. If their units differ, give noise for each to test that."
     )
+
+
+def _slices(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """A quantity that was set to a few values cuts one noisy set into slices, which are exact in that column."""
+    if len(sets) < 3 or job.noise or job.rules.shapes or not all(fitted.dimension for fitted in sets):
+        return None
+    low, high = np.transpose([np.quantile(Model(each).points, [0.1, 0.9], axis=0) for each in sets], (1, 0, 2))
+    for name, lows, highs in zip(sets[0].columns, low.T, high.T, strict=True):
+        if (lows == highs).all() and len(set(lows)) > 2:
+            return f"Each component has one value of {name}. If they are slices of one set, give dimension and noise."
+    return None
 
 
 def _joints(sets: Sequence[FittedSet]) -> str | None:

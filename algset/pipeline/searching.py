@@ -18,6 +18,7 @@ from ..polynomials.arrays import Floats
 from ..search import Budget, Sampler, search
 from ..search.counting import reach_count
 from ..search.state import State
+from .exact_flats import within_exact_flats
 from .findings import Findings
 from .job import Job
 from .patterns import Pattern, range_steps
@@ -45,6 +46,9 @@ class Searcher:
         if self._find_range_steps(_exact_centres(found, self.cloud)):
             found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
         self.cloud = cloud = self.cloud.under(found.cloud.rules)
+        inner = within_exact_flats(found, lambda flat: search(Mixture(flat), self.rng, self.budget))
+        if inner is not found and self.wanted in (None, len(inner.masses)):
+            return inner
         points = found.cloud.points
         suspects = [c for c in found.components if c.exact or points is not cloud.points]
         sharper = {component: other for component in suspects if (other := _sharper(cloud, component))}

@@ -116,6 +116,9 @@ def _without_sampling(state: State, added: Sequence[Component]) -> list[Componen
 
 def _repaired(state: State, trial: Trial) -> Move | None:
     """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
+    # The product of a few exact planes would pass for the cone of a beam.
+    if divided := _in_pieces(state, trial, [component for component in trial.added if component.exact]):
+        return divided
     kept = _without_sampling(state, trial.added)
     if len(kept) < len(trial.added):
         return Move(trial.removed, kept)
@@ -127,7 +130,11 @@ def _repaired(state: State, trial: Trial) -> Move | None:
         both = build_component(state.cloud, whole.model, np.union1d(whole.members, part.members)) or whole
         added = [both, *(component for component in trial.added if component not in pair)]
         return Move([*trial.removed, *([] if part in trial.added else [part])], added)
-    for whole in trial.added:
+    return _in_pieces(state, trial, trial.added)
+
+
+def _in_pieces(state: State, trial: Trial, suspects: Sequence[Component]) -> Move | None:
+    for whole in suspects:
         if state.is_new("irreducible", whole) and (pieces := pieces_of(state, whole, trial.removed)):
             _log.debug("reducible: %s", whole)
             return Move(trial.removed, [*(component for component in trial.added if component is not whole), *pieces])

@@ -6,6 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ..fitting.spectrum import principal_frame
+from ..mixture.component import Component
 from ..mixture.evidence import evidence
 from ..mixture.partition import best_effort
 from .acceptance import refitted_near
@@ -13,7 +15,6 @@ from .growth import grow
 from .irreducibility import are_pieces
 from .patches import THOROUGH, find_patches
 from .propose.interaction import independent_flats
-from .propose.splits import cut_in_two
 from .state import Move, State
 
 # Each step tries to join or divide only so many components.
@@ -62,5 +63,12 @@ def _more(state: State) -> Iterator[Move]:
         for new in filter(None, [best_effort(cloud, rows), *(grow(cloud, seed, free, state.rules) for seed in seeds)]):
             yield Move([], [new])
     for whole in sorted(state.mixture.components, key=len, reverse=True)[:_TRIED]:
-        if len(parts := cut_in_two(whole, 0)) == 2:
+        if len(parts := _cut_in_two(whole)) == 2:
             yield Move([whole], parts)
+
+
+def _cut_in_two(whole: Component) -> list[Component]:
+    points = whole.cloud.points[whole.members]
+    side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, 0]
+    parts = (best_effort(whole.cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True))
+    return list(filter(None, parts))

@@ -12,7 +12,7 @@ from ..mixture.cloud import NEIGHBOURS
 from ..mixture.component import Component
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Integers
-from .thresholds import FILLED, FINE, FINER, SHEET, UNSURE
+from .thresholds import FILLED, FINE, FINER, SHEET, SWEPT, UNSURE
 
 _BALL = 4 * np.pi / 3
 
@@ -68,7 +68,9 @@ def sheet_scatter(surface: Component, finest: float) -> float:
     """
     if surface.system.dimension != 2 or surface.system.codimension > 1 or surface.filling > FILLED or len(surface) < 20:
         return 0.0
-    if FINER * finest < SHEET * surface.noise:
+    # A few planes are no sweep, unless the user has asked for the surface through them.
+    few = not surface.system.rank and len(surface) > SWEPT * len(surface.cloud) and not surface.cloud.rules.dimension
+    if few or FINER * finest < SHEET * surface.noise:
         return 0.0
     patches = surface.cloud.points[surface.members[surface.neighbours[spread(len(surface), 100)]]]
     left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)

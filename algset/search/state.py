@@ -49,8 +49,6 @@ class State:
     budget: Budget
     wanted: int | None = None
     pool: list[Component] = field(default_factory=list)
-    # Candidates that fell a little short, each with the number of components that there were then.
-    missed: list[tuple[Component, int]] = field(default_factory=list)
     # The last patches that were found, with the rows that they were sought among.
     patches: tuple[Mask | None, list[Patch]] = (None, [])
     # Each surface that was refused as the sweep of a sensor's rays, with the scatter of its points.

@@ -49,8 +49,6 @@ COARSE = 0.04
 ROUGH_SHARE = 0.42
 # A face whose noise is this many times that of the others has taken in a part of its neighbours.
 STRAINED = 1.25
-# A candidate that falls short by less than these nats is tried again, when other sets have thinned the clutter.
-NEAR_MISS = 12.0
 
 # Growth.
 

@@ -75,14 +75,13 @@ def trace(
     rules: Rules,
     log_clutter: Floats,
     feet: Floats | None = None,
-    thrift: float = THRIFT,
-    simple: bool = False,
 ) -> Trace | None:
     """The best region met while growing over the ``free`` points, if that beats the clutter.
 
-    A seed with known ``feet`` may be of any family from the start. A ``simple`` one goes no further than cyclides.
+    A seed with known ``feet`` may be of any family from the start. A mere patch goes no further than cyclides.
     """
-    linears = _linear_families(cloud.points.shape[1], rules.degree, simple or bool(rules.shapes))
+    thrift = THRIFT if feet is None else THRIFT / 2
+    linears = _linear_families(cloud.points.shape[1], rules.degree, feet is None or bool(rules.shapes))
     flood, best, merit = Flood(cloud, seed, feet, free, log_clutter), None, -inf
     for stage in _stages(flood, linears, len(linears) if feet is not None else 2, rules):
         terms, count = len(stage.linear.basis), len(stage.members)

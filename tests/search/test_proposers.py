@@ -11,7 +11,6 @@ from algset.mixture.component import build_component
 from algset.mixture.objective import Mixture
 from algset.mixture.partition import best_component, from_partition
 from algset.mixture.seams import join_smoothly
-from algset.polynomials.system import Frame
 from algset.search import propose
 from algset.search.acceptance import accept
 from algset.search.irreducibility import are_pieces
@@ -81,15 +80,6 @@ def test_a_thick_set_waits_in_the_pool(rng):
     assert kinds(state.mixture) == [CONIC]
 
 
-def test_a_near_miss_is_tried_again_only_once_another_set_has_come(rng):
-    cloud = cloud_of(rng, [directions(rng, 200), np.add(directions(rng, 200), (3, 0))])
-    left, right = from_partition(cloud, (cloud.points[:, 0] > 1.5).astype(int)).components
-    state = State(Mixture(cloud), rng, Budget(), missed=[(left, 0)])
-    assert not list(propose.near_misses(state))
-    assert accept(state, Move((), [right]))
-    assert list(propose.near_misses(state)) == [Move((), [left])]
-
-
 def test_refits_draw_a_set_onto_its_points(rng):
     cloud = cloud_of(rng, [directions(rng, 300)])
     (true,) = one_set(cloud).components
@@ -153,14 +143,13 @@ def test_two_layers_are_two_sets(rng):
     assert (kinds(start), kinds(after(rng, start, propose.layers))) == ([CONIC], [CONIC] * 2)
 
 
-@pytest.mark.parametrize("proposer", [propose.regroupings, propose.best_subsets])
-def test_sets_that_have_swapped_arms_are_put_right(rng, proposer):
+def test_sets_that_have_swapped_arms_are_put_right(rng):
     along = rng.uniform(-1, 1, (2, 300))
     cloud = cloud_of(rng, [np.c_[t, sign * t / 8 + t**2 / 2] for t, sign in zip(along, (1, -1), strict=True)], 0.005)
     upper = cloud.points[:, 1] > cloud.points[:, 0] ** 2 / 2
     start = from_partition(cloud, upper.astype(int))
     assert all(abs(upper[c.members].mean() - 0.5) > 0.25 for c in start.components)
-    found = after(rng, start, proposer, propose.refits, propose.merges, propose.deaths).components
+    found = after(rng, start, propose.regroupings, propose.refits, propose.merges, propose.deaths).components
     assert [upper[c.members].mean() for c in found] == pytest.approx([0.5, 0.5], abs=0.15)
 
 
@@ -197,13 +186,6 @@ def test_the_arcs_of_a_quartic_merge_all_at_once(rng):
     assert (len(start.components), kinds(after(rng, start, propose.chains))) == (4, [(1, (4,))])
 
 
-def test_a_misfit_of_the_users_terms_is_cut_in_two(rng):
-    along = rng.uniform(-1, 1, 300)
-    cloud = cloud_of(rng, [np.c_[along, np.abs(along) / 30]], 0.001, degree=1)
-    start = one_set(cloud.under(replace(cloud.rules, frame=Frame(np.zeros(2), np.eye(2), np.ones(2), np.eye(3)))))
-    assert [c.noise < 0.0015 for c in after(rng, start, propose.halves, propose.refits).components] == [True] * 2
-
-
 def test_quadrics_that_touch_are_not_their_product(rng):
     parts = [directions(rng, 600, 3) * (1, 0.8, 0.6), directions(rng, 600, 3) * (1, 0.8, 0.9)]
     cloud = cloud_of(rng, parts, 0.001, degree=4)
@@ -238,4 +220,4 @@ def test_the_two_bends_of_a_cubic_merge_along_their_seam(rng):
     cloud = cloud_of(rng, [np.c_[along, 2 * along**3 - 1.5 * along]], 0.005, degree=3)
     bends = from_partition(cloud.under(replace(cloud.rules, degree=2)), (cloud.points[:, 0] > 0).astype(int))
     start = Mixture(cloud, bends.components)
-    assert (kinds(start), kinds(after(rng, start, propose.seams))) == ([CONIC] * 2, [(1, (3,))])
+    assert (kinds(start), kinds(after(rng, start, propose.merges))) == ([CONIC] * 2, [(1, (3,))])

@@ -26,7 +26,6 @@ from ..thresholds import (
     FINER,
     MOST_ISLANDS,
     MOST_TRACES,
-    NEAR_MISS,
     NEW_REGION,
     PATIENCE,
     POINTS_EACH,
@@ -115,25 +114,8 @@ def pooled(state: State) -> Iterator[Move]:
             state.pool.append(candidate)
             continue
         before = mixture.components
-        yield from _birth(state, candidate)
+        yield Move((), [candidate])
         finest = finest if mixture.components == before else min(finest, candidate.noise)
-
-
-def near_misses(state: State) -> Iterator[Move]:
-    """Candidates that fell a little short, once more. Each set found since has thinned the clutter about them."""
-    missed, state.missed = state.missed, []
-    for candidate, count in missed:
-        if len(state.mixture.masses) <= count:
-            state.missed.append((candidate, count))
-        elif state.mixture.unexplained[candidate.members].mean() > 0.5:
-            yield from _birth(state, candidate)
-
-
-def _birth(state: State, candidate: Component) -> Iterator[Move]:
-    before = state.mixture.components
-    yield Move((), [candidate])
-    if state.mixture.components == before and state.mixture.trial((), [candidate]).gain > -NEAR_MISS:
-        state.missed.append((candidate, len(before)))
 
 
 def _cost_per_point(state: State, candidate: Component) -> float:
@@ -164,7 +146,7 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
     visits, failures = np.zeros(len(cloud)), 0
     fresh = (patch for patch in patches if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left())
     for patch in islice(fresh, MOST_TRACES):
-        if traced := trace(cloud, patch.rows, free, state.rules, log_clutter, simple=True):
+        if traced := trace(cloud, patch.rows, free, state.rules, log_clutter):
             visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
             traces.append(traced)
         if (failures := 0 if traced else failures + 1) > VISITS * PATIENCE and not _is_cluttered(state):
@@ -204,6 +186,6 @@ def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
     """A loose fit would hide better ones, so it waits in the pool."""
     if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
         if state.is_settled(candidate) and not (is_sparse(candidate) and is_part(state.mixture)):
-            yield from _birth(state, candidate)
+            yield Move((), [candidate])
         else:
             state.pool.append(candidate)

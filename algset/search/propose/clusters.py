@@ -14,16 +14,16 @@ from ..state import State
 _MOST_SETS = 12
 
 
-def doubtful_clusters(state: State, name: str) -> Iterator[list[Component]]:
-    """Those that are new to a proposer."""
-    for first in state.untried(name):
+def doubtful_clusters(state: State) -> Iterator[list[Component]]:
+    """Those that are new to the search."""
+    for first in state.untried("cluster"):
         if first.system.codimension > 1 or state.rules.frame or state.rules.roughness:
             continue
         cluster = [first] if _is_doubtful(state, first) else []
         for component in cluster:
             if len(cluster) < _MOST_SETS and _is_doubtful(state, component):
                 cluster += [other for other in _alongside(state, component, component.own) if other not in cluster]
-        if cluster and state.is_new(name, state.origins(*cluster)):
+        if cluster and state.is_new("cluster", state.origins(*cluster)):
             yield cluster
 
 

@@ -42,23 +42,8 @@ def merges(state: State) -> Iterator[Move]:
                 break
             if second is first or second not in state.mixture.masses or not alike[index]:
                 continue
-            pair = frozenset([first, second])
-            if state.is_new("pair", state.origins(first, second)) and state.is_new("seam", pair):
+            if state.is_new("pair", state.origins(first, second)):
                 yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
-
-
-def seams(state: State) -> Iterator[Move]:
-    """General sets that join smoothly, once more. At the first attempt they may have held the points of others."""
-    mixture = state.mixture
-    for first in mixture.components:
-        for second in [] if first.model.family.irreducible or first.exact else mixture.touching([first]):
-            new = (
-                first in mixture.masses
-                and second in mixture.masses
-                and state.is_new("seam", frozenset([first, second]))
-            )
-            if new and join_smoothly(first, second) and state.is_new("again", state.origins(first, second)):
-                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, True))
 
 
 def chains(state: State) -> Iterator[Move]:

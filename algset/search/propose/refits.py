@@ -16,7 +16,7 @@ from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
 from ..state import Move, State
-from ..thresholds import DISPLACED, NEAR, NEW_REGION, REFITS, STRAINED, THRIFT
+from ..thresholds import DISPLACED, NEAR, NEW_REGION, REFITS, STRAINED
 from ..tracing import can_trace, trace
 
 
@@ -85,7 +85,7 @@ def _retraced(state: State, old: Component) -> Component | None:
     named = old.model.family.irreducible and old.is_pinned_down
     rules = replace(state.rules, degree=old.system.degree) if named else state.rules
     even = cloud.even_clutter(len(cloud) / 2)
-    traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core], THRIFT / 2)
+    traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core])
     new = component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
     # Among designed faces, a trace that has lost the noise of its own has run on into the next.
     strained = new and old.model.family.irreducible and state.mixture.design == 1 and new.noise > STRAINED * old.noise

@@ -41,7 +41,7 @@ class Group(NamedTuple):
 
 def regroupings(state: State) -> Iterator[Move]:
     """For each cluster of hypersurfaces that run into each other, the cheapest cover of its segments."""
-    for cluster in doubtful_clusters(state, "regroup"):
+    for cluster in doubtful_clusters(state):
         if len(cluster) > 1:
             yield from _regrouped(state, cluster)
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...fitting.neighbours import nearest, subsample
 from ...fitting.rules import Rules
-from ...fitting.spectrum import principal_frame
 from ...mixture.component import Component, build_component
 from ...mixture.objective import Mixture
-from ...mixture.partition import best_component, best_effort
+from ...mixture.partition import best_component
 from ...polynomials.arrays import Integers
 from ..loop import descend
 from ..sampling import are_scan_lines, is_sparse
@@ -31,22 +30,6 @@ def layers(state: State) -> Iterator[Move]:
             above = np.einsum("pv,pv->p", state.cloud.points[old.members] - feet, old.system.normals(feet)) > 0
             sides = (best_component(state.cloud, old.members[side], state.rules) for side in (above, ~above))
             yield Move([old], list(filter(None, sides)))
-
-
-def halves(state: State) -> Iterator[Move]:
-    """The user's terms are taken to be true, so a set of them that misfits is several."""
-    for old in state.untried("halves"):
-        for axis in range(old.system.dimension if state.rules.frame and not old.white else 0):
-            if old in state.mixture.masses:
-                yield Move([old], cut_in_two(old, axis))
-
-
-def cut_in_two(whole: Component, axis: int) -> list[Component]:
-    """The sets of the points on each side of the middle of a principal axis."""
-    points = whole.cloud.points[whole.members]
-    side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, axis]
-    parts = (best_effort(whole.cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True))
-    return list(filter(None, parts))
 
 
 def searches_inside(state: State) -> Iterator[Move]:
