@@ -23,6 +23,8 @@ _HEAVY = 0.09
 _CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
 # Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
 _STEPS, _RELAXATION = 160, 1.8
+# A right set leaves less than this share of the noise. The search is made at most so many times.
+_LEFT, _ATTEMPTS = 0.4, 4
 
 
 def deconvolved(
@@ -37,7 +39,7 @@ def deconvolved(
     if (points := _sharp_sample(rows, noise, rng)) is None:
         return None
     rules = replace(job.rules, floor=noise / (2 * _CELLS_PER_NOISE), noise_is_known=False)
-    mixture = search(Cloud(points, rules, cloud.background))
+    mixture = _best_attempt(Cloud(points, rules, cloud.background), search, _LEFT * noise)
     parts = [
         # Named shapes are measured on the sharp points, too.
         replace(part, density=replace(part.density, scale=noise, tails=TAILS[-1]), moved=part.points)
@@ -48,6 +50,16 @@ def deconvolved(
     parts = [replace(part, points=job.sample[labels == index]) for index, part in enumerate(parts)]
     parts = [part for part in parts if len(part.points)]
     return replace(findings, parts=parts, strays=job.sample[labels < 0]) if parts else None
+
+
+def _best_attempt(cloud: Cloud, search: Callable[[Cloud], Mixture], noise: float) -> Mixture:
+    """The noise that is left is still heavy, so a search often goes astray. Its sets then leave more than that."""
+    attempts = []
+    for _ in range(_ATTEMPTS):
+        attempts.append(found := search(cloud))
+        if found.masses and all(component.noise < noise for component in found.masses):
+            break
+    return min(attempts, key=lambda attempt: Mixture(cloud, attempt.components).cost)
 
 
 def _sharp_sample(points: Floats, noise: float, rng: np.random.Generator) -> Floats | None:

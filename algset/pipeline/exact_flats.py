@@ -36,9 +36,8 @@ def within_exact_flats(mixture: Mixture, search: Callable[[Cloud], Mixture]) -> 
         if (spare := spare - (not inner) * len(flat)) < 0:
             return mixture
         components += inner or [flat]
-    opened = Mixture(cloud, components)
-    opened.drop_idle_background()
-    return opened
+    # A skewed background is narrow at the end of a column, so in the last flat it would take the tails of the noise.
+    return Mixture(Cloud.of(cloud.points, cloud.rules), components)
 
 
 def _sets_in(flat: Component, search: Callable[[Cloud], Mixture]) -> list[Component]:
