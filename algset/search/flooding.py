@@ -69,7 +69,7 @@ class Flood:
             return None
         share, reach = above_clutter(judged / window, 1, noise / window, max(floor, 0.5 * noise) / window, _GATE)
         reach, noise = max(reach * window, _GATE * noise * fine), max(share * window, floor)
-        self.members, typical = _agreeing(
+        self.members, fellows = _agreeing(
             self._queue[:visited], count, cloud.neighbours, self._free, self._states, self._residuals, reach, AGREEMENT
         )
         if not len(self.members):
@@ -77,7 +77,7 @@ class Flood:
         # A ball of neighbours either spans the noise, or lies within it.
         radii, dimension = cloud.radii[self.members] + 1e-300, len(centre) - 1
         volumes = dimension * np.log(sqrt(pi) * radii) + np.log(np.minimum(WIDTH * noise, 1.5 * radii))
-        excess = log(cloud.neighbours.shape[1] * max(typical, 0.1)) + lgamma(dimension / 2 + 1)
+        excess = log(max(fellows, 1.0)) + lgamma(dimension / 2 + 1)
         residuals = self._residuals[self.members]
         rms = sqrt(residuals @ residuals / len(residuals)) + floor
         return noise, rms, excess - (volumes + self._log_clutter[self.members]).sum() / len(radii)
@@ -169,11 +169,11 @@ def _agreeing(
     reach: float,
     agreement: float,
 ) -> tuple[Integers, float]:
-    """The free points that pass, and whose neighbours mostly do too; and the share of them that do for a member.
+    """The free points that pass, and whose neighbours mostly do too; and how many of them do for a member.
 
     The first ``count`` of the visited points were the members. The states are cleared for the next flood.
     """
-    shares, members, taken, typical = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0
+    shares, members, taken, typical, fellows = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0, 0.0
     for i in range(len(visited)):
         passing, counted = 0, 0
         for j in range(neighbours.shape[1]):
@@ -181,10 +181,11 @@ def _agreeing(
             passing += free[other] and states[other] >= _NEAR and residuals[other] < reach
             counted += free[other]
         shares[i] = passing / max(counted, 4)
-        typical += shares[i] / count if i < count else 0.0
+        if i < count:
+            typical, fellows = typical + shares[i] / count, fellows + passing / count
     for i in range(len(visited)):
         row = visited[i]
         if free[row] and states[row] == _SURE and residuals[row] < reach and shares[i] >= min(agreement * typical, 0.5):
             members[taken], taken = row, taken + 1
         states[row] = _UNSEEN
-    return members[:taken], typical
+    return members[:taken], fellows

@@ -14,7 +14,7 @@ from ..fitting.refinement import refine
 from ..fitting.rules import Rules
 from ..fitting.selection import choose
 from ..mixture.cloud import Cloud
-from ..mixture.component import Component, build_component
+from ..mixture.component import Component, build_component, refitted
 from ..mixture.partition import best_component, best_fit
 from ..polynomials.arrays import Floats, Integers, Mask
 from .admission import Region, admit, fitted_rows, is_trusted, poisson_gain
@@ -73,6 +73,9 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
     """The traced set, unless its points call for a careful choice: they may be exact, or lie on a smaller set."""
     found = build_component(cloud, traced.model, traced.members) if traced.model.is_allowed(rules) else None
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
+        # The algebraic fit of a trace can leave a misfit that one step on the true distances removes.
+        if traced.plain and not found.white and not rules.roughness:
+            return refitted(found, cloud.mask(found.members)[found.rows] * 1.0) or found
         return found
     fit = best_fit(cloud, traced.members, rules, traced.model if rules.shapes else None)
     return grow(cloud, traced.members, free, rules, fit.model) if fit else None

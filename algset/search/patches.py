@@ -64,6 +64,7 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
     wide = (whole // 3, whole) if effort.points and columns < 5 else ()
     sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, whole // 8, *wide)}
     most, ranked = max(effort.points if wide else 0, 4 * smallest), []
+    sizes = {size for size in sizes if not any(size < other < 1.3 * size for other in sizes)}
     for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
         pool, size = among[:: max(size // most, 1)], min(size, most)
@@ -95,7 +96,7 @@ def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Gen
     picks = rng.integers(1, size, (count, trials, highest + 1))
     counts = np.arange(size + 1.0)
     surprises, dimensions, near = _try_samples(
-        np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1)),
+        np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1), np.float32),
         picks,
         rules.dimension or 1,
         _HIGHEST_SPHERE if rules.degree > 1 and rules.dimension in (None, 1, 2) else 0,
@@ -125,8 +126,13 @@ def _try_samples(
     """
     count, columns, size = offsets.shape
     best, members = np.zeros(count), np.zeros((count, size), np.bool_)
-    residuals, axis, within = np.empty((columns, size)), np.empty(columns), np.empty(_BINS, np.intp)
-    heights, powers, flat, round_ = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    # Single precision resolves the thinnest bin, and doubles the points that the processor takes at once.
+    work, axis, within = (
+        np.empty((columns + 4, size), np.float32),
+        np.empty(columns, np.float32),
+        np.empty(_BINS, np.intp),
+    )
+    residuals, heights, powers, flat, round_ = work[4:], work[0], work[1], work[2], work[3]
     chosen, dimensions, longest = np.empty(size, np.intp), np.zeros(count, np.intp), picks.shape[2]
     for b in range(count):
         choices = 0
@@ -145,7 +151,7 @@ def _try_samples(
                 for v in range(columns):
                     length += residuals[v, pick] ** 2
                 length = sqrt(length)
-                if length < 1e-7:
+                if length < 1e-5:
                     break
                 for p in range(size):
                     heights[p] = flat[p] = 0.0
@@ -156,12 +162,13 @@ def _try_samples(
                 for v in range(columns):
                     for p in range(size):
                         residuals[v, p] -= axis[v] * heights[p]
-                        flat[p] += residuals[v, p] ** 2
+                        flat[p] += residuals[v, p] * residuals[v, p]
                 centre = (powers[pick] + length**2) / (2 * length)
                 radius += centre**2
+                diameter, bend = np.float32(2 * centre), np.float32(1 / (4 * radius))
                 for p in range(size):
-                    powers[p] += heights[p] * (heights[p] - 2 * centre)
-                    round_[p] = flat[p] + powers[p] ** 2 / (4 * radius)
+                    powers[p] += heights[p] * (heights[p] - diameter)
+                    round_[p] = flat[p] + powers[p] * powers[p] * bend
                 for dimension, squares in ((j, flat), (j - 1, round_)):
                     if dimension < lowest or dimension >= longest or (dimension < j and dimension > highest_sphere):
                         continue
@@ -192,23 +199,19 @@ def _surprise(
 
     The ``spanning`` points are in it by construction, and do not count.
     """
-    for k in range(_BINS):
-        within[k] = 0
-    # A bin is a square's binary exponent.
-    for bits in squares.view(np.int64):
-        within[min(max(1022 - (bits >> 52), 0), _BINS - 1)] += 1
-    within[-1] -= spanning
-    for k in range(_BINS - 2, -1, -1):
-        within[k] += within[k + 1]
-    best, limit = 0.0, 0.0
+    best, limit, width, within[0] = 0.0, 0.0, np.float32(1), len(squares) - spanning
     for k in range(1, _BINS):
-        hits = within[k]
+        count, width = np.int32(0), width / np.float32(2)
+        for p in range(len(squares)):
+            count = np.int32(count + (squares[p] < width))
+        hits = count - spanning
         if hits < 4:
             break
+        within[k] = hits
         for w in range(windows.shape[1]):
             total = within[windows[k, w]]
             surprise = entropies[hits] + entropies[total - hits] - entropies[total]
             surprise -= hits * log_chances[k, w] + (total - hits) * log_misses[k, w]
             if surprise > best and hits > total * np.exp(log_chances[k, w]):
-                best, limit = surprise, 0.5**k
+                best, limit = surprise, float(width)
     return best, limit
