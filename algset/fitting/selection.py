@@ -29,6 +29,8 @@ _ROOT_OF_ROUNDING = 1e-5
 _REFINABLE = 0.93
 # A surface can come twice as close as the curve that its points are on, by following their noise, but not this much.
 _OUTDONE = 4.0
+# Needless parameters gain this much more than their least price in under one fit of 300.
+_BY_CHANCE = 3.5
 # A share of the typical extent of the points.
 _CHANCE = 0.35
 
@@ -95,13 +97,19 @@ class _Contest:
         # Surplus equations of a higher degree are free to disagree, and so bend more than their count says.
         if leader and system.degree > leader.system.degree and len(system.degrees) > system.rank:
             promising = promising and leader.noise > EFFECT_SIZE * fit.noise
-        if leader is None or (promising and self._cost(fit) < self._cost(leader)):
+        if leader is None or (promising and self._cost(fit) + self._handicap(fit, leader) < self._cost(leader)):
             self.leaders[system.dimension] = fit
         return fit
 
     def _cost(self, fit: Fit) -> float:
         """A patch is thick until it has grown."""
         return fit.cost - self.hasty * len(self.points) * fit.thickness
+
+    def _handicap(self, fit: Fit, leader: Fit) -> float:
+        """On a sample parameters are cheap, and a richer set would often beat the named one that it holds by chance."""
+        poorer = min(fit, leader, key=lambda each: each.model.parameters).model
+        richer = np.sign(fit.model.parameters - leader.model.parameters)
+        return poorer.family.irreducible * richer * _BY_CHANCE * (1 - self.rules.sampled)
 
     def within(self, sample: Sample) -> None:
         """Try the families inside a hull, in rounds: each round may start from the closest set of the one before."""

@@ -7,6 +7,8 @@ from numpy import cos, sin
 from scipy.stats import ortho_group
 
 from algset import fit
+from algset.fitting.rules import Rules
+from algset.fitting.selection import choose
 
 U, V = np.random.default_rng(0).uniform(-1, 1, (2, 400))
 X0, X1, X2 = sp.symbols("x0:3")
@@ -65,3 +67,12 @@ def test_equations_far_from_the_origin_still_vanish_on_the_points():
     for point in points[:5]:
         rational = tuple(map(sp.Rational, point))
         assert abs(exact(*rational) / exact.diff(X1)(*rational)) < 1e-8
+
+
+def test_a_sample_of_a_large_cone_is_no_vast_torus():
+    rng, chosen = np.random.default_rng(0), []
+    for _ in range(40):
+        angles, heights = rng.uniform(0, 2 * np.pi, 400), rng.uniform(-1, 1, 400)
+        points = np.c_[(1 + heights / 4) * np.cos(angles), (1 + heights / 4) * np.sin(angles), heights]
+        chosen.append(choose(rng.normal(points, 0.002), Rules(4, 1e-9, sampled=0.1)).model.parameters)
+    assert chosen == [6] * 40

@@ -12,7 +12,7 @@ from ..noise import median
 from ..rules import Rules
 from ..shapes.estimation import gauss_newton, minimise
 from ..shapes.hull import Hull
-from ..shapes.primitives import CONE, CYLINDER, TORUS, Primitive, about_direction
+from ..shapes.primitives import CONE, CYLINDER, TORUS, Meridian, Primitive, about_direction
 from ..spectrum import Sample, principal_frame
 from .family import Family, Lead, Model, Step
 
@@ -49,8 +49,15 @@ class Primitives(Family):
             state, noise = minimise(
                 self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise
             )
-            if noise < _HOPELESS * lead.noise or rules.shapes:
+            if (noise < _HOPELESS * lead.noise or rules.shapes) and not self._is_straight(state, feet, noise, rules):
                 yield self.model(state, sample.frame), noise
+
+    def _is_straight(self, state: Floats, feet: Floats, noise: float, rules: Rules) -> bool:
+        """Whether a torus is a cone whose profile sags by less than the noise, as it does to reach the next faces."""
+        if self.primitive is not TORUS or (rules.shapes and "cone" not in rules.shapes):
+            return False
+        squared_length = 12 * np.var(Meridian.of(state, feet)[:2], axis=1).sum()
+        return bool(squared_length < 8 * abs(state[7]) * noise and abs(state[7]) > abs(state[6]) / 2)
 
     def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample, slack: float) -> bool:
         """Whether a first guess is close enough to the general fit to be worth improving."""

@@ -16,7 +16,7 @@ from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import COARSE, MERGER_SLACK, NEAR, PARTNERS
+from ..thresholds import COARSE, MERGER_SLACK, NEAR, PARTNERS, POINTS_EACH
 
 _PROBES = 5
 
@@ -85,8 +85,10 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
     if not near and all(_is_sure(state, part) for part in parts):
         degrees = {max(degrees)} if smooth else set()
-    if degrees and state.mixture.design == 1 and dimension == 2 and all(_is_face(part) for part in parts):
-        # The faces of a designed part run into each other smoothly, and only another named face could take two.
+    faces = [part for part in parts if _is_face(part)]
+    sure = len(faces) == 2 or any(face.white and 4 * len(face) > POINTS_EACH for face in faces)
+    if degrees and sure and dimension == 2 and state.mixture.design == 1:
+        # The faces of a designed part run into each other smoothly, and only another named face could take one.
         degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or FACES)
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
