@@ -236,6 +236,11 @@ class Component:
         """Whether it is so long beside its noise that it would show if it were a piece of another set."""
         return self.white and self.thickness < THIN / 10
 
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is a named set besides."""
+        return self.model.family.irreducible and self.is_pinned_down
+
     def cost(self, rules: Rules, total: int) -> float:
         """The nats that describe it, among a ``total`` of points."""
         share = -rules.roughness * _ROUGH_SHARE * self.system.codimension * log(max(len(self) / total, _SMALLEST_SHARE))

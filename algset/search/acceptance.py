@@ -105,12 +105,8 @@ def _without_sampling(state: State, added: Sequence[Component]) -> list[Componen
         finest = finest_noise([*mixture.masses, *kept]) if new.system.dimension == 2 else np.inf
         if scatter := sheet_scatter(new, finest):
             state.sheets.append((new, scatter))
-        elif not (
-            is_slice(mixture, new, finest)
-            or is_row(mixture, new.members, new.system.dimension)
-            or is_blurred_sheet(new)
-        ):
-            kept.append(new)
+        elif not is_slice(mixture, new, finest) and not is_row(mixture, new.members, new.system.dimension):
+            kept += [] if is_blurred_sheet(new) else [new]
     return kept
 
 

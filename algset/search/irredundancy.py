@@ -30,11 +30,8 @@ def lies_in(part: Component, whole: Component) -> bool:
     # The equations of a component may vanish on a second one of its dimension, where it has no points.
     near &= whole.reached | lower | (len(whole.system.degrees) < 2)
     shared = np.mean(whole.at(part.members, near, False))
-    return (
-        bool(shared > MOST)
-        or (shared > SMALL_PART and small and _is_noisier_part(part, whole))
-        or _is_scrap(part, whole)
-    )
+    noisier = shared > SMALL_PART and small and _is_noisier_part(part, whole)
+    return bool(shared > MOST or noisier or _is_scrap(part, whole))
 
 
 def _is_noisier_part(part: Component, whole: Component) -> bool:

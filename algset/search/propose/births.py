@@ -66,16 +66,12 @@ def islands(state: State) -> Iterator[Move]:
         return
     for island in [*cloud.islands(free)[:MOST_ISLANDS], None]:
         rows = np.flatnonzero(free) if island is None else island
-        if (
-            len(rows) < 4
-            or free[rows].mean() < 0.5
-            or not state.is_new_region("island", cloud.mask(rows), 2 * NEW_REGION)
-        ):
+        if len(rows) < 4 or free[rows].mean() < 0.5:
             continue
-        if fit := best_fit(cloud, rows, state.rules):
-            yield from _now_or_later(
-                state, grow(cloud, rows, free, state.rules, fit.model, state.mixture.log_background)
-            )
+        new = state.is_new_region("island", cloud.mask(rows), 2 * NEW_REGION)
+        if new and (fit := best_fit(cloud, rows, state.rules)):
+            candidate = grow(cloud, rows, free, state.rules, fit.model, state.mixture.log_background)
+            yield from _now_or_later(state, candidate)
             free = state.free()
 
 

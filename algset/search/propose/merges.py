@@ -102,9 +102,8 @@ def _is_face(part: Component) -> bool:
 
 
 def _is_sure(state: State, part: Component) -> bool:
-    """Whether it is a named set that is too long for its noise to be a piece of another."""
-    rough = state.rules.roughness > 0 and part.thickness < THIN / 10
-    return part.model.family.irreducible and (part.is_pinned_down or rough)
+    """On rough data a named set is sure without being white."""
+    return part.is_sure or (state.rules.roughness > 0 and part.model.family.irreducible and part.thickness < THIN / 10)
 
 
 def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
@@ -112,7 +111,7 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
     size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
     cores = [part.members[part.reached[part.own]] for part in parts]
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
-    bent = not all(part.model.family.irreducible and part.is_pinned_down for part in parts)
+    bent = not all(part.is_sure for part in parts)
     limit, sampled = (1.3 + 1.2 * bent + 3 * rules.roughness) * worst, len(points) / sum(map(len, parts))
     fit = choose(points, replace(rules, roughness=0, sampled=sampled, most_noise=2 * limit), hasty=True)
     if fit is None or fit.noise > limit:

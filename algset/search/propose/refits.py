@@ -16,7 +16,7 @@ from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
 from ..state import Move, State
-from ..thresholds import DISPLACED, NEAR, NEW_REGION, REFITS, STRAINED
+from ..thresholds import DISPLACED, GROWN, NEAR, NEW_REGION, REFITS, STRAINED
 from ..tracing import can_trace, trace
 
 
@@ -70,6 +70,8 @@ def regrowths(state: State) -> Iterator[Move]:
     """A component that has grown on, over the points of the others too."""
     cloud, everything = state.cloud, np.ones(len(state.cloud), bool)
     for old in state.untried("regrow"):
+        if old.is_sure and sum(len(c) for c in state.mixture.masses if c.is_sure) > len(cloud) - GROWN * len(old):
+            continue
         new = None
         if old.system.codimension == 1 and can_trace(cloud, state.rules) and not (old.exact and old.system.degree < 3):
             new = _retraced(state, old)
@@ -82,8 +84,7 @@ def regrowths(state: State) -> Iterator[Move]:
 def _retraced(state: State, old: Component) -> Component | None:
     """A named shape that is large and leaves only noise is no approximation of a higher degree."""
     cloud, core, everything = state.cloud, old.own[old.reached[old.own]], np.ones(len(state.cloud), bool)
-    named = old.model.family.irreducible and old.is_pinned_down
-    rules = replace(state.rules, degree=old.system.degree) if named else state.rules
+    rules = replace(state.rules, degree=old.system.degree) if old.is_sure else state.rules
     even = cloud.even_clutter(len(cloud) / 2)
     traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core])
     new = component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
