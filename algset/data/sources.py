@@ -16,9 +16,8 @@ from .blas import one_blas_thread
 from .progress import progress
 
 T = TypeVar("T")
-# Threads need long blocks to be out of each other's way. Dask's workers need short ones: they are set to hand every
-# array above 128 kB back to the system, which would double the time.
-_THREADED_NUMBERS, _SERIAL_NUMBERS = 3 * 2**14, 3 * 2**11
+# The numbers in a block: enough for threads to be out of each other's way, and few enough for the cache.
+_NUMBERS = 3 * 2**14
 # More threads than this would only wait for the interpreter's lock.
 _MOST_THREADS = 8
 
@@ -100,7 +99,7 @@ class ArraySource:
         return Ranking.of(label_counts(labels, count), summaries[0], lambda table: table[labels])
 
     def _each(self, function: Callable[[Floats], T]) -> Generator[T, None, None]:
-        rows = max((_THREADED_NUMBERS if self.threaded else _SERIAL_NUMBERS) // len(self.columns), 1024)
+        rows = max(_NUMBERS // len(self.columns), 1024)
         starts = range(0, max(len(self.array), 1), rows)
 
         def work(start: int) -> T:

@@ -197,7 +197,7 @@ class Mixture:
         return np.logaddexp(self._log_sets[rows], np.log(self._background[rows]) + self.cloud.clutter[1][rows])
 
     def _cost(self, component: Component) -> float:
-        borders = self.design * len(component) * component.border_price
+        borders = self.design and self.design * len(component) * component.border_price
         return component.cost(self.cloud.rules, len(self.cloud)) + borders
 
 

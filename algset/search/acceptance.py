@@ -30,7 +30,7 @@ def accept(state: State, move: Move) -> bool:
         return False
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
-        trial, converged = _refitted(mixture, move)
+        trial, converged = refitted_near(mixture, move)
         better = trial.gain > MARGIN or _divides(state, trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
@@ -46,13 +46,8 @@ def accept(state: State, move: Move) -> bool:
     return False
 
 
-def refitted_near(mixture: Mixture, move: Move) -> Trial:
-    """The trial of a move, after EM on what it adds and on the neighbours that it disturbs."""
-    return _refitted(mixture, move)[0]
-
-
-def _refitted(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
-    """The same, and whether EM has converged, so that a further step would not be worth a move."""
+def refitted_near(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
+    """The trial of a move after EM on what it adds and on the neighbours that it disturbs; and if EM has converged."""
     trial, before = mixture.trial(*move), -np.inf
     if trial.gain < -HOPELESS * sum(map(len, move.added)) - 20 * MARGIN:
         return trial, False

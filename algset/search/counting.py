@@ -38,7 +38,7 @@ def reach_count(state: State, count: int) -> None:
     mixture = state.mixture
     while (surplus := len(mixture.masses) - count) and state.budget.is_left():
         moves = list(_fewer(state) if surplus > 0 else _more(state))
-        trials = [*(refitted_near(mixture, move) for move in moves), *(mixture.trial(*move) for move in moves)]
+        trials = [*(refitted_near(mixture, move)[0] for move in moves), *(mixture.trial(*move) for move in moves)]
         trials = [trial for trial in trials if len(trial.removed) - len(trial.added) == np.sign(surplus)]
         if not trials:
             break

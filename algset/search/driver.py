@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..mixture.cloud import Cloud
-from ..mixture.component import THIN
+from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
 from ..mixture.partition import carried_over
 from .counting import counted
@@ -15,7 +15,7 @@ from .loop import descend
 from .polishing import polish
 from .propose import PROPOSERS, deaths, higher_degrees
 from .state import Budget, State
-from .thresholds import POINTS_EACH, ROUGH_SHARE
+from .thresholds import POINTS_EACH, ROUGH_SHARE, SCRAP
 
 
 class Sampler(NamedTuple):
@@ -48,7 +48,7 @@ def search(
         start = carried_over(state.mixture, sure, larger.under(state.rules))
         return search(start, rng, budget, wanted, sampler if found else None)
     counted(state)
-    if polish(state.mixture) and not wanted:
+    if polish(state.mixture, {c for c in state.mixture.masses if _is_final(state, c)}) and not wanted:
         state.converged.update(polished := set(state.mixture.components))
         descend(state, PROPOSERS)
         polish(state.mixture, polished)
@@ -56,6 +56,12 @@ def search(
         # The last steps of EM may have left a scrap that no longer pays.
         descend(State(state.mixture, rng, budget), [deaths])
     return state.mixture
+
+
+def _is_final(state: State, component: Component) -> bool:
+    """Whether EM has converged on a sure set that has hardly a point in doubt."""
+    shares = state.mixture.responsibilities(component)[component.own]
+    return component in state.converged and component.is_sure and np.mean(shares < 0.9) < SCRAP
 
 
 def _descended(state: State, starved: Callable[[State], bool]) -> State:
@@ -75,9 +81,8 @@ def _descended(state: State, starved: Callable[[State], bool]) -> State:
         descend(state, [higher_degrees])
         descend(state, PROPOSERS, stop)
     if smooth and _is_rough(state.mixture):
-        rough = State(
-            Mixture(state.cloud.under(replace(state.rules, roughness=1.0))), state.rng, state.budget, state.wanted
-        )
+        start = Mixture(state.cloud.under(replace(state.rules, roughness=1.0)))
+        rough = State(start, state.rng, state.budget, state.wanted)
         descend(rough, PROPOSERS, starved)
         if _is_rough(rough.mixture):
             return rough

@@ -73,7 +73,9 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
         )
         count = min(count, _MOST_WORK // (size * (min(columns, 4) - 1) ** 2))
         centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
-        balls = pool[KDTree(cloud.points[pool]).query(centres, size)[1]]
+        balls = pool[
+            (cloud.cells.tree if len(pool) == len(cloud) else KDTree(cloud.points[pool])).query(centres, size)[1]
+        ]
         # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
         thin = len(balls) // 2 if effort is THOROUGH and size > 4 * smallest else 0
         patches = _best_patches(cloud, balls, effort.trials, rng, thin)

@@ -140,12 +140,14 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
         return
     cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
     visits, failures = np.zeros(len(cloud)), 0
-    fresh = (patch for patch in patches if np.mean(visits[patch.rows] >= VISITS) < 0.5 and state.budget.is_left())
+    fresh = (p for p in patches if 2 * np.count_nonzero(visits[p.rows] >= VISITS) < len(p.rows))
     for patch in islice(fresh, MOST_TRACES):
         if traced := trace(cloud, patch.rows, free, state.rules, log_clutter):
             visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
             traces.append(traced)
-        if (failures := 0 if traced else failures + 1) > VISITS * PATIENCE and not _is_cluttered(state):
+        # A patch of most of the points that are left is only their bulk, and says little of any place.
+        failures = 0 if traced else failures + (VISITS if 2 * len(patch.rows) > free.sum() else 1)
+        if (failures > VISITS * PATIENCE and not _is_cluttered(state)) or not state.budget.is_left():
             break
     traces.sort(key=lambda traced: -traced.merit)
     yield from _offered(state, [(t.members, partial(component_of, cloud, t)) for t in traces])

@@ -90,9 +90,8 @@ def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Co
         residuals = np.abs(whitened @ _normal(whitened, weights))
         if (level := _low(residuals)) > VANISHING * residuals.std():
             continue
-        fit = best_fit(
-            cloud, rows[residuals <= 2 * level + 1e-9], replace(state.rules, degree=max(system.degree, degree))
-        )
+        rules = replace(state.rules, degree=max(system.degree, degree))
+        fit = best_fit(cloud, rows[residuals <= 2 * level + 1e-9], rules)
         if fit and fit.noise < PIECE_NOISE * whole.noise and _count(fit.system, degree) > _count(system, degree):
             piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
             if piece := piece and _widened(state, piece, among, whole.noise):
