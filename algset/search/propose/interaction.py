@@ -79,7 +79,7 @@ def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple
     size, roots = len(affinities), affinities.sum(axis=1) ** -0.5
     values, vectors = eigh(affinities * roots * roots[:, None], subset_by_index=[size - count - 1, size - 1])
     embedded = _unit(vectors[:, 1:])
-    labels = vq(embedded, kmeans(embedded, count, iter=6, seed=rng)[0])[0]
+    labels = vq(embedded, kmeans(embedded, count, seed=rng)[0])[0]
     indicators = np.eye(count)[labels]
     links = indicators.T @ affinities @ indicators
     cut = np.sum(1 - links.diagonal() / (links.sum(axis=1) + 1e-300))
