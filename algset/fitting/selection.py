@@ -163,8 +163,9 @@ class _Contest:
             fine = size <= _HASTY_TERMS or leader.noise < 0.03 * frame.scales[0]
             if costly and fine and leader.white and leader.thickness < 0.01:
                 return False
+        # With ``shapes`` no general set has had the chance to show that a leader's white residuals are no noise.
         if not family.linear and leader.model.parameters < size - 1 and leader.white:
-            return False
+            return bool(self.rules.shapes) and not self.hasty
         return not self.hasty or family.degree <= max(leader.system.degree + 2, 4)
 
     def _may_lead(self, model: Model, noise: float, sample: Sample) -> bool:

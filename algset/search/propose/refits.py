@@ -42,7 +42,7 @@ def changes_of_family(state: State) -> Iterator[Move]:
             state.is_new("family", new)
             yield Move([old], [new])
         # A few points of other sets can pay for a degree more, and EM would hand them back.
-        if old in state.mixture.masses and old.system.degree > 2 and not old.exact and not old.model.family.irreducible:
+        if old in state.mixture.masses and old.system.degree > 1 and not old.exact and not old.model.family.irreducible:
             rules = replace(state.rules, degree=old.system.degree - 1, most_noise=EFFECT_SIZE * old.noise)
             lower = best_component(state.cloud, old.rows[core], rules)
             if lower and lower.noise < rules.most_noise:
