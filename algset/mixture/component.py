@@ -238,7 +238,7 @@ class Component:
 
     @property
     def is_sure(self) -> bool:
-        """Whether it is a named set besides."""
+        """Whether it is a named set, and pinned down."""
         return self.model.family.irreducible and self.is_pinned_down
 
     def cost(self, rules: Rules, total: int) -> float:

@@ -32,7 +32,7 @@ def within_exact_flats(mixture: Mixture, search: Callable[[Cloud], Mixture]) -> 
         return mixture
     components, spare = [], (1 - MOST) * sum(map(len, flats))
     for flat in flats:
-        inner = _sets_in(flat, search)
+        inner = _sets_in(flat, search) if flat.system.dimension > 1 else []
         if (spare := spare - (not inner) * len(flat)) < 0:
             return mixture
         components += inner or [flat]
@@ -47,7 +47,7 @@ def _sets_in(flat: Component, search: Callable[[Cloud], Mixture]) -> list[Compon
     points = chart.inward(cloud.points[flat.members])
     some = points[subsample(np.arange(len(points)), _PROBES * frame.span)]
     own = local_dimension(nearest(some, some, 8, np.arange(len(some))).squares)
-    if frame.span < 2 or own > frame.span - _SHORTFALL:
+    if own > frame.span - _SHORTFALL:
         return []
     found = [c for c in search(Cloud.of(points, cloud.rules)).components if c.white and c.thickness < THIN]
     if sum(map(len, found)) < MOST * len(flat):

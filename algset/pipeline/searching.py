@@ -43,7 +43,7 @@ class Searcher:
         self.pattern, sampler = Pattern.of(self.cloud, self.rng), Sampler(available, self._larger, self._swept)
         self._find_range_steps(self.job.chart.inward(np.zeros((1, len(self.job.units)))))
         found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
-        if self._find_range_steps(_exact_centres(found, self.cloud)):
+        if not self.budget.spent and self._find_range_steps(_exact_centres(found, self.cloud)):
             found = search(Mixture(self.blurred(self.cloud)), self.rng, self.budget, self.wanted, sampler)
         self.cloud = cloud = self.cloud.under(found.cloud.rules)
         inner = within_exact_flats(found, lambda flat: search(Mixture(flat), self.rng, self.budget))

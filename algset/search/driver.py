@@ -61,7 +61,7 @@ def search(
 def _is_final(state: State, component: Component) -> bool:
     """Whether EM has converged on a sure set that has hardly a point in doubt."""
     shares = state.mixture.responsibilities(component)[component.own]
-    return component in state.converged and component.is_sure and np.mean(shares < 0.9) < SCRAP
+    return component in state.converged and component.is_sure and bool(np.mean(shares < 0.9) < SCRAP)
 
 
 def _descended(state: State, starved: Callable[[State], bool]) -> State:

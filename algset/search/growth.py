@@ -75,7 +75,7 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         # The algebraic fit of a trace can leave a misfit that one step on the true distances removes.
         if traced.plain and not found.white and not rules.roughness:
-            return refitted(found, cloud.mask(found.members)[found.rows] * 1.0) or found
+            return refitted(found, cloud.mask(found.members)[found.rows].astype(float)) or found
         return found
     fit = best_fit(cloud, traced.members, rules, traced.model if rules.shapes else None)
     return grow(cloud, traced.members, free, rules, fit.model) if fit else None

@@ -73,9 +73,8 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
         )
         count = min(count, _MOST_WORK // (size * (min(columns, 4) - 1) ** 2))
         centres = cloud.points[rng.choice(pool, max(count, min(8, len(pool))), replace=False)]
-        balls = pool[
-            (cloud.cells.tree if len(pool) == len(cloud) else KDTree(cloud.points[pool])).query(centres, size)[1]
-        ]
+        tree = cloud.cells.tree if len(pool) == len(cloud) else KDTree(cloud.points[pool])
+        balls = pool[tree.query(centres, size)[1]]
         # The best patch of a wide ball is often just its dense middle, so half of them look for thin ones only.
         thin = len(balls) // 2 if effort is THOROUGH and size > 4 * smallest else 0
         patches = _best_patches(cloud, balls, effort.trials, rng, thin)
@@ -129,11 +128,8 @@ def _try_samples(
     count, columns, size = offsets.shape
     best, members = np.zeros(count), np.zeros((count, size), np.bool_)
     # Single precision resolves the thinnest bin, and doubles the points that the processor takes at once.
-    work, axis, within = (
-        np.empty((columns + 4, size), np.float32),
-        np.empty(columns, np.float32),
-        np.empty(_BINS, np.intp),
-    )
+    work, axis = np.empty((columns + 4, size), np.float32), np.empty(columns, np.float32)
+    within = np.empty(_BINS, np.intp)
     residuals, heights, powers, flat, round_ = work[4:], work[0], work[1], work[2], work[3]
     chosen, dimensions, longest = np.empty(size, np.intp), np.zeros(count, np.intp), picks.shape[2]
     for b in range(count):
