@@ -1,21 +1,13 @@
-"""One long FLINT call, as a script that its parent can kill. It imports nothing from algset, to start quickly."""
+"""The FLINT calls that may run in a child process, and their data as JSON. It imports nothing from algset."""
 
-import ctypes
-import faulthandler
-import json
-import os
-import signal
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from flint import ctx, fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly, nmod_mpoly_ctx, nmod_poly
 
-_PR_SET_PDEATHSIG = 1
-
 
 def encode(value: Any) -> Any:
-    """Plain data. Python limits the length of decimal integers, but not of hexadecimal ones."""
+    """Return FLINT values as JSON data. Python limits the length of decimal integers, so they are hexadecimal."""
     if isinstance(value, list | tuple):
         return list(map(encode, value))
     if isinstance(value, fmpq):
@@ -47,7 +39,7 @@ def decode(data: Any) -> Any:
 
 
 def _sign_variations(f: fmpq_poly, low: fmpq, high: fmpq) -> int:
-    """Those of the coefficients, once the interval is mapped onto the positive numbers."""
+    """Count the sign changes of the coefficients, once the interval is mapped onto the positive numbers."""
     on_unit_interval = f(fmpq_poly([low, high - low])).numer()
     signs = [c > 0 for c in fmpz_poly(on_unit_interval.coeffs()[::-1])(fmpz_poly([1, 1])).coeffs() if c]
     return sum(map(bool.__ne__, signs, signs[1:]))
@@ -89,17 +81,6 @@ TASKS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _end_with(parent: int, seconds: float | None) -> None:
-    """FLINT holds the interpreter's lock, so no Python thread could watch the parent. The kernel or a C thread does."""
-    if seconds is not None:
-        faulthandler.dump_traceback_later(seconds + 1, exit=True)
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != parent:
-            sys.exit(1)
-
-
-if __name__ == "__main__":
-    parent, seconds, task, operands = json.load(sys.stdin)
-    _end_with(parent, seconds)
-    sys.stdout.write(json.dumps(encode(TASKS[task](*decode(operands)))))
+def perform(task: str, operands: list[Any]) -> Any:
+    """Run a task on encoded operands, and return its encoded result."""
+    return encode(TASKS[task](*decode(operands)))

@@ -2,8 +2,10 @@ import math
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import flint
 import psutil
 import pytest
 import sympy as sp
@@ -11,6 +13,7 @@ from sympy.abc import w, x, y, z
 
 from algset import AlgebraicSet, BudgetExceeded, Ideal
 from algset.exact import budget, long_calls
+from algset.exact.precision import working_precision
 
 GENERATORS = [x**2 + z**2 - 1, x**2 + y**2 - 1]
 
@@ -48,6 +51,41 @@ def test_a_spent_budget_gives_undecided_and_damages_nothing():
 def test_other_operations_raise(call):
     with pytest.raises(BudgetExceeded, match="larger budget="):
         call(Ideal(GENERATORS, budget=0))
+
+
+def test_time_spent_waiting_costs_nothing():
+    with budget.limit(0.1):
+        time.sleep(0.2)
+        budget.checkpoint()
+        assert budget.seconds_left() > 0.05
+
+
+def test_the_work_of_another_thread_costs_nothing():
+    with budget.limit(0.1), ThreadPoolExecutor() as pool:
+        assert pool.submit(lambda: AlgebraicSet(cyclic(9)).irreducibility(budget=0.2)).result().status == "undecided"
+        assert budget.seconds_left() > 0.05
+
+
+def test_a_child_process_is_charged_in_full(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    before = psutil.Process().cpu_times()
+    with budget.limit(60):
+        long_calls.call("inverse", flint.fmpq_poly([1]), flint.fmpq_poly([0, 1]), bits=10**9)
+        charged = 60 - budget.seconds_left()
+    used = psutil.Process().cpu_times().children_user - before.children_user
+    assert charged > used / 2
+
+
+def test_threads_leave_the_precision_of_flint_as_it_was():
+    def precision_after_a_pause(bits):
+        with working_precision(bits):
+            time.sleep(bits / 20_000)
+            return flint.ctx.prec
+
+    before = flint.ctx.prec
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(precision_after_a_pause, [200, 400, 600])) == [200, 400, 600]
+    assert flint.ctx.prec == before
 
 
 def test_the_budget_of_a_call_replaces_that_of_the_ideal():

@@ -4,9 +4,10 @@ import random
 from collections.abc import Sequence
 from itertools import count
 
-from flint import acb, acb_poly, ctx, fmpq
+from flint import acb, acb_poly, fmpq
 
 from ..arithmetic import Point, coefficients, factors, restricted, substituted
+from ..precision import working_precision
 from ..primes.absolute import Splitting
 from ..primes.projection import BirationalModel
 from .points import UnivariateRepresentation
@@ -25,7 +26,7 @@ def with_constants(
     factor = [restricted(by_power.get((k,), splitting.factor * 0), [size + 1]) for k in range(max(by_power)[0] + 1)]
     kept, pending, bits = [], list(roots), precisions()
     while pending:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             zeros = complex_roots(representation.equation)
             for root in list(pending):
                 conjugate = acb_poly([acb(value_at(c, [root])) for c in factor])

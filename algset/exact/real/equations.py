@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any
 
 import sympy as sp
-from flint import ctx, fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly
 
 from ..arithmetic import Polynomial, coefficients, distinct, restricted, support, univariate
 from ..groebner.basis import GroebnerBasis, converted
 from ..groebner.flint_ideal import FlintIdeal, intersection
+from ..precision import working_precision
 from ..symbolic import Variables, as_system, fresh, to_flint, to_rational, to_sympy
 from .numbers import NotReal, algebraic_numbers, as_real_root
 from .radicals import to_number
@@ -135,7 +136,7 @@ class Equations:
 
     def misses(self, point: Sequence[RealRoot]) -> bool:
         """True proves that the point is no zero. Enclosures show that without any relation among the numbers."""
-        with ctx.workprec(next(precisions())):
+        with working_precision(next(precisions())):
             return not all(value_at(f, (*point, *self.constants)).contains(0) for f in self.ideal.generators)
 
     @cached_property

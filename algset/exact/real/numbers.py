@@ -10,6 +10,7 @@ from flint import acb, arb, ctx, fmpq_poly, fmpz_poly
 
 from ..arithmetic import Polynomial, evaluated, factors, resultant, ring, univariate
 from ..budget import checkpoint
+from ..precision import working_precision
 from ..symbolic import as_rational
 from .roots import RealRoot, complex_roots, enclosed, precisions, real_roots
 
@@ -61,7 +62,7 @@ def as_real_root(number: sp.Expr) -> RealRoot:
     if isinstance(number, sp.CRootOf) and number.index < len(roots):
         return roots[number.index]
     for bits in islice(precisions(), _DOUBLINGS):
-        with ctx.workprec(bits):
+        with working_precision(bits):
             value = enclosure(number)
             if not value.imag.contains(0):
                 raise NotReal(f"The number {number} is not real.")
@@ -158,7 +159,7 @@ def _vanishing_factor(multiple: Polynomial, number: sp.Expr) -> fmpq_poly:
     for bits in islice(precisions(), _DOUBLINGS):
         if len(candidates) == 1:
             return candidates[0]
-        with ctx.workprec(bits):
+        with working_precision(bits):
             value = enclosure(number)
             candidates = [f for f in candidates if f.numer()(value).contains(0)]
     raise _unreadable(number)

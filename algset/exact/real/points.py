@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from flint import acb, acb_poly, arb_poly, ctx, fmpq_mat, fmpq_poly
+from flint import acb, acb_poly, arb_poly, fmpq_mat, fmpq_poly
 
 from ..arithmetic import ring, support, univariate
 from ..budget import checkpoint
+from ..precision import working_precision
 from ..primes.projection import BirationalModel
 from ..primes.zero_dimensional import QuotientRing
 from .roots import RealRoot, complex_roots, enclosed, precisions, real_roots
@@ -63,7 +64,7 @@ def _real_zero(
     """Each coordinate is one of the roots in its column, and a narrow enclosure tells which."""
     bits = precisions()
     while True:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             t = root.ball()
             scale, *values = (arb_poly(f)(t) for f in (representation.denominator, *representation.numerators))
             found = [enclosed(value / scale, column) for value, column in zip(values, columns, strict=True)]
@@ -75,7 +76,7 @@ def complex_zeros(model: BirationalModel) -> list[list[complex]]:
     """All zeros, each rounded from an enclosure."""
     representation, bits = UnivariateRepresentation.of(model), precisions()
     while True:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             denominator, *numerators = map(acb_poly, (representation.denominator, *representation.numerators))
             zeros = []
             for t in complex_roots(representation.equation):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import sympy as sp
-from flint import ctx
 
 from ..arithmetic import coefficients, moved
 from ..groebner.basis import converted
+from ..precision import working_precision
 from ..symbolic import to_rational, to_sympy
 from .numbers import as_real_root, enclosure
 from .roots import RealRoot, precisions, relations
@@ -110,7 +110,7 @@ def _matching(root: RealRoot, candidates: list[sp.Expr]) -> sp.Expr | None:
     """Which of some roots of its minimal polynomial the number is."""
     bits = precisions()
     while candidates:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             ball = root.ball()
             values = [(number, enclosure(number).real) for number in candidates]
             candidates = [number for number, value in values if value.overlaps(ball)]

@@ -12,6 +12,7 @@ from ..arithmetic import Polynomial, evaluated, restricted, ring, support, terms
 from ..budget import checkpoint
 from ..groebner.flint_ideal import FlintIdeal
 from ..long_calls import call
+from ..precision import working_precision
 from ..primes.minimal import minimal_primes
 from ..primes.zero_dimensional import minimal_polynomial
 
@@ -196,7 +197,7 @@ def relations(numbers: tuple[RealRoot, ...], known: FlintIdeal | None = None) ->
     conjugates = FlintIdeal([*relations(numbers[:-1], known).widened(size).generators, last], size)
     primes, bits = [model.prime for model in minimal_primes(conjugates)], precisions()
     while len(primes) > 1:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             primes = [prime for prime in primes if all(value_at(f, numbers).contains(0) for f in prime.generators)]
     return primes[0]
 
@@ -210,6 +211,6 @@ def evaluated_at(f: Polynomial, numbers: tuple[RealRoot, ...]) -> RealRoot:
     field = relations(numbers)
     roots, bits = real_roots(univariate(minimal_polynomial(field, field.basis.normal_form(f)))), precisions()
     while True:
-        with ctx.workprec(next(bits)):
+        with working_precision(next(bits)):
             if root := enclosed(value_at(f, numbers), roots):
                 return root
