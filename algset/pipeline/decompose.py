@@ -46,6 +46,7 @@ def decompose(
     method: str = "auto",
     random_state: Any = 0,
     budget: float | None = None,
+    prior: str = "auto",
 ) -> Decomposition:
     """The irreducible algebraic sets that the points lie on; none if they have no structure.
 
@@ -75,6 +76,7 @@ def decompose(
     if n_components is not None:
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
     options.check_method(method, _METHODS, "auto", terms, shapes)
+    options.check_prior(prior)
     clock = Budget.of(seconds("budget", budget))
     with one_blas_thread(), working("Searching"):
         job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)

@@ -10,6 +10,12 @@ from ..polynomials.arrays import Floats
 
 HIGHEST_DEGREE = 20
 MOST_COMPONENTS = 1000
+PRIORS = ("auto", "general", "scan", "part")
+
+
+def check_prior(prior: Any) -> None:
+    if not isinstance(prior, str) or prior not in PRIORS:
+        raise ValueError(f"prior must be one of {', '.join(map(repr, PRIORS))}, not {prior!r}.")
 
 
 def check_method(method: Any, known: Collection[str], default: str, terms: Any, shapes: Any = None) -> None:
