@@ -46,6 +46,7 @@ def _write_decomposition(result: Decomposition) -> Fields:
         "degree": result.degree,
         "outliers": result.outliers,
         "notes": result.notes,
+        "prior": result.prior,
         "sets": [_write_fitted_set(fitted) for fitted in result],
         "posterior": _write_posterior(result._posterior),
         "strays": result._strays,
@@ -56,7 +57,7 @@ def _read_decomposition(record: Record) -> Decomposition:
     columns = _read_columns(record)
     sets = tuple(_read_fitted_set(item) for item in record["sets"].items())
     record["sets"].require(all(fitted.columns == columns for fitted in sets), "in the columns of the whole")
-    labels = record["labels"]
+    labels, prior = record["labels"], record.since(3, "prior")
     labels.require(all(has_rows(fitted) == (labels.value is not None) for fitted in sets), "stored with the points")
     return Decomposition(
         _labels=None if labels.value is None else labels.integers(-1, len(sets) - 1),
@@ -68,6 +69,7 @@ def _read_decomposition(record: Record) -> Decomposition:
         _posterior=_read_posterior(record["posterior"], len(columns), len(sets)),
         _strays=record["strays"].floats(None, len(columns)),
         _loaded_with_rows=labels.value is not None,
+        prior=None if prior.value is None else prior.text(),
     )
 
 
@@ -88,6 +90,7 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "landmarks_moved": fitted._landmarks_moved,
         "standardised": fitted._standardised,
         "checked": fitted._checked,
+        "complete_up_to": fitted.complete_up_to,
         "derived": fitted._derived and write_derived(fitted._derived),
     }
 
@@ -96,6 +99,7 @@ def _read_fitted_set(record: Record) -> FittedSet:
     columns = _read_columns(record)
     evidence, shape, fractions = record["evidence"], record["shape"], record["fractions"]
     derived, points = record.since(2, "derived"), record["points"].floats(None, len(columns))
+    complete = record.since(3, "complete_up_to")
     record["points"].require(bool(len(points)) == (derived.value is None), "empty only if there is a derived record")
     return FittedSet(
         columns=columns,
@@ -113,6 +117,7 @@ def _read_fitted_set(record: Record) -> FittedSet:
         _checked=record.since(2, "checked", False).flag(),
         _loaded_with_rows=derived.value is None,
         _derived=None if derived.value is None else read_derived(derived, len(columns)),
+        complete_up_to=None if complete.value is None else complete.whole(),
     )
 
 

@@ -1,4 +1,4 @@
-"""Results to and from files. The format is described in docs/files.md."""
+"""Results to and from files. The format is described in docs/stored-format.md."""
 
 import zipfile
 from os import PathLike
@@ -13,7 +13,7 @@ from .atomic import FileKind, replacing
 if TYPE_CHECKING:
     from ..results import Decomposition, FittedSet
 
-VERSION = 2
+VERSION = 3
 RESULT = FileKind("a saved result", is_archive)
 
 

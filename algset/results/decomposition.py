@@ -36,6 +36,8 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         degree: The bound on the degree under which it was found.
         outliers: How many rows have the label -1.
         notes: What was not found or is in doubt, as sentences.
+        prior: What the search assumed of the data: "general", "scan" or "part". It is None for a result that was
+            stored in format version 1 or 2, which did not record it.
     """
 
     _labels: Integers | None
@@ -48,6 +50,7 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
     # A sample of the outliers, in the coordinates of the sets' own points.
     _strays: Floats
     _loaded_with_rows: bool = False
+    prior: str | None = "general"
 
     @property
     def labels(self) -> Integers:

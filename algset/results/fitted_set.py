@@ -1,5 +1,6 @@
 """One algebraic set, fitted to points."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -53,6 +54,8 @@ class FittedSet(Display):
         evidence: For a component, the nats by which it beats chance after paying for its parameters; else None.
         shape: The named shape that it is, or None.
         notes: Reasons for doubt, as sentences.
+        complete_up_to: The degree up to which every equation of the points follows from ``equations``, or None if
+            that is not known.
     """
 
     columns: tuple[str, ...]
@@ -77,6 +80,7 @@ class FittedSet(Display):
     _standardised: bool = False
     # Whether an exact form is checked on every row, and not inferred.
     _checked: bool = False
+    complete_up_to: int | None = None
 
     @property
     def dimension(self) -> int:
@@ -87,6 +91,11 @@ class FittedSet(Display):
     def degrees(self) -> tuple[int, ...]:
         """The degree of each equation, in ascending order."""
         return self._system.kind[1]
+
+    @property
+    def generator_counts(self) -> dict[int, int]:
+        """The number of minimal generators of each degree that has any."""
+        return dict(Counter(self.degrees))
 
     @cached_property
     def noise(self) -> Any:

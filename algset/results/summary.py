@@ -49,6 +49,7 @@ class Summary:
     rows: tuple[Row, ...]
     outliers: int | None
     notes: tuple[str, ...]
+    prior: str | None = None
 
 
 def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Summary:
@@ -90,7 +91,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
         )
     if isinstance(result, FittedSet):
         return Summary(result.columns, tuple(rows), None, ())
-    return Summary(result.columns, tuple(rows), int(result.outliers), result.notes)
+    return Summary(result.columns, tuple(rows), int(result.outliers), result.notes, result.prior)
 
 
 def _exact(fitted: FittedSet, origin: dict[int, Decimal]) -> tuple[tuple[Formula, ...] | None, str | None]:

@@ -36,7 +36,8 @@ def _heading(summary: Summary) -> str:
     if summary.outliers is None:
         return f"FittedSet in {columns}"
     components, outliers = _counted(len(summary.rows), "component"), _counted(summary.outliers, "outlier")
-    return f"Decomposition in {columns}: {components}, {outliers}"
+    prior = "" if summary.prior in (None, "general") else f", prior {summary.prior!r}"
+    return f"Decomposition in {columns}: {components}, {outliers}{prior}"
 
 
 def _cells(row: Row, numbered: bool) -> dict[str, str]:

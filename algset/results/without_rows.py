@@ -3,6 +3,8 @@
 import warnings
 from dataclasses import replace
 
+import numpy as np
+
 from ..equations.exact_terms import exact_terms
 from ..exact import BudgetExceeded
 from .decomposition import Decomposition
@@ -10,6 +12,8 @@ from .fitted_set import Derived, FittedSet, Outcome, with_moved_landmarks
 
 # For each set, the operations for its decimal equations and the seconds for each kind of exact form.
 _MOST_WORK, _MOST_SECONDS = 5e10, 10
+# With less noise than this share of a set's size, the projection of a row gives the row away.
+_LEAST_NOISE = 1e-6
 
 
 def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet:
@@ -18,7 +22,7 @@ def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet
     sets = tuple(map(_set_without_rows, result))
     # The mixture labelled the rows before the sets were refitted to them, so it keeps its own densities where it may.
     pairs = zip(result, sets, result._posterior.densities, strict=True)
-    densities = tuple(own if old._landmarks_moved else new._density for old, new, own in pairs)
+    densities = tuple(own if new._density is old._density else new._density for old, new, own in pairs)
     posterior = replace(result._posterior, densities=densities)
     return replace(result, _labels=None, _sets=sets, _posterior=posterior, _strays=result._strays[:0])
 
@@ -30,7 +34,23 @@ def _set_without_rows(fitted: FittedSet) -> FittedSet:
     exact = _outcome(fitted, algebraic=False)
     algebraic = _outcome(fitted, algebraic=True) if isinstance(exact, str) else None
     derived = Derived(fitted._decimals if known else None, exact, algebraic)
-    return replace(with_moved_landmarks(fitted), _points=fitted._points[:0], _fractions=None, _derived=derived)
+    return replace(_with_safe_landmarks(fitted), _points=fitted._points[:0], _fractions=None, _derived=derived)
+
+
+def _with_safe_landmarks(fitted: FittedSet) -> FittedSet:
+    """The set with landmarks that are no rows. Only a set from format version 1 may have others.
+
+    Its landmarks are the projections of rows onto it, and its predictions depend on them, so they are kept. Without
+    noise they are the rows themselves, and are moved; predictions then depend on the distance from the set alone.
+    """
+    if fitted._landmarks_moved or fitted._noise <= _LEAST_NOISE * np.ptp(fitted._points, axis=0).max():
+        return with_moved_landmarks(fitted)
+    warnings.warn(
+        "This result comes from format version 1. So that it predicts as before, the file keeps up to 256 points on "
+        "each set, which lie within the noise of rows. To store none of those, fit the rows again and save that.",
+        stacklevel=6,
+    )
+    return fitted
 
 
 def _outcome(fitted: FittedSet, algebraic: bool) -> Outcome:

@@ -127,7 +127,7 @@ SYSTEM = "result.sets.0.density.system"
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        ("version", 3, "format version 3.*Upgrade"),
+        ("version", 4, "format version 4.*Upgrade"),
         ("kind", "model", "kind should be 'decomposition' or 'set'"),
         ("result.posterior", None, "posterior should be an object"),
         ("result.columns", ["a", "a"], "distinct names"),
@@ -271,9 +271,22 @@ def test_a_result_that_was_loaded_with_rows_keeps_them_unless_told_not_to(tmp_pa
     assert_same(again, old)
     assert again.labels.tolist() == [0] * 60 + [1] * 40
 
-    again.save(tmp_path / "model", points=False)
+    with pytest.warns(UserWarning, match="format version 1"):
+        again.save(tmp_path / "model", points=False)
     model = algset.load(tmp_path / "model")
     assert not hasattr(model, "labels")
-    assert model.predict([[0, 1], [2, 4], [0, 0]]).tolist() == [0, 1, -1]
+    queries = np.random.default_rng(0).uniform(-4, 6, (20_000, 2))
+    np.testing.assert_array_equal(model.memberships(queries), old.memberships(queries))
     for before, after in zip(old, model, strict=True):
-        assert np.median(cdist(after._density.landmarks, before._density.landmarks).min(axis=1)) > 0.005
+        assert cdist(after._density.landmarks, before._points).min() > 1e-6
+
+
+def test_the_prior_and_the_complete_degree_are_stored_and_old_files_have_none(tmp_path, result):
+    sets = tuple(dataclasses.replace(fitted, complete_up_to=3) for fitted in result)
+    dataclasses.replace(result, prior="scan", _sets=sets).save(tmp_path / "result")
+    loaded = algset.load(tmp_path / "result")
+    assert (loaded.prior, loaded[0].complete_up_to) == ("scan", 3)
+    assert "prior 'scan'" in repr(loaded)
+    assert "prior" not in repr(result)
+    old = algset.load(Path(__file__).with_name("version-2.algset"))
+    assert (old.prior, old[0].complete_up_to, old[0].generator_counts) == (None, None, {2: 1})
