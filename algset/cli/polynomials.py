@@ -15,6 +15,8 @@ from typing import NamedTuple, NoReturn
 import sympy as sp
 from sympy.polys.rings import PolyElement, PolyRing
 
+from ..exact import printing
+
 HIGHEST_DEGREE = 200
 MOST_VARIABLES = 200
 MOST_BITS = 10_000
@@ -58,8 +60,8 @@ def parse(texts: Sequence[str], names: Sequence[str] | None = None) -> tuple[lis
 
 
 def written(expression: sp.Expr) -> str:
-    """An answer in the notation of the input."""
-    return str(expression).replace("**", "^")
+    """Return an expression as text in the notation of the input."""
+    return printing.text(expression).replace("**", "^")
 
 
 def _tokens(text: str, names: Sequence[str]) -> list[Token]:

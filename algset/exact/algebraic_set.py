@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from . import display, reprs
+from . import display, printing
 from .budget import DEFAULT_SECONDS, as_seconds, limit, reading
 from .certificates.evidence import Parametrisation
 from .certificates.verdict import Analysis, Field, Verdict
@@ -304,9 +304,9 @@ class AlgebraicSet:
 
     def __repr__(self) -> str:
         if parametrisation := self._analysis.parametrisation:
-            source = reprs.call("AlgebraicSet.from_parametrisation", parametrisation.coordinates, self.variables)
+            source = printing.call("AlgebraicSet.from_parametrisation", parametrisation.coordinates, self.variables)
             return source or str(self)
-        return reprs.call("AlgebraicSet", self.generators, self.variables) or str(self)
+        return printing.call("AlgebraicSet", self.generators, self.variables) or str(self)
 
     def __str__(self) -> str:
         return display.text("AlgebraicSet", self.generators, self.variables)

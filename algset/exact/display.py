@@ -8,8 +8,8 @@ from typing import Literal
 import sympy as sp
 
 from ..data.encoding import printable
-from . import typeset
-from .names import text_name
+from . import printing, typeset
+from .names import distinct_names, text_name
 from .real.equations import Equations
 from .symbolic import Variables, to_sympy
 from .typeset import Formula
@@ -22,7 +22,7 @@ WIDTH = 200
 
 def text(kind: str, generators: Sequence[sp.Expr], variables: Variables) -> str:
     """The call that builds the object, when that is short."""
-    shown = [f"{head}{rest}" for head, rest in map(_abridged, generators[:MOST_POLYNOMIALS])]
+    shown = [printing.text(head, variables) + rest for head, rest in map(_abridged, generators[:MOST_POLYNOMIALS])]
     listed = ", ".join([*shown, *_left_out(generators)])
     return printable(f"{kind}([{listed}], variables=({_names(variables)}{',' * (len(variables) == 1)}))")
 
@@ -35,8 +35,8 @@ def bullets(polynomials: Sequence[sp.Expr], variables: Variables, after: str = "
     """An HTML list of polynomials. If ``solved``, each is equated to the variable in its place."""
     formulas = [Formula.of(polynomial, variables) for polynomial in polynomials]
     if solved:
-        pairs = zip(variables, formulas[:MOST_POLYNOMIALS], strict=False)
-        rows = [f"{text_name(variable.name)} = {formula.text(WIDTH)}" for variable, formula in pairs]
+        pairs = zip(distinct_names(variables), formulas[:MOST_POLYNOMIALS], strict=False)
+        rows = [f"{text_name(name)} = {formula.text(WIDTH)}" for name, formula in pairs]
     else:
         rows = [formula.text(WIDTH) + after for formula in typeset.shown(formulas, MOST_POLYNOMIALS)]
     return f"<ul>{''.join(f'<li>{html.escape(row)}</li>' for row in [*rows, *_left_out(polynomials)])}</ul>"
@@ -51,12 +51,14 @@ def script(equations: Equations, format: str) -> str:
     """Input for an algebra system. An irrational constant becomes one more variable, bound by its relations."""
     typeset.check_format(format)
     comment, symbols = typeset.COMMENTS[format], equations.symbols
+    names = distinct_names(symbols)
     notes = (
-        f"{comment} {symbols[position]} stands for {json.dumps(str(number))}; the ideal allows its conjugates too\n"
+        f"{comment} {names[position]} stands for {json.dumps(printing.text(number))}; "
+        "the ideal allows its conjugates too\n"
         for position, number in zip(equations.positions, equations.numbers, strict=True)
     )
     formulas = [Formula.of(to_sympy(f, symbols), symbols) for f in equations.lifted.generators]
-    return "".join(notes) + typeset.script(formulas, [symbol.name for symbol in symbols], format)
+    return "".join(notes) + typeset.script(formulas, names, format)
 
 
 def _abridged(polynomial: sp.Expr) -> tuple[sp.Expr, str]:
@@ -72,4 +74,8 @@ def _left_out(polynomials: Sequence[sp.Expr]) -> list[str]:
 
 
 def _names(variables: Variables) -> str:
-    return ", ".join(map(str, variables if len(variables) <= MOST_VARIABLES else (*variables[:2], "…", variables[-1])))
+    names = [
+        f"_{name}" if variable.is_Dummy else name
+        for variable, name in zip(variables, distinct_names(variables), strict=True)
+    ]
+    return ", ".join(names if len(names) <= MOST_VARIABLES else [*names[:2], "…", names[-1]])

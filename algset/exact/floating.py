@@ -18,6 +18,7 @@ from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
 from .arithmetic import Monomial, Polynomial, moved, ring, substituted, terms
 from .budget import checkpoint
+from .names import distinct_names
 from .real.equations import Equations
 from .symbolic import Variables
 
@@ -97,7 +98,7 @@ def sample(pieces: Sequence[FloatingSet], count: int, random_state: Any) -> Floa
 
 def as_points(points: Any, variables: Variables) -> Floats:
     """A (points, variables) array. A table's columns are matched to the variables by name."""
-    names = [variable.name for variable in variables]
+    names = distinct_names(variables)
     points = match_columns(points, names)
     if np.iscomplexobj(points):
         raise ValueError("The points must be real, but they are complex.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import sympy as sp
 
-from . import display, reprs
+from . import display, printing
 from .arithmetic import Polynomial, distinct
 from .budget import DEFAULT_SECONDS, as_seconds, limit, reading
 from .groebner.basis import converted
@@ -324,7 +324,7 @@ class Ideal:
         return self.intersection(other)
 
     def __repr__(self) -> str:
-        return reprs.call("Ideal", self.generators, self._variables) or str(self)
+        return printing.call("Ideal", self.generators, self._variables) or str(self)
 
     def __str__(self) -> str:
         return display.text("Ideal", self.generators, self._variables)

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import count, groupby
 
+import sympy as sp
 from sympy.printing.latex import greek_letters_set, translate
 
 # Such a name is set as mathematics. No algebra system reserves one, whereas "time" or "length" may be a keyword.
@@ -18,6 +20,25 @@ _ESCAPES = (
 # What pdfLaTeX sets without any package: these signs, and Latin letters with these combining accents.
 _SIGNS = "°¹²³±×·€£ßæÆøØœŒłŁ"
 _ACCENTS = {"", "\u0300", "\u0301", "\u0302", "\u0303", "\u0308", "\u030a", "\u030c", "\u0327"}
+
+
+def distinct_names(variables: Sequence[sp.Symbol]) -> list[str]:
+    """Return a different name for each variable. A ``Dummy`` whose name is taken gets a number after it.
+
+    >>> distinct_names([sp.Dummy("t"), sp.Symbol("t"), sp.Dummy("t"), sp.Dummy("u")])
+    ['t1', 't', 't2', 'u']
+    """
+    own = {variable.name for variable in variables}
+    taken = {variable.name for variable in variables if not variable.is_Dummy}
+    names = []
+    for variable in variables:
+        name = variable.name
+        if variable.is_Dummy and name in taken:
+            numbered = (f"{variable.name}{index}" for index in count(1))
+            name = next(new for new in numbered if new not in taken and new not in own)
+        taken.add(name)
+        names.append(name)
+    return names
 
 
 def text_name(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 
 from ..polynomials.arrays import Floats
-from .symbolic import symbols_of
+from .symbolic import symbols_of, without_assumptions
 
 # Each point is chosen among this many candidates, and there are at least so many of those.
 _SURPLUS, _LEAST_CANDIDATES = 20, 10_000
@@ -21,6 +21,7 @@ _STEP = 1e-30
 
 def sample(coordinates: Sequence[sp.Expr], dimension: int, count: int, random_state: Any) -> Floats:
     """(count, coordinates) points, about uniform by length or area within reach of the image's middle."""
+    coordinates = without_assumptions(coordinates)
     rng, size = np.random.default_rng(random_state), len(symbols_of(coordinates))
     # Cauchy's distribution is uniform on the projective line, so it covers a circle's rational parametrisation.
     parameters = rng.standard_cauchy((max(_SURPLUS * count, _LEAST_CANDIDATES), size))
@@ -42,13 +43,13 @@ def _is_bounded(distances: Floats) -> bool:
 
 def _evaluated(coordinates: Sequence[sp.Expr], parameters: np.ndarray) -> np.ndarray:
     """The (points, coordinates) values. Expressions are evaluated as they were written, which cancels least."""
-    columns = {symbol.name: column for symbol, column in zip(symbols_of(coordinates), parameters.T, strict=True)}
+    columns = dict(zip(symbols_of(coordinates), parameters.T, strict=True))
 
     def value(node: sp.Expr) -> Any:
         if node.is_number:
             return complex(node).real
         if node.is_Symbol:
-            return columns[node.name]
+            return columns[node]
         if node.is_Pow:
             return value(node.base) ** int(node.exp)
         return (sum if node.is_Add else math.prod)(map(value, node.args))

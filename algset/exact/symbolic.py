@@ -56,6 +56,13 @@ def symbols_of(expressions: Iterable[sp.Expr]) -> Variables:
     return tuple(map(by_name.__getitem__, sp.Poly(sp.Add(*by_name)).gens)) if by_name else ()
 
 
+def without_assumptions(coordinates: Sequence[sp.Expr]) -> list[sp.Expr]:
+    """Return a map in plain symbols. Positive parameters, say, give an image with the same closure."""
+    symbols = sp.Tuple(*coordinates).free_symbols
+    plain = {symbol: sp.Symbol(symbol.name) for symbol in symbols if not symbol.is_Dummy}
+    return [f.xreplace(plain) for f in coordinates]
+
+
 def name_of(variable: sp.Symbol) -> sp.Symbol:
     """What identifies a variable: the plain symbol of its name. A Dummy is by definition unlike every other."""
     if not isinstance(variable, sp.Symbol):
@@ -101,8 +108,9 @@ def as_rational(value: Any) -> fmpq:
         return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, Real):
         raise TypeError(
-            f"{value} is a float, and exact algebra needs rationals. Write it as a Fraction or a sympy Rational, "
-            "or call exact() on a fitted set to find rational equations."
+            f"{value} is a float, and exact algebra needs exact numbers. Rounded numbers describe a different set: the "
+            "least change can merge components, or make one vanish. If this number is exact, write it as a Fraction or "
+            "a sympy Rational. If it was measured or rounded, give points to algset.decompose, and call exact()."
         )
     raise TypeError(f"Expected an integer, a Fraction or a sympy Rational, not the {type(value).__name__} {value!r}.")
 

@@ -17,7 +17,8 @@ from typing import NamedTuple, TypeAlias
 
 import sympy as sp
 
-from .names import LETTER_AND_INDEX, latex_name, text_name
+from . import printing
+from .names import LETTER_AND_INDEX, distinct_names, latex_name, text_name
 
 # A rational number, a rounded one, or any other factor, such as sqrt(2).
 Coefficient: TypeAlias = Fraction | Decimal | sp.Expr
@@ -60,8 +61,9 @@ class Formula:
     @classmethod
     def of(cls, expression: sp.Expr, variables: Sequence[sp.Symbol]) -> "Formula":
         """An expression, with its terms in the graded order of the variables. It is not expanded."""
-        places = {variable.name: place for place, variable in enumerate(variables)}
-        terms = [_term(term, places) for term in sp.Add.make_args(expression) if term != 0]
+        names = dict(zip(map(_identity, variables), distinct_names(variables), strict=True))
+        places = {name: place for place, name in enumerate(names.values())}
+        terms = [_term(term, names, places) for term in sp.Add.make_args(expression) if term != 0]
         return cls(sorted(terms, key=lambda term: _rank(term[1], places)))
 
     @property
@@ -103,7 +105,9 @@ class Formula:
         """
 
         def number(value: Coefficient, _: bool) -> str:
-            return f"{value:f}" if rounded and isinstance(value, Decimal) else str(Fraction(value))
+            if rounded and isinstance(value, Decimal):
+                return f"{value:f}"
+            return printing.digits(*Fraction(value).as_integer_ratio())
 
         return "".join(self._pieces(_Notation("-", "*", names.__getitem__, number, "{}^{}".format)))
 
@@ -174,12 +178,17 @@ def script(
     return f"{comments}{ring} = {numbers}[{listed}];\n{ideal} = ideal matrix({ring}, {{{{{generators}}}}});\n"
 
 
-def _term(term: sp.Expr, places: Mapping[str, int]) -> Term:
+def _identity(symbol: sp.Symbol) -> sp.Symbol | str:
+    """Return what identifies a variable: its name, unless it is a ``Dummy``, which differs from every other."""
+    return symbol if symbol.is_Dummy else symbol.name
+
+
+def _term(term: sp.Expr, names: Mapping[sp.Symbol | str, str], places: Mapping[str, int]) -> Term:
     powers, others = {}, []
     for factor in sp.Mul.make_args(term):
         base, power = factor.as_base_exp()
-        if base.is_Symbol and base.name in places and power.is_Integer and power > 0:
-            powers[base.name] = int(power)
+        if base.is_Symbol and _identity(base) in names and power.is_Integer and power > 0:
+            powers[names[_identity(base)]] = int(power)
         else:
             others.append(factor)
     value = sp.Mul(*others)
@@ -199,11 +208,16 @@ def _signed(value: Coefficient) -> tuple[bool, Coefficient]:
     return negative, -value if negative else value
 
 
+def _to_sympy(value: Fraction | sp.Expr) -> sp.Expr:
+    return sp.Rational(*value.as_integer_ratio()) if isinstance(value, Fraction) else value
+
+
 def _text_number(value: Coefficient, followed: bool) -> str:
     if isinstance(value, Decimal):
         return _decimal(value, "×", _text_power)
     whole = isinstance(value, Fraction) and value.denominator == 1
-    return f"({value})" if (followed and not whole) or isinstance(value, sp.Add) else str(value)
+    written = printing.text(_to_sympy(value))
+    return f"({written})" if (followed and not whole) or isinstance(value, sp.Add) else written
 
 
 def _text_power(base: str, power: int) -> str:
@@ -213,7 +227,7 @@ def _text_power(base: str, power: int) -> str:
 def _latex_number(value: Coefficient, _: bool) -> str:
     if isinstance(value, Decimal):
         return _decimal(value, r" \times ", "{}^{{{}}}".format)
-    written = sp.latex(sp.Rational(*value.as_integer_ratio()) if isinstance(value, Fraction) else value)
+    written = printing.latex(_to_sympy(value))
     return rf"\left({written}\right)" if isinstance(value, sp.Add) else written
 
 

@@ -32,3 +32,14 @@ def test_complex_solutions_as_json(capsys):
 def test_other_outcomes_have_their_status_and_cause(capsys, arguments, status, words):
     assert main(["solve", *arguments]) == status
     assert words in "".join(capsys.readouterr())
+
+
+def test_close_roots_are_printed(capsys):
+    assert main(["solve", "x^9 - 2(10^12 x - 1)^2", "y - 10^12 x + 1", "--json"]) == 0
+    heights = [float(y["decimal"]) for _, y in json.loads(capsys.readouterr().out)["solutions"]]
+    assert heights[:2] == pytest.approx([-(0.5e-108**0.5), 0.5e-108**0.5], rel=1e-12, abs=0)
+
+
+def test_a_solution_of_5000_digits_is_printed(capsys):
+    assert main(["solve", "x = 1e500", "y = x^10"]) == 0
+    assert f"y = 1{'0' * 5000}" in capsys.readouterr().out

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 
 from ..groebner.flint_ideal import FlintIdeal
-from ..symbolic import Variables, as_system, names_of, symbols_of
+from ..symbolic import Variables, as_system, names_of, symbols_of, without_assumptions
 from .equations import Equations, aligned
 
 
@@ -40,9 +40,7 @@ def image(source: Equations, coordinates: Sequence[sp.Expr], variables: Variable
 
 def implicitised(coordinates: Sequence[sp.Expr], variables: Variables) -> Equations:
     """The prime ideal of a parametrisation, in which every symbol is a parameter."""
-    # Real parameters that are positive, say, are dense among all, so such assumptions change nothing.
-    plain = {symbol: sp.Symbol(symbol.name) for symbol in sp.Tuple(*coordinates).free_symbols if not symbol.is_Dummy}
-    coordinates = [f.xreplace(plain) for f in coordinates]
+    coordinates = without_assumptions(coordinates)
     parameters = symbols_of(coordinates)
     equations = image(Equations(parameters, FlintIdeal([], len(parameters))), coordinates, variables)
     if equations.lifted.dimension < 0:

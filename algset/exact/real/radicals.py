@@ -8,16 +8,14 @@ from ..arithmetic import coefficients, moved
 from ..groebner.basis import converted
 from ..precision import working_precision
 from ..symbolic import to_rational, to_sympy
-from .numbers import as_real_root, enclosure
+from .crootof import to_crootof
+from .numbers import enclosure
 from .roots import RealRoot, precisions, relations
 
 # Radicals are sought in a field of at most this degree, and for coefficients of at most this many bits.
 _MOST_DEGREE, _MOST_BITS = 200, 400
 # Past this degree, only a polynomial that needs no shift is recognised.
 _MOST_SHIFTED = 16
-# Up to this degree sympy isolates a root quickly.
-_QUICK_DEGREE = 16
-_LETTER = sp.Dummy("a")
 
 
 def to_number(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> sp.Expr:
@@ -34,27 +32,7 @@ def to_number(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> sp.Expr:
             return relative
         if own is not None:
             return own
-    # The public constructor would factor the polynomial again, which takes sympy minutes at a high degree.
-    kind = sp.CRootOf if root.degree <= _QUICK_DEGREE else FlintRootOf
-    return kind._new(sp.PurePoly(root.coefficients[::-1], _LETTER), root.index)
-
-
-class FlintRootOf(sp.CRootOf):
-    """A real ``CRootOf`` of high degree. FLINT evaluates it, where sympy's own isolation would take seconds."""
-
-    __slots__ = ()
-
-    def _eval_is_real(self) -> bool:
-        return True
-
-    def _eval_is_imaginary(self) -> bool:
-        return False
-
-    def _eval_evalf(self, prec: int, **_: object) -> sp.Float:
-        root, halvings = as_real_root(self), prec
-        while (ends := root.interval(halvings))[1] - ends[0] > abs(ends[0]) / 2 ** (prec + 2):
-            halvings *= 2
-        return to_rational(ends[0])._eval_evalf(prec)
+    return to_crootof(root)
 
 
 def _over(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> list[sp.Expr]:
