@@ -8,6 +8,8 @@ from .arrays import Floats, Integers, kernel
 _STEPS = 120
 # From this tolerance on a descent is rough, and gives up sooner.
 ROUGH = 1e-3
+# A value is a sum of terms. Below this share of their total size it is rounding error, and tells no direction.
+_ROUNDING = 4e-16
 
 
 @kernel
@@ -23,7 +25,7 @@ def descend(
     tolerance: float,
     cutoff: float,
 ) -> tuple[Floats, Floats, Floats]:
-    """For each target a locally nearest zero, the distance to it, and the size of the Jacobian there.
+    """Return for each target a locally nearest zero, the distance to it, and the norm of the Jacobian there.
 
     From its start each point alternates damped Newton steps onto the set with steps along it towards the target,
     whose length follows Barzilai and Borwein (1988). ``tolerance`` is relative to the distance. A point whose first
@@ -37,14 +39,14 @@ def descend(
     for v in range(width):
         size = max(size, scales[v])
     feet, distances, slopes = np.empty((count, width)), np.empty(count), np.empty(count)
-    powers, values, jacobian = np.ones(len(parents)), np.empty(equations), np.empty((equations, width))
+    powers, values, jacobian = np.empty(len(parents)), np.empty(equations), np.empty((equations, width))
     normals, columns, rows = np.empty((rank, width)), np.empty((rank + 1, equations)), np.empty((equations, width))
     triangle = np.empty((rank, rank + 1))
     at, scaled, step = np.empty(width), np.empty(width), np.empty(width)
     tangent, heading = np.empty(width), np.empty(width)
-
-    # Near a singular zero, the rounding of the coefficients alone moves the set by much. A rough descent ignores that.
-    vanishing = 0.0 if tolerance < ROUGH else 1e-26 * np.sum(coefficients**2)
+    powers[0] = 1.0
+    # Near a singular zero, the error of the coefficients alone moves the set by much. A rough descent ignores that.
+    coefficient_error = 0.0 if tolerance < ROUGH else 100.0
 
     for i in range(count):
         best, misfit_before, pace, pull_before, failures = np.inf, np.inf, 1.0, 0.0, 0
@@ -56,22 +58,23 @@ def descend(
                 scaled[v] = at[v] / scales[v]
             for j in range(1, len(parents)):
                 powers[j] = powers[parents[j]] * scaled[factors[j]]
-            misfit, slope = 0.0, 0.0
+            misfit, slope, rounding = 0.0, 0.0, 0.0
             for e in range(equations):
-                total = 0.0
+                total, magnitude = 0.0, 0.0
                 for j in range(len(parents)):
                     total += coefficients[e, j] * powers[j]
+                    magnitude += abs(coefficients[e, j]) * (abs(powers[j]) + coefficient_error)
                 values[e] = total
                 misfit += total * total
+                rounding += (_ROUNDING * magnitude) ** 2
                 for v in range(width):
                     total = 0.0
                     for j in range(derivatives.shape[2]):
                         total += derivatives[e, v, j] * powers[j]
                     jacobian[e, v] = total
                     slope += total * total
-            if misfit < vanishing and iteration == 0:
-                values[:], misfit = 0.0, 0.0
-            if not misfit <= 4 * misfit_before:
+            vanishes = misfit <= rounding < np.inf
+            if not (vanishes or misfit <= 4 * misfit_before):
                 for v in range(width):
                     step[v] *= 0.5
                     at[v] += step[v]
@@ -89,20 +92,22 @@ def descend(
                 length += step[v] * step[v]
                 distance += (targets[i, v] - at[v]) ** 2
             length, distance = np.sqrt(length), np.sqrt(distance)
-            limit = size + distance
-            if length > limit:
-                for v in range(width):
-                    step[v] *= limit / length
+            settled = tolerance * distance + 1e-13 * size
+            damping = min(1.0, (size + distance) / (length + 1e-300))
+            if vanishes and length > settled:
+                # The step is rounding error over a vanishing gradient, as at a singular zero.
+                damping, length = 0.0, 0.0
             for v in range(width):
+                step[v] *= damping
                 at[v] -= step[v]
             if iteration == 0 and length > cutoff:
                 best, slopes[i] = length, np.sqrt(slope)
                 for v in range(width):
                     feet[i, v] = at[v]
                 break
-            if slope == 0 and misfit > 0:
+            if slope == 0 and not vanishes:
                 break
-            if length > tolerance * distance + 1e-13 * size:
+            if length > settled:
                 misfit_before = misfit
                 continue
 
@@ -183,10 +188,11 @@ def _newton_step(
             triangle[c, later] = total / norm
             for e in range(equations):
                 columns[later, e] -= triangle[c, later] * columns[c, e]
-    for v in range(width):
-        step[v] = 0.0
     for c in range(rank - 1, -1, -1):
         for later in range(c + 1, rank):
             triangle[c, rank] -= triangle[c, later] * triangle[later, rank]
-        for v in range(width):
-            step[v] += triangle[c, rank] * normals[c, v]
+    for v in range(width):
+        total = 0.0
+        for c in range(rank):
+            total += triangle[c, rank] * normals[c, v]
+        step[v] = total

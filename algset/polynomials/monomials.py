@@ -12,13 +12,13 @@ from .arrays import Floats, Integers, kernel
 
 @cache
 def monomial_count(variables: int, degree: int) -> int:
-    """How many monomials have at most this degree."""
+    """Return the number of monomials of at most this degree in this many variables."""
     return comb(variables + degree, degree) if degree >= 0 else 0
 
 
 @dataclass(frozen=True, eq=False)
 class Monomials:
-    """1, x0, x1, …, x0², x0·x1, …; those of a lower degree are always a prefix.
+    """The monomials 1, x0, x1, …, x0², x0·x1, … up to a degree. Those of a lower degree are always a prefix.
 
     Monomial j is monomial ``parents[j]`` times variable ``factors[j]``. ``raised[j, v]`` is the index of monomial j
     times variable v, for every j below the top degree.
@@ -34,16 +34,16 @@ class Monomials:
         return len(self.exponents)
 
     def __call__(self, points: Floats) -> Floats:
-        """The (points, monomials) matrix of values, in Fortran order."""
+        """Return the (points, monomials) matrix of values, in Fortran order."""
         return _evaluate(np.ascontiguousarray(points.T, dtype=float), self.parents, self.factors).T
 
     def derivatives(self, coefficients: Floats) -> Floats:
-        """From (monomials, polynomials) to (polynomials, variables, monomials below the top degree)."""
+        """Differentiate (monomials, polynomials) coefficients into (polynomials, variables, lower monomials)."""
         powers = self.exponents[: len(self.raised)] + 1
         return (coefficients[self.raised] * powers[:, :, None]).transpose(2, 1, 0)
 
     def multiples(self, coefficients: Floats) -> Floats:
-        """Polynomials below the top degree, followed by their products with each variable, as columns."""
+        """Return polynomials below the top degree, followed by their products with each variable, as columns."""
         rows, count = coefficients.shape
         products = np.zeros((len(self), self.raised.shape[1] + 1, count))
         products[:rows, 0] = coefficients
@@ -52,12 +52,12 @@ class Monomials:
         return products.reshape(len(self), -1)
 
     def substitution(self, forms: Floats) -> Floats:
-        """Each monomial as a column over those of other variables, given each variable as a row over (1, y0, y1, …)."""
+        """Write each monomial as a column over those of y, given each variable as a row over (1, y0, y1, …)."""
         other = monomials(forms.shape[1] - 1, self.degree)
         return _substitution(self.parents, self.factors, np.ascontiguousarray(forms), other.raised, len(other)).T
 
     def gradient_moments(self, moments: Floats, scales: Floats) -> Floats:
-        """The matrix of Σ ∇a·∇b over monomials a and b, from that of Σ a·b one degree lower.
+        """Return the matrix of Σ ∇a·∇b over monomials a and b, from that of Σ a·b one degree lower.
 
         Gradients are taken along the variables multiplied by ``scales``.
         """
@@ -66,7 +66,7 @@ class Monomials:
 
 @lru_cache(maxsize=128)
 def monomials(variables: int, degree: int) -> Monomials:
-    """The monomials of at most ``degree`` in this many variables.
+    """Return the monomials of at most ``degree`` in this many variables.
 
     >>> monomials(2, 2)(np.array([[2.0, 3.0]])).tolist()
     [[1.0, 2.0, 3.0, 4.0, 6.0, 9.0]]
@@ -86,7 +86,9 @@ def monomials(variables: int, degree: int) -> Monomials:
 
 @kernel
 def _evaluate(columns: Floats, parents: Integers, factors: Integers) -> Floats:
-    values = np.ones((len(parents), columns.shape[1]))
+    values = np.empty((len(parents), columns.shape[1]))
+    for i in range(columns.shape[1]):
+        values[0, i] = 1.0
     for j in range(1, len(parents)):
         target, parent, factor = values[j], values[parents[j]], columns[factors[j]]
         for i in range(len(target)):

@@ -1,4 +1,4 @@
-"""The descent onto a hypersurface from points that are near it, many at a time, which the processor can vectorise."""
+"""The projection of points that are near a hypersurface, in blocks that the processor can vectorise."""
 
 import numpy as np
 
@@ -18,22 +18,24 @@ def descend_near(
     tolerance: float,
     cutoff: float,
 ) -> tuple[Floats, Floats, Floats]:
-    """What ``descent.descend`` gives for one equation, but with a distance of NaN where a few steps do not settle.
+    """Return what ``descent.descend`` does for one equation, with a distance of NaN where a few steps do not settle.
 
     Each step projects the target onto the zeros of the equation's linear part at the last foot.
     """
     count, width = targets.shape
     feet, distances, slopes = np.empty((count, width)), np.empty(count), np.empty(count)
-    powers, at, sums = np.ones((len(parents), _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 1, _BLOCK))
+    powers, at, sums = np.empty((len(parents), _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 1, _BLOCK))
     size, vanishing = 0.0, 0.0
     for v in range(width):
         size = max(size, scales[v])
     for j in range(len(parents)):
         vanishing += 1e-26 * coefficients[j] ** 2
     for first in range(0, count, _BLOCK):
-        left = block = min(_BLOCK, count - first)
+        block = min(_BLOCK, count - first)
+        left = block
         for i in range(block):
             distances[first + i] = np.nan
+            powers[0, i] = 1.0
             for v in range(width):
                 feet[first + i, v] = targets[first + i, v]
                 at[v, i] = targets[first + i, v] / scales[v]
@@ -54,7 +56,8 @@ def descend_near(
                 row, value, slope, moved = first + i, sums[width, i], 1e-300, 0.0
                 if distances[row] >= 0:
                     continue
-                value *= value * value >= vanishing
+                if value * value < vanishing:
+                    value = 0.0
                 for v in range(width):
                     value += sums[v, i] * (targets[row, v] - feet[row, v])
                     slope += sums[v, i] ** 2

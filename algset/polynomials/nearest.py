@@ -1,4 +1,6 @@
-"""Projection that is safe everywhere, and sampling, both guided by anchors: points known to lie on the set."""
+"""The nearest points of a zero set, and samples of it. Both are guided by anchors: points known to lie on the set."""
+
+from functools import cache
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -7,30 +9,66 @@ from .arrays import Floats, Integers
 from .system import Projection, System
 
 _TOLERANCE = 1e-8
+# A point is close to one sheet if its distance is below this share of the set's size, and differs from the first-order
+# distance by less than this share. Another sheet nearby would bend the equations, and spoil that agreement.
+_CLOSE = 0.03
+# The other points are projected again from this many starts around them.
+_RESTARTS = 12
 # A descent's tolerance is a share of the distance, so a point is aimed at from at most this many sizes of the set.
 # Each aim shrinks the foot's error by about that factor.
 _REACH, _AIMS = 100, 9
 
 
 def project(system: System, points: Floats, anchors: Floats) -> Projection:
-    """The better of the descents from each point and from its nearest anchor.
+    """Return the nearest zero of a system to each point, as the best of several local descents.
 
-    Descent alone can stall at a critical point or leap to a far sheet. With the anchor, no distance is infinite or
-    larger than that to the anchor itself.
+    One descent can stall at a critical point or end on a far sheet. So each point is also projected from its nearest
+    anchor, which makes every distance finite, and from starts around it if the set may have a nearer sheet.
     """
     found = system.descend(points, tolerance=_TOLERANCE)
     if not system.rank or not len(anchors) or not len(points):
         return found
     gaps, nearest = KDTree(anchors).query(points)
     starts = anchors[np.minimum(nearest, len(anchors) - 1)]
-    for other in (system.descend(points, starts, _TOLERANCE), Projection(starts, gaps, np.zeros(len(points)))):
-        better = ~(found.distances <= other.distances)
-        for kept, new in zip(found, other, strict=True):
-            kept[better] = new[better]
+    rows = np.arange(len(points))
+    _keep_nearer(found, rows, system.descend(points, starts, _TOLERANCE))
+    _keep_nearer(found, rows, Projection(starts, gaps, np.zeros(len(points))))
+    _try_other_sheets(system, points, found)
     far = np.flatnonzero(found.distances > _REACH * system.frame.scales.max())
     if len(far):
         _settle(system, points[far], far, found, starts[far])
     return found
+
+
+def _keep_nearer(found: Projection, rows: Integers, other: Projection) -> None:
+    """Overwrite those ``rows`` of a projection for which ``other``, a projection of the same rows, is nearer."""
+    nearer = ~(found.distances[rows] <= other.distances)
+    for kept, new in zip(found, other, strict=True):
+        kept[rows[nearer]] = new[nearer]
+
+
+def _try_other_sheets(system: System, points: Floats, found: Projection) -> None:
+    """Improve a projection by descents from the sphere about each point through its foot, which a nearer sheet cuts."""
+    frame = system.frame
+    size = frame.scales.max()
+    first_order = system.descend(points, points, cutoff=0.0).distances
+    close = np.isclose(first_order, found.distances, rtol=_CLOSE, atol=1e-12 * size) & (found.distances < _CLOSE * size)
+    rows = np.flatnonzero(~close & np.isfinite(found.distances))
+    for direction in _directions(frame.span) @ frame.axes.T if len(rows) else ():
+        distances = found.distances[rows]
+        rough = system.descend(points[rows], points[rows] + distances[:, None] * direction)
+        elsewhere = np.hypot.reduce(rough.feet - found.feet[rows], axis=1) > 0.2 * distances
+        promising = elsewhere & (rough.distances < 1.02 * distances)
+        precise = system.descend(points[rows[promising]], rough.feet[promising], _TOLERANCE)
+        _keep_nearer(found, rows[promising], precise)
+
+
+@cache
+def _directions(span: int) -> Floats:
+    """Return evenly spread unit vectors, as rows: both ends of the axes of random rotations, the same on each call."""
+    rng = np.random.default_rng(0)
+    axes = np.vstack([np.linalg.qr(rng.normal(size=(span, span)))[0] for _ in range(_RESTARTS // 2)])
+    return np.vstack([axes[: _RESTARTS // 2], -axes[: _RESTARTS // 2]])
 
 
 def _settle(system: System, points: Floats, rows: Integers, found: Projection, anchors: Floats) -> None:
@@ -45,7 +83,7 @@ def _settle(system: System, points: Floats, rows: Integers, found: Projection, a
 
 
 def _aimed(system: System, points: Floats, feet: Floats) -> Projection:
-    """Descend towards stand-ins on the way from each foot to its point. What is nearer to them is nearer to it."""
+    """Project far points by descending towards nearer targets, on the segment from each foot to its point."""
     frame = system.frame
     for _ in range(_AIMS):
         offsets = (points - feet) @ frame.axes
@@ -56,7 +94,7 @@ def _aimed(system: System, points: Floats, feet: Floats) -> Projection:
 
 
 def sample(system: System, anchors: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Points of the set near the anchors: each is an anchor, moved by about the anchors' spacing and projected."""
+    """Return ``count`` points of the set. Each is an anchor, moved by about the anchors' spacing and projected."""
     chosen = anchors[rng.integers(len(anchors), size=count)]
     if len(anchors) == 1 or not count:
         return chosen
