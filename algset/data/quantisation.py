@@ -1,16 +1,24 @@
-"""Coordinates that a sensor has rounded to steps."""
+"""Reading from numbers how they were rounded: to a sensor's steps, to decimals, or to single precision."""
 
 from math import sqrt
 
 import numpy as np
 
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Mask
+
+# Arithmetic in double precision leaves errors of about this relative size in a computed column.
+DOUBLE_PRECISION = 1e-15
+# Beyond this many significant digits, rounding to decimals cannot be told from the errors of double precision.
+_MOST_DIGITS = 13
+# A column counts as rounded if this share of its cells is, so that a few cells with stray digits do not hide the step.
+_NEARLY_ALL = 0.98
 
 
 def grid_step(column: Floats) -> float:
     """The step of the grid that some numbers lie on; zero if there is none."""
     gaps = np.diff(np.unique(column))
-    if len(gaps := gaps[gaps > 1e-9 * gaps.max(initial=0)]) < 2:
+    gaps = gaps[gaps > 1e-9 * gaps.max(initial=0)]
+    if len(gaps) < 2:
         return 0.0
     step = float(np.quantile(gaps, 0.02, method="lower"))
     multiples = gaps / step
@@ -29,6 +37,51 @@ def rounding_noise(points: Floats) -> float:
 def single_precision_noise(points: Floats) -> float:
     """A bound on the noise of rounding to float32, if the numbers have all its digits and no more."""
     some = points[:200]
-    mantissas = np.frexp(some)[0]
-    single = (np.ldexp(mantissas, 24) % 1 == 0).all() and np.mean(np.ldexp(mantissas, 20) % 1 != 0) > 0.3
-    return single * 2.0**-24 * float(np.quantile(np.abs(some).max(axis=1), 0.9))
+    if not _is_single_precision(some):
+        return 0.0
+    return 2.0**-24 * float(np.quantile(np.abs(some).max(axis=1), 0.9))
+
+
+def decimal_step(column: Floats) -> float:
+    """Return the largest of 1, 0.1, 0.01, ... of which the finite numbers are multiples, or zero if there is none."""
+    sizes = np.abs(column[column != 0])
+    if not len(sizes):
+        return 1.0
+    decimals = np.arange(_MOST_DIGITS - np.ceil(np.log10(np.median(sizes))))
+    steps = 10.0 ** -decimals[:30]
+    rounded = _are_whole(sizes / steps[:, None]).mean(axis=1) >= _NEARLY_ALL
+    return float(steps[rounded][0]) if rounded.any() else 0.0
+
+
+def relative_rounding(column: Floats, step: float) -> float:
+    """Return the relative standard deviation that the limited digits of some finite numbers give them.
+
+    It comes from single precision or from a fixed number of significant digits. If the numbers have neither, or their
+    decimal ``step`` explains their digits as well, it is that of double precision.
+    """
+    sizes = np.abs(column[column != 0])
+    if not len(sizes):
+        return DOUBLE_PRECISION
+    if _is_single_precision(sizes):
+        return 2.0**-25
+    decades = 10.0 ** np.floor(np.log10(sizes).clip(-300, 300))
+    mantissas = sizes / decades
+    for digits in range(_MOST_DIGITS):
+        whole = _are_whole(mantissas * 10.0**digits)
+        if whole.mean() >= _NEARLY_ALL:
+            coarser = np.mean(decades / 10.0**digits > 2 * step) > 1 - _NEARLY_ALL
+            # Numbers of one or two digits, such as 20 and 5000, are round by choice rather than by rounding.
+            if coarser and digits >= 2:
+                return float(np.sqrt(np.mean(mantissas**-2.0) / 12) / 10.0**digits)
+            break
+    return DOUBLE_PRECISION
+
+
+def _are_whole(numbers: Floats) -> Mask:
+    return np.abs(numbers - np.rint(numbers)) <= DOUBLE_PRECISION * numbers
+
+
+def _is_single_precision(numbers: Floats) -> bool:
+    """Test whether the numbers all fit in the 24 bits of single precision, and many need the last of those bits."""
+    mantissas = np.frexp(numbers)[0]
+    return bool((np.ldexp(mantissas, 24) % 1 == 0).all() and np.mean(np.ldexp(mantissas, 20) % 1 != 0) > 0.3)
