@@ -45,7 +45,24 @@ _NONZERO = st.builds(sp.Mul, st.sampled_from([1, -1]), _POSITIVE)
 
 @dataclass(frozen=True)
 class SampledUnion:
-    """Distinct irreducible ``components``, with ``size`` points on each. Its repr builds it again."""
+    """A union of irreducible sets with points on it, as :func:`sampled_unions` draws it. Its repr builds it again.
+
+    Parameters
+    ----------
+    components : tuple of AlgebraicSet
+        The irreducible sets, of which none lies within another.
+    size : int
+        The number of points on each.
+    seed : int
+        The seed of the points.
+
+    Examples
+    --------
+    >>> from sympy.abc import x, y
+    >>> case = SampledUnion((AlgebraicSet([x - y]), AlgebraicSet([x + y])), size=2, seed=0)
+    >>> case.points.shape, case.labels.tolist(), case.union.generators
+    ((4, 2), [0, 0, 1, 1], (x**2 - y**2,))
+    """
 
     components: tuple[AlgebraicSet, ...]
     size: int
@@ -53,6 +70,7 @@ class SampledUnion:
 
     @property
     def union(self) -> AlgebraicSet:
+        """The union of the components, as one algebraic set."""
         return reduce(or_, self.components)
 
     @cached_property
@@ -63,12 +81,32 @@ class SampledUnion:
 
     @property
     def labels(self) -> Integers:
-        """The component of each point."""
+        """The index of each point's component."""
         return np.repeat(np.arange(len(self.components)), self.size)
 
 
 def polynomials(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> st.SearchStrategy[sp.Expr]:
-    """Polynomials that are not constant, with up to four terms and perhaps a constant one."""
+    """Return a strategy for polynomials that are not constant.
+
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        The variables.
+    max_degree : int, default 3
+        The highest total degree.
+
+    Returns
+    -------
+    SearchStrategy of sympy expressions
+        Polynomials of up to four terms and perhaps a constant, with small rational coefficients.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(polynomials((x, y)), lambda f: f.has(y)).is_polynomial(x, y)
+    True
+    """
     names, degrees = as_variables(variables), range(1, as_count(max_degree, 1, "max_degree") + 1)
     monomials = st.sampled_from([math.prod(word) for d in degrees for word in combinations_with_replacement(names, d)])
     return _built(
@@ -79,7 +117,27 @@ def polynomials(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> st.Se
 
 
 def ideals(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> st.SearchStrategy[Ideal]:
-    """Ideals with one to three generators. Many generators are products, so many ideals are not prime, nor radical."""
+    """Return a strategy for ideals with one to three generators.
+
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        The variables.
+    max_degree : int, default 3
+        The highest total degree.
+
+    Returns
+    -------
+    SearchStrategy of Ideal
+        Ideals whose generators are often products, so that many are neither prime nor radical.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(ideals((x, y)), lambda ideal: True).variables
+    (x, y)
+    """
     names = as_variables(variables)
     generators = polynomials(names, max_degree=max_degree)
     if max_degree > 1:
@@ -91,7 +149,29 @@ def ideals(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> st.SearchS
 def graphs(
     variables: Iterable[sp.Symbol], *, dimension: int = 1, max_degree: int = 3
 ) -> st.SearchStrategy[AlgebraicSet]:
-    """Graphs of polynomial maps on the first ``dimension`` variables. In the plane, the curves β·y = p(x)."""
+    """Return a strategy for graphs of polynomial maps on the first ``dimension`` variables.
+
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        The variables.
+    dimension : int, default 1
+        The dimension of the sets, which must be below the number of variables.
+    max_degree : int, default 3
+        The highest total degree.
+
+    Returns
+    -------
+    SearchStrategy of AlgebraicSet
+        The graphs. In the plane they are the curves β·y = p(x).
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(graphs((x, y)), lambda curve: True).dimension
+    1
+    """
     names = as_variables(variables)
     if as_count(dimension, 1, "dimension") >= len(names):
         raise ValueError(f"dimension must be below the number of variables, {len(names)}, but it is {dimension}.")
@@ -101,14 +181,49 @@ def graphs(
 
 
 def affine_changes(variables: Iterable[sp.Symbol]) -> st.SearchStrategy[dict[sp.Symbol, sp.Expr]]:
-    """Invertible affine maps with small integer entries, as substitutions: apply one with ``f.xreplace(change)``."""
+    """Return a strategy for invertible affine changes of variables, with small integer entries.
+
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        The variables.
+
+    Returns
+    -------
+    SearchStrategy of dict
+        Substitutions, to be applied with ``f.xreplace(change)``.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> list(find(affine_changes((x, y)), lambda change: True))
+    [x, y]
+    """
     return _affine_changes(as_variables(variables))
 
 
 def irreducible_sets(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> st.SearchStrategy[AlgebraicSet]:
-    """Graphs and ellipsoids of any dimension, in two variables or more, moved by an affine change.
+    """Return a strategy for graphs and ellipsoids of any dimension, moved by an affine change.
 
-    They are smooth, and irreducible over Q, R and C. The generators generate all that vanishes on them.
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        Two or more variables.
+    max_degree : int, default 3
+        The highest total degree.
+
+    Returns
+    -------
+    SearchStrategy of AlgebraicSet
+        Smooth sets that are irreducible over Q, R and C. Their generators generate all that vanishes on them.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(irreducible_sets((x, y)), lambda curve: True).irreducibility().status
+    'irreducible'
     """
     names = as_variables(variables)
     if len(names) < 2:
@@ -122,9 +237,28 @@ def irreducible_sets(variables: Iterable[sp.Symbol], *, max_degree: int = 3) -> 
 def rational_sets(
     variables: Iterable[sp.Symbol], *, dimension: int = 1, max_degree: int = 2
 ) -> st.SearchStrategy[AlgebraicSet]:
-    """Sets with a rational parametrisation by ``dimension`` parameters, over one denominator with no real zero.
+    """Return a strategy for sets with a rational parametrisation, over one denominator with no real zero.
 
-    Numerators and denominator have at most ``max_degree``, so a curve has at most that degree.
+    Parameters
+    ----------
+    variables : sequence of sympy.Symbol
+        The variables.
+    dimension : int, default 1
+        The dimension of the sets, which must be below the number of variables.
+    max_degree : int, default 2
+        The highest degree of the numerators and the denominator, and so of a curve.
+
+    Returns
+    -------
+    SearchStrategy of AlgebraicSet
+        Irreducible sets that keep their parametrisation.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(rational_sets((x, y)), lambda curve: True).dimension
+    1
     """
     names = as_variables(variables)
     if as_count(dimension, 1, "dimension") >= len(names):
@@ -139,9 +273,28 @@ def rational_sets(
 def sampled_unions(
     components: st.SearchStrategy[AlgebraicSet], *, max_components: int = 3, size: int = 200
 ) -> st.SearchStrategy[SampledUnion]:
-    """Unions of one to ``max_components`` irreducible sets, none within another, with ``size`` points on each.
+    """Return a strategy for unions of irreducible sets, with points on each.
 
-    The strategy ``components`` must draw irreducible sets, as ``irreducible_sets`` and ``rational_sets`` do.
+    Parameters
+    ----------
+    components : SearchStrategy of AlgebraicSet
+        A strategy that draws irreducible sets, such as :func:`irreducible_sets` or :func:`rational_sets`.
+    max_components : int, default 3
+        The most sets in a union.
+    size : int, default 200
+        The number of points on each set.
+
+    Returns
+    -------
+    SearchStrategy of SampledUnion
+        Unions in which no set lies within another.
+
+    Examples
+    --------
+    >>> from hypothesis import find
+    >>> from sympy.abc import x, y
+    >>> find(sampled_unions(graphs((x, y)), size=5), lambda case: True).points.shape
+    (5, 2)
     """
     drawn = st.lists(components, min_size=1, max_size=as_count(max_components, 1, "max_components"))
     return _built(SampledUnion, drawn.map(_maximal), st.just(as_count(size, 1, "size")), st.integers(0, 999))

@@ -45,8 +45,13 @@ def _complex(zeros: AlgebraicSet) -> list[list[dict]]:
     if any(map(algebraic_numbers, zeros.generators)):
         raise ValueError("--field complex needs rational coefficients.")
     ideal = zeros.ideal
-    _require_finite(ideal.dimension, "complex")
-    return [[{"real": z.real, "imaginary": z.imag} for z in root] for root in ideal.roots().tolist()]
+    try:
+        roots = ideal.roots()
+    except ValueError:
+        # The dimension is asked only now, since it costs a Gröbner basis and the roots may not.
+        _require_finite(ideal.dimension, "complex")
+        raise
+    return [[{"real": z.real, "imaginary": z.imag} for z in root] for root in roots.tolist()]
 
 
 def _require_finite(dimension: int, field: str) -> None:

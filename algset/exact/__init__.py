@@ -1,8 +1,8 @@
-"""Exact algebra over Q: ideals, real algebraic sets, and irreducibility with proofs."""
+"""Exact algebra over Q: ideals, real algebraic sets, and irreducibility with proofs.
 
-from .algebraic_set import AlgebraicSet
-from .budget import BudgetExceeded
-from .certificates.verdict import Verdict
-from .ideal import Ideal
+The names load on first use, so that budgets and the printing of formulas do not wait for sympy.
+"""
 
-__all__ = ["AlgebraicSet", "BudgetExceeded", "Ideal", "Verdict"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -26,11 +26,23 @@ if TYPE_CHECKING:
 
 
 class AlgebraicSet:
-    """The common real zeros of polynomials, with one coordinate for each of the ``variables``. It is immutable.
+    """The set of the common real zeros of some polynomials.
 
-    Coefficients are rational, or real algebraic: radicals, numbers such as ``cos(pi/7)``, and ``CRootOf``.
-    ``|``, ``&``, ``<=``, ``==`` and ``in`` speak of real points. ``budget`` is as for :class:`Ideal`.
+    A set is immutable. ``point in v`` tests membership, ``<=``, ``<`` and ``==`` compare the real points, and ``|`` and
+    ``&`` give the union and the intersection.
 
+    Parameters
+    ----------
+    generators : iterable of sympy expressions, Poly or Eq
+        Polynomials whose coefficients are rational or real algebraic: radicals, numbers such as ``cos(pi/7)``, and
+        ``CRootOf``. Text and floats are refused.
+    variables : sequence of sympy.Symbol, optional
+        The variables in the order of the coordinates. By default they are the symbols that occur, in sympy's order.
+    budget : float, default 60
+        Seconds of CPU time for each operation, as for :class:`Ideal`.
+
+    Examples
+    --------
     >>> from sympy.abc import x, y
     >>> lines = AlgebraicSet([x**2 - 2 * y**2])
     >>> [line.generators for line in lines.components()]
@@ -54,10 +66,24 @@ class AlgebraicSet:
     def from_parametrisation(
         cls, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float = DEFAULT_SECONDS
     ) -> "AlgebraicSet":
-        """The smallest algebraic set around the image of a rational map. Every symbol in it is a real parameter.
+        """Return the smallest algebraic set that contains the image of a real rational map.
 
-        The set keeps the map: it is the certificate of its irreducibility, and :meth:`sample` draws from it.
+        Parameters
+        ----------
+        coordinates : sequence of sympy expressions
+            The rational functions. Every symbol in them is a parameter.
+        variables : sequence of sympy.Symbol
+            A variable for each coordinate of the image.
+        budget : float, default 60
+            Seconds of CPU time for this call, and for each operation on the result.
 
+        Returns
+        -------
+        AlgebraicSet
+            The set. It keeps the map as the certificate of its irreducibility, and :meth:`sample` draws from it.
+
+        Examples
+        --------
         >>> from sympy.abc import t, x, y
         >>> folium = AlgebraicSet.from_parametrisation([3 * t / (1 + t**3), 3 * t**2 / (1 + t**3)], (x, y))
         >>> folium.generators, folium.irreducibility().status
@@ -72,11 +98,26 @@ class AlgebraicSet:
 
     @property
     def variables(self) -> Variables:
+        """The tuple of the variables, in the order of the coordinates.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([y - x**2]).variables
+        (x, y)
+        """
         return self._equations.variables
 
     @property
     def generators(self) -> tuple[sp.Expr, ...]:
-        """The generators as they were given, expanded and without zeros."""
+        """The tuple of the generators as they were given, expanded and without zeros.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x * (y + 1)]).generators
+        (x*y + x,)
+        """
         return self._generators
 
     @cached_property
@@ -86,28 +127,66 @@ class AlgebraicSet:
 
     @property
     def equations(self) -> tuple[sp.Poly, ...]:
-        """The generators as Polys, like those of a fitted set."""
+        """The tuple of the generators as sympy Polys, like the equations of a fitted set.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x * y - 1]).equations
+        (Poly(x*y - 1, x, y, domain='ZZ'),)
+        """
         return tuple(sp.Poly(generator, *self.variables) for generator in self.generators)
 
     @property
     def ideal(self) -> Ideal:
-        """The ideal of the generators. More polynomials than these may vanish on the real points."""
+        """The :class:`Ideal` of the generators. Further polynomials may vanish on the real points.
+
+        Raises
+        ------
+        ValueError
+            If a coefficient is irrational.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x**2 + y**2]).ideal.dimension
+        1
+        """
         if self._equations.constants:
             raise ValueError("The generators have irrational coefficients, and an Ideal is over Q. See .generators.")
         return Ideal._of(self._equations.ideal, self.variables, self._budget)
 
     @property
     def dimension(self) -> int:
-        """The real dimension, and −1 for the empty set."""
+        """The dimension of the set of real points, and −1 when there are none.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x**2 + y**2]).dimension
+        0
+        """
         with self._limit():
             return max(self._analysis.dimensions, default=-1)
 
     def irreducibility(self, field: Field = "real", *, budget: float | None = None) -> Verdict:
-        """Whether the set is no union of two smaller algebraic sets. A spent budget gives "undecided".
+        """Decide whether the set is irreducible, which means that it is no union of two smaller algebraic sets.
 
-        The fields "complex" and "rational" ask instead about the complex zeros of the generators, and allow the
-        smaller sets equations over C or over Q.
+        Parameters
+        ----------
+        field : {"real", "complex", "rational"}, default "real"
+            With "complex" or "rational", the question is about the complex zeros of the generators, and the smaller
+            sets may have equations over C or over Q.
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
 
+        Returns
+        -------
+        Verdict
+            The answer with its certificate. Its status is "undecided" if the budget runs out.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> zeros = AlgebraicSet([x**3 - 2 * y**3])
         >>> [zeros.irreducibility(field).status for field in ("rational", "real", "complex")]
@@ -117,8 +196,20 @@ class AlgebraicSet:
             return self._analysis.verdict(field)
 
     def components(self, *, budget: float | None = None) -> tuple["AlgebraicSet", ...]:
-        """The irreducible components over R, by falling dimension. Their generators generate all that vanishes there.
+        """Return the irreducible components over R.
 
+        Parameters
+        ----------
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
+
+        Returns
+        -------
+        tuple of AlgebraicSet
+            The components by falling dimension. The generators of each generate all that vanishes on it.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> [part.generators for part in AlgebraicSet([(x**2 + y**2) * (x - 1)]).components()]
         [(x - 1,), (y, x)]
@@ -127,8 +218,25 @@ class AlgebraicSet:
             return tuple(self._like(component) for component in self._analysis.components)
 
     def points(self, *, budget: float | None = None) -> tuple[tuple[sp.Expr, ...], ...]:
-        """The points of a finite set, exactly and in lexicographic order. Each number is a radical, or a ``CRootOf``.
+        """Return the points of a finite set exactly.
 
+        Parameters
+        ----------
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
+
+        Returns
+        -------
+        tuple of tuples of sympy numbers
+            The points in lexicographic order. Each coordinate is a rational, a short radical or a ``CRootOf``.
+
+        Raises
+        ------
+        ValueError
+            If the set has infinitely many points.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> AlgebraicSet([x**2 + y**2 - 4, x * y - 1, x**2 - y**2 - 2 * sp.sqrt(3)]).points()[-1]
         (sqrt(2)/2 + sqrt(6)/2, -sqrt(2)/2 + sqrt(6)/2)
@@ -144,8 +252,24 @@ class AlgebraicSet:
     def image(
         self, coordinates: Iterable[Any], variables: Iterable[sp.Symbol], *, budget: float | None = None
     ) -> "AlgebraicSet":
-        """The smallest algebraic set around the image of the real points under a rational map, away from its poles.
+        """Return the image of the real points under a rational map, away from the map's poles.
 
+        Parameters
+        ----------
+        coordinates : sequence of sympy expressions
+            Rational functions of this object's variables.
+        variables : sequence of sympy.Symbol
+            A variable for each coordinate of the image.
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
+
+        Returns
+        -------
+        AlgebraicSet
+            The smallest algebraic set in the new variables that contains the image.
+
+        Examples
+        --------
         >>> from sympy.abc import u, v, x, y
         >>> AlgebraicSet([(x - 1) * (x**2 + (y - 2) ** 2)]).image([x + y, y], (u, v)).components()
         (AlgebraicSet([u - v - 1], variables=(u, v)), AlgebraicSet([v - 2, u - 2], variables=(u, v)))
@@ -156,10 +280,27 @@ class AlgebraicSet:
             return self._like(common_ideal([image(part, expressions, names) for part in parts]).reduced())
 
     def tangent_space(self, point: Any, *, budget: float | None = None) -> sp.Matrix:
-        """Columns that span the directions in which all polynomials that vanish on the set are stationary.
+        """Return the Zariski tangent space at a point.
 
-        The point must be rational, and on the set.
+        Parameters
+        ----------
+        point : sequence
+            A point of the set, with integers, Fractions or sympy Rationals as coordinates.
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
 
+        Returns
+        -------
+        sympy.Matrix
+            Columns that span the directions in which every polynomial that vanishes on the set is stationary.
+
+        Raises
+        ------
+        ValueError
+            If the point is not on the set.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> AlgebraicSet([(y - x**2) ** 2]).tangent_space((1, 1)).T
         Matrix([[1/2, 1]])
@@ -170,8 +311,22 @@ class AlgebraicSet:
             return tangent_basis(self._analysis.components, as_point(point, len(self.variables)))
 
     def rank(self, point: Any, *, budget: float | None = None) -> int:
-        """The rank, at a rational point of the set, of the Jacobian of all polynomials that vanish on the set.
+        """Return the rank at a point of the Jacobian of all polynomials that vanish on the set.
 
+        Parameters
+        ----------
+        point : sequence
+            A point of the set, with integers, Fractions or sympy Rationals as coordinates.
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
+
+        Returns
+        -------
+        int
+            The number of variables less the dimension of the :meth:`tangent_space`.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> cusp = AlgebraicSet([y**2 - x**3])
         >>> cusp.rank((1, 1)), cusp.rank((0, 0))
@@ -180,8 +335,20 @@ class AlgebraicSet:
         return len(self.variables) - self.tangent_space(point, budget=budget).cols
 
     def singular_locus(self, *, budget: float | None = None) -> "AlgebraicSet":
-        """The points that lie on two components, or at which the rank of a component is below its codimension.
+        """Return the set of the singular points.
 
+        Parameters
+        ----------
+        budget : float, optional
+            Seconds of CPU time for this call, in place of the object's own budget.
+
+        Returns
+        -------
+        AlgebraicSet
+            The points that lie on two components, or at which a component's :meth:`rank` is below its codimension.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y, z
         >>> AlgebraicSet([x**2 - y**2 * z]).singular_locus() == AlgebraicSet([x, y], (x, y, z))
         True
@@ -191,10 +358,22 @@ class AlgebraicSet:
             return self._like(common_ideal(parts).reduced() if parts else Equations.read([1], self.variables))
 
     def distances(self, points: Any) -> "Floats":
-        """The (n,) Euclidean distances from (n, variables) points, in floating point; infinite for the empty set.
+        """Return the Euclidean distance from each point to the set, in floating point.
 
-        Each is the distance to a point of the set, the best of several local descents.
+        Each is the distance to a point of the set, the best of several local descents, so a nearer one may exist.
 
+        Parameters
+        ----------
+        points : array or data frame, shape (n, variables)
+            The points. A data frame's columns are matched to the variables by name.
+
+        Returns
+        -------
+        ndarray, shape (n,)
+            The distances. They are infinite for the empty set, and NaN for rows that are not finite.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> AlgebraicSet([(x**2 + y**2 - 1) ** 2]).distances([[3, 4], [0, 0.5]]).round(9).tolist()
         [4.0, 0.5]
@@ -202,13 +381,54 @@ class AlgebraicSet:
         return self._nearest(points)[1]
 
     def project(self, points: Any) -> "Floats":
-        """The (n, variables) points of the set at which :meth:`distances` are attained."""
+        """Return the points of the set at which the :meth:`distances` are attained.
+
+        Parameters
+        ----------
+        points : array or data frame, shape (n, variables)
+            The points. A data frame's columns are matched to the variables by name.
+
+        Returns
+        -------
+        ndarray, shape (n, variables)
+            The nearest point that was found for each row.
+
+        Raises
+        ------
+        ValueError
+            If the set is empty.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> AlgebraicSet([x**2 + y**2 - 1]).project([[3, 4]]).round(9).tolist()
+        [[0.6, 0.8]]
+        """
         self._require_points()
         return self._nearest(points)[0]
 
     def sample(self, n: int, random_state: Any = 0) -> "Floats":
-        """(n, variables) points, shared equally among the components. They cover a bounded one, and else its middle.
+        """Return random points of the set, in floating point.
 
+        Parameters
+        ----------
+        n : int
+            The number of points, which the components share equally.
+        random_state : int or numpy.random.Generator, default 0
+            The seed.
+
+        Returns
+        -------
+        ndarray, shape (n, variables)
+            Points that cover each bounded component, and the middle of each unbounded one.
+
+        Raises
+        ------
+        ValueError
+            If the set is empty.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> AlgebraicSet([x * y - 1]).sample(3).prod(axis=1).round(9).tolist()
         [1.0, 1.0, 1.0]
@@ -222,8 +442,20 @@ class AlgebraicSet:
         return floating.sample(self._floating_components, n, random_state)
 
     def export(self, format: display.Format) -> str:
-        """The equations as "latex" for math mode, or as a "singular" or "macaulay2" script that defines ``I``.
+        """Return the equations as LaTeX, or as a script for another algebra system.
 
+        Parameters
+        ----------
+        format : {"latex", "singular", "macaulay2"}
+            LaTeX is for math mode. A script defines the ring ``R`` and the ideal ``I``.
+
+        Returns
+        -------
+        str
+            The text. In a script an irrational coefficient is a further variable, bound by its minimal polynomial.
+
+        Examples
+        --------
         >>> from sympy.abc import x, y
         >>> print(AlgebraicSet([x - sp.sqrt(2) * y]).export("singular"), end="")
         // c0 stands for "sqrt(2)"; the ideal allows its conjugates too

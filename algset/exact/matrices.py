@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 
@@ -82,20 +82,16 @@ class LinearMap:
         The element's powers are far larger than the answer, so that is found modulo primes and then checked over Q. A
         prime can only lower the degree, so a polynomial that passes the check is the least one.
         """
-        residues, modulus, wanted, images = [0], 1, 1, self._modular_images()
-        while True:
-            prime, image = next(images)
-            if len(image) > len(residues):
-                residues, modulus = [0] * len(image), 1
-            if len(image) < len(residues):
-                continue
-            inverse = pow(modulus, -1, prime)
-            residues = [a + modulus * ((b - a) * inverse % prime) for a, b in zip(residues, image, strict=True)]
-            modulus *= prime
-            if modulus.bit_length() >= wanted:
-                wanted = modulus.bit_length() * 5 // 4
-                if (found := _reconstructed(residues, modulus)) and not any(self.polynomial(found, one)):
-                    return found
+        candidates = map(fmpq_poly, lifted(self._minimal_polynomials()))
+        return next(f for f in candidates if not any(self.polynomial(f, one)))
+
+    def _minimal_polynomials(self) -> Iterator[tuple[int, list[int]]]:
+        """Yield the modular images, without those of lower degree than an earlier one."""
+        length = 0
+        for prime, image in self._modular_images():
+            length = max(length, len(image))
+            if len(image) == length:
+                yield prime, image
 
     def _image(self, row: fmpq_mat) -> fmpq_mat:
         checkpoint()
@@ -136,7 +132,8 @@ def _projected_minimal_polynomial(matrix: nmod_mat) -> nmod_poly:
 def primes_from(start: int) -> Iterator[int]:
     while True:
         checkpoint()
-        yield (start := _next_prime(start))
+        start = _next_prime(start)
+        yield start
 
 
 @lru_cache(maxsize=1000)
@@ -144,15 +141,36 @@ def _next_prime(start: int) -> int:
     return next(number for number in count(start + 1 | 1, 2) if fmpz(number).is_prime())
 
 
-def _reconstructed(residues: list[int], modulus: int) -> fmpq_poly | None:
-    """Rationals with these residues and a common denominator, if there are small ones (Wang 1981)."""
+def lifted(images: Iterable[tuple[int, list[int]]]) -> Iterator[list[fmpq]]:
+    """Yield guesses at a rational vector from pairs of a prime and the vector modulo it. The caller must check each.
+
+    An image of another length than the last starts the Chinese remaindering again.
+    """
+    residues: list[int] = []
+    modulus, wanted = 1, 1
+    for prime, image in images:
+        if len(image) != len(residues):
+            residues, modulus = [0] * len(image), 1
+        inverse = pow(modulus, -1, prime)
+        residues = [a + modulus * ((b - a) * inverse % prime) for a, b in zip(residues, image, strict=True)]
+        modulus *= prime
+        if modulus.bit_length() >= wanted:
+            wanted = modulus.bit_length() * 5 // 4
+            guess = _reconstructed(residues, modulus)
+            if guess is not None:
+                yield guess
+
+
+def _reconstructed(residues: list[int], modulus: int) -> list[fmpq] | None:
+    """Return rationals with these residues and a common denominator, if there are small ones (Wang 1981)."""
     bound, denominator, coefficients = math.isqrt(modulus >> 16), 1, []
     for residue in residues:
         checkpoint()
         a, b, last, scale = modulus, residue * denominator % modulus, 0, 1
         while b > bound:
             a, b, last, scale = b, a % b, scale, last - a // b * scale
-        if abs(denominator := denominator * scale) > bound:
+        denominator *= scale
+        if abs(denominator) > bound:
             return None
         coefficients.append(fmpq(b, denominator))
-    return fmpq_poly(coefficients)
+    return coefficients

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import count, groupby
+from typing import TYPE_CHECKING
 
-import sympy as sp
-from sympy.printing.latex import greek_letters_set, translate
+if TYPE_CHECKING:
+    import sympy as sp
 
 # Such a name is set as mathematics. No algebra system reserves one, whereas "time" or "length" may be a keyword.
 LETTER_AND_INDEX = re.compile(r"([A-Za-z])([0-9]*)")
@@ -22,9 +23,10 @@ _SIGNS = "°¹²³±×·€£ßæÆøØœŒłŁ"
 _ACCENTS = {"", "\u0300", "\u0301", "\u0302", "\u0303", "\u0308", "\u030a", "\u030c", "\u0327"}
 
 
-def distinct_names(variables: Sequence[sp.Symbol]) -> list[str]:
+def distinct_names(variables: Sequence["sp.Symbol"]) -> list[str]:
     """Return a different name for each variable. A ``Dummy`` whose name is taken gets a number after it.
 
+    >>> import sympy as sp
     >>> distinct_names([sp.Dummy("t"), sp.Symbol("t"), sp.Dummy("t"), sp.Dummy("u")])
     ['t1', 't', 't2', 'u']
     """
@@ -42,7 +44,7 @@ def distinct_names(variables: Sequence[sp.Symbol]) -> list[str]:
 
 
 def text_name(name: str) -> str:
-    """The name, in quotes and with escapes unless it is a plain word.
+    """Return the name, in quotes and with escapes unless it is a plain word.
 
     >>> print(text_name("Δt"), text_name("x − y"), text_name("two\\nlines"))
     Δt 'x − y' 'two\\nlines'
@@ -51,7 +53,7 @@ def text_name(name: str) -> str:
 
 
 def latex_name(name: str) -> str:
-    r"""The name for math mode. A character that pdfLaTeX has no font for is given as its code point.
+    r"""Return the name for math mode. A character that pdfLaTeX has no font for is given as its code point.
 
     >>> print(*map(latex_name, ["x0", "theta1", "α", "Δt", "a_b%", "高"]))
     x_{0} \theta_{1} \alpha {\Delta\textrm{t}} \textrm{a\_b\%} \textrm{[U+9AD8]}
@@ -69,6 +71,8 @@ def _letter(word: str) -> str:
     """A Latin letter, or a Greek one that may be spelled out; else nothing. A spelled pi would pass for the number."""
     if len(word) == 1:
         return word if word.isascii() else _greek(word)
+    from sympy.printing.latex import greek_letters_set, translate
+
     return translate(word) if word[0].lower() + word[1:] in greek_letters_set - {"pi", "omicron"} else ""
 
 
@@ -77,6 +81,8 @@ def _greek(character: str) -> str:
     letter = unicodedata.normalize("NFKC", character)
     if len(letter) > 1 or not (match := _GREEK.fullmatch(unicodedata.name(letter, ""))):
         return ""
+    from sympy.printing.latex import greek_letters_set, translate
+
     word = match[2].lower().replace("lamda", "lambda")
     if word not in greek_letters_set:
         return ""

@@ -5,20 +5,15 @@ import sys
 from collections.abc import Sequence
 
 import sympy as sp
-from flint import fmpz
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from ..data.encoding import printable
 from .names import distinct_names
+from .typeset import digits, latex_fraction
 
 # A repr with more terms than this is abridged.
 MOST_TERMS = 500
-
-
-def digits(numerator: int, denominator: int = 1) -> str:
-    """Return an integer or a fraction in decimal digits. Python's ``str`` refuses more than 4,300 of them."""
-    return str(fmpz(numerator)) if denominator == 1 else f"{fmpz(numerator)}/{fmpz(denominator)}"
 
 
 class _TextPrinter(StrPrinter):
@@ -37,10 +32,7 @@ class _TextPrinter(StrPrinter):
 
 class _LatexPrinter(LatexPrinter):
     def _print_Rational(self, number: sp.Rational) -> str:
-        if number.q == 1:
-            return digits(number.p)
-        sign = "- " if number.p < 0 else ""
-        return rf"{sign}\frac{{{digits(abs(number.p))}}}{{{digits(number.q)}}}"
+        return latex_fraction(number.p, number.q)
 
 
 class _CodePrinter(StrPrinter):

@@ -3,6 +3,8 @@
 HTML holds the text, with its Unicode powers, since a notebook that is not trusted strips richer markup.
 """
 
+from __future__ import annotations
+
 import json
 import re
 from bisect import bisect
@@ -13,15 +15,16 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, count, product
 from math import comb, prod
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-import sympy as sp
-
-from . import printing
 from .names import LETTER_AND_INDEX, distinct_names, latex_name, text_name
 
+# sympy is slow to import, and formulas with rational or decimal coefficients do not need it.
+if TYPE_CHECKING:
+    import sympy as sp
+
 # A rational number, a rounded one, or any other factor, such as sqrt(2).
-Coefficient: TypeAlias = Fraction | Decimal | sp.Expr
+Coefficient: TypeAlias = "Fraction | Decimal | sp.Expr"
 Term = tuple[Coefficient, dict[str, int]]
 
 COMMENTS = {"latex": "%", "singular": "//", "macaulay2": "--"}
@@ -33,9 +36,13 @@ _MOST_ZEROS = 5
 
 
 class _Notation(NamedTuple):
-    """How one language writes the parts of a term. ``number`` is told whether further factors follow."""
+    """How one language writes the parts of a term.
+
+    ``gap`` follows the coefficient, and ``times`` stands between variables. ``number`` is told whether any follow.
+    """
 
     minus: str
+    gap: str
     times: str
     variable: Callable[[str], str]
     number: Callable[[Coefficient, bool], str]
@@ -59,8 +66,13 @@ class Formula:
     origin: Mapping[str, Decimal] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, expression: sp.Expr, variables: Sequence[sp.Symbol]) -> "Formula":
-        """An expression, with its terms in the graded order of the variables. It is not expanded."""
+    def of(cls, expression: sp.Expr, variables: Sequence[sp.Symbol]) -> Formula:
+        """Return an expression as a formula, with its terms in the graded order of the variables.
+
+        The expression is not expanded.
+        """
+        import sympy as sp
+
         names = dict(zip(map(_identity, variables), distinct_names(variables), strict=True))
         places = {name: place for place, name in enumerate(names.values())}
         terms = [_term(term, names, places) for term in sp.Add.make_args(expression) if term != 0]
@@ -70,8 +82,8 @@ class Formula:
     def degree(self) -> int:
         return max((sum(powers.values()) for _, powers in self.terms), default=0)
 
-    def about(self, origin: Mapping[str, Decimal], variables: Sequence[str]) -> "Formula":
-        """The same polynomial, exactly, about another origin. Rational or decimal coefficients become fractions."""
+    def about(self, origin: Mapping[str, Decimal], variables: Sequence[str]) -> Formula:
+        """Return the same polynomial about another origin. Rational or decimal coefficients become fractions."""
         moves = {v: Fraction(origin.get(v, 0)) - Fraction(self.origin.get(v, 0)) for v in (*origin, *self.origin)}
         sums: dict[tuple[tuple[str, int], ...], Fraction] = defaultdict(Fraction)
         for value, powers in self.terms:
@@ -84,10 +96,12 @@ class Formula:
         return Formula(sorted(terms, key=lambda term: _rank(term[1], places)), origin)
 
     def text(self, width: int | None = None) -> str:
-        """Plain text. If that is wider than ``width``, not counting its origin, only its first terms and its last."""
-        # Single letters multiply without a space.
-        times = "" if all(len(text_name(name)) == 1 for _, powers in self.terms for name in powers) else " "
-        notation = _Notation("−", times, text_name, _text_number, _text_power)
+        """Return plain text. Past ``width`` characters, not counting the origin, the middle terms are left out."""
+        # Single letters multiply without a space, and words with a dot.
+        names = self._names()
+        gap = "" if all(len(text_name(name)) == 1 for name in names) else " "
+        has_words = any(len(text_name(name).rstrip("0123456789")) > 1 for name in names)
+        notation = _Notation("−", gap, "·" if has_words else gap, text_name, _text_number, _text_power)
         pieces, ends = self._pieces(notation), list(accumulate(map(len, Formula(self.terms)._pieces(notation))))
         if width is None or ends[-1] <= width or len(pieces) < 4:
             return "".join(pieces)
@@ -95,32 +109,40 @@ class Formula:
         return "".join(pieces[: max(bisect(ends, width - len(tail)), 1)]) + tail
 
     def latex(self) -> str:
-        """LaTeX for math mode, without dollar signs."""
-        return "".join(self._pieces(_Notation("-", " ", latex_name, _latex_number, "{}^{{{}}}".format)))
+        """Return LaTeX for math mode, without dollar signs."""
+        times = r" \cdot " if any(r"\textrm" in latex_name(name) for name in self._names()) else " "
+        return "".join(self._pieces(_Notation("-", " ", times, latex_name, _latex_number, "{}^{{{}}}".format)))
 
     def code(self, names: Mapping[str, str], rounded: bool) -> str:
-        """Input for an algebra system, with other ``names`` for the variables, in decimals or else in fractions.
+        """Return input for an algebra system, with other ``names`` for the variables.
 
-        The coefficient goes first, as Singular reads x^2/3 as x to the power 2/3.
+        Decimals become fractions unless ``rounded``. The coefficient goes first, as Singular reads x^2/3 as x^(2/3).
         """
 
         def number(value: Coefficient, _: bool) -> str:
             if rounded and isinstance(value, Decimal):
                 return f"{value:f}"
-            return printing.digits(*Fraction(value).as_integer_ratio())
+            return digits(*Fraction(value).as_integer_ratio())
 
-        return "".join(self._pieces(_Notation("-", "*", names.__getitem__, number, "{}^{}".format)))
+        return "".join(self._pieces(_Notation("-", "*", "*", names.__getitem__, number, "{}^{}".format)))
+
+    def _names(self) -> set[str]:
+        return {name for _, powers in self.terms for name in powers}
 
     def _pieces(self, notation: _Notation) -> list[str]:
-        """Each term with the sign before it."""
+        """Return each term with the sign before it."""
         pieces: list[str] = []
         for value, powers in self.terms:
             negative, size = _signed(value)
-            factors = [self._factor(name, power, notation) for name, power in powers.items()]
-            if size != 1 or not factors:
-                factors.insert(0, notation.number(size, bool(factors)))
-            sign = f" {notation.minus if negative else '+'} " if pieces else notation.minus * negative
-            pieces.append(sign + notation.times.join(factors))
+            term = notation.times.join(self._factor(name, power, notation) for name, power in powers.items())
+            if not powers:
+                term = notation.number(size, False)
+            elif size != 1:
+                term = notation.number(size, True) + notation.gap + term
+            if pieces:
+                pieces.append(f" {notation.minus if negative else '+'} {term}")
+            else:
+                pieces.append(notation.minus + term if negative else term)
         return pieces or ["0"]
 
     def _factor(self, name: str, power: int, notation: _Notation) -> str:
@@ -130,8 +152,21 @@ class Formula:
         return base if power == 1 else notation.power(base, power)
 
 
+def digits(numerator: int, denominator: int = 1) -> str:
+    """Return an integer or a fraction in decimal digits. Python's ``str`` refuses more than 4,300 of them."""
+    return f"{Decimal(numerator):f}" if denominator == 1 else f"{Decimal(numerator):f}/{Decimal(denominator):f}"
+
+
+def latex_fraction(numerator: int, denominator: int) -> str:
+    """Return a rational number as LaTeX."""
+    if denominator == 1:
+        return digits(numerator)
+    sign = "- " if numerator < 0 else ""
+    return rf"{sign}\frac{{{digits(abs(numerator))}}}{{{digits(denominator)}}}"
+
+
 def shown(formulas: Sequence[Formula], most: int) -> Sequence[Formula]:
-    """All the formulas if they are at most so many; else one fewer, in their order, with linear ones left out first."""
+    """Return all the formulas if there are at most ``most``, and else one fewer. Linear ones are left out first."""
     if len(formulas) <= most:
         return formulas
     chosen = sorted(range(len(formulas)), key=lambda index: formulas[index].degree < 2)[: most - 1]
@@ -144,7 +179,7 @@ def check_format(format: object) -> None:
 
 
 def aligned(formulas: Iterable[Formula], relation: str = "=") -> str:
-    """LaTeX for math mode that sets each formula equal to zero, on a line of its own."""
+    """Return LaTeX for math mode that sets each formula equal to zero, on a line of its own."""
     rows = " \\\\\n".join(f"{formula.latex()} &{relation} 0" for formula in formulas) or "0 &= 0"
     return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
 
@@ -152,10 +187,11 @@ def aligned(formulas: Iterable[Formula], relation: str = "=") -> str:
 def script(
     formulas: Iterable[Formula], variables: Sequence[str], format: str, rounded: bool = False, number: int | None = None
 ) -> str:
-    """A "singular" or "macaulay2" script that defines the ring ``R`` and the ideal ``I``, over Q unless ``rounded``.
+    """Return a "singular" or "macaulay2" script that defines a ring ``R`` and an ideal ``I``, over Q unless rounded.
 
     With a ``number``, such as 0, they are called ``ring0`` and ``ideal0``.
 
+    >>> import sympy as sp
     >>> x, time = sp.symbols("x time")
     >>> print(script([Formula.of(x**2 / 2 - time, (x, time))], ["x", "time"], "singular"), end="")
     // v2 is "time"
@@ -184,6 +220,8 @@ def _identity(symbol: sp.Symbol) -> sp.Symbol | str:
 
 
 def _term(term: sp.Expr, names: Mapping[sp.Symbol | str, str], places: Mapping[str, int]) -> Term:
+    import sympy as sp
+
     powers, others = {}, []
     for factor in sp.Mul.make_args(term):
         base, power = factor.as_base_exp()
@@ -208,16 +246,15 @@ def _signed(value: Coefficient) -> tuple[bool, Coefficient]:
     return negative, -value if negative else value
 
 
-def _to_sympy(value: Fraction | sp.Expr) -> sp.Expr:
-    return sp.Rational(*value.as_integer_ratio()) if isinstance(value, Fraction) else value
-
-
 def _text_number(value: Coefficient, followed: bool) -> str:
     if isinstance(value, Decimal):
         return _decimal(value, "×", _text_power)
-    whole = isinstance(value, Fraction) and value.denominator == 1
-    written = printing.text(_to_sympy(value))
-    return f"({written})" if (followed and not whole) or isinstance(value, sp.Add) else written
+    if isinstance(value, Fraction):
+        written = digits(*value.as_integer_ratio())
+        return f"({written})" if followed and value.denominator != 1 else written
+    from . import printing
+
+    return f"({printing.text(value)})" if followed or value.is_Add else printing.text(value)
 
 
 def _text_power(base: str, power: int) -> str:
@@ -227,14 +264,17 @@ def _text_power(base: str, power: int) -> str:
 def _latex_number(value: Coefficient, _: bool) -> str:
     if isinstance(value, Decimal):
         return _decimal(value, r" \times ", "{}^{{{}}}".format)
-    written = printing.latex(_to_sympy(value))
-    return rf"\left({written}\right)" if isinstance(value, sp.Add) else written
+    if isinstance(value, Fraction):
+        return latex_fraction(*value.as_integer_ratio())
+    from . import printing
+
+    return rf"\left({printing.latex(value)}\right)" if value.is_Add else printing.latex(value)
 
 
 def _decimal(value: Decimal, times: str, power: Callable[[str, int], str]) -> str:
     plain = f"{value:f}"
-    digits = plain.replace(".", "").strip("0")
-    if len(plain.replace(".", "")) - len(digits) <= _MOST_ZEROS:
+    figures = plain.replace(".", "").strip("0")
+    if len(plain.replace(".", "")) - len(figures) <= _MOST_ZEROS:
         return plain
-    mantissa = f"{digits[0]}.{digits[1:]}".rstrip(".")
+    mantissa = f"{figures[0]}.{figures[1:]}".rstrip(".")
     return ("" if mantissa == "1" else mantissa + times) + power("10", value.adjusted())

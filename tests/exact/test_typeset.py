@@ -1,11 +1,15 @@
 import html
 import re
+import subprocess
+import sys
+from fractions import Fraction
 
 import pytest
 import sympy as sp
 from sympy.abc import x, y
 
 from algset import AlgebraicSet, Ideal
+from algset.exact.typeset import Formula
 
 NAMES = ["<b>", "a_b%", "$\\end{x}", 'q";\nquit;', "I", "ring", "v2"]
 SYMBOLS = [sp.Symbol(name) for name in NAMES]
@@ -75,3 +79,17 @@ def test_a_short_repr_is_the_call_and_a_long_one_is_abridged():
 def test_an_unknown_format_is_refused():
     with pytest.raises(ValueError, match="format must be"):
         AlgebraicSet([x]).export("maple")
+
+
+def test_a_product_of_words_has_a_dot():
+    formula = Formula([(Fraction(2), {"bmi": 1, "ht": 2}), (Fraction(-1), {"wt": 1})])
+    assert formula.text() == "2 bmi·ht² − wt"
+    assert formula.latex() == r"2 \textrm{bmi} \cdot \textrm{ht}^{2} - \textrm{wt}"
+
+
+def test_printing_a_formula_does_not_import_sympy():
+    script = (
+        "import sys; from fractions import Fraction; from algset.exact import budget, matrices, typeset\n"
+        "f = typeset.Formula([(Fraction(1, 2), {'x': 2})]); f.text(); f.latex(); sys.exit('sympy' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

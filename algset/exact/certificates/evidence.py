@@ -33,20 +33,54 @@ from ..symbolic import (
 
 @dataclass(frozen=True)
 class Graph:
-    """The set is the image of ``coordinates``: polynomials in those variables that stand for themselves."""
+    """A certificate that the set is the graph of a polynomial map, and so irreducible.
+
+    Attributes
+    ----------
+    coordinates : tuple of sympy expressions
+        The value of each variable, as a polynomial in those variables that stand for themselves.
+
+    Examples
+    --------
+    >>> from sympy.abc import x, y
+    >>> from algset import AlgebraicSet
+    >>> AlgebraicSet([y - x**3]).irreducibility().certificate
+    Graph(coordinates=(x, x**3))
+    """
 
     coordinates: tuple[sp.Expr, ...]
 
 
 @dataclass(frozen=True)
 class Parametrisation:
-    """The generators generate all that vanishes on the image of ``coordinates``: rational functions of any symbols."""
+    """A certificate that the generators generate all that vanishes on the image of a rational map.
+
+    Attributes
+    ----------
+    coordinates : tuple of sympy expressions
+        The map, as rational functions of its parameters.
+
+    Examples
+    --------
+    >>> from sympy.abc import t, x, y
+    >>> from algset import AlgebraicSet
+    >>> AlgebraicSet.from_parametrisation([t**2, t**3], (x, y)).irreducibility().certificate
+    Parametrisation(coordinates=(t**2, t**3))
+    """
 
     coordinates: tuple[sp.Expr, ...]
 
 
 class SignChange(NamedTuple):
-    """With the real root number ``conjugate``, from the left, for a, the factor has these signs at the two points."""
+    """Two points at which a real factor of a :class:`Prime` has opposite signs. They prove a smooth real point.
+
+    Attributes
+    ----------
+    conjugate : int
+        Which real root of the minimal polynomial, counted from the left, the factor has for a.
+    negative, positive : tuple of sympy.Rational
+        The points at which the factor has each sign.
+    """
 
     conjugate: int
     negative: tuple[sp.Rational, ...]
@@ -55,15 +89,24 @@ class SignChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Prime:
-    """A prime ideal over Q, and what a verdict needs to know of it.
+    """A prime ideal over Q, with what a verdict needs to know of it.
 
-    The map to (``free``, t = ``form``) is birational onto the irreducible hypersurface ``equation``. Over C that is
-    the product of ``factor`` over the roots a of ``minimal_polynomial``. Each of the ``sign_changes`` shows a factor
-    with a smooth real point. All other real points lie on the primes ``below``.
-
-    Where that hypersurface would be large, values of the free variables stand in for it. Over the first of these
-    ``bases`` the fibre is irreducible, so the ideal is prime. Its product with the second is irreducible, so the prime
-    does not split over C. The third has a smooth real point.
+    Attributes
+    ----------
+    generators : tuple of sympy expressions
+        The generators of the prime.
+    free, form, equation
+        The map to the ``free`` variables and t = ``form`` is birational onto the irreducible hypersurface ``equation``.
+    minimal_polynomial, factor
+        Over C the equation is the product of ``factor`` over the roots a of ``minimal_polynomial``.
+    sign_changes : tuple of SignChange
+        One for each factor that has a smooth real point.
+    below : tuple of Prime
+        Primes of lower dimension that hold all other real points.
+    bases : tuple of points
+        Values of the free variables, which stand in for an equation that would be large. The fibre over the first is
+        irreducible, so the ideal is prime. Its product with the fibre over the second is irreducible, so the prime does
+        not split over C. The fibre over the third has a smooth real point.
     """
 
     generators: tuple[sp.Expr, ...]
@@ -79,7 +122,21 @@ class Prime:
 
 @dataclass(frozen=True)
 class Components:
-    """The complex zeros are the union of those of the ``primes``."""
+    """A certificate that lists the minimal primes of the generators.
+
+    Attributes
+    ----------
+    primes : tuple of Prime
+        The primes, whose complex zeros together are those of the generators.
+
+    Examples
+    --------
+    >>> from sympy.abc import x, y
+    >>> from algset import AlgebraicSet
+    >>> certificate = AlgebraicSet([x * y]).irreducibility().certificate
+    >>> {prime.generators for prime in certificate.primes} == {(x,), (y,)}
+    True
+    """
 
     primes: tuple[Prime, ...]
 

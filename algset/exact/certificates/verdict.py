@@ -32,10 +32,23 @@ Conclusion = tuple[Status, str]
 
 @dataclasses.dataclass(frozen=True)
 class Verdict:
-    """Whether a zero set is irreducible over a ``field``, with a one-sentence ``reason`` and a ``certificate``.
+    """The answer of :meth:`AlgebraicSet.irreducibility`, with its proof.
 
-    ``status`` is "irreducible", "reducible", "empty" or "undecided". Only the last has no certificate.
+    A verdict has four outcomes, and so no truth value: test its ``status``.
 
+    Attributes
+    ----------
+    status : {"irreducible", "reducible", "empty", "undecided"}
+        The outcome. "undecided" means that the budget ran out.
+    field : {"real", "complex", "rational"}
+        The field that was asked about.
+    reason : str
+        One sentence that explains the status.
+    certificate : Graph, Parametrisation, Components or None
+        The proof as sympy data, and None if the verdict is undecided.
+
+    Examples
+    --------
     >>> from sympy.abc import x, y
     >>> from algset import AlgebraicSet
     >>> verdict = AlgebraicSet([y - x**2]).irreducibility()
@@ -68,7 +81,25 @@ class Verdict:
         raise TypeError('A verdict has four outcomes, and no truth value. Test verdict.status == "irreducible".')
 
     def verify(self, budget: float | None = None) -> bool:
-        """Whether the certificate proves the status, checked in exact arithmetic within ``budget`` seconds."""
+        """Check in exact arithmetic that the certificate proves the status.
+
+        Parameters
+        ----------
+        budget : float, optional
+            Seconds of CPU time, by default 60. Past them it raises :class:`BudgetExceeded`.
+
+        Returns
+        -------
+        bool
+            True if it does. An undecided verdict gives False.
+
+        Examples
+        --------
+        >>> from sympy.abc import x, y
+        >>> from algset import AlgebraicSet
+        >>> AlgebraicSet([x**2 - y**2]).irreducibility().verify()
+        True
+        """
         with limit(budget):
             try:
                 return self._check()[0] == self.status

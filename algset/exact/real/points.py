@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flint import acb, acb_poly, arb_poly, fmpq_mat, fmpq_poly
+from flint import acb, acb_poly, arb, arb_poly, fmpq_mat, fmpq_poly
 
 from ..arithmetic import ring, support, univariate
 from ..budget import checkpoint
@@ -13,6 +13,8 @@ from .roots import RealRoot, complex_roots, enclosed, precisions, real_roots
 
 # Enclosures are narrowed to this many bits, so that their middles round to the nearest floats or their neighbours.
 _FLOAT_BITS = 60
+# A number below this rounds to the float 0.
+_UNDERFLOW = arb(2) ** -1076
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,19 +85,19 @@ def complex_zeros(model: BirationalModel) -> list[list[complex]]:
                 checkpoint()
                 scale = denominator(t)
                 zeros.append(([f(t) / scale for f in numerators], t.imag.is_zero()))
-            if all(_is_resolved(zero, real) for zero, real in zeros):
-                return [list(map(_rounded, zero)) for zero, _ in zeros]
+            if all(is_resolved(zero, real) for zero, real in zeros):
+                return [list(map(rounded, zero)) for zero, _ in zeros]
 
 
-def _is_resolved(zero: list[acb], real: bool) -> bool:
-    """Whether each part is known to a float's precision or is negligible, and a zero that is not real shows it."""
+def is_resolved(zero: list[acb], real: bool) -> bool:
+    """Test whether each part is known to a float's precision or negligible, and a complex zero shows as one."""
     return (real or not all(z.imag.contains(0) for z in zero)) and all(
-        (z if part.contains(0) else part).rel_accuracy_bits() >= _FLOAT_BITS or z.is_exact()
+        (z if part.contains(0) else part).rel_accuracy_bits() >= _FLOAT_BITS or z.abs_upper() < _UNDERFLOW
         for z in zero
         for part in (z.real, z.imag)
     )
 
 
-def _rounded(z: acb) -> complex:
-    """A part that cannot be told from zero is far below the rounding of the other."""
+def rounded(z: acb) -> complex:
+    """Round an enclosure. A part that cannot be told from zero is far below the rounding of the other."""
     return complex(*(0.0 if part.contains(0) else float(part) for part in (z.real, z.imag)))

@@ -1,0 +1,1 @@
+"""Complex roots of square systems: found in floating point, and then proved in ball arithmetic."""
