@@ -73,7 +73,7 @@ class _Homotopy:
         right[:, :-1, 0] = np.einsum("pij,pj->pi", jacobian[:, :-1], points)
         right[:, :-1, 1] = np.einsum("pij,pj->pi", change, points)
         right[:, :-1] /= -self.degrees[:, None]
-        solution = np.linalg.solve(jacobian, right)
+        solution = np.linalg.solve(jacobian, right).astype(complex, copy=False)
         return solution[..., 0], solution[..., 1]
 
     def _monomials(self, points: Complexes) -> Complexes:
