@@ -1,5 +1,7 @@
 """The ``algset`` command. Each subcommand is a module that is imported only when it runs, so help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -14,7 +16,31 @@ __all__ = ["main"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command line, and return its exit status. A user's mistake is one message on standard error."""
+    """Run one command of the ``algset`` program.
+
+    Results go to standard output. A warning or a user's mistake is one line on standard error, and no exception.
+
+    Parameters
+    ----------
+    argv : sequence of str, optional
+        The words after ``algset``. By default they are those of the process.
+
+    Returns
+    -------
+    int
+        The exit status, which is 0 on success. ``algset --help`` lists the others. A wrong command line raises
+        ``SystemExit`` with the status 2.
+
+    Examples
+    --------
+    >>> main(["solve", "x^2 = 4"])
+    2 real solutions
+    x = -2
+    x = 2
+    <Status.DONE: 0>
+    """
+    if argv is None:
+        _collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parser().parse_args(argv)
@@ -38,6 +64,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, ModuleNotFoundError) as error:
         _say(f"error: {error}")
     return Status.FAILED
+
+
+def _collect_rarely() -> None:
+    """Spare a short run the garbage collector's scans of the imported libraries, which take a third of its time.
+
+    They make some 400,000 objects that live to the end. This setting is for a process of our own only.
+    """
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
 
 
 def _say(message: str) -> None:

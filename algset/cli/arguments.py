@@ -9,7 +9,7 @@ from .. import __version__
 
 EXAMPLES = ("torus-and-cylinder", "five-surfaces", "flange", "graphs", "random-union")
 FILE_HELP = "points as text, xlsx, NPY, NPZ, MAT, HDF5, Parquet, PLY, PCD, LAS, OBJ, STL or OFF; - is standard input"
-FORCE_HELP = "let an output replace a file of another kind"
+FORCE_HELP = "let an output replace any file but an input, even one that you have edited"
 STATUSES = """\
 exit status:
   0 done, 1 bad input, 2 a wrong command line, 130 interrupted;
@@ -137,7 +137,17 @@ def _search_options(command: ArgumentParser) -> Any:
     group.add_argument("-d", "--degree", type=int, metavar="N", help="the highest degree of an equation (default: 4)")
     group.add_argument("--n-components", type=int, metavar="N", help="the number of components, if you know it")
     group.add_argument("--dimension", type=int, metavar="N", help="their dimension: 1 for curves, 2 for surfaces")
-    group.add_argument("--noise", type=_noise, metavar="SIGMA", help="its standard deviation, or one for each column")
+    group.add_argument(
+        "--noise",
+        type=_noise,
+        metavar="SIGMA",
+        help="the standard deviation, as 0.01 or 1%% of each value; or one for each column, with 0 for an exact one",
+    )
+    group.add_argument(
+        "--prior",
+        choices=("auto", "general", "scan", "part"),
+        help="what the points are: general data, a sensor's scan or a machined part (default: auto)",
+    )
     group.add_argument("--terms", type=_names, metavar="P,Q", help="what equations may combine, as 'x^2+y^2,x,y,1'")
     group.add_argument("--shapes", type=_names, metavar="A,B", help="the only kinds to look for, as plane,cylinder")
     group.add_argument("--method", metavar="NAME", help="auto (the default), ssc, greedy or gpca")
@@ -181,11 +191,17 @@ def _names(text: str) -> list[str]:
     return names
 
 
-def _noise(text: str) -> float | list[float]:
-    try:
-        levels = [float(level) for level in text.split(",")]
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} should be a number, or one for each column with commas between") from None
+def _noise(text: str) -> float | str | list[float | str]:
+    """One noise level, or a list of them. A percentage stays text, as ``noise=`` takes it."""
+    levels: list[float | str] = []
+    for level in map(str.strip, text.split(",")):
+        try:
+            number = float(level.removesuffix("%"))
+        except ValueError:
+            raise ArgumentTypeError(
+                f"{text!r} should be a number or a percentage, or one for each column with commas between"
+            ) from None
+        levels.append(level if level.endswith("%") else number)
     return levels if len(levels) > 1 else levels[0]
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..data.columns import default_names
 from ..files import load
+from ..files.atomic import CSV
 from ..files.numerals import MISSING
 from ..files.points import reading
 from ..files.table import MOST_LISTED, Table, listed, warn
@@ -24,20 +25,23 @@ LEAST_LEAD = 0.01
 
 
 def run(arguments: Namespace) -> Status:
+    check_paths([arguments.file, arguments.result], [(arguments.output, CSV)], arguments.force)
     (_by_result if arguments.result else _by_labels)(arguments)
     return Status.DONE
 
 
 def _by_result(arguments: Namespace) -> None:
     inputs.refuse(arguments, ("unlabeled", *inputs.SEARCH), "with a saved result")
-    check_paths([arguments.file, arguments.result], [(arguments.output, labelled.COMPONENTS)], arguments.force)
     result = load(arguments.result)
     if not isinstance(result, Decomposition):
         raise ValueError(f"{arguments.result} holds a single set from fit, and classify needs a decomposition.")
     with reading(arguments.file):
         table = inputs.table(arguments)
         points = _matching(table, result.columns, arguments.columns)
-    labelled.write_components(arguments.output, table, points, result.predict(points.to_numpy()), arguments.force)
+    name = labelled.component_column(table)
+    labelled.check_output(arguments.output, arguments.force, table, name)
+    labels = pd.Series(result.predict(points.to_numpy()), name=name)
+    labelled.write(arguments.output, arguments.force, table, points, labels)
 
 
 def _matching(table: Table, wanted: tuple[str, ...], chosen: list[str] | None) -> pd.DataFrame:
@@ -63,8 +67,7 @@ def _by_labels(arguments: Namespace) -> None:
         raise ValueError(f"{name!r} cannot be both a coordinate and the label.")
     typed = pd.Series(table.text(name), name=name, dtype=object)
     given, classes = _classes(typed, arguments.unlabeled)
-    kind = labelled.classified(table, points, name, given >= 0)
-    check_paths([arguments.file], [(arguments.output, kind)], arguments.force)
+    labelled.check_output(arguments.output, arguments.force, table, name)
 
     predicted, wanted = _predict(points, given, inputs.search_options(arguments, list(points)))
     if len(wanted):
@@ -77,7 +80,7 @@ def _by_labels(arguments: Namespace) -> None:
     if blanks := np.sum((given < 0) & (predicted < 0)):
         warn(f"Left {blanks:,} rows without a class: they are not finite, or the labels do not decide their class.")
     labels = typed.where(given >= 0, np.array([*classes, ""], dtype=object)[predicted])
-    labelled.write(arguments.output, kind, arguments.force, table, points, labels)
+    labelled.write(arguments.output, arguments.force, table, points, labels)
 
 
 def _predict(points: pd.DataFrame, given: np.ndarray, options: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from ..files.points import read_table
 from ..files.table import Table
 
 READING = ("variable", "transpose", "header", "delimiter", "decimal", "encoding", "comments", "format")
-SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "shapes", "method", "random_state")
+SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "shapes", "prior", "method", "random_state")
 
 
 def given(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:

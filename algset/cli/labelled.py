@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from ..files.atomic import FileKind, replacing
+from ..files.atomic import CSV, check_writable, csv_kind, replacing
 from ..files.numerals import is_number
 from ..files.table import Table
 from .outputs import redirect_as_utf8
@@ -19,44 +18,23 @@ FORMULA = re.compile(r"[-+].*[^-+\s]|[=@\t\r]", re.DOTALL)
 BLOCK = 500_000
 
 
-def _has_components(file: BinaryIO) -> bool:
-    top = _read(file, nrows=100)
-    return top.columns[-1].rstrip("_") == "component" and bool(top.iloc[:, -1].str.fullmatch(r"-1|\d+").all())
-
-
-COMPONENTS = FileKind("a table of points with their components", _has_components)
-
-
-def classified(table: Table, points: pd.DataFrame, name: str, labelled: np.ndarray) -> FileKind:
-    """The kind of file that fills the column ``name`` of this table, of which some rows are ``labelled``.
-
-    Such a file has the columns of the user's own files. So it is known by holding no row that the table lacks, and
-    more labels.
-    """
-
-    def recognises(file: BinaryIO) -> bool:
-        old, new = _read(file), pd.concat(_blocks(table, points))
-        column = as_text(name)
-        blanks = {"", *new[column][~labelled]}
-        if list(old) != list(new) or not (labelled.all() or (~old[column].isin(blanks)).sum() > labelled.sum()):
-            return False
-        old_rows, new_rows = (pd.util.hash_pandas_object(rows.drop(columns=column), index=False) for rows in (old, new))
-        return bool(old_rows.isin(new_rows).all())
-
-    return FileKind("an earlier classification of these rows", recognises)
-
-
-def write_components(path: Path | None, table: Table, points: pd.DataFrame, labels: np.ndarray, force: bool) -> None:
-    """Write the table with each row's component in a further column."""
+def component_column(table: Table) -> str:
+    """The name of the column for components, which differs from the table's own."""
     name = "component"
     while name in table.cells:
         name += "_"
-    write(path, COMPONENTS, force, table, points, pd.Series(labels, name=name))
+    return name
 
 
-def write(
-    path: Path | None, kind: FileKind, force: bool, table: Table, points: pd.DataFrame, labels: pd.Series
-) -> None:
+def check_output(path: Path | None, force: bool, table: Table, name: str) -> None:
+    """Refuse, before the work starts, to replace a file that has other columns than the table with ``name``."""
+    if path is not None:
+        names = dict.fromkeys(map(as_text, [*table.cells, name]))
+        header = pd.DataFrame(columns=list(names)).to_csv(index=False, lineterminator="\n")
+        check_writable(path, csv_kind(header), overwrite=force)
+
+
+def write(path: Path | None, force: bool, table: Table, points: pd.DataFrame, labels: pd.Series) -> None:
     """Write the table with the column ``labels`` in it, in UTF-8; with no path, to standard output."""
     name, cells = as_text(str(labels.name)), labels.astype(str).map(as_text)
     texts = (
@@ -68,7 +46,7 @@ def write(
         for text in texts:
             print(text, end="")
     else:
-        with replacing(path, kind, overwrite=force) as file:
+        with replacing(path, CSV, overwrite=force) as file:
             file.writelines(text.encode() for text in texts)
 
 
@@ -106,7 +84,3 @@ def _plain(cell: str, number: float) -> str:
 
 def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not is_number(cell.strip()) else cell
-
-
-def _read(file: BinaryIO, nrows: int | None = None) -> pd.DataFrame:
-    return pd.read_csv(file, dtype=object, na_filter=False, nrows=nrows, encoding="utf-8")

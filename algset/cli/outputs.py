@@ -6,24 +6,18 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from ..files.atomic import FileKind, check_writable, replacing
+from ..files.atomic import FileKind, check_writable, csv_kind, replacing, signed, signed_kind
 from ..files.geometry import MESH, check_mesh_path
 
-
-def _is_report(file: BinaryIO) -> bool:
-    is_page = file.read(15).lower() == b"<!doctype html>"
-    file.seek(max(file.seek(0, 2) - 1000, 0))
-    return is_page and b"Made by algset" in file.read()
-
-
-REPORT = FileKind("a report of algset", _is_report)
-TABLE = FileKind("a table of components", lambda file: file.read(60).startswith(b"component,points,dimension,degree,"))
+_REPORT_MARK = "report by algset"
+REPORT = signed_kind("a report", _REPORT_MARK)
+TABLE = csv_kind("component,")
 
 
 def check_paths(inputs: Iterable[Path | None], outputs: Iterable[tuple[Path | None, FileKind]], force: bool) -> None:
-    """Every output can be written, is neither an input nor another output, and replaces only its own kind of file."""
+    """Raise unless every output can be written, is no input and no other output, and may replace what is there."""
     sources, targets = list(filter(None, inputs)), [(path, kind) for path, kind in outputs if path]
     for target, kind in targets:
         if any(_is_same(source, target) for source in sources):
@@ -49,8 +43,10 @@ def reporter(path: Path | None, force: bool, source: str, options: dict[str, Any
 
     def write(result: Any, points: Any) -> None:
         page = report(result, points, source=source, options=options)
+        # The first tag is the document type, which must stay first.
+        marked = page.replace(">", f"><!-- {_REPORT_MARK} -->", 1)
         with replacing(path, REPORT, overwrite=force) as file:
-            file.write(page.encode())
+            file.write(signed(marked.encode(), _REPORT_MARK))
 
     return write
 

@@ -22,21 +22,21 @@ def run(arguments: Namespace) -> Status:
     check_paths([arguments.result], shared_outputs(arguments), arguments.force)
     write_report = reporter(arguments.report, arguments.force, arguments.result.name, {})
     result = load(arguments.result)
+    write_table(result, arguments)
     write_report(result, None)
-    write_faces(result, arguments)
+    if arguments.mesh:
+        result.write_mesh(arguments.mesh, arguments.force)
     print_result(result, arguments)
     return Status.DONE
 
 
-def write_faces(result: Decomposition | FittedSet, arguments: Namespace) -> None:
-    """Write the table of components and the mesh, if the options ask for them."""
+def write_table(result: Decomposition | FittedSet, arguments: Namespace) -> None:
+    """Write the table of components, if the options ask for it."""
     if arguments.table:
         frame = to_frame(result if isinstance(result, Decomposition) else [result], result.columns)
         frame = frame.assign(**{name: frame[name].map(as_text, na_action="ignore") for name in ("kind", "notes")})
         with replacing(arguments.table, TABLE, overwrite=arguments.force) as file:
             file.write(frame.to_csv(lineterminator="\n").encode())
-    if arguments.mesh:
-        result.write_mesh(arguments.mesh, arguments.force)
 
 
 def print_result(result: Decomposition | FittedSet, arguments: Namespace) -> None:

@@ -1,9 +1,12 @@
-"""Writing that replaces a file whole or not at all, and only a file of the kind that is being written."""
+"""Writing that replaces a file whole or not at all, and never one that may hold the user's own work."""
 
 import errno
+import filecmp
 import os
+import re
 import secrets
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,16 +14,51 @@ from typing import BinaryIO, NamedTuple
 
 # Linux's own limit on a chain of symbolic links.
 MOST_LINKS = 40
+# A file's mark and checksum lie within this many of its first bytes.
+MARK_WITHIN = 200
 
 
 class FileKind(NamedTuple):
-    """What a writer writes: its ``name`` in a message, as "a saved result", and the test of an open file for it.
+    """The files that a writer may replace: their ``name`` in a message, and a test of an open file.
 
-    The test may raise ``ValueError`` for a file that is not of the kind.
+    The test may raise ``ValueError`` for a file that is not of the kind. With ``only_if_equal``, a file that passes the
+    test must also equal the new one.
     """
 
     name: str
     recognises: Callable[[BinaryIO], bool]
+    only_if_equal: bool = False
+
+
+def csv_kind(header: str = "") -> FileKind:
+    """A CSV file cannot show who wrote its cells, so it is replaced only if nothing in it would change.
+
+    A file that does not start with the ``header`` can be refused before the work is done.
+    """
+    start = header.encode()
+    return FileKind("the same as the table to be written", lambda file: file.read(len(start)) == start, True)
+
+
+CSV = csv_kind()
+
+
+def signed(content: bytes, mark: str) -> bytes:
+    """Insert a checksum of the content after the first ``mark`` in it, which makes it nine bytes longer."""
+    return content.replace(mark.encode(), f"{mark} {zlib.crc32(content):08x}".encode(), 1)
+
+
+def signed_kind(name: str, mark: str) -> FileKind:
+    """The files that were ``signed`` with this mark and that nobody has edited since."""
+
+    def recognises(file: BinaryIO) -> bool:
+        start = file.read(MARK_WITHIN)
+        found = re.search(re.escape(mark.encode()) + rb"( [0-9a-f]{8})", start)
+        if found is None:
+            return False
+        unsigned_start = start[: found.start(1)] + start[found.end(1) :]
+        return zlib.crc32(file.read(), zlib.crc32(unsigned_start)) == int(found[1], 16)
+
+    return FileKind(f"{name} as algset wrote it", recognises)
 
 
 def check_writable(path: Path, kind: FileKind, *, overwrite: bool = False) -> None:
@@ -38,11 +76,8 @@ def check_writable(path: Path, kind: FileKind, *, overwrite: bool = False) -> No
     needed = [path] if _is_stream(path) else [target, target.parent]
     if not all(os.access(place, os.W_OK) for place in needed if place.exists()):
         raise PermissionError(errno.EACCES, "It may not be written", str(path))
-    if not overwrite and path.is_file() and path.stat().st_size and not _holds(path, kind):
-        raise FileExistsError(
-            f"{path} exists and is not {kind.name}, so it was left as it is. Choose another name, or replace it with "
-            "overwrite=True (--force on the command line)."
-        )
+    if not overwrite and _has_content(path) and not _holds(path, kind):
+        raise _refusal(path, kind)
 
 
 @contextmanager
@@ -67,9 +102,23 @@ def replacing(path: Path, kind: FileKind, *, overwrite: bool = False) -> Iterato
             yield file
             file.flush()
             os.fsync(file.fileno())
+        must_equal = kind.only_if_equal and not overwrite and _has_content(target)
+        if must_equal and not filecmp.cmp(draft, target, shallow=False):
+            raise _refusal(path, kind)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _refusal(path: Path, kind: FileKind) -> FileExistsError:
+    return FileExistsError(
+        f"{path} exists and is not {kind.name}, so it was left as it is. Choose another name, or replace it with "
+        "overwrite=True (--force on the command line)."
+    )
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def _holds(path: Path, kind: FileKind) -> bool:

@@ -11,6 +11,8 @@ POSITIONS = (("x", "y", "z"), ("easting", "northing", "elevation"), ("easting", 
 NORMALS = (("nx", "ny", "nz"), ("normalx", "normaly", "normalz"), ("xnormal", "ynormal", "znormal"))
 COLOURS = (("red", "green", "blue"), ("r", "g", "b"), ("rf", "gf", "bf"), ("rgb",), ("rgba",))
 INTENSITIES = (("intensity",), ("scalarintensity",), ("reflectance",), ("reflectivity",))
+# The columns that come from a field of three values, such as position__0000.
+VECTOR_PART = re.compile(r"(positions?|pos|points?|xyz|normals?)__000([012])$")
 IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|identifier|idx|no\.|nr\.?|unnamed: 0)|.*[a-z](ID|Id)")
 # Columns without names are judged by this many rows.
 SAMPLE = 1000
@@ -32,10 +34,35 @@ def named_coordinates(names: Sequence[str]) -> list[str]:
     return rest if len(rest) >= 3 and _groups(names, NORMALS) else list(names)
 
 
+def axis_order(names: Sequence[str]) -> list[int]:
+    """For each of x, y and z, the position of its column. Columns that are not named after axes keep their order.
+
+    Of two columns, the axis that is lacking gets the position 2.
+
+    >>> axis_order(["y", "x", "z"]), axis_order(["X (mm)", "Z (mm)"]), axis_order(["b", "a"])
+    ([1, 0, 2], [0, 2, 1], [0, 1, 2])
+    """
+    meanings = [_meaning(name) for name in names]
+    for axes in POSITIONS:
+        if len(set(meanings) & set(axes)) == len(names) > 0:
+            return [meanings.index(axis) if axis in meanings else 2 for axis in axes]
+    return [0, 1, 2]
+
+
 def _groups(names: Sequence[str], groups: Sequence[tuple[str, ...]]) -> list[list[str]]:
-    """The groups that are whole among the names. Neither case nor a unit matters: "X (mm)" and "x_m" are x."""
-    known = {name: re.sub(r"[\[(].*|[ _][cm]?m$|[\W_]", "", name.lower()) for name in names}
-    return [[name for name in names if known[name] in group] for group in groups if set(group) <= set(known.values())]
+    """The columns of each group that is whole among the names."""
+    meanings = {name: _meaning(name) for name in names}
+    present = set(meanings.values())
+    return [[name for name in names if meanings[name] in group] for group in groups if set(group) <= present]
+
+
+def _meaning(name: str) -> str:
+    """A name without its case, its unit and the groups that it lies in: "X (mm)", "x_m" and "scan/x" all mean x."""
+    name = re.sub(r"[\[(].*|[ _][cm]?m$", "", name.lower())
+    name = VECTOR_PART.sub(lambda found: f"{found[1]}.{'xyz'[int(found[2])]}", name)
+    path = [re.sub(r"[\W_]", "", part) for part in re.split(r"[/.]", name)]
+    # The x of a group "normals" is no position.
+    return f"n{path[-1]}" if path[-2:-1] in (["normal"], ["normals"]) else path[-1]
 
 
 def offered(cells: pd.DataFrame, has_names: bool, scan: bool) -> list[str]:

@@ -70,7 +70,7 @@ def test_an_example_brings_its_degree(run):
 def test_options_reach_the_search(run, search):
     calls = []
     search(lambda points, **options: calls.append((list(points), options)) or algset.decompose(points, 2))
-    known = "--n-components 2 --dimension 1 --noise .1,.2"
+    known = "--n-components 2 --dimension 1 --noise 0,2% --prior scan"
     run(f"decompose points.csv -c y,0 -d 3 {known} --terms y^2,1 --method ssc --seed 0")
     ((columns, options),) = calls
     assert (columns, str(options.pop("terms"))) == (["y", "x"], "[y**2, 1]")
@@ -78,7 +78,8 @@ def test_options_reach_the_search(run, search):
         "degree": 3,
         "n_components": 2,
         "dimension": 1,
-        "noise": [0.1, 0.2],
+        "noise": [0, "2%"],
+        "prior": "scan",
         "method": "ssc",
         "random_state": 0,
     }
@@ -241,11 +242,14 @@ def test_a_mistake_gets_a_message(run, line, status, words):
         ("--labels out --report ./out", "Two outputs"),
         ("--save absent/result", "folder does not exist"),
         ("--labels .", "is a folder"),
+        ("--labels other.csv", "--force"),
+        ("--table other.csv", "--force"),
     ],
 )
 def test_outputs_are_checked_before_the_search(run, search, outputs, words):
     search(lambda *_, **__: pytest.fail("The search ran."))
     os.link("points.csv", "link.csv")
+    write("other.csv")
     assert words in run(f"decompose points.csv {outputs}").err
 
 
@@ -268,6 +272,26 @@ def test_an_output_replaces_its_own_kind_and_other_files_only_by_force(run, line
         assert (outcome.status, "--force" in outcome.err, Path(name).read_bytes()) == (1, True, before)
     assert [run(f"{line} {name} {force}").status for force in ("--force", "")] == [0, 0]
     assert Path(name).read_bytes() != before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"decompose points.csv -d 2 {flag}" for flag in ("--labels out", "--labels out.ply", "--table out")),
+        "show result --report out",
+        "classify points.csv --result result -o out",
+        "classify few.csv --label-column kind -d 2 -o out",
+    ],
+)
+def test_an_output_that_the_user_has_corrected_is_kept(run, line):
+    write("few.csv", kind=["a", *[None] * 298, "b"])
+    run("decompose points.csv -d 2 --save result")
+    assert run(line).status == 0
+    path = Path(line.split()[-1])
+    corrected = path.read_bytes()[:-2] + b"7\n"
+    path.write_bytes(corrected)
+    outcome = run(line)
+    assert (outcome.status, "--force" in outcome.err, path.read_bytes()) == (1, True, corrected)
 
 
 @pytest.mark.parametrize("classes", [("1.1", "1.10"), ("007", "7"), ("None", "NA"), ("+", "-")], ids="/".join)
