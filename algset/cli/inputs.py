@@ -5,7 +5,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from ..files.points import read_table
+import pandas as pd
+
+from ..files.points import read_table, reading
 from ..files.table import Table
 
 READING = ("variable", "transpose", "header", "delimiter", "decimal", "encoding", "comments", "format")
@@ -34,7 +36,14 @@ def refuse(arguments: Namespace, names: Sequence[str], reason: str) -> None:
         raise ValueError(f"{flag} has no effect {reason}.")
 
 
+def frame(arguments: Namespace) -> pd.DataFrame:
+    """The columns of the command's file that ``--columns`` lists, or else all, with text, dates and gaps kept."""
+    with reading(arguments.file):
+        return table(arguments).frame(arguments.columns)
+
+
 def table(arguments: Namespace) -> Table:
+    """Read the command's file, or standard input if its name is a dash."""
     source = sys.stdin.buffer if str(arguments.file) == "-" else arguments.file
     return read_table(source, **given(arguments, READING))
 

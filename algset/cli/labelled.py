@@ -1,6 +1,5 @@
 """The user's table with a column of labels, as CSV."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,12 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..files.atomic import CSV, check_writable, csv_kind, replacing
-from ..files.numerals import is_number
 from ..files.table import Table
+from ..files.typed import as_text
 from .outputs import redirect_as_utf8
 
-# A spreadsheet takes such a cell for a formula, unless it is a number.
-FORMULA = re.compile(r"[-+].*[^-+\s]|[=@\t\r]", re.DOTALL)
 # Rows are turned into text about this many cells at a time.
 BLOCK = 500_000
 
@@ -59,18 +56,16 @@ def _blocks(table: Table, points: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """The table's cells as text, some rows at a time, and indexed by position."""
     step = BLOCK // table.cells.shape[1] + 1
     for start in range(0, len(points), step):
-        part, columns = table.rows(slice(start, start + step)), {}
-        for name, column in part.cells.items():
-            cells = part.text(name)
+        rows, columns = slice(start, start + step), {}
+        for name, column in table.cells.items():
+            cells = table.text(name, rows)
             if name in points:
-                cells = list(map(_plain, cells, points[name].iloc[start : start + step].tolist()))
+                cells = list(map(_plain, cells, points[name].iloc[rows].tolist()))
             elif column.dtype.kind == "f":
-                cells = [
-                    _plain(cell, number) if "," in cell else cell
-                    for cell, number in zip(cells, column.tolist(), strict=True)
-                ]
+                numbers = zip(cells, column.iloc[rows].tolist(), strict=True)
+                cells = [_plain(cell, number) if "," in cell else cell for cell, number in numbers]
             columns[as_text(name)] = cells if name in points else list(map(as_text, cells))
-        yield pd.DataFrame(columns, pd.RangeIndex(start, start + len(part.cells)), dtype=object)
+        yield pd.DataFrame(columns, pd.RangeIndex(len(points))[rows], dtype=object)
 
 
 def _plain(cell: str, number: float) -> str:
@@ -80,7 +75,3 @@ def _plain(cell: str, number: float) -> str:
     except ValueError:
         is_plain = False
     return cell if is_plain else "" if np.isnan(number) else repr(number)
-
-
-def as_text(cell: str) -> str:
-    return f"'{cell}" if FORMULA.match(cell) and not is_number(cell.strip()) else cell

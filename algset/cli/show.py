@@ -10,10 +10,10 @@ import numpy as np
 from ..equations.notation import as_json
 from ..files import load
 from ..files.atomic import replacing
+from ..files.typed import as_text
 from ..results import Decomposition, FittedSet
 from ..results.frame import to_frame
 from ..results.summary import summarise
-from .labelled import as_text
 from .outputs import TABLE, check_paths, redirect_as_utf8, reporter, shared_outputs
 from .status import Status
 

@@ -1,5 +1,6 @@
 """Files of named arrays: NumPy, MATLAB and HDF5."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, BinaryIO
 
@@ -7,13 +8,18 @@ import numpy as np
 import pandas as pd
 
 from ..extras import needs
-from .table import Table, is_transposed, listed, named, native, warn
+from .table import Table, field_columns, from_columns, is_transposed, listed, named, native, warn
 
 MATLAB_NUMBERS = {
     b"double",
     b"single",
     *(f"{sign}int{bits}".encode() for sign in ("", "u") for bits in (8, 16, 32, 64)),
 }
+# The attributes by which the CF conventions pack numbers and mark missing ones.
+PACKING = (
+    *("scale_factor", "add_offset", "_Unsigned"),
+    *("_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"),
+)
 
 
 def read_numpy(file: BinaryIO, *, variable: str | None = None, transpose: bool | None = None) -> Table:
@@ -38,11 +44,7 @@ def read_matlab(file: BinaryIO, *, variable: str | None = None, transpose: bool 
     from scipy.io import matlab
 
     if matlab.matfile_version(file)[0] < 2:
-        masks = {name for name, _, kind in matlab.whosmat(file) if kind == "logical"}
-        leaves = _leaves(matlab.loadmat(file, simplify_cells=True))
-        return _from_variables(
-            {name: a.astype(bool) if name in masks and a.ndim else a for name, a in leaves}, variable, transpose
-        )
+        return _from_variables(_matlab_variables(file), variable, transpose)
     with needs("hdf5", "Reading MATLAB 7.3 files"):
         import h5py
     with h5py.File(file) as content:
@@ -64,7 +66,22 @@ def read_hdf5(file: BinaryIO, *, variable: str | None = None, transpose: bool | 
 def _datasets(content: Any) -> dict[str, Any]:
     items: dict[str, Any] = {}
     content.visititems(items.__setitem__)
-    return {name: item for name, item in items.items() if getattr(item, "shape", None) is not None}
+    datasets = {name: item for name, item in items.items() if getattr(item, "shape", None) is not None}
+    # NetCDF stores a dimension without values as a dataset of zeros.
+    return {name: item for name, item in datasets.items() if "not a netCDF variable" not in str(item.attrs.get("NAME"))}
+
+
+def _matlab_variables(file: BinaryIO) -> dict[str, np.ndarray]:
+    """The variables of a MAT file before version 7.3, which stores logical arrays as bytes."""
+    from scipy.io import loadmat
+
+    stored = dict(_leaves(loadmat(file, simplify_cells=True)))
+    if all(array.dtype != np.uint8 for array in stored.values()):
+        return stored
+    # Only mat_dtype tells logical arrays from bytes. It also drops imaginary parts, so nothing else is taken from it.
+    with warnings.catch_warnings(action="ignore", category=np.exceptions.ComplexWarning):
+        typed = _leaves(loadmat(file, simplify_cells=True, mat_dtype=True))
+        return stored | {name: array for name, array in typed if array.dtype == bool}
 
 
 def _matlab_array(dataset: Any) -> np.ndarray:
@@ -90,14 +107,29 @@ def _leaves(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 
 
 def _loaded(stored: Any) -> np.ndarray:
-    """An array or a dataset in memory, with NaN for the value that the dataset says means no data."""
-    array, fill = native(np.asarray(stored)), getattr(stored, "attrs", {}).get("_FillValue")
-    return array if fill is None or array.dtype.kind not in "iuf" else np.where(array == fill, np.nan, array)
+    """An array or an HDF5 dataset in memory. A dataset is unpacked by the CF conventions, with NaN for no data."""
+    array, attributes = native(np.asarray(stored)), getattr(stored, "attrs", {})
+    packing = {name: attributes[name] for name in PACKING if name in attributes}
+    if not packing or array.dtype.kind not in "iuf":
+        return array
+    with needs("hdf5", "Reading packed HDF5 datasets"):
+        import xarray
+    # Attributes in single precision would have the values unpacked in single precision too.
+    packing |= {name: np.asarray(packing[name], float) for name in ("scale_factor", "add_offset") if name in packing}
+    packing |= {"_Unsigned": np.bytes_(packing["_Unsigned"]).decode()} if "_Unsigned" in packing else {}
+    packed = xarray.Dataset({"values": ([f"axis{axis}" for axis in range(array.ndim)], array, packing)})
+    with warnings.catch_warnings(action="ignore", category=xarray.SerializationWarning):
+        values = xarray.decode_cf(packed)["values"].to_numpy()
+    # xarray leaves the valid range, which is stated in packed values, to its user.
+    low, high = packing.get("valid_range", (packing.get("valid_min", -np.inf), packing.get("valid_max", np.inf)))
+    is_invalid = (array < low) | (array > high)
+    return np.where(is_invalid, np.nan, values) if is_invalid.any() and "_Unsigned" not in packing else values
 
 
 def _cells(array: np.ndarray, transpose: bool | None) -> pd.DataFrame:
-    if array.dtype.names and array.ndim == 1:
-        return named(pd.DataFrame(native(array)), array.dtype.names)
+    if array.dtype.names and array.size == max(array.shape, default=1):
+        array = array.ravel()
+        return from_columns(field_columns("", array))
     if array.ndim not in (1, 2):
         raise ValueError(f"the array has shape {array.shape}, and points are a table: (points, coordinates).")
     array = native(array[:, None] if array.ndim == 1 else array)
@@ -105,10 +137,16 @@ def _cells(array: np.ndarray, transpose: bool | None) -> pd.DataFrame:
 
 
 def _from_variables(arrays: Mapping[str, Any], variable: str | None, transpose: bool | None) -> Table:
-    """The one matrix among the variables, with the vectors that are as long as it offered as further columns."""
+    """The one matrix among the variables, with the vectors that are as long as it offered as further columns.
+
+    ``variable`` names that matrix, or else a group or structure to which the search is confined.
+    """
     inventory = ", ".join(f"{name!r} {array.shape}" for name, array in arrays.items()) or "none"
     if variable is not None and variable not in arrays:
-        raise ValueError(f"it has no variable {variable!r}. Its variables are {inventory}.")
+        members = {name: array for name, array in arrays.items() if name.startswith((f"{variable}/", f"{variable}."))}
+        if not members:
+            raise ValueError(f"it has no variable {variable!r}. Its variables are {inventory}.")
+        return _from_variables(members, None, transpose)
     vectors = {
         name: array
         for name, array in arrays.items()
@@ -118,10 +156,11 @@ def _from_variables(arrays: Mapping[str, Any], variable: str | None, transpose: 
         name for name, array in arrays.items() if name not in vectors and array.size > 1 and array.dtype.kind in "iufcV"
     ]
     chosen = matrices if variable is None else [variable]
+    lengths = {vector.size for vector in vectors.values()}
     if len(chosen) == 1:
         cells = _cells(_loaded(arrays[chosen[0]]), transpose)
         count = len(cells)
-    elif not chosen and len(lengths := {vector.size for vector in vectors.values()}) == 1:
+    elif not chosen and len(lengths) == 1:
         cells, count = pd.DataFrame(), lengths.pop()
     else:
         raise ValueError(f"set the option 'variable' to the one that holds the points. Its variables are {inventory}.")
@@ -129,7 +168,8 @@ def _from_variables(arrays: Mapping[str, Any], variable: str | None, transpose: 
     further = {
         name: _loaded(vector).ravel() for name, vector in vectors.items() if vector.size == count and name not in chosen
     }
-    if variable is None and (unused := [name for name in arrays if name not in (*chosen, *further)]):
+    unused = [name for name in arrays if name not in (*chosen, *further)]
+    if variable is None and unused:
         warn(f"Left out the variables {listed(unused)}. The option 'variable' chooses.")
     joined = pd.concat([cells, pd.DataFrame(further)], axis="columns")
     joined = named(joined, list(joined.columns))

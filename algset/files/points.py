@@ -60,24 +60,72 @@ def read_points(
     comments: bool | None = None,
     format: str | None = None,
 ) -> pd.DataFrame:
-    """The points in a file, as a frame of floats that ``decompose`` and ``fit`` take directly.
+    """Read the points in a file, as a frame of floats that ``decompose`` and ``fit`` take directly.
 
-    ``path`` is a file's name, a folder of Parquet files or an open file. The suffix, or else ``format``, gives the
-    format: CSV, TSV, XYZ or PTS text, xlsx, NPY, NPZ, MAT, HDF5, Parquet, PLY, PCD, LAS, OBJ, STL or OFF, perhaps
-    compressed as .gz, .bz2, .xz or .zip. Rows keep their order, and a missing value is NaN. A warning names whatever
-    is left out, and an ambiguous file raises ``ValueError``.
+    Rows keep their order, and a missing value is NaN. A warning names whatever is left out. The options are needed only
+    where the file is ambiguous, and the error then names the one that decides.
 
-    ``columns`` lists names, or positions from 0. The default is x, y and z of a scan, and otherwise all that hold
-    numbers; columns without names are x0, x1, …. ``variable`` picks an array of an NPZ, MAT or HDF5 file, or a sheet.
-    ``transpose`` says whether the points are in columns; by default they are in a nameless table over three times
-    wider than tall. ``header`` (whether the first row holds names, or the number of the line that does), ``delimiter``
-    (" " for any white space), ``decimal`` and ``comments`` (whether #, % and // start them) are read from the text
-    unless given, and ``encoding`` is UTF-8 unless given.
+    Parameters
+    ----------
+    path : str, path or open file
+        A file of delimited text (CSV, TSV, XYZ, PTS), or an xlsx, NPY, NPZ, MAT, HDF5, Parquet, PLY, PCD, LAS, OBJ, STL
+        or OFF file, perhaps compressed as .gz, .bz2, .xz or .zip; or a folder of Parquet files. The suffix gives the
+        format, and an open file without one is taken for delimited text.
+    columns : sequence of str or int, optional
+        The coordinates, by name or by position from 0. By default they are x, y and z of a scan, and otherwise all
+        columns of numbers but identifiers. Columns without names are ``x0``, ``x1`` and so on.
+    variable : str, optional
+        The sheet of a workbook, or the array, group or structure of an NPZ, HDF5 or MAT file.
+    transpose : bool, optional
+        Whether each column is a point. By default it is in a table without names that is over three times wider
+        than tall.
+    header : bool or int, optional
+        Whether the first row names the columns, or the number of the line that does, from 1.
+    delimiter : str, optional
+        The character between cells, where ``" "`` stands for any white space.
+    decimal : {".", ","}, optional
+        The decimal mark. The other mark may group thousands.
+    encoding : str, optional
+        The encoding of a text file, which is UTF-8 by default.
+    comments : bool, optional
+        Whether lines that start with ``#``, ``%`` or ``//`` are comments, as they are by default.
+    format : str, optional
+        A suffix such as ``"ply"``, for a file whose name has none or a wrong one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each point and a column of floats for each coordinate. The columns' names become the variables of
+        the equations.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged or ambiguous, or a cell of a coordinate is not a number.
+    ModuleNotFoundError
+        If the format needs an extra that is not installed.
+
+    Examples
+    --------
+    >>> import io
+    >>> read_points(io.StringIO("time;east;north\\n0;0,5;1,25\\n1;0,75;2,5"), columns=["east", "north"])
+       east  north
+    0  0.50   1.25
+    1  0.75   2.50
     """
     options = {"variable": variable, "transpose": transpose, "header": header, "comments": comments}
     with reading(path):
         table = read_table(path, format, delimiter=delimiter, decimal=decimal, encoding=encoding, **options)
         return table.points([columns] if isinstance(columns, str | int) else columns)
+
+
+def read_frame(source: Source, columns: Sequence[str | int] | None = None, **options: Any) -> pd.DataFrame:
+    """Read a whole table: numbers as floats, gaps as NaN, and text, dates and logical values as the file has them.
+
+    The arguments are those of ``read_points``. The index of a text file or a sheet holds each row's line.
+    """
+    with reading(source):
+        return read_table(source, **options).frame(columns)
 
 
 def read_table(source: Source, format: str | None = None, **options: Any) -> Table:
@@ -91,9 +139,13 @@ def read_table(source: Source, format: str | None = None, **options: Any) -> Tab
             if suffix not in READERS:
                 raise ValueError(f"its name must end in one of {' '.join(READERS)}, or set the option 'format'.")
             reader, applicable = READERS[suffix]
-            if foreign := given.keys() - applicable:
+            foreign = given.keys() - applicable
+            if foreign:
                 raise ValueError(f"the option {min(foreign)!r} does not apply to {suffix} files.")
-            return reader(file, **given)
+            table = reader(file, **given)
+            if table.cells.empty:
+                raise ValueError("it holds no points.")
+            return table
     except (ValueError, ImportError, MemoryError, Warning):
         raise
     except Exception as error:  # Each library has its own ways to fail on a damaged file.
@@ -151,7 +203,8 @@ def _open(source: Source, format: str | None, opened: ExitStack) -> tuple[Any, s
         file = opened.enter_context(name.open("rb"))
         file = file if file.seekable() else io.BytesIO(file.read())
 
-    if decompress := DECOMPRESSORS.get(name.suffix.lower()):
+    decompress = DECOMPRESSORS.get(name.suffix.lower())
+    if decompress:
         file, name = opened.enter_context(decompress(file)), name.with_suffix("")
     elif name.suffix.lower() == ".zip":
         archive = opened.enter_context(zipfile.ZipFile(file))

@@ -11,18 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ..extras import needs
-from .table import Table, named, native, warn
+from .table import Table, field_columns, from_columns, warn
 
 
 def scan_table(fields: Iterable[tuple[str, np.ndarray]], count: int) -> Table:
-    """The fields of ``count`` points. One of several values, as h, gives the columns h__0000, h__0001, …."""
-    columns = []
+    """A table of the fields of ``count`` points, whose coordinates are x, y and z."""
+    columns: list[tuple[str, np.ndarray]] = []
     for name, field in fields:
         if len(field) != count:
             raise ValueError(f"its header announces {count:,} points, and it holds {len(field):,}.")
-        parts = native(field[:, None] if field.ndim == 1 else field).T
-        columns += [(name if len(parts) == 1 else f"{name}__{j:04d}", part) for j, part in enumerate(parts)]
-    cells = named(pd.DataFrame(dict(enumerate(column for _, column in columns))), [name for name, _ in columns])
+        columns += field_columns(name, field)
+    cells = from_columns(columns)
     return Table(cells).offering(name for name in cells if name.lower() in ("x", "y", "z"))
 
 
@@ -55,7 +54,9 @@ def read_las(file: BinaryIO) -> Table:
     fields = {name: np.asarray(scan[name]) for name in ("x", "y", "z", *others)}
     for record in scan.header.vlrs.get("ExtraBytesVlr"):
         for extra in record.extra_bytes_structs:
-            if extra.no_data is not None and (name := extra.format_name()) in fields:
+            name = extra.format_name()
+            # Type 0 is undocumented bytes. Their number stands where other types have the flag for a no-data value.
+            if extra.data_type != 0 and extra.no_data is not None and name in fields:
                 fields[name] = np.where(scan.points.array[name] == extra.no_data, np.nan, fields[name])
     table, withheld = scan_table(fields.items(), count), fields["withheld"].astype(bool)
     if withheld.any():

@@ -1,20 +1,21 @@
 """Everything that a file holds, and the choice of coordinates from it."""
 
 import inspect
+import re
 import traceback
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .coordinates import is_identifier, named_coordinates
-from .numerals import EXACT
 
 # A message lists at most this many names.
 MOST_LISTED = 12
@@ -22,34 +23,32 @@ MOST_LISTED = 12
 WIDE = 3
 # With float first, which is far quicker to test for than the abstract class.
 REAL = (float, Real, Decimal)
+# Floats hold every integer up to this one.
+EXACT = 2.0**53
+# About this many cells decide whether a column of mixed cells holds numbers.
+SAMPLE = 1000
+ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """The ``cells`` of a file, with distinct column names. The index, named line or row, says where each row stood.
 
-    ``coordinates`` names the columns that may be a point's position, if the format rules out others. ``typed`` holds
-    the cells of a text file or a sheet as they stand there. ``withheld`` marks the rows that the file disowns.
+    ``coordinates`` names the columns that may be a point's position, if the format rules out others. ``withheld`` marks
+    the rows that the file disowns.
     """
 
     cells: pd.DataFrame
     coordinates: tuple[str, ...] | None = None
-    typed: np.ndarray | None = None
     withheld: np.ndarray | None = None
 
     def offering(self, names: Iterable[str]) -> "Table":
         """The table with only these columns as its default coordinates."""
         return replace(self, coordinates=tuple(names))
 
-    def rows(self, positions: slice | np.ndarray) -> "Table":
-        typed, withheld = (None if part is None else part[positions] for part in (self.typed, self.withheld))
-        return replace(self, cells=self.cells.iloc[positions], typed=typed, withheld=withheld)
-
-    def text(self, name: str) -> list[str]:
-        """A column as the file spells it. A missing value of a binary format is blank."""
-        if self.typed is not None:
-            return self.typed[:, self.cells.columns.get_loc(name)].tolist()
-        column = self.cells[name]
+    def text(self, name: str, rows: slice | np.ndarray = ALL) -> list[str]:
+        """Some rows of a column as the file spells them. A missing value of a binary format is blank."""
+        column = self.cells[name].iloc[rows]
         # Whole numbers are often stored as floats only because some are missing.
         if column.dtype.kind == "f":
             return ["" if pd.isna(cell) else str(cell).removesuffix(".0") for cell in column.array]
@@ -69,29 +68,83 @@ class Table:
 
     def points(self, columns: Sequence[str | int] | None = None, besides: str | None = None) -> pd.DataFrame:
         """The chosen columns as floats; by default the coordinates, ``besides`` one column that has another use."""
-        if self.cells.empty:
-            raise ValueError("it holds no points.")
-        names = self._default(besides) if columns is None else [self.name(column) for column in columns]
-        if not names or len(set(names)) < len(names):
-            raise ValueError(f"the option 'columns' must name one or more columns, each once, not {columns!r}.")
-        points = pd.DataFrame({name: _floats(self.cells[name]) for name in names})
-        if self.withheld is not None:
-            points[self.withheld] = np.nan
+        points = self._floats(self._default(besides) if columns is None else self._chosen(columns))
+        for name in points:
+            self._check_integers(name, points[name].to_numpy())
         if columns is None:
             self._explain(points, besides)
-        return points
+        return points.reset_index(drop=True)
+
+    def frame(self, columns: Sequence[str | int] | None = None) -> pd.DataFrame:
+        """The chosen columns, by default all. Those of numbers become floats, and the others stay as they are."""
+        cells = self.cells if columns is None else self.cells[self._chosen(columns)]
+        floats = self._floats([name for name in cells if self.is_numeric(name)])
+        return pd.DataFrame({name: floats.get(name, column) for name, column in cells.items()})
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether a column is meant to hold numbers. A few misspelt cells do not make it a column of text."""
+        column = self.cells[name]
+        if column.dtype.kind != "O":
+            return column.dtype.kind in "iufc" and bool(column.notna().any())
+        sample = column.iloc[:: len(column) // SAMPLE + 1].dropna()
+        if sample.empty:
+            sample = column.dropna().iloc[:SAMPLE]
+        return 2 * sum(map(self._is_number, sample.tolist())) >= max(len(sample), 1)
+
+    def _is_number(self, cell: object) -> bool:
+        return isinstance(cell, REAL) and not isinstance(cell, bool)
+
+    def _numbers(self, names: list[str]) -> pd.DataFrame:
+        """These columns as floats, with NaN for each cell that is no number."""
+        return pd.DataFrame({name: real_cells(self.cells[name]) for name in names}, self.cells.index)
+
+    def _floats(self, names: list[str]) -> pd.DataFrame:
+        """These columns as floats. A cell that is neither a number nor missing raises ``ValueError``."""
+        floats = self._numbers(names)
+        for name in names:
+            column = self.cells[name]
+            wrong = column[floats[name].isna() & column.notna()]
+            if len(wrong):
+                raise ValueError(
+                    f"{column.index.name or 'row'} {wrong.index[0]} has {wrong.iloc[0]!r:.60} in column {name!r}, "
+                    "which is not a number. Correct it, or leave the column out with the option 'columns'."
+                )
+        if self.withheld is not None:
+            floats[self.withheld] = np.nan
+        return floats
+
+    def _check_integers(self, name: str, floats: np.ndarray) -> None:
+        """Floats round integers above 2⁵³, such as long identifiers and times in nanoseconds."""
+        large = np.abs(floats) >= EXACT
+        if not large.any():
+            return
+        integers = {int(cell) for cell in self.text(name, large) if re.fullmatch(r"\s*[-+]?\d{1,300}\s*", cell)}
+        rounded = [integer for integer in integers if float(integer) != integer]
+        if rounded:
+            cause = f"column {name!r} holds integers above 2^53, such as {min(rounded)}"
+            advice = "Subtract a common offset, or leave the column out with the option 'columns'."
+            if len(set(map(float, integers))) < len(integers):
+                raise ValueError(f"{cause}, and different ones would become the same float. {advice}")
+            warn(f"The {cause}, which lose their last digits as floats. {advice}")
+
+    def _chosen(self, columns: Sequence[str | int]) -> list[str]:
+        names = [self.name(column) for column in columns]
+        if not names or len(set(names)) < len(names):
+            raise ValueError(f"the option 'columns' must name one or more columns, each once, not {columns!r}.")
+        return names
 
     def _default(self, besides: str | None) -> list[str]:
-        names = [name for name in self.coordinates or self.cells if name != besides and _is_numeric(self.cells[name])]
+        names = [name for name in self.coordinates or self.cells if name != besides and self.is_numeric(name)]
         if not names:
             raise ValueError(f"none of its columns holds numbers. They are {listed(self.cells)}.")
         measured = [name for name in names if not is_identifier(self.cells[name])]
         return named_coordinates(measured if len(measured) > 1 else names)
 
     def _explain(self, points: pd.DataFrame, besides: str | None) -> None:
-        if left := [name for name in self.cells if name != besides and name not in points]:
+        left = [name for name in self.cells if name != besides and name not in points]
+        if left:
             warn(f"Took {listed(points)} as coordinates, and left out {listed(left)}. The option 'columns' chooses.")
-        whole = points.columns[~(np.modf(points.to_numpy())[0] ** 2 > 0).any(axis=0)]
+        whole = [name for name in points if not (np.abs(points[name] - np.rint(points[name])) > 0).any()]
         if 0 < len(whole) < points.shape[1] and not {name.lower() for name in points} <= set("xyz"):
             warn(
                 f"Took {listed(whole)} as coordinates, though they hold only whole numbers, as identifiers and labels "
@@ -128,9 +181,32 @@ def named(cells: pd.DataFrame, names: Sequence[object] = ()) -> pd.DataFrame:
 def is_transposed(shape: tuple[int, ...], transpose: bool | None) -> bool:
     """Whether a table without names has a point in each column."""
     rows, columns = shape
-    if transpose is None and (transpose := 1 < rows < columns / WIDE):
+    if transpose is None and 1 < rows < columns / WIDE:
         warn(f"Took each column of the {rows} × {columns:,} table as a point. The option 'transpose' chooses.")
+        return True
     return bool(transpose)
+
+
+def field_columns(name: str, field: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """The named columns of a field that has one entry for each point.
+
+    A field h of several values gives h__0000, h__0001, …, and a field p of records gives p.x, p.y, ….
+    """
+    if field.ndim > 1:
+        parts = field.reshape(len(field), np.prod(field.shape[1:])).T
+        for position, part in enumerate(parts):
+            yield from field_columns(name if len(parts) == 1 else f"{name}__{position:04d}", part)
+    elif field.dtype.names:
+        for inner in field.dtype.names:
+            yield from field_columns(f"{name}.{inner}" if name else inner, field[inner])
+    else:
+        yield name, native(field)
+
+
+def from_columns(columns: Iterable[tuple[str, Any]]) -> pd.DataFrame:
+    """A frame of these named columns, whose names may repeat."""
+    pairs = list(columns)
+    return named(pd.DataFrame(dict(enumerate(column for _, column in pairs))), [name for name, _ in pairs])
 
 
 def native(array: np.ndarray) -> np.ndarray:
@@ -138,40 +214,10 @@ def native(array: np.ndarray) -> np.ndarray:
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    """Whether a column is meant to hold numbers; a few misspelt cells do not make it a column of text."""
-    return column.dtype.kind not in "bmM" and 2 * numbers(column).count() >= max(column.count(), 1)
-
-
-def numbers(column: pd.Series) -> pd.Series:
-    """The column with NaN for whatever is no number. Text stays text: only its reader knows the decimal mark."""
-    if column.dtype.kind != "O":
-        return column
-    real = [np.nan if isinstance(cell, str) or not isinstance(cell, REAL) else cell for cell in column.tolist()]
-    return pd.Series(np.array(real, dtype=float), column.index)
-
-
-def _floats(column: pd.Series) -> np.ndarray:
+def real_cells(column: pd.Series) -> np.ndarray:
+    """A column as floats, with NaN for text and whatever else is no real number."""
     if column.dtype.kind in "cmM":
         raise ValueError(f"column {column.name!r} holds {column.dtype} values, and coordinates must be real numbers.")
-    parsed = numbers(column)
-    if len(wrong := column[parsed.isna() & column.notna()]):
-        raise ValueError(
-            f"{column.index.name or 'row'} {wrong.index[0]} has {wrong.iloc[0]!r:.60} in column {column.name!r}, "
-            "which is not a number. Correct it, or leave the column out with the option 'columns'."
-        )
-    floats = parsed.to_numpy(dtype=float, na_value=np.nan)
-    if column.dtype.kind != "f":
-        _check_integers(column[np.abs(floats) >= EXACT])
-    return floats
-
-
-def _check_integers(large: pd.Series) -> None:
-    """Floats round integers above 2⁵³, such as long identifiers and times in nanoseconds."""
-    integers = {cell for cell in large.tolist() if isinstance(cell, int)}
-    if rounded := [integer for integer in integers if float(integer) != integer]:
-        cause = f"column {large.name!r} holds integers above 2^53, such as {min(rounded)}"
-        advice = "Subtract a common offset, or leave the column out with the option 'columns'."
-        if len(set(map(float, integers))) < len(integers):
-            raise ValueError(f"{cause}, and different ones would become the same float. {advice}")
-        warn(f"The {cause}, which lose their last digits as floats. {advice}")
+    if column.dtype.kind != "O":
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    return np.array([np.nan if isinstance(cell, str) or not isinstance(cell, REAL) else cell for cell in column], float)

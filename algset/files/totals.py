@@ -1,99 +1,97 @@
-"""Rows that count or sum up a table's other rows, and so are no points."""
+"""Rows that sum up a table's other rows, and so are no points. Such a row must both say so and be so."""
 
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from .table import Table, listed, numbers, warn
+from .table import listed, warn
 
 TOTAL = re.compile(
     r"\W*(grand |sub-? ?|zwischen|gesamt)?(total[es]?|totaal|sum|summe|somme|suma|gesamt|σ|合计|合計)\b", re.I
 )
-STATISTIC = re.compile(
-    r"\W*(mean|average|avg|median|min|max|minimum|maximum|count|sd|st\.? ?dev|std( ?dev)?)\W*$", re.I
-)
-# A table has at most this many rows of totals and statistics at its foot.
+STATISTICS: dict[str, Callable[..., np.ndarray]] = {
+    "mean|average|avg": np.nanmean,
+    "median": np.nanmedian,
+    "min(imum)?": np.nanmin,
+    "max(imum)?": np.nanmax,
+    "count": lambda values, axis: np.isfinite(values).sum(axis),
+    r"sd|st\.? ?dev|std( ?dev)?": lambda values, axis: np.nanstd(values, axis, ddof=1),
+}
+# Statistics are sought in this many last rows.
 FOOT = 8
-# And at most this many subtotals.
-MOST_TOTALS = 100
-# With fewer rows above it, a row may be their sum by chance.
-LEAST_SUMMED = 4
+# A total of rounded cells differs from their sum by about this share at most.
+ROUNDING = 1e-3
 
 
-def without_counts(rows: Iterator[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """The rows but for the lines that count the points of each scan."""
-    announced = found = 0
-    for line, cells in rows:
-        if len(cells) == 1 and cells[0].strip().isdecimal():
-            announced += int(cells[0])
-        elif line == 1 and cells[0].lower() == "ncols":
-            raise ValueError("it is an Esri grid of heights, and not a list of points. Export it as XYZ.")
-        else:
-            found += bool(announced)
-            yield line, cells
-    # A header or, in chemists' XYZ files, a title may follow the count.
-    if not announced <= found <= announced + 1:
-        warn(f"The file announces {announced:,} points, and holds {found:,}. It may be cut short or damaged.")
-
-
-def without_totals(table: Table) -> Table:
-    """The table without the rows of totals or statistics at its foot, and the totals within it that add up."""
-    cells = table.cells
-    if len(cells) < 3 or cells.shape[1] > 1000:
-        return table
-    labels = _labels(cells)
-    if not (labels or _is_sum(cells)):
-        return table
-    values = np.column_stack([numbers(cells[name]).to_numpy(float, na_value=np.nan) for name in cells])
-    plain = np.ones(len(cells), bool)
-    plain[list(labels)] = False
-    foot = np.flatnonzero(plain).max(initial=-1) + 1
-    # Max may be a name and "average" a grade, so such a foot needs a total, or a value that bears it out.
-    is_foot = foot > 1 and any(
-        TOTAL.match(labels[row]) or _is_statistic(values[row], values[plain]) for row in range(foot, len(cells))
-    )
-    found, categories, start = {} if labels else {len(cells) - 1: "the sums of the rows above"}, set(), 0
-    for row, label in sorted(labels.items()):
-        groups = (values[start:row], values[plain]) if TOTAL.match(label) else ()
-        adds_up = any(_agree(values[row], np.nansum(group, axis=0)) for group in groups)
-        if adds_up or (is_foot and row >= foot and label not in categories):
-            found[row], start = label, row + 1
-        else:
-            categories.add(label)
-    if found:
-        lines = listed(cells.index[list(found)].tolist())
-        warn(f"Left out {listed(found.values())} on line {lines}: totals and statistics are no points.")
-    return table.rows(np.delete(np.arange(len(cells)), list(found))) if found else table
+def summary_rows(cells: pd.DataFrame, numeric: list[str], parse: Callable[[pd.Series], np.ndarray]) -> np.ndarray:
+    """Mark the rows of totals and statistics, and warn of them. ``parse`` gives a ``numeric`` column as floats."""
+    found, labels = np.zeros(len(cells), bool), _labels(cells)
+    if not (labels and numeric):
+        return found
+    values = np.column_stack([parse(cells[name]) for name in numeric])
+    totals = np.array([row for row, label in labels.items() if TOTAL.match(label)], int)
+    statistics = sorted(labels.keys() - set(totals))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Columns may be empty or infinite.
+        found[totals] = _are_totals(values, totals, statistics)
+        others = np.delete(values, [*np.flatnonzero(found), *statistics], axis=0)
+        for row in statistics:
+            found[row] = len(others) > 1 and _is_statistic(labels[row], values[row], others)
+    if found.any():
+        words, lines = [labels[row] for row in np.flatnonzero(found)], cells.index[found].tolist()
+        warn(f"Left out {listed(words)} on line {listed(lines)}: totals and statistics are no points.")
+    last = len(cells) - 1
+    if last in totals and not found[last]:
+        warn(f"Kept {labels[last]!r} on line {cells.index[last]} as a point, since it is not the sum of the others.")
+    return found
 
 
 def _labels(cells: pd.DataFrame) -> dict[int, str]:
-    """By position, the rows that a word marks. A word that many rows have is a category."""
+    """The words that call a row a total or a statistic, by the row's position in ascending order."""
     labels: dict[int, str] = {}
-    for _, column in cells.select_dtypes(exclude="number").items():
-        marked = {
-            row: cell
-            for row, cell in enumerate(column.tolist())
-            if isinstance(cell, str) and (TOTAL.match(cell) or (row >= len(cells) - FOOT and STATISTIC.match(cell)))
-        }
-        if len(marked) <= max(FOOT, min(len(cells) / 3, MOST_TOTALS)):
-            labels |= marked
-    return labels
+    for _, column in cells.items():
+        if column.dtype.kind != "O":
+            continue
+        words = [cell for cell in column.unique().tolist() if isinstance(cell, str) and TOTAL.match(cell)]
+        rows = np.flatnonzero(column.isin(words))
+        labels |= dict(zip(rows.tolist(), column.iloc[rows], strict=True))
+        foot = range(len(cells))[-FOOT:]
+        labels |= {row: cell for row, cell in zip(foot, column.iloc[-FOOT:], strict=True) if _statistic(str(cell))}
+    return dict(sorted(labels.items()))
 
 
-def _is_sum(cells: pd.DataFrame) -> bool:
-    """Whether the last row holds the sums of two or more columns, and no other number."""
-    columns = [column.to_numpy() for _, column in cells.select_dtypes("number").items() if pd.notna(column.iloc[-1])]
-    sums = (column[-1] and np.isclose(column[-1], np.nansum(column[:-1]), rtol=1e-4, atol=0) for column in columns)
-    return len(cells) > LEAST_SUMMED and len(columns) > 1 and all(sums)
+def _statistic(label: str) -> Callable[..., np.ndarray] | None:
+    return next(
+        (compute for word, compute in STATISTICS.items() if re.fullmatch(rf"\W*({word})\W*", label, re.I)), None
+    )
 
 
-def _is_statistic(row: np.ndarray, others: np.ndarray) -> bool:
-    frame = pd.DataFrame(others)
-    return any(_agree(row, frame.agg(statistic).to_numpy()) for statistic in ("mean", "median", "min", "max", "std"))
+def _are_totals(values: np.ndarray, rows: np.ndarray, statistics: list[int]) -> np.ndarray:
+    """Whether each of these rows is the sum of those since the last such row, or of all rows that are no totals."""
+    terms = np.nan_to_num(values, posinf=0, neginf=0)
+    own = terms[rows]
+    terms[rows] = terms[statistics] = 0
+    running = np.cumsum(terms, axis=0)
+    found = _agree(values[rows], np.diff(running[rows], axis=0, prepend=0)) | _agree(values[rows], running[-1])
+    # A row that is only called Total, as a firm may be, counts towards the real total.
+    return found | _agree(values[rows], running[-1] + own[~found].sum(axis=0) - own)
 
 
-def _agree(row: np.ndarray, computed: np.ndarray) -> bool:
-    """Whether most of the row's numbers are the computed ones, rounded."""
-    return bool(2 * np.isclose(row, computed, rtol=0.01, atol=0).sum() > np.isfinite(row).sum())
+def _agree(rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """Whether most numbers of each row are these sums. A row of totals may give the average of a column of rates."""
+    is_sum = np.isclose(rows, sums, rtol=ROUNDING, atol=0) & (rows != 0)
+    return 2 * is_sum.sum(axis=1) > (np.abs(rows) > 0).sum(axis=1)
+
+
+def _is_statistic(label: str, row: np.ndarray, others: np.ndarray) -> bool:
+    """Whether all the row's numbers are the statistic that the label names, to the digits that the row shows."""
+    compute, given = _statistic(label), np.isfinite(row)
+    if compute is None or not given.any():
+        return False
+    decimals = [len(np.format_float_positional(number).partition(".")[2]) for number in row[given]]
+    slack = 0.5 / 10.0 ** np.array(decimals)
+    if compute in (np.nanmin, np.nanmax):  # A person called Max may be close to the greatest.
+        slack = np.minimum(slack, ROUNDING * np.abs(row[given]))
+    return bool((np.abs(row[given] - compute(others[:, given], axis=0)) <= slack + 1e-12 * np.abs(row[given])).all())

@@ -126,6 +126,14 @@ def test_a_report_names_its_file_and_options_but_no_folder(run, tmp_path):
     assert tmp_path.name not in page
 
 
+def test_classify_reads_the_names_that_labels_wrote_as_text(run):
+    write("signed.csv", ["-dx", "+dy"])
+    run("decompose signed.csv -d 2 --labels labels.csv --save result")
+    table = run("classify labels.csv --result result").table
+    assert list(table) == ["'-dx", "'+dy", "component", "component_"]
+    assert table["component_"].tolist() == TRUTH.tolist()
+
+
 def test_odd_names_stay_text(run):
     names = ["<b>", "=1+1", "a_b%"]
     write("odd.csv", names[:2], **{names[2]: POINTS.sum(axis=1)})

@@ -20,15 +20,12 @@ SCANS = {
     "leica.pts": "20\n" + text(POINTS, INTENSITY, COLOURS),
     "two scans.pts": "".join(f"{len(p)}\n" + text(p, np.ones(len(p))) for p in np.split(POINTS, [1, 2, 9])),
     "normals.xyz": text(POINTS, NORMALS),
-    "numbered.xyz": text(np.arange(20), POINTS),
     "scalar.asc": text(POINTS, RNG.random(20), delimiter=","),
     "named.asc": "//X Y Z Nx Ny Nz\n20\n" + text(POINTS, NORMALS),
     "other names.xyz": text(POINTS, RNG.random(20), names=["X", "Y", "Z", "roughness"]),
     "normals.csv": text(NORMALS, POINTS, delimiter=",", names=["normal_x", "normal_y", "normal_z", *"uvw"]),
     "colours.csv": text(POINTS, COLOURS, delimiter=";", names=["X (m)", "Y (m)", "Z (m)", "Red", "Green", "Blue"]),
     "intensity.csv": text(POINTS, INTENSITY, RNG.random(20), delimiter=",", names=[*"xyz", "Intensity", "gps_time"]),
-    "nameless.txt": text(POINTS, INTENSITY, COLOURS, NORMALS),
-    "nameless.csv": text(POINTS, NORMALS, delimiter=","),
 }
 
 
@@ -43,15 +40,24 @@ def test_only_the_position_in_a_scan_is_taken(tmp_path, name):
     "content",
     [
         text(POINTS, POINTS**2),
-        text(NORMALS, NORMALS[::-1]),
+        text(POINTS, NORMALS),
+        text(POINTS, COLOURS),
         text(POINTS, POINTS**2, names=[*"xyz", "vx", "vy", "vz"]),
         text(POINTS, POINTS**2, names=["angle", "wavelength", "intensity", *"rgb"]),
     ],
-    ids=["nameless", "directions", "velocities", "optics"],
+    ids=["nameless", "directions", "small integers", "velocities", "optics"],
 )
+@pytest.mark.filterwarnings("ignore:.*only whole numbers")
 def test_other_tables_keep_all_their_columns(tmp_path, content):
     (tmp_path / "table.txt").write_text(content)
     assert read_points(tmp_path / "table.txt").shape == (20, 6)
+
+
+def test_the_user_says_whether_a_scans_first_column_numbers_its_points(tmp_path):
+    (tmp_path / "scan.xyz").write_text(text(np.arange(20), POINTS))
+    with pytest.raises(ValueError, match="may number the points or be x"):
+        read_points(tmp_path / "scan.xyz")
+    assert np.array_equal(read_points(tmp_path / "scan.xyz", [1, 2, 3]), POINTS)
 
 
 def test_a_scan_with_fewer_points_than_it_announces_is_pointed_out(tmp_path):

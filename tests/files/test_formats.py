@@ -313,3 +313,82 @@ def test_an_hdf5_dataset_is_chosen_by_its_path_and_its_fill_value_is_missing(tmp
         file["other"].attrs["_FillValue"] = -999
     assert np.array_equal(read_points(path, variable="/run/points"), POINTS)
     np.testing.assert_array_equal(read_points(path, variable="other"), [[1.5, np.nan], [2.5, 3.5]])
+
+
+@pytest.mark.parametrize(
+    ("stored", "attributes", "expected"),
+    [
+        (np.int16([150, -1]), {"scale_factor": 0.5, "add_offset": 9.0, "_FillValue": np.int16(-1)}, [84, np.nan]),
+        (
+            np.int16([1, 3]),
+            {"scale_factor": np.float32([0.125]), "add_offset": np.float32([2**23])},
+            2**23 + np.r_[1, 3] / 8,
+        ),
+        ([1.5, -8, -9], {"missing_value": [-8.0, -9.0]}, [1.5, np.nan, np.nan]),
+        (np.int16([2, 200]), {"valid_range": [0, 100], "scale_factor": 100.0}, [200, np.nan]),
+        (np.int8([-1, 1]), {"_Unsigned": "true"}, [255, 1]),
+    ],
+)
+def test_an_hdf5_dataset_is_unpacked_as_its_attributes_say(tmp_path, stored, attributes, expected):
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file["points"] = np.c_[stored, stored]
+        file["points"].attrs.update(attributes)
+    np.testing.assert_array_equal(read_points(path), np.c_[expected, expected])
+
+
+def write_group(path, fields):
+    with h5py.File(path, "w") as file:
+        file.update({f"site/scan/{name}": values for name, values in fields.items()})
+
+
+SCAN = {**{name: FRAME[name].to_numpy() for name in FRAME}, "intensity": LABELS / 2}
+RECORDS = np.rec.fromarrays([POINTS, POINTS[::-1], LABELS], [("position", "f8", 3), ("normal", "f4", 3), ("id", "i4")])
+NESTED = {
+    "group.h5": lambda path: write_group(path, SCAN),
+    "normals.h5": lambda path: write_group(path, {**FRAME, **{f"normals/{name}": LABELS / 2 for name in "xyz"}}),
+    "records.h5": lambda path: write_group(path, {"points": RECORDS}),
+    "records.npy": lambda path: np.save(path, RECORDS),
+    "structure.mat": lambda path: savemat(path, {"scan": SCAN}),
+    "logical.mat": lambda path: savemat(path, {"scan": {**{name: SCAN[name] for name in "xyz"}, "kept": LABELS > 0}}),
+    "structure.parquet": lambda path: pd.DataFrame({"scan": pd.DataFrame(SCAN).to_dict("records")}).to_parquet(path),
+    "lists.parquet": lambda path: pd.DataFrame({"position": list(POINTS), "intensity": 0.5}).to_parquet(path),
+    "logical.parquet": lambda path: FRAME.assign(kept=[True, None] * 20).to_parquet(path),
+    "logical.csv": lambda path: FRAME.assign(kept=[True, None] * 20).to_csv(path, index=False),
+    "logical.xlsx": lambda path: FRAME.assign(kept=[True, None] * 20).to_excel(path, index=False),
+}
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_groups_vector_fields_and_logical_columns_leave_the_position(tmp_path, name):
+    NESTED[name](tmp_path / name)
+    with pytest.warns(UserWarning, match="left out"):
+        assert np.array_equal(read_points(tmp_path / name), POINTS)
+
+
+def test_a_group_can_be_chosen(tmp_path):
+    write_group(path := tmp_path / "a.h5", {f"{k}/{name}": k * FRAME[name] for k in (1, 2) for name in FRAME})
+    assert np.array_equal(read_points(path, variable="site/scan/2"), 2 * POINTS)
+
+
+@pytest.mark.parametrize("kind", ["f4", "i8", "i1"])
+def test_each_part_of_a_parquet_folder_has_its_own_types_and_columns(tmp_path, kind):
+    pd.DataFrame(columns=["x", "y"]).to_parquet(tmp_path / "part.0.parquet")
+    pd.DataFrame({"x": [1], "y": [2]}, dtype=kind).to_parquet(tmp_path / "part.1.parquet")
+    pd.DataFrame({"z": [0.5], "y": [5412345.678], "x": [0.1]}).to_parquet(tmp_path / "part.2.parquet")
+    with pytest.warns(UserWarning, match="Some parts lack the columns 'z'"):
+        np.testing.assert_array_equal(read_points(tmp_path), [[1, 2, np.nan], [0.1, 5412345.678, 0.5]])
+
+
+@pytest.mark.parametrize("kind", ["4u1", "5u1", "7u1", "3f8"])
+def test_a_las_file_may_have_undocumented_bytes_and_vectors(tmp_path, kind):
+    write_las(path := tmp_path / "a.las")
+    scan = laspy.read(path)
+    scan.add_extra_dim(laspy.ExtraBytesParams("more", kind))
+    scan.more = np.full((40, int(kind[0])), 7)
+    scan.write(path)
+    assert np.array_equal(read_points(path, ["x", "more__0002"]), np.c_[POINTS[:, 0], np.full(40, 7)])
+
+
+def test_the_numbers_of_a_sheet_are_not_read_again_as_text(tmp_path):
+    pd.DataFrame({"x": [636.688, 1.125, 2.125], "y": [1.125, "2,7", "3,5"]}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert read_points(tmp_path / "a.xlsx").to_numpy().tolist() == [[636.688, 1.125], [1.125, 2.7], [2.125, 3.5]]

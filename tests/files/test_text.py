@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from algset import read_points
+from algset.files.points import read_frame
 
 POINTS = [[1.5, -2.25, 1000.125], [0.1, 4.0, 5e-07], [7.0, 8.5, -9.75]]
 BODY = "1.5,-2.25,1000.125\n0.1,4,5e-07\n7,8.5,-9.75\n"
@@ -86,7 +87,6 @@ ANNOUNCED = {
     "count": ("3\n" + BODY.replace(",", " "), "'3'"),
     "units": ("x,y,z\nmm,mm,mm\n" + BODY, "mm,mm,mm"),
     "no units": ("x,y,z\n-,-,-\n" + BODY, "-,-,-"),
-    "numbered columns": ("0,1,2\n" + BODY, "line 1"),
     "numbered rows": (",x,y,z\n0,1.5,-2.25,1000.125\n1,0.1,4,5e-07\n2,7,8.5,-9.75\n", "left out 'index'"),
     "both numbered": (",0,1,2\n0,1.5,-2.25,1000.125\n1,0.1,4,5e-07\n2,7,8.5,-9.75\n", "left out 'index'"),
     "a commented point": (CLEAN + "#1,2,3\n", "commented lines that look like points"),
@@ -101,15 +101,17 @@ ANNOUNCED = {
     "digits and underscores": ("n,x,y,z\n" + prefixed("1_1,", "1_2,", "2_1,"), "left out 'n'"),
     "R's table": ('"x" "y" "z"\n' + prefixed('"4",', '"2",', '"9",').replace(",", " "), "left out 'index'"),
     "R's table with row names": ("x,y,z\n" + prefixed("Fiat 128,", "b,", "c,"), "left out 'index'"),
-    "years": ("country,2000,2019,2020\n" + prefixed("A,", "B,", "C,"), "line 1 as a header"),
-    "years alone": ("2018,2019,2020\n" + BODY, "line 1 as a header"),
-    "wavelengths": ("sample,400,410,420\n" + prefixed("A,", "B,", "C,"), "line 1 as a header"),
     "a total": ("n,x,y,z\n" + prefixed("a,", "b,", "c,") + "Total,8.6,10.25,990.4\n", "'Total' on line 5"),
     "a total under numbers": ("id,x,y,z\n" + prefixed("1,", "2,", "3,") + "SUM:,8.6,,\n", "'SUM:' on line 5"),
     "a total on top": ("n,x,y,z\nTotal,8.6,10.25,990.4\n" + prefixed("a,", "b,", "c,"), "'Total' on line 2"),
     "a subtotal": ("n,x,y,z\n" + prefixed("a,", "b,", "Subtotal,1.6,1.75,1000.1\nc,"), "'Subtotal' on line 4"),
     "statistics": ("n,x,y,z\n" + prefixed("a,", "b,", "c,") + "Mean,2.87,3.42,330\nMax,7,8.5,1000\n", "'Mean', 'Max'"),
     "a person called Max": ("n,x,y,z\n" + prefixed("Ann,", "Bo,", "Max,"), "left out 'n'"),
+    "a firm called Total": ("n,x,y,z\n" + prefixed("BP,", "Shell,", "Total,"), "Kept 'Total' on line 4"),
+    "a firm called Total above the total": (
+        "n,x,y,z\n" + prefixed("BP,", "Total,", "Shell,") + "Sum,8.6,10.25,990.375\n",
+        "Left out 'Sum' on line 5",
+    ),
     "a class called total": ("n,x,y,z\n" + prefixed("total,", "partial,", "total,"), "left out 'n'"),
     "text that holds numbers": (BODY.replace("\n", ",point 1\n").replace(",", "\t"), "left out 'x3'"),
 }
@@ -247,16 +249,46 @@ def test_small_decimals_and_long_integers_keep_their_values_or_say_so(read):
         assert len(read("t\n1700000000000000001\n1700000001000000001\n", columns=["t"])) == 2
 
 
-def test_a_last_row_of_sums_needs_no_word(read):
+def test_the_values_of_the_numbers_drop_no_row(read):
     points = np.random.default_rng(0).random((9, 2))
-    with pytest.warns(UserWarning, match="sums of the rows above' on line 10"):
-        assert np.array_equal(read("\n".join(f"{x},{y}" for x, y in [*points, points.sum(axis=0)])), points)
+    for rows in ([*points, points.sum(axis=0)], [(2**k, 3 * 2**k) for k in range(20)]):
+        assert np.array_equal(read("\n".join(f"{x},{y}" for x, y in rows)), rows)
 
 
-def test_rising_wavelengths_above_spectra_are_their_names(read):
-    rows = [400.5 + np.arange(12) ** 1.1, *np.random.default_rng(0).random((20, 12))]
-    with pytest.warns(UserWarning, match="line 1 as a header"):
-        assert np.array_equal(read("\n".join(",".join(map(str, row)) for row in rows)), rows[1:])
+@pytest.mark.parametrize("first", [range(3), [1950, 2000], [400, 410, 420], 400.5 + np.arange(12) ** 1.1], ids=str)
+def test_the_user_says_whether_a_row_of_years_or_an_axis_is_a_point(read, first):
+    rows = [first, *np.random.default_rng(0).random((20, len(first)))]
+    content = "\n".join(",".join(map(str, row)) for row in rows)
+    with pytest.raises(ValueError, match=r"line 1, .* may name the columns or be a point.*'header'"):
+        read(content)
+    assert np.array_equal(read(content, header=True), rows[1:])
+    assert np.array_equal(read(content, header=False), rows)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_comma_in_a_note_multiplies_no_coordinate(read, delimiter):
+    rows = ["x|y|note", '636.688|12.125|"2,7"', *["636.688|12.125|"] * 9]
+    content = "\n".join(rows).replace("|", delimiter)
+    assert read(content, columns=["x", "y"]).to_numpy().tolist() == [[636.688, 12.125]] * 10
+    with pytest.raises(ValueError, match=r"'636\.688' may mark decimals or thousands"):
+        read(content)
+
+
+def test_decimal_commas_beside_a_column_tell_its_thousands_only_if_they_are_read(read):
+    content = "n;price\n1.234;2,5\n12.500;3,75\n"
+    assert read(content).to_numpy().tolist() == [[1234, 2.5], [12500, 3.75]]
+    with pytest.raises(ValueError, match="option 'decimal'"):
+        read(content, columns=["n"])
+
+
+def test_a_whole_table_keeps_its_text_and_gaps(tmp_path):
+    (tmp_path / "a.csv").write_text("Sales\n\nday;who;n;paid\n2024-01-02;Max;1,5;True\n\n2024-01-03;;NA;False\n")
+    with pytest.warns(UserWarning, match="Skipped 'Sales'"):
+        frame = read_frame(tmp_path / "a.csv")
+    assert frame.astype(object).where(frame.notna(), None).to_dict("index") == {
+        4: {"day": "2024-01-02", "who": "Max", "n": 1.5, "paid": True},
+        6: {"day": "2024-01-03", "who": None, "n": None, "paid": False},
+    }
 
 
 def test_three_long_rows_are_points_in_columns(read):
