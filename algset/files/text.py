@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from .layout import SAMPLE, SPACES, TABS, Layout, Row, find_layout
+from .layout import SAMPLE, SPACES, TABS, Row, find_layout
 from .numerals import MISSING, is_number, likely_mark
 from .table import Table, is_transposed, warn
 from .typed import tabulate
@@ -60,20 +60,19 @@ def read_text(
     may_be_turned = transpose or not (any(names) or (scan and width < SCAN_COLUMNS))
     is_turned = bool(may_be_turned) and is_transposed((len(index), width), transpose)
     # pandas reads a regular file as it stands. Any other is checked row by row, and rewritten for pandas.
-    read = partial(_read, content, delimiter)
-    cells = None if is_turned else _regular(read, mark, (len(index), width), _may_pad(delimiter, names))
-    if cells is None:
-        rows = list(_fitted(_rows("\n" + body, delimiter, layout.start), layout, delimiter))
-        grid: Iterable[Iterable[str]] = (row.cells for row in rows)
-        index = pd.Index([row.line for row in rows], name="line")
+    cells = None if is_turned else _regular(content, delimiter, mark, names)
+    if cells is None or len(cells) != len(index):
+        lines: list[int] = []
+        grid: Iterable[Iterable[str]] = _fitted(_rows("\n" + body, delimiter, layout.start), names, delimiter, lines)
         if is_turned:
-            columns = [column for column in zip(*grid, strict=True) if any(column)]
-            grid, index, names = columns, pd.RangeIndex(len(columns)), [""] * len(rows)
-        read = partial(_read, _rewritten(grid), ";")
-        cells = read(decimal=mark, na_values=MISSING)
+            grid = filter(any, zip(*grid, strict=True))
+        content, delimiter = _rewritten(grid), ";"
+        cells = _read(content, delimiter, decimal=mark, na_values=MISSING)
+        index, names = (cells.index, [""] * len(lines)) if is_turned else (pd.Index(lines, name="line"), names)
     if announced and announced != len(index):
         warn(f"The file announces {announced:,} points, and holds {len(index):,}. It may be cut short or damaged.")
-    return tabulate(cells.set_axis(index), partial(read, dtype=object, na_filter=False), names, mark, decimal, scan)
+    spell = partial(_read, content, delimiter, dtype=str, na_filter=False)
+    return tabulate(cells.set_axis(index), spell, names, mark, decimal, scan)
 
 
 def _decoded(file: BinaryIO, encoding: str) -> str:
@@ -155,16 +154,21 @@ def _read(content: bytes, delimiter: str, **options: object) -> pd.DataFrame:
     )
 
 
-def _regular(read: partial[pd.DataFrame], mark: str, shape: tuple[int, int], may_pad: bool) -> pd.DataFrame | None:
-    """The cells if pandas finds one row of this ``shape`` on each line, and else None.
-
-    pandas fills a short row with NaN, so a gap in the last column needs a closer look unless rows ``may_pad``.
-    """
+def _regular(content: bytes, delimiter: str, mark: str, names: list[str]) -> pd.DataFrame | None:
+    """The cells if pandas finds in each row as many as there are names, and else None."""
     try:
-        cells = read(decimal=mark, na_values=MISSING)
+        cells = _read(content, delimiter, decimal=mark, na_values=MISSING)
     except ValueError:
         return None
-    return cells if cells.shape == shape and (may_pad or cells.iloc[:, -1].notna().all()) else None
+    if cells.shape[1] != len(names):
+        return None
+    # pandas fills a short row with NaN, so a gap in the last column needs a look at its line.
+    gaps = np.flatnonzero(cells.iloc[:, -1].isna())
+    if _may_pad(delimiter, names) or not len(gaps):
+        return cells
+    lines = list(filter(None, content.split(b"\n")))
+    rows = _reader([lines[gap].decode() for gap in gaps], delimiter)
+    return cells if all(len(row) == len(names) for row in rows) else None
 
 
 def _may_pad(delimiter: str, names: list[str]) -> bool:
@@ -172,13 +176,14 @@ def _may_pad(delimiter: str, names: list[str]) -> bool:
     return delimiter not in (SPACES, TABS) and (any(names) or delimiter != "\t")
 
 
-def _fitted(rows: Iterator[Row], layout: Layout, delimiter: str) -> Iterator[Row]:
-    """Each row with a cell for every column."""
-    width, may_pad = len(layout.names), _may_pad(delimiter, layout.names)
+def _fitted(rows: Iterator[Row], names: list[str], delimiter: str, lines: list[int]) -> Iterator[list[str]]:
+    """The cells of each row, one for every column. The row's line is added to ``lines``."""
+    width, may_pad = len(names), _may_pad(delimiter, names)
     for line, cells in rows:
         if "".join(cells[width:]).strip() or (len(cells) < width and not may_pad):
             raise ValueError(f"line {line} has {len(cells)} values, not {width}. Correct it, or set 'delimiter'.")
-        yield Row(line, (cells + [""] * width)[:width])
+        lines.append(line)
+        yield (cells + [""] * width)[:width]
 
 
 def _rewritten(grid: Iterable[Iterable[str]]) -> bytes:

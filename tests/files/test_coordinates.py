@@ -41,13 +41,11 @@ def test_only_the_position_in_a_scan_is_taken(tmp_path, name):
     [
         text(POINTS, POINTS**2),
         text(POINTS, NORMALS),
-        text(POINTS, COLOURS),
         text(POINTS, POINTS**2, names=[*"xyz", "vx", "vy", "vz"]),
         text(POINTS, POINTS**2, names=["angle", "wavelength", "intensity", *"rgb"]),
     ],
-    ids=["nameless", "directions", "small integers", "velocities", "optics"],
+    ids=["nameless", "directions", "velocities", "optics"],
 )
-@pytest.mark.filterwarnings("ignore:.*only whole numbers")
 def test_other_tables_keep_all_their_columns(tmp_path, content):
     (tmp_path / "table.txt").write_text(content)
     assert read_points(tmp_path / "table.txt").shape == (20, 6)

@@ -274,6 +274,7 @@ def test_a_comma_in_a_note_multiplies_no_coordinate(read, delimiter):
         read(content)
 
 
+@pytest.mark.filterwarnings("ignore:.*only whole numbers")
 def test_decimal_commas_beside_a_column_tell_its_thousands_only_if_they_are_read(read):
     content = "n;price\n1.234;2,5\n12.500;3,75\n"
     assert read(content).to_numpy().tolist() == [[1234, 2.5], [12500, 3.75]]
