@@ -60,9 +60,9 @@ def _document(result: Decomposition | FittedSet) -> dict[str, Any]:
         fields["exact"] = row.exact and [as_json(formula, summary.columns) for formula in row.exact]
         shape = fitted.shape and {name: value for name, value in vars(fitted.shape).items() if value is not None}
         components.append(fields | {"shape": shape})
-    return _plain(
-        {"columns": summary.columns, "components": components, "outliers": summary.outliers, "notes": summary.notes}
-    )
+    prior = result.prior if isinstance(result, Decomposition) else None
+    whole = {"columns": summary.columns, "prior": prior, "components": components}
+    return _plain(whole | {"outliers": summary.outliers, "notes": summary.notes})
 
 
 def _plain(value: Any) -> Any:

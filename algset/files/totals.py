@@ -3,16 +3,16 @@
 import re
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .table import listed, warn
 
-TOTAL = re.compile(
-    r"\W*(grand |sub-? ?|zwischen|gesamt)?(total[es]?|totaal|sum|summe|somme|suma|gesamt|σ|合计|合計)\b", re.I
-)
-STATISTICS: dict[str, Callable[..., np.ndarray]] = {
+TOTAL_WORDS = "total[es]?|totaal|sum|summe|somme|suma|gesamt|σ|合计|合計"
+TOTAL = re.compile(rf"\W*(grand |sub-? ?|zwischen|gesamt)?({TOTAL_WORDS})\b", re.I)
+STATISTICS: dict[str, Callable[..., Any]] = {
     "mean|average|avg": np.nanmean,
     "median": np.nanmedian,
     "min(imum)?": np.nanmin,
@@ -40,7 +40,7 @@ def summary_rows(cells: pd.DataFrame, numeric: list[str], parse: Callable[[pd.Se
         for row in statistics:
             found[row] = len(others) > 1 and _is_statistic(labels[row], values[row], others)
     if found.any():
-        words, lines = [labels[row] for row in np.flatnonzero(found)], cells.index[found].tolist()
+        words, lines = [labels[row] for row in np.flatnonzero(found).tolist()], cells.index[found].tolist()
         warn(f"Left out {listed(words)} on line {listed(lines)}: totals and statistics are no points.")
     last = len(cells) - 1
     if last in totals and not found[last]:
@@ -54,18 +54,19 @@ def _labels(cells: pd.DataFrame) -> dict[int, str]:
     for _, column in cells.items():
         if column.dtype.kind != "O":
             continue
-        words = [cell for cell in column.unique().tolist() if isinstance(cell, str) and TOTAL.match(cell)]
-        rows = np.flatnonzero(column.isin(words))
-        labels |= dict(zip(rows.tolist(), column.iloc[rows], strict=True))
-        foot = range(len(cells))[-FOOT:]
-        labels |= {row: cell for row, cell in zip(foot, column.iloc[-FOOT:], strict=True) if _statistic(str(cell))}
+        texts = column.astype(str).reset_index(drop=True).dropna()
+        # pandas finds the few cells with such a word far quicker than a loop would.
+        candidates = texts[texts.str.contains(TOTAL_WORDS, case=False)]
+        labels |= {row: cell for row, cell in candidates.items() if TOTAL.match(cell)}
+        labels |= {row: cell for row, cell in texts.loc[len(cells) - FOOT :].items() if _statistic(cell)}
     return dict(sorted(labels.items()))
 
 
-def _statistic(label: str) -> Callable[..., np.ndarray] | None:
-    return next(
-        (compute for word, compute in STATISTICS.items() if re.fullmatch(rf"\W*({word})\W*", label, re.I)), None
-    )
+def _statistic(label: str) -> Callable[..., Any] | None:
+    for word, compute in STATISTICS.items():
+        if re.fullmatch(rf"\W*({word})\W*", label, re.I):
+            return compute
+    return None
 
 
 def _are_totals(values: np.ndarray, rows: np.ndarray, statistics: list[int]) -> np.ndarray:

@@ -67,6 +67,10 @@ def test_an_example_brings_its_degree(run):
     assert sorted(component["degrees"] for component in json.loads(outcome.out)["components"]) == [[2], [3]]
 
 
+def test_the_json_names_the_prior(run):
+    assert json.loads(run("decompose points.csv -d 2 --prior general --json").out)["prior"] == "general"
+
+
 def test_options_reach_the_search(run, search):
     calls = []
     search(lambda points, **options: calls.append((list(points), options)) or algset.decompose(points, 2))

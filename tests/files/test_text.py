@@ -274,10 +274,9 @@ def test_a_comma_in_a_note_multiplies_no_coordinate(read, delimiter):
         read(content)
 
 
-@pytest.mark.filterwarnings("ignore:.*only whole numbers")
 def test_decimal_commas_beside_a_column_tell_its_thousands_only_if_they_are_read(read):
     content = "n;price\n1.234;2,5\n12.500;3,75\n"
-    assert read(content).to_numpy().tolist() == [[1234, 2.5], [12500, 3.75]]
+    assert read(content, columns=[0, 1]).to_numpy().tolist() == [[1234, 2.5], [12500, 3.75]]
     with pytest.raises(ValueError, match="option 'decimal'"):
         read(content, columns=["n"])
 
