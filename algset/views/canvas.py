@@ -1,46 +1,73 @@
-"""The widget's picture: a Plotly figure that reports clicks."""
+"""The widget's picture: a Plotly figure that reports clicks.
 
+anywidget gives a widget's module two seconds to load, and drops every later message to a widget that took longer, as
+any may on a busy machine. So the module is small, and nothing is ever sent to it: Plotly and the figure are the state
+of two plain widgets, which have no such limit. A view that opens late reads the same state, and draws the same.
+"""
+
+import gzip
 from collections.abc import Callable
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from anywidget import AnyWidget
-from plotly.io.json import to_json_plotly
-from plotly.offline import get_plotlyjs
-from traitlets import Unicode
+from ipywidgets import Widget, widget_serialization
+from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from traitlets import Bytes, Instance, Unicode
 
 from . import interactive
 from .scene import Scene, recentred
 
-# Plotly's bundle exports itself to ``module``, and must not find the ``define`` of a page's own loader.
-_PLOTLY = (
-    f"const Plotly = ((module, define) => {{\n{get_plotlyjs()}\nreturn module.exports; }})({{ exports: {{}} }});\n"
-)
+
+class _Library(Widget):
+    """Plotly's JavaScript, compressed by gzip, on its way to the browser."""
+
+    bundle = Bytes().tag(sync=True)
+
+
+class _Channel(Widget):
+    """The figure as JSON on its way to the browser. Clicks come back as messages."""
+
+    figure = Unicode().tag(sync=True)
+
+
+@cache
+def _library() -> _Library:
+    """Plotly's 5 MB of JavaScript, which a kernel sends once for all its pictures."""
+    return _Library(bundle=gzip.compress(get_plotlyjs().encode(), compresslevel=3))
 
 
 class Canvas(AnyWidget):
-    """``on_click`` gets the row of a point that is clicked, or that of a surface's point nearest to the click.
+    """A picture whose ``on_click`` gets the row of a clicked point, or of a clicked surface's nearest point."""
 
-    The whole figure is the widget's state, so a view that opens late or again draws the same. Plotly's ``FigureWidget``
-    sends changes as messages, which such a view has missed.
-    """
-
-    _esm = _PLOTLY + files(__package__).joinpath("canvas.js").read_text(encoding="utf-8")
-    figure = Unicode().tag(sync=True)
+    _esm = files(__package__).joinpath("canvas.js").read_text(encoding="utf-8")
+    channel = Instance(_Channel).tag(sync=True, **widget_serialization)
+    plotly = Instance(_Library).tag(sync=True, **widget_serialization)
+    plotly_version = Unicode(get_plotlyjs_version()).tag(sync=True)
 
     def __init__(self, on_click: Callable[[int], None]) -> None:
-        super().__init__(layout={"width": "100%", "max_width": "70em", "margin": "0"})
+        if _library().comm is None:
+            # Widget.close_all() has closed it.
+            _library.cache_clear()
+        layout = {"width": "100%", "max_width": "70em", "margin": "0"}
+        super().__init__(channel=_Channel(), plotly=_library(), layout=layout)
         self._on_click = on_click
-        self.on_msg(self._clicked)
+        self.channel.on_msg(self._clicked)
 
     def draw(self, scene: Scene, marks: list[interactive.Mark]) -> None:
-        """The camera stays while the axes do, and a layer that was hidden in the legend while the layers do."""
-        self._scene = scene = recentred(scene)
-        figure = interactive.draw(scene)
-        figure.add_trace(interactive.marked(scene, marks))
-        figure.update_layout(uirevision=repr(scene.axes), legend_uirevision=len(scene.layers))
-        self.figure = to_json_plotly(figure.to_dict() | {"config": interactive.CONFIG})
+        """Show a scene with its labelled points.
+
+        The camera stays for as long as the axes do, and what was hidden in the legend for as long as the layers do.
+        """
+        scene = recentred(scene)
+        figure = interactive.figure(scene)
+        figure["data"].append(interactive.marked(scene, marks))
+        figure["layout"]["uirevision"] = repr(scene.axes)
+        figure["layout"]["legend"]["uirevision"] = len(scene.layers)
+        self.channel.figure = interactive.as_json(figure | {"config": interactive.CONFIG})
+        self._scene = scene
 
     def _clicked(self, _: Any, click: dict[str, Any], buffers: Any) -> None:
         if click["row"] is not None:

@@ -17,11 +17,10 @@ from ..exact.display import inert
 from ..extras import needs
 from ..learn import UnionClassifier
 from ..pipeline import decompose
-from ..pipeline.options import HIGHEST_DEGREE
+from ..pipeline.options import HIGHEST_DEGREE, PRIORS, check_prior
 from ..results import Decomposition
 from ..results.summary import summarise
 from . import tables
-from .messages import Message, about_labels, collected, on_screen, progress_to, with_notes_on_screen
 from .style import GREY, caption, class_colour, shortened
 
 with needs("widget", "algset.explore"):
@@ -29,6 +28,7 @@ with needs("widget", "algset.explore"):
 
     from .canvas import Canvas
     from .interactive import Mark
+    from .messages import INTERRUPTED, Message, about_labels, collected, on_screen, running_time, with_notes_on_screen
     from .projection import AXIS_TITLES, default_places, offered_axes
     from .scene import Layer, as_array, compose_along
 
@@ -43,20 +43,25 @@ _NARROW, _WIDE = {"width": "13em"}, {"width": "max-content", "max_width": "98%"}
 class Explorer(widgets.VBox):
     """Controls, a picture and a table. Whatever goes wrong in a step becomes a message, and the last result stays."""
 
-    def __init__(self, points: Any, degree: int, options: dict[str, Any]) -> None:
+    def __init__(self, points: Any, degree: int, prior: str, options: dict[str, Any]) -> None:
         signature(decompose).bind(points, degree, **options)
         whole_number("degree", degree, 1, HIGHEST_DEGREE)
+        check_prior(prior)
         self._points, self._options = points, options
         self._array = as_array(points)
         self.result: Decomposition | None = None
         self.classifier: UnionClassifier | None = None
         self.labels: dict[int, str] = {}
+        # A class keeps its colour for the life of the widget, whatever happens to other classes.
+        self._class_colours: dict[str, str] = {}
         # What the last search said stays until the next search; what another step said, until the next step.
         self._search_messages: list[Message] = []
         self._step_messages: list[Message] = []
 
         self._degree = widgets.IntSlider(degree, 1, max(degree, 8), description="Degree", continuous_update=False)
         self._noise, self._count = _field("Noise", options.get("noise")), _field("Count", options.get("n_components"))
+        self._prior = widgets.Dropdown(options=PRIORS, value=prior, description="Prior", layout=_NARROW)
+        self._search_controls = (self._degree, self._noise, self._count, self._prior)
         self._component = widgets.Dropdown(options=[("all", _ALL)], description="Component", layout=_WIDE)
         self._class = widgets.Text("A", description="Class", layout=_NARROW)
         self._row = widgets.IntText(description="Row", layout=_NARROW)
@@ -67,7 +72,7 @@ class Explorer(widgets.VBox):
             self._button("Clear labels", lambda: self._relabel({})),
         ]
         rows = (
-            [self._degree, self._noise, self._count],
+            self._search_controls,
             [self._component, *(self._axes if self._array.shape[1] > 2 else ())],
             [self._class, self._row, *buttons],
         )
@@ -77,12 +82,27 @@ class Explorer(widgets.VBox):
         # What is said about labels comes after the picture, which must not move between two clicks.
         super().__init__([*controls, self._messages, self._canvas, self._label_messages, self._table])
 
-        for control in (self._degree, self._noise, self._count):
+        for control in self._search_controls:
             control.observe(lambda _: self._search_again(), "value")
         for menu in self._axes:
             menu.observe(lambda _: self._step(self._project), "value")
         self._component.observe(lambda _: self._step(self._show), "value")
         self._search()
+        if INTERRUPTED in self._search_messages:
+            # This search is part of the user's own cell, which an interrupt must stop, and the cells queued after it.
+            raise KeyboardInterrupt
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """The widget, and the result's table for a reader that runs no widgets, such as an untrusted notebook."""
+        messages, table = self._search_messages, ""
+        if self.result is not None:
+            advice = Message("news", f"This is the result of {self._settings}. Run the cell for the widget.")
+            messages, table = [advice, *messages], tables.table(self._summary)
+        page = "".join(each.html() for each in messages) + table
+        return super()._repr_mimebundle_(**options) | {"text/html": page, "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        return "Explorer without a result" if self.result is None else repr(self.result)
 
     def _button(self, name: str, action: Callable[[], None]) -> Any:
         button = widgets.Button(description=name, layout={"width": "auto"})
@@ -96,11 +116,11 @@ class Explorer(widgets.VBox):
         self._say()
 
     def _search_again(self) -> None:
-        with progress_to(self._say_busy):
+        with running_time(self._say_busy):
             self._search()
 
     def _search(self) -> None:
-        self._say_busy("")
+        self._say_busy("00:00")
         before = self.result
         with collected() as messages:
             self._decompose()
@@ -109,8 +129,8 @@ class Explorer(widgets.VBox):
         self._search_messages = messages
         self._say()
 
-    def _say_busy(self, progress: str) -> None:
-        self._search_messages = [Message("news", f"Decomposing… Interrupt the kernel to stop. {progress}")]
+    def _say_busy(self, elapsed: str) -> None:
+        self._search_messages = [Message("news", f"Decomposing… {elapsed}. Interrupt the kernel to stop.")]
         self._step_messages = []
         self._say()
 
@@ -120,15 +140,20 @@ class Explorer(widgets.VBox):
     def _decompose(self) -> None:
         noise = _read("Noise", self._noise.value, _levels, "a number, or one for each column")
         count = _read("Count", self._count.value, int, "a whole number")
-        result = decompose(self._points, self._degree.value, **self._options | {"noise": noise, "n_components": count})
-        summary, scene = with_notes_on_screen(summarise(result)), compose_along(result, self._array, self._places())
-        self.result, self.classifier, self._summary, self._scene = result, None, summary, scene
-        controls = (self._degree, self._noise, self._count)
-        self._settings = ", ".join(f"{each.description} {str(each.value).strip() or 'auto'}" for each in controls)
+        options = self._options | {"noise": noise, "n_components": count, "prior": self._prior.value}
+        result = decompose(self._points, self._degree.value, **options)
+        summary = with_notes_on_screen(summarise(result))
+        scene = compose_along(result, self._array, self._places())
+        classifier = self._trained(result, self.labels)
+        # Nothing is replaced until all the slow work is done, so that an interrupt leaves one result throughout.
+        self.result, self.classifier, self._summary, self._scene = result, classifier, summary, scene
+        self._settings = ", ".join(
+            f"{each.description} {str(each.value).strip() or 'auto'}" for each in self._search_controls
+        )
         with self._component.hold_trait_notifications():
             self._component.options = [("all", _ALL), *((caption(i, s), i) for i, s in enumerate(result))]
             self._component.value = _ALL
-        self._relabel(self.labels)
+        self._show()
 
     def _places(self) -> list[int]:
         return [menu.value for menu in self._axes if menu.value != _NO_AXIS]
@@ -156,13 +181,17 @@ class Explorer(widgets.VBox):
         self._relabel({other: name for other, name in self.labels.items() if other != row})
 
     def _relabel(self, labels: dict[int, str]) -> None:
-        self.labels, self.classifier = labels, None
-        if labels and self.result is not None:
-            classifier = UnionClassifier(decomposition=self.result, unlabeled=None)
-            # Its warnings advise on its own arguments and methods. ``about_labels`` says the same of the controls.
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                self.classifier = classifier.fit(_safe_indexing(self._points, list(labels)), list(labels.values()))
+        self.classifier = self._trained(self.result, labels)
+        self.labels = labels
         self._show()
+
+    def _trained(self, result: Decomposition | None, labels: dict[int, str]) -> UnionClassifier | None:
+        if result is None or not labels:
+            return None
+        classifier = UnionClassifier(decomposition=result, unlabeled=None)
+        # Its warnings advise on its own arguments and methods. ``about_labels`` says the same of the controls.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return classifier.fit(_safe_indexing(self._points, list(labels)), list(labels.values()))
 
     def _classes(self) -> dict[int, str | None]:
         """Each component's class, or None where it is undecided. There are none before the first label."""
@@ -176,7 +205,9 @@ class Explorer(widgets.VBox):
         if self.result is None:
             return
         picked, classes = self._component.value, self._classes()
-        hues = {name: class_colour(place) for place, name in enumerate(dict.fromkeys(self.labels.values()))}
+        hues = self._class_colours
+        for name in self.labels.values():
+            hues.setdefault(name, class_colour(len(hues)))
         looks = {index: ("?", GREY) if name is None else (name, hues[name]) for index, name in classes.items()}
 
         def restyled(layer: Layer) -> Layer:
@@ -186,13 +217,15 @@ class Explorer(widgets.VBox):
             return layer if picked in (_ALL, layer.label) else replace(layer, strength=_DIMMED)
 
         marks = [Mark(row, self._array[row], name, hues[name]) for row, name in self.labels.items()]
-        self._canvas.draw(replace(self._scene, layers=list(map(restyled, self._scene.layers))), marks)
-        self._label_messages.value = "".join(each.html() for each in about_labels(self.labels, classes))
         if picked == _ALL:
-            self._table.value = tables.table(self._summary, classes=looks, advice="Pick one under Component.")
+            table = tables.table(self._summary, classes=looks, advice="Pick one under Component.")
         else:
             grid = tables.grid([self._summary.rows[picked]], numbered=True, whole=True, classes=looks)
-            self._table.value = inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
+            table = inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
+        # The figure is sent first: the browser hides the old picture on its arrival, before the new table comes.
+        self._canvas.draw(replace(self._scene, layers=list(map(restyled, self._scene.layers))), marks)
+        self._table.value = table
+        self._label_messages.value = "".join(each.html() for each in about_labels(self.labels, classes))
 
 
 def _verdict(result: Decomposition, index: int) -> str:

@@ -17,6 +17,9 @@ with needs("plot", "Plotting"):
 _MARGIN = 0.02
 _STEP = 0.008
 _MOST_STEPS = 4000
+# This many steps along a curve are tried at once, and are kept while the cosine of each turn is above the next figure.
+_STEPS_AT_ONCE = 16
+_STRAIGHT = 0.99
 _CELLS = 40
 _NEIGHBOURS = 10
 
@@ -86,20 +89,38 @@ class _Box:
 def _follow(box: _Box, start: Floats, sense: int) -> tuple[Floats, bool]:
     """Walk along a curve until it leaves the data, stalls at a cusp, or closes; and whether it closed.
 
-    Each step goes along the tangent and is projected back, so the walk runs straight through a crossing.
+    Steps go along the tangent and are projected back, so the walk runs straight through a crossing.
     """
     system, path = box.system, [start]
     heading = sense * (np.linalg.svd(system.jacobians(start[None])[0])[2][-1] if system.rank else np.ones(1))
+    departure = heading
     while len(path) < _MOST_STEPS:
-        point = system.descend((path[-1] + _STEP * heading)[None], tolerance=1e-4).feet[0]
-        stride = float(np.linalg.norm(point - path[-1]))
-        if not _STEP / 4 < stride < 2 * _STEP or np.abs(point - 0.5).max() > 0.5 or box.excess(point[None])[0] > 0:
+        points, headings = _steps(box, path[-1], heading)
+        if not len(points):
             break
-        if len(path) > 3 and np.linalg.norm(point - start) < _STEP and heading @ (path[1] - start) > 0.7 * _STEP:
-            return np.array([*path, start]), True
-        heading = (point - path[-1]) / stride
-        path.append(point)
+        closing = (np.linalg.norm(points - start, axis=1) < _STEP) & (headings @ departure > 0.7)
+        # The first few points are near the start because they have only just left it.
+        closing[: max(4 - len(path), 0)] = False
+        if closing.any():
+            return np.array([*path, *points[: closing.argmax()], start]), True
+        path.extend(points)
+        heading = headings[-1]
     return np.array(path), False
+
+
+def _steps(box: _Box, start: Floats, heading: Floats) -> tuple[Floats, Floats]:
+    """The next points of a walk, and its unit heading at each. There are none where the walk ends."""
+    guesses = start + _STEP * np.outer(np.arange(1, _STEPS_AT_ONCE + 1), heading)
+    points = box.system.descend(guesses, tolerance=1e-4).feet
+    moves = np.diff(points, axis=0, prepend=start[None])
+    strides = np.linalg.norm(moves, axis=1)
+    headings = moves / np.maximum(strides, _STEP / 4)[:, None]
+    good = (strides > _STEP / 4) & (strides < 2 * _STEP) & (np.abs(points - 0.5).max(axis=1) <= 0.5)
+    good[good] = box.excess(points[good]) <= 0
+    # A later guess may land on another branch, which shows as a sharp turn.
+    good[1:] &= np.sum(headings[1:] * headings[:-1], axis=1) > _STRAIGHT
+    kept = np.logical_and.accumulate(good)
+    return points[kept], headings[kept]
 
 
 def _trimmed(whole: Mesh, excess: Floats) -> Mesh:

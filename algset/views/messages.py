@@ -1,24 +1,30 @@
 """What the widget says, in the names that its controls have on the screen."""
 
 import re
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from html import escape
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from IPython.utils.capture import capture_output
+from tqdm import tqdm
 
 from ..exact.display import inert
 from ..results.summary import Summary
 
 _COLOURS = {"error": "#d55e00", "warning": "#e69f00", "news": "#56b4e9"}
-_CONTROLS = {"degree": "Degree", "noise": "Noise", "n_components": "Count"}
+_CONTROLS = {"degree": "Degree", "noise": "Noise", "n_components": "Count", "prior": "Prior"}
 _MOST_ROWS = 12
+_TICK_SECONDS = 1
 # "degree" and "noise" are also plain words, so they count only where they are set, or are the subject of a refusal.
 _ARGUMENTS = re.compile(
     r"""(?P<quoted>(?<!\w)(?:'[^']*'|"[^"]*"))
-    | \b(?P<verb>[Pp]ass|[Gg]ive)\ (?P<advised>degree|noise|n_components)=(?=\d)
-    | \b(?P<set>degree|noise|n_components)=(?P<value>\d)?
+    | \b(?P<verb>[Pp]ass|[Gg]ive)\ (?P<advised>degree|noise|n_components|prior)=(?=[\d"'])
+    | \b(?P<set>degree|noise|n_components|prior)=(?P<value>(?=[\d"']))?
     | (?P<named>\bn_components\b|^(?:degree|noise)(?=\ must|\ has))""",
     re.VERBOSE,
 )
@@ -34,15 +40,18 @@ class Message(NamedTuple):
         return inert(f'<div role="{role}" style="{style}">{escape(self.text)}</div>')
 
 
+INTERRUPTED = Message("error", "Interrupted.")
+
+
 @contextmanager
 def collected() -> Iterator[list[Message]]:
-    """The errors and warnings of a block, as messages. Jupyter would send them to a log that nobody has open."""
+    """Turn the errors and warnings of a block into messages. Jupyter would send them to a log that nobody has open."""
     messages: list[Message] = []
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         try:
             yield messages
         except KeyboardInterrupt:
-            messages.append(Message("error", "Interrupted."))
+            messages.append(INTERRUPTED)
         except Exception as error:
             text = on_screen(str(error)) if isinstance(error, ValueError | TypeError) else repr(error)
             messages.append(Message("error", text))
@@ -50,21 +59,25 @@ def collected() -> Iterator[list[Message]]:
 
 
 @contextmanager
-def progress_to(show: Callable[[str], None]) -> Iterator[None]:
-    """Hand ``show`` the progress lines that a block displays. An ``Output`` widget would never update or wipe them."""
-    from IPython import get_ipython
+def running_time(show: Callable[[str], None]) -> Iterator[None]:
+    """Call ``show`` each second with the time that the block has run, as in "01:05".
 
-    def divert(message: dict[str, Any]) -> None:
-        show(message["content"]["data"].get("text/plain", ""))
+    That replaces the block's own progress lines. Outside a cell they have no place, and JupyterLab would log them.
+    """
+    start, done = time.monotonic(), threading.Event()
 
-    publisher: Any = getattr(get_ipython(), "display_pub", None)
-    if hooked := hasattr(publisher, "register_hook"):
-        publisher.register_hook(divert)
+    def tick() -> None:
+        while not done.wait(_TICK_SECONDS):
+            show(tqdm.format_interval(time.monotonic() - start))
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
     try:
-        yield
+        with capture_output(stdout=False, stderr=False):
+            yield
     finally:
-        if hooked:
-            publisher.unregister_hook(divert)
+        done.set()
+        clock.join()
 
 
 def on_screen(text: str) -> str:
@@ -74,13 +87,15 @@ def on_screen(text: str) -> str:
     'terms reach degree 5, above Degree 4. Set Degree to 5.'
     >>> on_screen("noise has 3 values. Give a small n_components for 'n_components', or pass noise=.")
     "Noise has 3 values. Give a small Count for 'n_components', or pass Noise."
+    >>> on_screen('If these are no scan, give prior="general".')
+    'If these are no scan, set Prior to "general".'
     """
 
     def renamed(match: re.Match[str]) -> str:
         if match["advised"]:
             return f"{'Set' if match['verb'].istitle() else 'set'} {_CONTROLS[match['advised']]} to "
         if match["set"]:
-            return f"{_CONTROLS[match['set']]} {match['value'] or ''}".rstrip()
+            return _CONTROLS[match["set"]] + ("" if match["value"] is None else " ")
         return match["quoted"] or _CONTROLS[match["named"]]
 
     return _ARGUMENTS.sub(renamed, text)

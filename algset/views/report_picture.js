@@ -2,6 +2,9 @@
 
 const contents = JSON.parse(document.getElementById("contents").textContent);
 const menus = [...document.querySelectorAll("#axes select")];
+const picture = document.getElementById("picture");
+// On a narrower page, a legend beside the picture would leave it no room.
+const narrow = matchMedia("(max-width: 40rem)");
 
 function drawPicture() {
   const chosen = menus.filter((menu) => menu.value !== "").map((menu) => Number(menu.value));
@@ -12,7 +15,6 @@ function drawPicture() {
   for (const trace of data) {
     Object.assign(trace, along(contents.coordinates[`${trace.legendgroup} ${trace.mode ?? trace.type}`]));
   }
-  frame.annotations?.forEach((number, index) => Object.assign(number, along(contents.middles[index])));
   const remarks = chosen.flatMap((axis, position) => {
     const [text, key] = titles[position][axis];
     Object.assign(frame[`${"xyz"[position]}axis`], { title: { text }, range: [...contents.limits[axis]] });
@@ -31,8 +33,23 @@ function drawPicture() {
   } else {
     layout.yaxis.scaleanchor = toScale && "x";
   }
-  Plotly.newPlot("picture", data, layout, contents.config);
+  if (narrow.matches) {
+    Object.assign(layout.legend, { orientation: "h", y: 0, yref: "container", yanchor: "bottom", maxheight: 0.2 });
+    // The camera's field of view is fixed by the height, so a narrow picture is seen from farther away.
+    for (const letter in layout.scene?.camera.eye) layout.scene.camera.eye[letter] *= 1.5;
+  }
+  return Plotly.newPlot(picture, data, layout, contents.config);
 }
 
-for (const menu of menus) menu.addEventListener("change", drawPicture);
-drawPicture();
+async function showPicture() {
+  try {
+    Plotly.purge(picture);
+    picture.textContent = "";
+    await drawPicture();
+  } catch (error) {
+    picture.textContent = `The picture could not be drawn: ${error.message}`;
+  }
+}
+
+for (const control of [...menus, narrow]) control.addEventListener("change", showPicture);
+showPicture();

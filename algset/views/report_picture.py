@@ -1,12 +1,9 @@
 """The report's picture, whose axes the reader chooses without Python."""
 
-from base64 import b64encode
 from dataclasses import replace
 from html import escape
 from importlib.resources import files
 from typing import Any
-
-import numpy as np
 
 from ..extras import needs
 from ..polynomials.arrays import Floats
@@ -16,7 +13,6 @@ from .scene import THINNEST, Layer, Scene, compose_along, recentred
 from .style import Result
 
 with needs("plot", "Plotting"):
-    from plotly.io.json import to_json_plotly
     from plotly.offline import get_plotlyjs
 
 # Each column that is offered adds about 64 kB to a page of 6,000 points.
@@ -24,18 +20,19 @@ MOST_COLUMNS = 64
 
 
 def picture(result: Result, points: Any) -> str:
-    """Menus, a figure in the plane and one in space, and the coordinates along each axis, which a script puts in."""
+    """The markup of the picture and its menus, with Plotly itself.
+
+    It holds one figure for the plane and one for space, and the coordinates along every axis that the menus offer.
+    A script puts the chosen coordinates into the figure.
+    """
     names, count = offered_axes(result.columns), len(result.columns)
     places = [*range(min(count, MOST_COLUMNS)), *range(count, len(names))]
     scene, first = recentred(compose_along(result, points, places)), default_places(result.columns)
     contents = {
         "figures": {width: _blank(scene, width) for width in range(2, len(first) + 1)},
         "limits": scene.limits.T.tolist(),
-        "middles": [layer.middle.tolist() for layer in scene.numbered],
         "coordinates": {
-            f"{layer.label} {kind}": [_encoded(column) for column in array.T]
-            for layer in scene.layers
-            for kind, array in _arrays(layer).items()
+            f"{layer.label} {kind}": list(array.T) for layer in scene.layers for kind, array in _arrays(layer).items()
         },
         "oneUnit": scene.one_unit,
         "thinnest": THINNEST,
@@ -47,10 +44,10 @@ def picture(result: Result, points: Any) -> str:
     if count > MOST_COLUMNS:
         menus += f"<small>The first {MOST_COLUMNS} of {count:,} columns.</small>"
     script = files(__package__).joinpath("report_picture.js").read_text(encoding="utf-8")
-    # Plotly's JSON has no "<", so no name can end the element.
     return (
-        f'<div id="axes"{" hidden" * (count < 3)}>{menus}</div><div id="picture"></div>'
-        f'<script type="application/json" id="contents">{to_json_plotly(contents)}</script>'
+        f'<div id="axes"{" hidden" * (count < 3)}>{menus}</div>'
+        '<div id="picture">Loading the picture, which needs JavaScript…</div>'
+        f'<script type="application/json" id="contents">{interactive.as_json(contents)}</script>'
         f"<script>{get_plotlyjs()}</script><script>{script}</script>"
     )
 
@@ -67,7 +64,7 @@ def _blank(scene: Scene, width: int) -> dict[str, Any]:
     """A figure of this many dimensions without its coordinates, and the title of every axis in each position."""
     view = View(scene.axes[:width], scene.view.directions[:, :width], scene.view.offsets[:width])
     layers = [layer.mapped(lambda points: points[:, :width]) for layer in scene.layers]
-    figure = interactive.draw(replace(scene, view=view, layers=layers, limits=scene.limits[:, :width])).to_dict()
+    figure = interactive.figure(replace(scene, view=view, layers=layers, limits=scene.limits[:, :width]))
     return {
         "data": [
             {key: value for key, value in trace.items() if key not in ("x", "y", "z")} for trace in figure["data"]
@@ -80,13 +77,10 @@ def _blank(scene: Scene, width: int) -> dict[str, Any]:
 def _arrays(layer: Layer) -> dict[str, Floats]:
     """The coordinates of each of a layer's traces, by the trace's mode or else its type."""
     arrays = {"markers": layer.points}
+    if len(layer.points):
+        arrays["markers+text"] = layer.middle[None]
     if layer.paths:
         arrays["lines"] = layer.curve
     if layer.mesh:
         arrays["mesh3d"] = layer.mesh.vertices
     return arrays
-
-
-def _encoded(values: Floats) -> dict[str, str] | list[float]:
-    """Plotly's form for a typed array, which must not be empty."""
-    return {"dtype": "f8", "bdata": b64encode(np.asarray(values, "<f8").tobytes()).decode()} if len(values) else []

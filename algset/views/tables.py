@@ -11,6 +11,10 @@ from .style import colour
 
 _MOST_ROWS, _MOST_EQUATIONS, _WIDTH = 24, 4, 160
 _WORDS = ("component", "class", "shape", "equations")
+# A whole table of several sets folds a set's equations away if there are more than this.
+_MOST_UNFOLDED = 12
+# A bar beside each equation and a hanging indent show where one that wraps ends, and the next begins.
+_EQUATION = "border-left:2px solid rgba(138,138,138,0.4);margin:0.4em 0;padding-left:2em;text-indent:-1.5em"
 _RULE = "border-top:1px solid rgba(138,138,138,0.4)"
 
 # The name and the colour of each component's class.
@@ -42,7 +46,7 @@ def grid(rows: Sequence[Row], numbered: bool, whole: bool, classes: Classes | No
     for row, own, (_, hue) in zip(rows, cells, looks, strict=True):
         marks = {"component": f'<span style="color:{hue}">●</span> '}
         lines.append("".join(_cell("td", t, marks.get(t, "") + escape(own[t]), _RULE) for t in titles))
-        details = "".join(_details(row, whole))
+        details = "".join(_details(row, whole, may_fold=len(rows) > 1))
         lines.append(f'<td colspan="{len(titles)}" style="text-align:left;padding:0 0.6em 0.6em 2em">{details}</td>')
     body = "".join(f'<tr style="background:none">{line}</tr>' for line in lines)
     return f'<table style="border-collapse:collapse;table-layout:auto;max-width:62em;margin:0">{body}</table>'
@@ -50,18 +54,19 @@ def grid(rows: Sequence[Row], numbered: bool, whole: bool, classes: Classes | No
 
 def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
     align = "left" if title in _WORDS else "right"
-    return f'<{tag} style="text-align:{align};padding:0.3em 0.6em;{style}">{markup}</{tag}>'
+    return f'<{tag} data-title="{title}" style="text-align:{align};padding:0.3em 0.6em;{style}">{markup}</{tag}>'
 
 
-def _details(row: Row, whole: bool) -> Iterator[str]:
+def _details(row: Row, whole: bool, may_fold: bool) -> Iterator[str]:
     equations = row.exact or row.equations
     some, width = (equations, None) if whole else (shown(equations, _MOST_EQUATIONS), _WIDTH)
-    lines = [f"<div>{escape(each.text(width))}&nbsp;{'=' if row.exact else '≈'}&nbsp;0</div>" for each in some]
-    if whole and len(lines) > _MOST_EQUATIONS:
+    sign = "=" if row.exact else "≈"
+    lines = [f'<div style="{_EQUATION}">{escape(each.text(width))}&nbsp;{sign}&nbsp;0</div>' for each in some]
+    if may_fold and len(lines) > _MOST_UNFOLDED:
         lines = [f"<details><summary>{len(lines):,} equations</summary>", *lines, "</details>"]
     elif len(lines) < len(equations):
         lines.append(f"<div>… ({len(equations):,} equations)</div>")
-    yield f'<div style="font-size:1.15em;line-height:1.7">{"".join(lines)}</div>'
+    yield f'<div style="font-size:1.15em;line-height:1.4">{"".join(lines)}</div>'
     if row.measures and row.measures != row.shape:
         yield f'<div style="opacity:0.75">{escape(row.measures)}</div>'
     yield from _notes(row.notes)

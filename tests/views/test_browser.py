@@ -57,19 +57,37 @@ explorer
 """
 # Each search shows its progress at once, and ends only when it finds a file.
 SLOW_SEARCHES = """
-import pathlib, time, tqdm, algset.data.progress
+import pathlib, time, algset.data.progress, algset.views.explorer
 algset.data.progress._QUIET_SECONDS = 0
-close, signal = tqdm.tqdm.close, pathlib.Path("finish")
+signal = pathlib.Path("finish")
 
-def close_on_signal(bar):
-    if not bar.disable and bar.desc == "Searching":
+def decompose_on_signal(points, degree, **options):
+    with algset.data.progress.working("Searching"):
         while not signal.exists():
             time.sleep(0.05)
-        signal.unlink()
-    close(bar)
+    signal.unlink()
+    return algset.decompose(points, degree, **options)
 
-tqdm.tqdm.close = close_on_signal
+algset.views.explorer.decompose = decompose_on_signal
 """
+# anywidget's two seconds for loading a module run out at once, and the large scripts that the page loads are counted.
+IMPATIENT_PAGE = """
+const { timeout } = AbortSignal, { createObjectURL } = URL;
+AbortSignal.timeout = (milliseconds) => timeout.call(AbortSignal, milliseconds === 2000 ? 0 : milliseconds);
+window.largeScripts = 0;
+URL.createObjectURL = (blob) => {
+  if (blob.size > 1e5) window.largeScripts += 1;
+  return createObjectURL(blob);
+};
+"""
+BREAK_PLOTLY = """async () => {
+  const key = Object.getOwnPropertySymbols(window).find((symbol) => symbol.description.startsWith("algset.plotly"));
+  const Plotly = await window[key], { react } = Plotly;
+  Plotly.react = () => {
+    Plotly.react = react;
+    throw new Error("out of memory");
+  };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +170,7 @@ def reload(page, widget):
     execute(page, "docmanager:save")
     lost = widget.get_by_text("model not found")
     page.reload()
-    widget.get_by_role("slider").or_(lost).wait_for()
+    widget.get_by_role("slider").or_(lost).first.wait_for()
     if lost.count():
         page.reload()
 
@@ -213,9 +231,10 @@ def test_the_report_turns_and_changes_its_axes_without_a_network(page, expect, t
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.goto(path.as_uri())
 
-    expect(page.locator(".legendtext")).to_have_count(2)
+    expect(page.locator("#picture .legendtext")).to_have_count(2)
     expect(page.locator("table")).to_contain_text("'<b>'")
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+    expect(page.locator(".panels .js-plotly-plot")).to_have_count(4)
     picture = page.locator("#picture")
     assert picture.bounding_box()["y"] < 200
     expect(picture.locator(".modebar-btn").first).to_be_attached()
@@ -233,7 +252,7 @@ def test_the_report_turns_and_changes_its_axes_without_a_network(page, expect, t
     page.emulate_media(color_scheme="dark")
     page.get_by_label("Third axis").select_option(label="none")
     page.get_by_label("First axis").select_option(label="$x$")
-    expect(page.locator(".xtitle, .ytitle")).to_have_text(["$x$", "=1+1"])
+    expect(picture.locator(".xtitle, .ytitle")).to_have_text(["$x$", "=1+1"])
     drawn = picture.evaluate("plot => ['x', 'y', 'customdata'].map(key => [...plot._fullData[0][key]])")
     assert np.array_equal(np.transpose(drawn[:2]), points.iloc[drawn[2], [2, 1]])
     limits = picture.evaluate("plot => plot.layout.xaxis.range")
@@ -242,7 +261,60 @@ def test_the_report_turns_and_changes_its_axes_without_a_network(page, expect, t
     assert not errors
 
 
-def test_the_widget_is_driven_in_jupyterlab_and_survives_a_reload(page, expect, open_in_lab, tmp_path):
+def test_an_isolated_component_keeps_only_its_own_number_and_the_report_fits_a_phone(page, expect, tmp_path):
+    rng = np.random.default_rng(0)
+    frames = np.linalg.qr(rng.normal(size=(8, 3, 2)))[0]
+    planes = [
+        rng.uniform(-1, 1, (100, 2)) @ frame.T + 2.5 * np.array(np.unravel_index(i, (2, 2, 2)))
+        for i, frame in enumerate(frames)
+    ]
+    result, path = algset.decompose(rng.normal(np.vstack(planes), 0.002), degree=1), tmp_path / "report.html"
+    path.write_text(report(result, options={"--columns": ["a long name" * 5]}), encoding="utf-8")
+    page.goto(path.as_uri())
+    picture = page.locator("#picture")
+    numbers = "plot => plot._fullData.filter(trace => trace.visible === true).flatMap(trace => trace.text || [])"
+    expect(picture.locator(".legendtext")).to_have_count(8)
+    assert picture.evaluate(numbers) == list("01234567")
+    picture.screenshot(path=tmp_path / "all.png")
+
+    # A busy machine may part the two clicks by more than Plotly allows.
+    picture.evaluate("plot => { plot._context.doubleClickDelay = 60_000 }")
+    picture.locator(".legendtoggle").nth(3).dblclick()
+    page.wait_for_function(f"() => ({numbers})(document.getElementById('picture')).join() === '3'")
+    picture.screenshot(path=tmp_path / "isolated.png")
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("() => document.documentElement.scrollWidth <= 390")
+    page.screenshot(path=tmp_path / "phone.png", full_page=True)
+
+
+def test_the_widget_draws_on_a_slow_page_and_never_shows_an_old_picture(page, expect, open_in_lab, tmp_path):
+    page.add_init_script(IMPATIENT_PAGE)
+    widget = open_in_lab(CIRCLE_AND_LINE)
+    legend, plot = widget.locator(".legendtext"), widget.locator(".js-plotly-plot")
+    expect(legend).to_have_count(2)
+    processor = page.context.new_cdp_session(page)
+    processor.send("Emulation.setCPUThrottlingRate", {"rate": 4})
+    for _ in range(2):
+        execute(page, "notebook:run-all-cells")
+        expect(legend).to_have_text(["0: circle", "1: line"])
+    assert page.evaluate("largeScripts") == 1
+    processor.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+
+    reload(page, widget)
+    expect(legend).to_have_text(["0: circle", "1: line"])
+    assert page.evaluate("largeScripts") == 1
+    page.evaluate(BREAK_PLOTLY)
+    widget.get_by_role("button", name="Label row", exact=True).click()
+    expect(widget.get_by_role("alert")).to_contain_text("The picture could not be drawn: out of memory")
+    expect(plot).to_have_css("opacity", "0")
+    page.screenshot(path=tmp_path / "failed.png")
+    widget.get_by_label("Component").select_option(label="0: circle")
+    expect(legend).to_have_text(["0: circle → A", "1: line → ?"])
+    expect(plot).to_have_css("opacity", "1")
+
+
+def test_the_widget_is_driven_in_jupyterlab(page, expect, open_in_lab, tmp_path):
     widget = open_in_lab(CIRCLE_AND_LINE)
     legend, alert = widget.locator(".legendtext"), widget.get_by_role("alert")
     dots = widget.locator(".scatterlayer .point")
@@ -259,8 +331,6 @@ def test_the_widget_is_driven_in_jupyterlab_and_survives_a_reload(page, expect, 
     expect(legend).to_have_text(["0: circle → A", "1: line → <i>$B$"])
     expect(widget.get_by_role("cell", name="<i>$B$", exact=True)).to_be_visible()
 
-    reload(page, widget)
-    expect(legend).to_have_text(["0: circle → A", "1: line → <i>$B$"])
     expect(dots).to_have_count(322)
     page.screenshot(path=tmp_path / "widget.png")
     click(page, *centre(dots.last))
@@ -281,7 +351,9 @@ def test_the_widget_is_driven_in_jupyterlab_and_survives_a_reload(page, expect, 
     expect(alert).to_have_count(0)
 
 
-def test_nothing_is_left_of_the_progress_bar(page, expect, open_in_lab, lab, tmp_path):
+def test_a_search_shows_its_running_time_can_be_interrupted_and_leaves_nothing_behind(
+    page, expect, open_in_lab, lab, tmp_path
+):
     output, (folder, _) = open_in_lab(SLOW_SEARCHES + CIRCLE_AND_LINE), lab
     expect(output).to_contain_text("Searching")
     (folder / "finish").touch()
@@ -290,11 +362,19 @@ def test_nothing_is_left_of_the_progress_bar(page, expect, open_in_lab, lab, tmp
     height = output.bounding_box()["height"]
 
     enter(output, "Count", "2")
-    expect(output.get_by_role("status")).to_contain_text("Searching")
+    expect(output).to_contain_text(re.compile(r"Decomposing… \d\d:(?!00)\d\d"))
+    page.screenshot(path=tmp_path / "searching.png")
+    execute(page, "kernelmenu:interrupt")
+    expect(output.get_by_role("alert")).to_have_text("Interrupted.")
+    enter(output, "Count", "")
+    expect(output).to_contain_text("Decomposing…")
     (folder / "finish").touch()
     expect(output.get_by_role("status")).to_have_count(0)
     assert output.bounding_box()["height"] == height
     assert output.locator(".widget-vbox").bounding_box()["y"] - output.bounding_box()["y"] < 10
+
+    execute(page, "logconsole:open")
+    expect(page.locator(".jp-LogConsolePanel")).to_contain_text("No log messages")
 
     execute(page, "docmanager:save")
     *others, _ = nbformat.read(folder / f"{tmp_path.name}.ipynb", 4).cells[0].outputs
@@ -303,11 +383,13 @@ def test_nothing_is_left_of_the_progress_bar(page, expect, open_in_lab, lab, tmp
 
 def test_an_untrusted_notebook_shows_true_equations(expect, open_in_lab):
     angles, lengths = np.random.default_rng(0).uniform(-3, 3, (2, 200))
-    fitted = algset.fit(pd.DataFrame({"x": lengths, "y": 1.5 * np.cos(angles), "z": 1.5 * np.sin(angles)}), 2)
+    points = pd.DataFrame({"x": lengths, "y": 1.5 * np.cos(angles), "z": 1.5 * np.sin(angles)})
+    fitted = algset.fit(points, 2)
     # Only the sanitiser of an untrusted notebook removes the last element.
     pages = [f"{each._repr_html_()}<math></math>" for each in (fitted, fitted.exact(), fitted.exact().ideal)]
-    output = open_in_lab("", [nbformat.v4.new_output("display_data", {"text/html": each}) for each in pages])
-    expect(output.locator(".jp-RenderedHTML")).to_contain_text(["y² + z² − 9/4"] * 3)
+    bundles = [*({"text/html": each} for each in pages), algset.explore(points, 2)._repr_mimebundle_()]
+    output = open_in_lab("", [nbformat.v4.new_output("display_data", bundle) for bundle in bundles])
+    expect(output.locator(".jp-RenderedHTML")).to_contain_text([re.compile("y² \\+ z² [−=] 9/4")] * 4)
     expect(output.locator("math")).to_have_count(0)
 
 

@@ -26,7 +26,7 @@ def canvas(explorer):
 
 def figure(explorer):
     """What a view that opens now would draw."""
-    return json.loads(canvas(explorer).get_state()["figure"])
+    return json.loads(canvas(explorer).channel.get_state()["figure"])
 
 
 def label(explorer, row, name):
@@ -93,7 +93,7 @@ def test_an_error_in_the_settings_stays_until_they_are_mended(explorer):
     control(explorer, "Component").value = 0
     label(explorer, 5, "A")
     assert "Noise must be a number" in text(explorer)
-    assert "still those of Degree 2, Noise auto, Count auto" in text(explorer)
+    assert "still those of Degree 2, Noise auto, Count auto, Prior auto" in text(explorer)
     control(explorer, "Noise").value = ""
     assert "Noise must" not in text(explorer)
     assert "still those" not in text(explorer)
@@ -123,12 +123,71 @@ def test_the_columns_drawn_are_chosen_and_outlast_a_search():
     assert layout["yaxis"]["range"] == pytest.approx([-3, 3], abs=0.3)
 
 
-def test_an_interrupt_keeps_the_last_result(explorer, monkeypatch):
-    def interrupted(*arguments, **options):
-        raise KeyboardInterrupt
+def interrupted(*arguments, **options):
+    raise KeyboardInterrupt
 
-    before = explorer.result
-    monkeypatch.setattr(module, "decompose", interrupted)
-    control(explorer, "Degree").value = 3
+
+@pytest.mark.parametrize("step", ["decompose", "summarise", "compose_along", "UnionClassifier"])
+def test_an_interrupt_keeps_the_last_result_with_its_picture(explorer, monkeypatch, step):
+    label(explorer, 5, "A")
+    before = explorer.result, explorer.classifier, figure(explorer)
+    monkeypatch.setattr(module, step, interrupted)
+    control(explorer, "Degree").value = 1
     assert "Interrupted" in text(explorer)
-    assert explorer.result is before
+    assert (explorer.result, explorer.classifier, figure(explorer)) == before
+
+
+def test_an_interrupt_of_the_first_search_stops_the_cell(monkeypatch):
+    monkeypatch.setattr(module, "decompose", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        algset.explore(POINTS)
+
+
+def test_the_prior_reaches_the_search(monkeypatch):
+    priors = []
+
+    def decompose(points, degree, prior="auto", **options):
+        priors.append(prior)
+        return algset.decompose(points, degree, **options)
+
+    monkeypatch.setattr(module, "decompose", decompose)
+    control(algset.explore(POINTS, 2, prior="general"), "Prior").value = "scan"
+    assert priors == ["general", "scan"]
+    with pytest.raises(ValueError, match="prior must be one of"):
+        algset.explore(POINTS, prior="laser")
+
+
+def test_a_class_keeps_its_colour_when_another_goes(explorer):
+    def colours():
+        marks = figure(explorer)["data"][-1]
+        return dict(zip(marks["text"], marks["marker"]["color"], strict=True))
+
+    label(explorer, 5, "A")
+    label(explorer, 250, "B")
+    before = colours()
+    canvas(explorer)._clicked(None, {"row": 5}, [])
+    assert colours() == {"B": before["B"]}
+    label(explorer, 6, "C")
+    assert colours()["C"] != before["B"]
+
+
+def test_the_equations_of_a_picked_component_are_never_folded():
+    explorer = algset.explore(np.outer(T, np.arange(1, 16)), degree=1)
+    control(explorer, "Component").value = 0
+    assert text(explorer).count("text-indent") == 14
+    assert "<details" not in text(explorer)
+
+
+def test_a_reader_without_widgets_gets_the_table(explorer):
+    bundle = explorer._repr_mimebundle_()
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+    assert explorer.result._repr_html_() in bundle["text/html"]
+    assert bundle["text/plain"] == repr(explorer.result)
+
+
+def test_plotly_is_sent_once_and_outside_the_module(explorer):
+    first, second = canvas(explorer), canvas(algset.explore(POINTS, degree=1))
+    assert len(json.dumps(first.get_state())) < 20_000
+    assert first.plotly is second.plotly
+    first.plotly.close()
+    assert canvas(algset.explore(POINTS, degree=1)).plotly.comm is not None

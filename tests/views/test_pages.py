@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -7,6 +8,7 @@ import pandas as pd
 import pytest
 
 import algset
+from algset.cli import arguments
 from algset.views.report import report
 
 T = np.linspace(-3, 3, 200)
@@ -43,7 +45,7 @@ def test_the_table_typesets_equations_and_keeps_names_as_text(result):
 def test_the_report_holds_all_that_it_shows(result):
     page = Page(report(result, POINTS))
     assert "blink" not in page.tags
-    assert [link.partition(";")[0] for link in page.links] == ["data:image/png"] * 3
+    assert [link.partition(";")[0] for link in page.links] == ["data:image/png"]
 
 
 def test_the_report_names_its_file_and_options_and_opens_with_the_picture(result):
@@ -51,8 +53,26 @@ def test_the_report_names_its_file_and_options_and_opens_with_the_picture(result
     page = Page(markup)
     assert "blink" not in page.tags
     assert "Algebraic components of <blink>.csv" in page.text
-    assert f"degree at most 2. Options: --columns {','.join(NAMES)} --noise 0.5 --no-header" in page.text
+    assert f"degree at most 2. Options: --columns '{','.join(NAMES)}' --noise 0.5 --no-header" in page.text
     assert markup.index('id="picture"') < markup.index("<table")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"--columns": ["mass (kg)", "a,b", 'the "c"', "it's $5"]},
+        {"--terms": ["-x^2+y*y", "1"], "--noise": [0.5, 1e-9]},
+        {"--delimiter": "\t", "--comments": True},
+        {"--delimiter": ";", "--decimal": ","},
+        {"--delimiter": " "},
+    ],
+)
+def test_the_options_of_a_report_can_be_run_again(options):
+    empty = algset.decompose(np.random.default_rng(0).random((50, 2)), degree=1)
+    markup = report(empty, options=options)
+    typed = Page(markup[markup.index("<code>") : markup.index("</code>")]).text
+    parsed = vars(arguments.parser().parse_args(["decompose", "points.csv", *shlex.split(typed)]))
+    assert {flag: parsed[flag.removeprefix("--")] for flag in options} == options
 
 
 def test_a_plain_install_has_tables_and_names_the_extras_of_the_rest(result, tmp_path):

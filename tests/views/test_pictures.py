@@ -49,6 +49,17 @@ def test_a_curve_is_drawn_where_its_points_are_and_nowhere_else(span, closed, of
     assert np.array_equal(path[0], path[-1]) == closed
 
 
+def test_a_curve_is_followed_straight_through_its_own_crossing():
+    t = np.random.default_rng(0).uniform(0, 2 * np.pi, 600)
+    points = np.c_[np.sin(t), np.sin(2 * t)]
+    (path,) = compose(algset.fit(points, 4)).layers[0].paths
+    moves = np.diff(path, axis=0)
+    headings = moves / np.linalg.norm(moves, axis=1, keepdims=True)
+    assert np.array_equal(path[0], path[-1])
+    assert KDTree(path).query(points)[0].max() < 0.02
+    assert np.sum(headings[1:] * headings[:-1], axis=1).min() > 0.9
+
+
 def test_the_mesh_of_a_hemisphere_has_its_area():
     (layer,) = compose(algset.fit(hemisphere(), 2)).layers
     edges = np.diff(layer.mesh.vertices[layer.mesh.faces], axis=1)
@@ -136,8 +147,9 @@ def test_no_colour_repeats():
 def test_many_components_are_numbered_on_their_own_points():
     points = np.vstack([ring(60, noise=0) + np.array([3 * i, i % 2]) for i in range(7)])
     result = algset.decompose(points, degree=2)
-    numbers = result.plot().layout.annotations
-    assert [int(each.text) for each in numbers] == result.predict([[each.x, each.y] for each in numbers]).tolist()
+    numbers = [trace for trace in result.plot().data if trace.text]
+    labels = result.predict([[*each.x, *each.y] for each in numbers]).tolist()
+    assert [int(each.text[0]) for each in numbers] == [int(each.legendgroup) for each in numbers] == labels
     assert len(numbers) == len(result.plot(interactive=False).axes[0].texts) == 7
 
 
