@@ -1,5 +1,6 @@
 """A real Chromium renders the report and drives the widget in JupyterLab: pytest -m browser
 
+It needs the dependency group "browser", and Chromium on the PATH or named in the variable CHROMIUM.
 The screenshots are left in the tests' temporary folders; --basetemp chooses where those are.
 """
 
@@ -166,13 +167,18 @@ def execute(page, command, **arguments):
 
 
 def reload(page, widget):
-    """JupyterLab now and then restores no widget at all, before any script of ours runs. That gets one more try."""
+    """Save the notebook and load the page again, until JupyterLab has restored its widgets.
+
+    JupyterLab loses any widget whose state arrives just as its two seconds of waiting end, before our scripts run.
+    """
     execute(page, "docmanager:save")
     lost = widget.get_by_text("model not found")
-    page.reload()
-    widget.get_by_role("slider").or_(lost).first.wait_for()
-    if lost.count():
+    for _ in range(5):
         page.reload()
+        widget.get_by_role("slider").or_(lost).first.wait_for()
+        if not lost.count():
+            return
+    pytest.fail("JupyterLab restored no widget.")
 
 
 def pixels(element):
@@ -295,8 +301,9 @@ def test_the_widget_draws_on_a_slow_page_and_never_shows_an_old_picture(page, ex
     expect(legend).to_have_count(2)
     processor = page.context.new_cdp_session(page)
     processor.send("Emulation.setCPUThrottlingRate", {"rate": 4})
-    for _ in range(2):
+    for count in (2, 3):
         execute(page, "notebook:run-all-cells")
+        expect(widget.locator(".jp-OutputPrompt").last).to_have_text(f"[{count}]:")
         expect(legend).to_have_text(["0: circle", "1: line"])
     assert page.evaluate("largeScripts") == 1
     processor.send("Emulation.setCPUThrottlingRate", {"rate": 1})
