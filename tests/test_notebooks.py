@@ -7,6 +7,8 @@ import pytest
 from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
+# The documentation site takes the outputs from here, and so need not run the notebooks again.
+EXECUTED = FOLDER.parent / "build" / "notebooks"
 PICTURES = {"image/png", "application/vnd.plotly.v1+json"}
 # The claims of each story, in the names that its cells leave behind.
 CLAIMS = {
@@ -59,7 +61,11 @@ CLAIMS = {
 def test_a_notebook_tells_the_truth(name, tmp_path):
     notebook = nbformat.read(FOLDER / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells), "Clear the outputs before committing."
+    story = list(notebook.cells)
     notebook.cells += [nbformat.v4.new_code_cell(f"assert {claim}") for claim in CLAIMS[name]]
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}, store_widget_state=False).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert sum(bool(PICTURES & set(output.get("data", ()))) for output in outputs) >= 2
+    notebook.cells = story
+    EXECUTED.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, EXECUTED / f"{name}.ipynb")
