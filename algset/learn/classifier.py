@@ -9,22 +9,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
+from ..classification.fallback import Sample
+from ..classification.labels import PartlyLabelledMixin, read_labels, require_two_classes
+from ..classification.rule import UnionRule
+from ..classification.structure import Structure
 from ..data.arguments import whole_number
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition
 from ..results.interface import Model
 from .estimator import ComponentEstimator
-from .fallback import Fallback, Sample
-from .labels import PartlyLabelledMixin, read_labels, require_two_classes
-from .structure import Structure
-from .votes import LEAD
+from .rows import unfitted_on_failure
 
 Rule = Literal["erm", "linear"]
 
 # The features lie in the unit simplex and labels are few, so the linear rule is barely penalised.
 _INVERSE_PENALTY = 100.0
-# A guess leans by this much from even odds: enough to name a class, and too little to pass for knowledge.
-_LEAN = 0.005
 
 
 class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
@@ -73,6 +72,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         terms: Any = None,
         shapes: Any = None,
         method: str = "auto",
+        prior: str = "auto",
         exact: bool = False,
         decomposition: Decomposition | None = None,
         random_state: Any = 0,
@@ -85,6 +85,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
             terms=terms,
             shapes=shapes,
             method=method,
+            prior=prior,
             exact=exact,
             decomposition=decomposition,
             random_state=random_state,
@@ -92,6 +93,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         self.rule = rule
         self.unlabeled = unlabeled
 
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled and unlabelled rows together."""
         if self.rule not in get_args(Rule):
@@ -103,83 +105,118 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         self.classes_, points = classes, self._fit_components(X, rows)
         sample = Sample.draw(points, codes, self._generator())
         structure = self._structure(X, points, codes, sample)
-        self.decomposition_, self._votes, memberships = structure.decomposition, structure.votes, structure.memberships
-        self._fallback = Fallback.fit(sample, memberships[sample.rows, :-1][:, structure.reliable], self.dimension)
-        self._roles = structure.roles(self._fallback)
+        self.decomposition_ = structure.decomposition
+        self._rule = UnionRule(structure, sample, self.dimension, ties_vote=self.rule == "linear")
+        self._linear = None
         if self.rule == "linear":
             self._linear = LogisticRegression(C=_INVERSE_PENALTY)
             self._linear.fit(self._features(points[codes >= 0]), codes[codes >= 0])
-            self._roles.voting[:-1] = self._votes.counts[:-1].sum(axis=1) >= LEAD
-        self.votes_, self.undecided_ = self._votes.counts[:-1], self._votes.undecided
-        self.fallback_rows_ = np.flatnonzero(~self._roles.voting[memberships.argmax(axis=1)])
-        self.fallback_weights_ = self._fallback.shares
-        self.transduction_ = classes[self._preferences(points, memberships).argmax(axis=1)]
-        if doubt := self._doubt():
-            warnings.warn(doubt, stacklevel=2)
+        self.votes_, self.undecided_ = structure.votes.counts[:-1], structure.votes.undecided
+        self.transduction_ = classes[self._rule.predict(points, structure.memberships, self._voted(points))]
+        voting, guessed = (role[structure.memberships.argmax(axis=1)] for role in self._rule.roles)
+        self.fallback_rows_ = np.flatnonzero(~voting)
+        self.decided_by_ = {
+            "equations": int(np.sum(voting)),
+            "fallback": int(np.sum(~voting & ~guessed)),
+            "guess": int(np.sum(~voting & guessed)),
+        }
+        self._warn_of_doubts()
         return self
 
+    @property
+    def fallback_weights_(self) -> dict[str, float]:
+        """The weights of the fallback's "graph", "flats" and "ridge", and of "even" odds. They sum to one."""
+        check_is_fitted(self)
+        return self._rule.fallback.shares
+
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The likeliest class of each row."""
+        """Return the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            An entry of ``classes_`` for each row, even one far from all training rows.
+        """
         points = self._new_points(X)
-        return self.classes_[self._preferences(points, self.decomposition_.memberships(points)).argmax(axis=1)]
+        return self.classes_[self._rule.predict(points, voted=self._voted(points))]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """The (rows, classes) probabilities."""
+        """Return the probability of each class for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The probabilities, in the order of ``classes_``. They are nearly even for a row far from all training rows,
+            or on a component that lacks labels.
+        """
         points = self._new_points(X)
-        preferences = self._preferences(points, self.decomposition_.memberships(points))
-        return np.clip(preferences + 1 / len(self.classes_), 0, 1)
+        return self._rule.probabilities(points, self.decomposition_.memberships(points), self._voted(points))
 
     def suggest(self, count: int | None = None) -> Integers:
-        """The positions of the training rows that are most worth a label; by default one per component that needs it.
+        """Return the unlabelled training rows that are most worth a label.
 
-        Each is unlabelled, and surely on its component, away from crossings. Components with the narrowest votes
-        come first. There are fewer than ``count`` when the components have no more unlabelled rows.
+        First comes a row of each component that lacks labels, away from crossings. Then come rows of the components
+        with the narrowest votes, and rows of which the fallback is unsure, in proportion to the rows that each decides.
+
+        Parameters
+        ----------
+        count : int, optional
+            How many rows to return; by default one for each component that lacks labels.
+
+        Returns
+        -------
+        ndarray of int
+            Positions in the training rows. There are fewer than ``count`` if the unlabelled rows run out.
         """
-        check_is_fitted(self, "decomposition_")
-        guessed = np.flatnonzero(self._roles.guessed)
-        wanted = len(guessed) if count is None else whole_number("count", count, 0, np.iinfo(np.intp).max)
-        return self._votes.next_rows(wanted, guessed)
+        check_is_fitted(self)
+        if count is None:
+            guessed = self._rule.roles.guessed
+            return self._rule.structure.votes.next_rows(int(guessed.sum()), np.flatnonzero(guessed), guessed)
+        return self._rule.rows_to_label(whole_number("count", count, 0, np.iinfo(np.intp).max))
 
     def _structure(self, X: ArrayLike, points: Floats, codes: Integers, sample: Sample) -> Structure:
-        """That of ``decomposition_``, or of a second search if the labels show that it has too few components."""
+        """Judge ``decomposition_``, and search again if the labels show that it has too few components."""
         structure = Structure.of(self.decomposition_, points, codes, sample)
         if structure.may_be_too_coarse and self.decomposition is None and self.n_components is None and not self.exact:
             finer = Structure.of(self._search(X, points, len(self.classes_)), points, codes, sample)
             return finer if finer.refines(structure) else structure
         return structure
 
-    def _preferences(self, points: Floats, memberships: Floats) -> Floats:
-        """The (rows, classes) probabilities less the even one: those of each place, by the row's membership in it."""
-        (voting, guessed), even = self._roles, 1 / len(self.classes_)
-        voted, shares = memberships * voting, self._votes.shares - even
-        if self.rule == "linear":
-            preferences = self._linear.predict_proba(self._features(points)) - even
-            preferences *= voted[:, :-1].sum(axis=1, keepdims=True)
-        else:
-            preferences = voted[:, :-1] @ shares[:-1]
-        rest = memberships[:, :-1] @ ~voting[:-1] + memberships[:, -1] > _LEAN
-        probabilities, support = self._fallback.predict(points[rest])
-        trust = np.maximum(support, _LEAN)
-        weights = trust * (memberships[rest] @ ~(voting | guessed)) + _LEAN * (memberships[rest] @ (guessed & ~voting))
-        preferences[rest] += weights[:, None] * (probabilities - even) + np.outer(trust * voted[rest, -1], shares[-1])
-        return preferences
+    def _voted(self, points: Floats) -> Floats | None:
+        """Return the probabilities of the linear rule, or None under the other rule."""
+        return None if self._linear is None else self._linear.predict_proba(self._features(points))
 
     def _features(self, points: Floats) -> Floats:
-        """Equation 7, with the noise variance for a constant term.
+        """Return the squared generators (Equation 7), with the noise variance for a constant term.
 
-        The squares span many orders of magnitude. Dividing each row by its sum tames them, and a classifier that is
-        linear in the quotients is linear in the squares.
+        The squares span many orders of magnitude, so each row is divided by its sum. A classifier that is linear in the
+        quotients is linear in the squares.
         """
         variance = max((Model(fitted).noise ** 2 for fitted in self.decomposition_), default=1)
         return normalize(np.c_[self._squared_generators(points), np.full(len(points), variance)], "l1")
 
-    def _doubt(self) -> str | None:
-        if guessed := np.flatnonzero(self._roles.guessed).tolist():
-            advice = f" Label the rows {rows}, which suggest() returns." if (rows := self.suggest().tolist()) else ""
-            return f"The class of components {guessed} is a guess: their labels are missing or tie.{advice}"
-        if lost := np.setdiff1d(self.classes_, self.transduction_).tolist():
-            return (
+    def _warn_of_doubts(self) -> None:
+        guessed = np.flatnonzero(self._rule.roles.guessed).tolist()
+        lost = np.setdiff1d(self.classes_, self.transduction_).tolist()
+        if guessed:
+            rows = self.suggest().tolist()
+            advice = f" Label the rows {rows}, which suggest() returns." if rows else ""
+            message = f"The class of components {guessed} is a guess: their labels are missing or tie.{advice}"
+        elif lost:
+            message = (
                 f"The classes {lost} win no component and no training row. Either their labels are too few or wrong, "
                 f"or rows without a label are marked otherwise than with unlabeled={self.unlabeled!r}."
             )
-        return None
+        else:
+            return
+        warnings.warn(message, stacklevel=4)

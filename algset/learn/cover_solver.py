@@ -1,15 +1,28 @@
-"""The integer program of the union ERM. As a script it imports nothing from algset, to start quickly."""
-
-import json
-import sys
+"""The integer program of the union ERM. It imports nothing from algset, so that a child process starts quickly."""
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 
-def solve(sets: list[list[int]], votes: list[float], seconds: float, integer: bool) -> list[int] | None:
-    """The sets to choose for the greatest Σ votes·covered, or None if no choice is proved best.
+def solve_relaxed(sets: list[list[int]], votes: list[float], seconds: float) -> list[int] | None:
+    """Return the sets to choose if the linear relaxation proves a choice best within some seconds, and else None."""
+    return _solve(sets, votes, seconds, integer=False)
+
+
+def solve_all(groups: list[tuple[list[list[int]], list[float]]]) -> list[list[int]]:
+    """Return the sets to choose in each group of sets and votes, however long the integer programs take."""
+    answers = []
+    for sets, votes in groups:
+        answer = _solve(sets, votes, np.inf, integer=True)
+        if answer is None:
+            raise RuntimeError("The integer program of the union ERM ended without a proved minimum.")
+        answers.append(answer)
+    return answers
+
+
+def _solve(sets: list[list[int]], votes: list[float], seconds: float, integer: bool) -> list[int] | None:
+    """Return the sets to choose for the greatest Σ votes·covered, or None if no choice is proved best.
 
     Each pattern has its ``sets`` and its whole number of ``votes``. There is a variable in [0, 1] for each set, an
     ``integer`` one or not, and one for each pattern. A pattern with positive votes is covered at most as much as all
@@ -35,8 +48,3 @@ def solve(sets: list[list[int]], votes: list[float], seconds: float, integer: bo
     chosen = solution.x[:count] > 0.5
     proved = gains @ (patterns @ chosen > 0) > -solution.fun - 0.9
     return np.flatnonzero(chosen).tolist() if proved else None
-
-
-if __name__ == "__main__":
-    groups, allowed = json.load(sys.stdin)
-    json.dump([solve(sets, votes, allowed, integer=True) for sets, votes in groups], sys.stdout)

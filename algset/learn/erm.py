@@ -1,6 +1,5 @@
 """Empirical risk minimisation over unions of components (Globerson, Livni and Shalev-Shwartz, Definition 8)."""
 
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..classification.votes import count_votes
 from ..exact import AlgebraicSet
 from ..exact.budget import DEFAULT_SECONDS, as_seconds, limit
 from ..exact.real.numbers import algebraic_numbers
@@ -18,7 +18,6 @@ from ..results import Decomposition, FittedSet, memberships
 from ..safe.problem import read_signs
 from .cover import best_cover
 from .incidence import incidence
-from .votes import count_votes
 
 # Every set has some posterior at every point. Less than this share of one label is the tail of another set's.
 _LEAST_VOTE = 0.25
@@ -80,10 +79,9 @@ def union_erm(
     if not len(signs):
         raise ValueError("There are no labelled points.")
     if _are_exact(sets):
-        deadline = time.monotonic() + seconds
         with limit(seconds):
             on = incidence(sets, points, tolerance)
-            chosen = best_cover(on, signs, deadline)
+            chosen = best_cover(on, signs)
         errors: float = int(np.sum(on[:, chosen].any(axis=1) != (signs > 0)))
     else:
         # A point comes from one set only, so the expected error is a sum over the sets, and none are coupled.

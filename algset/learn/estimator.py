@@ -38,6 +38,7 @@ class ComponentEstimator(TableEstimator):
         terms: Any = None,
         shapes: Any = None,
         method: str = "auto",
+        prior: str = "auto",
         exact: bool = False,
         decomposition: Decomposition | None = None,
         random_state: Any = 0,
@@ -49,6 +50,7 @@ class ComponentEstimator(TableEstimator):
         self.terms = terms
         self.shapes = shapes
         self.method = method
+        self.prior = prior
         self.exact = exact
         self.decomposition = decomposition
         self.random_state = random_state
@@ -92,6 +94,7 @@ class ComponentEstimator(TableEstimator):
             terms=self.terms,
             shapes=self.shapes,
             method=self.method,
+            prior=self.prior,
             random_state=self._generator(),
         )
 

@@ -1,6 +1,8 @@
-"""The check of an estimator's rows: scikit-learn's, with masks and the package's one rule for columns."""
+"""What all the estimators share: the checking of rows and columns, and what a failed fit leaves behind."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -8,6 +10,23 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.columns import column_names, match_columns
 from ..polynomials.arrays import Floats
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+def unfitted_on_failure(fit: Fit) -> Fit:
+    """Wrap ``fit`` so that an error or an interrupt removes every fitted attribute, old or new."""
+
+    @wraps(fit)
+    def guarded(self: BaseEstimator, *arguments: Any, **options: Any) -> Any:
+        try:
+            return fit(self, *arguments, **options)
+        except BaseException:
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            raise
+
+    return cast(Fit, guarded)
 
 
 class TableEstimator(BaseEstimator):
@@ -24,7 +43,7 @@ class TableEstimator(BaseEstimator):
 
 
 def _unmasked(X: Any) -> Any:
-    """scikit-learn would read the numbers beneath a mask."""
+    """Return X, or raise if it has masked values: scikit-learn would read the numbers beneath the mask."""
     if np.ma.is_masked(X) or (isinstance(X, list | tuple) and any(map(np.ma.is_masked, X))):
         raise ValueError(
             "X has masked values, which are missing like NaN. Leave out those rows, or impute X.filled(numpy.nan)."

@@ -5,10 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..classification.labels import PartlyLabelledMixin, read_labels, require_two_classes
 from ..polynomials.arrays import Floats
 from ..safe import safe_least_squares
-from .labels import PartlyLabelledMixin, read_labels, require_two_classes
-from .rows import TableEstimator
+from .rows import TableEstimator, unfitted_on_failure
 
 
 class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
@@ -39,6 +39,7 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
         self.alpha = alpha
         self.unlabeled = unlabeled
 
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on labelled and unlabelled rows together."""
         rows = self._training_rows(X)

@@ -1,17 +1,18 @@
 """Cross-validation when some rows have no label. scikit-learn's own takes the mark of those rows for a class."""
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.model_selection import BaseCrossValidator
+from sklearn.model_selection import BaseCrossValidator, check_cv
 from sklearn.utils import _safe_indexing, check_random_state
 
+from ..classification.labels import read_labels
 from ..data.arguments import whole_number
 from ..polynomials.arrays import Integers
-from .labels import read_labels
 
 
 class LabelledKFold(BaseCrossValidator):
@@ -47,7 +48,7 @@ class LabelledKFold(BaseCrossValidator):
 
 
 def cross_val_predict(
-    estimator: Any, X: ArrayLike, y: ArrayLike, *, cv: LabelledKFold | None = None, method: str = "predict"
+    estimator: Any, X: ArrayLike, y: ArrayLike, *, cv: Any = None, method: str = "predict"
 ) -> np.ndarray:
     """What ``method`` gives for each row, from a model that was not told its label.
 
@@ -55,7 +56,9 @@ def cross_val_predict(
     classes, without the mark of unlabelled rows. By default ``cv`` has five folds, and the estimator's ``unlabeled``.
     """
     marks = [value for name, value in estimator.get_params().items() if name.split("__")[-1] == "unlabeled"]
-    folds = list((cv or LabelledKFold(unlabeled=marks[-1] if marks else -1)).split(X, y))
+    if cv is None or isinstance(cv, Integral):
+        cv = LabelledKFold(5 if cv is None else int(cv), unlabeled=marks[-1] if marks else -1)
+    folds = list(check_cv(cv).split(X, y))
     answers = getattr(clone(estimator).fit(X, y), method)(X)
     for train, test in folds:
         model = clone(estimator).fit(_safe_indexing(X, train), _safe_indexing(y, train))

@@ -11,6 +11,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition
 from .estimator import ComponentEstimator
+from .rows import unfitted_on_failure
 
 Kind = Literal["generators", "distances", "memberships"]
 
@@ -31,6 +32,7 @@ class ComponentClustering(ClusterMixin, ComponentEstimator):
     labels_ : the component of each training row.
     """
 
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the components; ``y`` is ignored."""
         points = self._fit_components(X, self._training_rows(X, 2))
@@ -66,6 +68,7 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
         terms: Any = None,
         shapes: Any = None,
         method: str = "auto",
+        prior: str = "auto",
         exact: bool = False,
         decomposition: Decomposition | None = None,
         random_state: Any = 0,
@@ -78,12 +81,14 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
             terms=terms,
             shapes=shapes,
             method=method,
+            prior=prior,
             exact=exact,
             decomposition=decomposition,
             random_state=random_state,
         )
         self.kind = kind
 
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Find the components; ``y`` is ignored."""
         if self.kind not in get_args(Kind):

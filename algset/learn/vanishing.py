@@ -14,10 +14,10 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
+from ..classification.labels import read_labels
 from ..data.arguments import whole_number
 from ..polynomials.arrays import Floats
-from .labels import read_labels
-from .rows import TableEstimator
+from .rows import TableEstimator, unfitted_on_failure
 
 # Of each degree, only the components of the largest values are multiplied further, and so many generators are kept.
 _MOST_FACTORS, _MOST_GENERATORS = 20, 100
@@ -70,6 +70,7 @@ class VanishingFeatures(TransformerMixin, TableEstimator):
         self.tolerance = tolerance
         self.unlabeled = unlabeled
 
+    @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find the generators of each class."""
         degree = whole_number("degree", self.degree, 1, _MOST_DEGREE)

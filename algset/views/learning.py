@@ -2,14 +2,15 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
+from ..classification.labels import read_labels
+from ..classification.rule import UnionRule
 from ..data.arguments import generator
-from ..learn import UnionClassifier
-from ..learn.labels import read_labels
 from ..polynomials.arrays import Floats, Integers
 from ..results import Decomposition
 from .scene import as_array
@@ -24,7 +25,7 @@ def plot_learning_curve(
     result: Decomposition, points: Any, classes: Any, rivals: Mapping[str, Any], random_state: Any
 ) -> Picture:
     array, codes = _labelled_points(result, points, classes)
-    learners = [UnionClassifier(decomposition=result, unlabeled=None), *rivals.values()]
+    learners = [partial(_by_components, result), *(partial(_by_rival, rival) for rival in rivals.values())]
     counts, scores = accuracies(learners, array, codes, generator(random_state))
     figure = Picture(figsize=(6.4, 3.6), layout="constrained")
     axes, lines = figure.add_subplot(), []
@@ -61,9 +62,17 @@ def accuracies(
             for column, count in enumerate(counts):
                 # With so few labels some components have none. The curve is there to show what that costs.
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    model = clone(learner).fit(points[order[:count]], codes[order[:count]])
-                scores[place, draw, column] = np.mean(model.predict(points[test]) == codes[test])
+                    predicted = learner(points[order[:count]], codes[order[:count]], points[test])
+                scores[place, draw, column] = np.mean(predicted == codes[test])
     return counts, scores
+
+
+def _by_components(result: Decomposition, points: Floats, codes: Integers, tests: Floats) -> Integers:
+    return UnionRule.fit(result, points, codes, np.random.default_rng(0)).predict(tests)
+
+
+def _by_rival(rival: Any, points: Floats, codes: Integers, tests: Floats) -> Integers:
+    return clone(rival).fit(points, codes).predict(tests)
 
 
 def _labelled_points(result: Decomposition, points: Any, classes: Any) -> tuple[Floats, Integers]:

@@ -1,7 +1,7 @@
-import math
-import time
+import sys
 from fractions import Fraction
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import sympy as sp
 from sympy.abc import x, y, z
 
 from algset import AlgebraicSet, BudgetExceeded, union_erm
+from algset.exact.budget import limit
 from algset.learn.cover import best_cover
 
 
@@ -56,14 +57,15 @@ def test_an_unproved_minimum_is_not_returned():
 
 def test_the_integer_program_runs_in_a_process_that_the_budget_ends():
     rng = np.random.default_rng(0)
-    with pytest.raises(BudgetExceeded, match="Contradictory labels"):
-        best_cover(rng.random((3000, 300)) < 0.01, rng.choice([-1.0, 1.0], 3000), time.monotonic() + 1)
+    with pytest.raises(BudgetExceeded, match="Contradictory labels"), limit(1):
+        best_cover(rng.random((3000, 300)) < 0.01, rng.choice([-1.0, 1.0], 3000))
 
 
-def test_a_fractional_relaxation_is_no_answer():
-    """Half of each of three sets would cover all three crossings."""
+def test_a_fractional_relaxation_is_no_answer(monkeypatch):
+    """Half of each of three sets would cover all three crossings. The child process copes with a Path in sys.path."""
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("folder")])
     on = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]] * 3 + [[1, 0, 0], [0, 1, 0], [0, 0, 1]] * 2, dtype=bool)
-    assert best_cover(on, np.repeat([1.0, -1.0], [9, 6]), math.inf).sum() == 2
+    assert best_cover(on, np.repeat([1.0, -1.0], [9, 6])).sum() == 2
 
 
 def test_membership_is_exact():

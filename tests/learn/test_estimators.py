@@ -7,17 +7,20 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_classification
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import check_is_fitted
 
 from algset import (
     ComponentClustering,
     ComponentFeatures,
     SafeLeastSquaresClassifier,
     UnionClassifier,
+    VanishingFeatures,
     datasets,
     decompose,
     union_erm,
@@ -358,3 +361,47 @@ def test_bad_options_are_named(two, model, cause):
 def test_a_decomposition_of_other_columns_is_refused(two):
     with pytest.raises(ValueError, match="3 columns, but the decomposition has 2"):
         ComponentClustering(decomposition=two[2]).fit(np.eye(3))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        UnionClassifier(2),
+        ComponentClustering(2),
+        ComponentFeatures(2),
+        SafeLeastSquaresClassifier(),
+        VanishingFeatures(),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_failed_fit_leaves_the_estimator_unfitted(model):
+    points, truth = circles(each=60)
+    model.fit(points, truth)
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.full_like(points, np.nan), truth)
+    with pytest.raises(NotFittedError):
+        check_is_fitted(model)
+
+
+def test_the_prior_reaches_the_search(two):
+    assert ComponentClustering(2, prior="general").fit(two[0]).decomposition_.prior == "general"
+    with pytest.raises(ValueError, match="prior"):
+        UnionClassifier(2, prior="unheard of").fit(*two[:2])
+
+
+def test_no_fallback_is_fitted_where_the_equations_decide_every_row(two, monkeypatch):
+    points, _, found = two
+    monkeypatch.delattr("algset.classification.rule.Fallback")
+    on = points[found.memberships(points)[:, -1] < 0.001]
+    model = UnionClassifier(decomposition=found).fit(on, first_labels([0, 1], len(on)))
+    assert model.decided_by_ == {"equations": len(on), "fallback": 0, "guess": 0}
+
+
+def test_without_components_the_suggested_rows_lie_between_the_classes():
+    points = np.random.default_rng(0).normal(np.repeat([[0, 0, 0, 0], [4, 0, 0, 0]], 200, axis=0))
+    model = UnionClassifier(1).fit(points, np.r_[0, np.full(398, -1), 1])
+    assert model.decided_by_["fallback"] == 400
+    rows = model.suggest(5)
+    assert len(set(rows) - {0, 399}) == 5
+    assert np.abs(points[rows, 0] - 2).mean() < 1.2
+    assert sorted(model.suggest(1000)) == list(range(1, 399))

@@ -41,3 +41,12 @@ def test_only_labels_that_can_be_spared_are_tested():
     assert sorted(int(row) for _, test in LabelledKFold(3).split(y, y) for row in test) == [0, 1, 2]
     with pytest.raises(ValueError, match="there are 3"):
         next(LabelledKFold(4).split(y, y))
+
+
+def test_a_number_of_folds_keeps_the_estimators_mark():
+    y, model = np.where(KNOWN, TRUTH + 1, 0), SafeLeastSquaresClassifier(unlabeled=0)
+    counted, given = (
+        cross_val_predict(model, POINTS, y, cv=cv, method="decision_function")
+        for cv in (3, LabelledKFold(3, unlabeled=0))
+    )
+    assert counted.tolist() == given.tolist()

@@ -18,12 +18,14 @@ _MOST_STEPS = 50
 
 
 def count_votes(memberships: Floats, sizes: Integers, codes: Integers) -> Floats:
-    """The (sets + 1, classes) counts of some labels, from their rows' posterior and the sets' counts of points.
+    """Return the (sets + 1, classes) counts of some labels, from their rows' posterior and the sets' counts of points.
 
     The posterior alone would give a set without labels a share of every label near its crossings, and many such shares
     make a vote. So a label's prior favours the sets that hold other labels of its class, and few of other classes
     (collapsed variational Bayes). The background is last, and its size is taken to be that of an average set.
     """
+    # A set that was the likeliest for no row counts as one of a single row.
+    sizes = np.maximum(sizes, 1)
     relative = np.r_[sizes / np.mean(sizes), 1] if len(sizes) else np.ones(1)
     classes, shares = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes))))), memberships
     for _ in range(_MOST_STEPS):
@@ -46,7 +48,7 @@ class Votes:
 
     @classmethod
     def cast(cls, memberships: Floats, sizes: Integers, codes: Integers) -> Self:
-        """From the training rows' posterior, the components' sizes, and the rows' classes' indices, −1 for none."""
+        """Count the labels, given the rows' posterior, the components' sizes and the rows' classes, −1 for none."""
         homes = memberships.argmax(axis=1)
         surest = np.argsort(-memberships.max(axis=1), kind="stable")
         surest = surest[codes[surest] < 0]
@@ -73,15 +75,16 @@ class Votes:
         return kept / kept.sum(axis=1, keepdims=True)
 
     def winners(self, among: Mask) -> Mask:
-        """The classes that win one of these components."""
+        """Return which classes win one of these components."""
         won = self.counts[:-1].argmax(axis=1)[among & (self.leads[:-1] >= LEAD)]
         return np.isin(np.arange(self.counts.shape[1]), won)
 
-    def next_rows(self, count: int, first: Integers) -> Integers:
-        """Rows to label: one on each of the ``first`` components, then the surest where the lead would be least."""
+    def next_rows(self, count: int, first: Integers, among: Mask) -> Integers:
+        """Return rows to label on the components ``among``: one on each of ``first``, then where the lead is least."""
         offers = [
             (-1 if component in first and not rank else lead + rank, component, row)
             for component, (lead, rows) in enumerate(zip(self.leads, self.candidates, strict=False))
+            if among[component]
             for rank, row in enumerate(rows[:count])
         ]
         return np.array([row for *_, row in sorted(offers)[:count]], dtype=np.intp)

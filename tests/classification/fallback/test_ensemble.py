@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris, load_wine, make_circles, make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 
-from algset.learn.fallback import Fallback, Sample
+from algset.classification.fallback import Fallback, Sample
 
 
 def few(truth, each, seed=0):
@@ -82,3 +84,30 @@ def test_a_sample_of_many_rows_keeps_a_rare_class():
     sample = Sample.draw(np.random.default_rng(0).normal(size=(len(codes), 2)), codes, np.random.default_rng(0))
     assert np.bincount(sample.codes + 1).tolist() == [4000, 4000, 1]
     assert not sample.tested[sample.codes != 0].any()
+
+
+@pytest.mark.parametrize("counts", [(20, 1), (2, 60)])
+def test_the_shares_of_the_labels_are_not_taken_for_those_of_the_classes(counts):
+    rng, truth, codes = np.random.default_rng(1), np.repeat([0, 1], 300), np.full(600, -1)
+    points = rng.normal(size=(600, 4)) + np.outer(truth, [5, 0, 0, 0])
+    codes[: counts[0]], codes[-counts[1] :] = 0, 1
+    model = fitted(points, codes)
+    assert min(accuracy(model, points[truth == code], code) for code in (0, 1)) > 0.93
+
+
+def test_labels_drawn_at_random_keep_their_shares():
+    rng, truth = np.random.default_rng(0), (np.arange(2000) % 10 == 0).astype(int)
+    points = rng.normal(size=(2000, 4)) + np.outer(truth, [3, 0, 0, 0])
+    sample = Sample.draw(points, np.where(np.arange(2000) < 200, truth, -1), rng)
+    assert sample.shares == pytest.approx([0.9, 0.1], abs=0.04)
+
+
+def test_clusters_that_are_not_the_classes_do_no_harm():
+    """The first column tells the class, with much overlap. Three others hold clusters that say nothing of it."""
+    rng, truth, gains = np.random.default_rng(0), np.arange(400) % 2, []
+    points = scale(rng.normal(size=(400, 4)) + np.c_[2 * truth, 4 * (rng.random((400, 3)) < 0.4)])
+    for seed in range(8):
+        codes = few(truth, 5, seed)
+        rival = LogisticRegression().fit(points[codes >= 0], codes[codes >= 0])
+        gains.append(accuracy(fitted(points, codes), points, truth) - rival.score(points, truth))
+    assert np.mean(gains) > -0.03

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from algset.learn.labels import read_labels
+from algset.classification.labels import read_labels
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,13 @@ _REACH = 2.0
 class Graph:
     """The distinct points of a sample as nodes, with their (nodes, classes) ``potentials``.
 
-    ``nodes`` is the node of each row of the sample. A node is ``reached`` if some path leads from it to a label.
+    ``nodes`` is the node of each row of the sample, and ``neighbours`` has each node's nearest others. A node is
+    ``reached`` if some path leads from it to a label.
     """
 
     index: NearestNeighbors
     nodes: Integers
+    neighbours: Integers
     potentials: Floats
     held_out: Floats
     reached: Mask
@@ -42,29 +44,31 @@ class Graph:
 
     @classmethod
     def fit(cls, sample: Sample, memberships: Floats) -> Self:
-        """An edge is weakened as far as the (rows, components) ``memberships`` put its ends on different components."""
+        """Build and solve the graph. An edge is weak if the (rows, components) ``memberships`` of its ends differ."""
         points, first, nodes = np.unique(sample.points, axis=0, return_index=True, return_inverse=True)
         nodes, count = nodes.ravel(), len(points)
         index = NearestNeighbors(n_neighbors=min(len(_WEIGHTS) + 1, count)).fit(points)
         distances, neighbours = index.kneighbors(points)
         edges = _edges(neighbours[:, 1:], memberships[first])
 
-        def potentials(labels: Floats) -> Floats:
-            counts = np.zeros((count, labels.shape[1]))
-            np.add.at(counts, nodes, labels)
+        labels = sample.labels * sample.weights[:, None]
+
+        def potentials(given: Floats) -> Floats:
+            counts = np.zeros((count, given.shape[1]))
+            np.add.at(counts, nodes, given)
             return _solve(edges, counts)
 
         held_out = np.zeros_like(sample.labels)
         for fold in sample.each_fold():
-            held_out[fold] = potentials(sample.labels * ~fold[:, None])[nodes[fold]]
+            held_out[fold] = potentials(labels * ~fold[:, None])[nodes[fold]]
         pieces = connected_components(edges, directed=False)[1]
         reached = np.isin(pieces, pieces[nodes[sample.codes >= 0]])
         # Capped, or a lone outlier would speak for all the space around it.
         radii = np.clip(distances[:, -1], *np.quantile(distances[:, -1], [0.5, 0.95], method="lower")) + 1e-12
-        return cls(index, nodes, potentials(sample.labels), held_out[sample.tested], reached, radii)
+        return cls(index, nodes, neighbours[:, 1:], potentials(labels), held_out[sample.tested], reached, radii)
 
     def scores(self, points: Floats) -> tuple[Floats, Floats]:
-        """The (points, classes) potentials, and for each point how far from 0 to 1 any label speaks for it."""
+        """Return the (points, classes) potentials, and from 0 to 1 how well each point is joined to any label."""
         distances, neighbours = self.index.kneighbors(points)
         # The gap to the nearest node counts too, so that a training row keeps its potential in a tiny graph.
         gaps = (distances - distances[:, :1]) / np.maximum(distances[:, -1:] - distances[:, :1], np.finfo(float).tiny)
@@ -88,7 +92,7 @@ def _edges(neighbours: Integers, memberships: Floats) -> sparse.csr_array:
 
 
 def _solve(edges: sparse.csr_array, counts: Floats) -> Floats:
-    """The potentials for the (nodes, classes) counts of labels, by conjugate gradients. The mean is a penalty."""
+    """Solve for the potentials of (nodes, classes) counts of labels, by conjugate gradients. The mean is a penalty."""
     if not edges.nnz:
         return counts / counts.sum() - 1 / counts.shape[1]
     degrees, given = edges.sum(axis=1), counts.sum(axis=1)

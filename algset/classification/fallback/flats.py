@@ -80,10 +80,9 @@ class Flats:
     def fit(cls, sample: Sample, subspace: Subspace, start: Floats, family: Family, dimension: int | None) -> Self:
         """EM from the (rows, classes) responsibilities ``start``. ``dimension`` is that of thin flats, if known."""
         points, labels, labelled = sample.points @ subspace.axes, sample.labels, sample.codes >= 0
-        prior = labels.sum(axis=0) / labels.sum()
 
         def maximised(responsibilities: Floats, weights: Floats) -> _Mixture:
-            return _maximised(points, responsibilities, weights, prior, subspace.rounding, family, dimension)
+            return _maximised(points, responsibilities, weights, sample.shares, subspace.rounding, family, dimension)
 
         responsibilities, weights, cost = np.where(labelled[:, None], labels, start), np.ones_like(start), np.inf
         settled = False
@@ -121,7 +120,7 @@ def _maximised(
     family: Family,
     dimension: int | None,
 ) -> _Mixture:
-    """The M step. ``weights`` are Student's, and the shares are halfway to the ``prior`` of the labels."""
+    """The M step. ``weights`` are Student's, and the shares are halfway to the ``prior`` ones."""
     (count, span), counts, weights = points.shape, responsibilities.sum(axis=0), responsibilities * weights
     centres = weights.T @ points / weights.sum(axis=0)[:, None]
     offsets = (np.sqrt(own)[:, None] * (points - centre) for own, centre in zip(weights.T, centres, strict=True))

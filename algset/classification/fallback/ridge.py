@@ -1,4 +1,4 @@
-"""Kernel ridge regression on the labelled rows alone, which takes over when they are many."""
+"""Kernel ridge regression on the labelled rows alone, which leads when they are many or the classes overlap."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -26,14 +26,16 @@ class Ridge:
 
     @classmethod
     def fit(cls, sample: Sample, gamma: float) -> Self:
+        """Regress the indicators of the sample's classes on its labelled points."""
         labelled = sample.codes >= 0
         points, labels, identity = sample.points[labelled], sample.labels[labelled], np.eye(labelled.sum())
-        inverse_root = solve_triangular(cholesky(rbf_kernel(points, gamma=gamma) + _PENALTY * identity), identity)
-        shares = labels.mean(axis=0)
+        penalties = np.diag(_PENALTY / sample.weights[labelled])
+        inverse_root = solve_triangular(cholesky(rbf_kernel(points, gamma=gamma) + penalties), identity)
+        shares = sample.shares
         coefficients = inverse_root @ (inverse_root.T @ (labels - shares))
         held_out = labels - coefficients / (inverse_root**2).sum(axis=1, keepdims=True)
         return cls(points, gamma, coefficients, shares, held_out[sample.tested[labelled]])
 
     def scores(self, points: Floats) -> Floats:
-        """The (points, classes) estimates of the labels' indicators."""
+        """Return the (points, classes) estimates of the labels' indicators."""
         return self.shares + rbf_kernel(points, self.points, gamma=self.gamma) @ self.coefficients

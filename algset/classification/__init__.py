@@ -1,0 +1,1 @@
+"""Classification on given components: labels vote on them, and a fallback decides the rows that they do not explain."""
