@@ -1,6 +1,6 @@
 """What ``decompose`` costs on a Dask cluster with less memory than the points take, and so what a billion would cost.
 
-    python benchmarks/cluster.py [--millions 160] [--memory 600]
+    python benchmarks/cluster.py [--millions 160] [--memory 600] [--compare]
 
 Two worker processes on this machine make the chunks anew whenever they are read: a torus and a cylinder with noise
 0.01 and 1% of outliers, and a sphere with one row in a thousand. The time to make them is measured and left out.
@@ -46,6 +46,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--millions", type=int, default=160, help="millions of points, at most 200")
     parser.add_argument("--memory", type=int, default=600, help="each worker's limit, in MB")
+    parser.add_argument("--compare", action="store_true", help="also decompose the same points in memory")
     arguments = parser.parse_args()
     if not 1 <= arguments.millions <= 200:
         parser.error("--millions must be from 1 to 200: the scheduler keeps only a thousand events.")
@@ -58,6 +59,7 @@ def main() -> None:
         result = algset.decompose(points)
         after = time.perf_counter(), time.process_time(), client.run(time.process_time), psutil.net_io_counters()
         reads = [event for _, event in client.get_events("chunks")[seen:]]
+        gathered = points.compute() if arguments.compare else None
 
     assert before[2].keys() == after[2].keys(), "A worker was restarted."
     work = sum(after[2].values()) - sum(before[2].values()) - sum(read["seconds"] for read in reads)
@@ -71,6 +73,10 @@ def main() -> None:
     print(f"| Sent between processes | {moved / 1e6:.0f} MB | at most {moved * scale / 1e6:,.0f} MB |")
     print(f"| CPU of the workers | {work:.0f} s | {work * scale / 60:.0f} min |")
     print(f"| CPU of the client and scheduler | {after[1] - before[1]:.0f} s | |")
+    if gathered is not None:
+        start = time.process_time()
+        algset.decompose(gathered)
+        print(f"| CPU for the same points in memory | {time.process_time() - start:.0f} s | |")
     print(f"| Largest worker seen | {largest / 1e6:.0f} of {arguments.memory} MB | |")
     found = ", ".join(f"{component.shape and component.shape.kind} ({component.count:,})" for component in result)
     print(f"\nFound in {after[0] - before[0]:.0f} s: {found}, and {result.outliers:,} outliers.")

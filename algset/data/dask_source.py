@@ -11,6 +11,7 @@ import pandas as pd
 from dask import delayed
 
 from ..polynomials.arrays import Floats, Integers
+from .allocator import reusing_memory
 from .sources import ArraySource, Ranking, T, label_counts
 
 
@@ -94,15 +95,17 @@ def _indexed(values: np.ndarray, index: pd.Index) -> pd.Series | pd.DataFrame:
 
 
 def _mapped(function: Callable[[Floats], np.ndarray], columns: tuple[str, ...], chunk: np.ndarray) -> np.ndarray:
-    return _source(chunk, columns).map(function)
+    with reusing_memory():
+        return _source(chunk, columns).map(function)
 
 
 def _folded(
     function: Callable[[Floats], T], merge: Callable[[T, T], T], columns: tuple[str, ...], chunk: np.ndarray
 ) -> T:
-    return _source(chunk, columns).fold(function, merge)
+    with reusing_memory():
+        return _source(chunk, columns).fold(function, merge)
 
 
 def _source(chunk: Any, columns: tuple[str, ...]) -> ArraySource:
-    """Dask has the threads."""
+    """The rows of one chunk, read in one thread, since Dask runs the chunks side by side."""
     return ArraySource(np.where(chunk.mask, np.nan, chunk) if np.ma.is_masked(chunk) else chunk, columns, False)
