@@ -10,6 +10,8 @@ from scipy.special import factorial
 
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.monomials import monomial_count, monomials
+from ..search import Budget
+from .budgeting import TooFewPoints, within_budget
 from .subspaces import check_counts, homogeneous, unit_rows
 
 # The forms come from a dense singular value decomposition, and each point has a Jacobian of them all.
@@ -21,8 +23,14 @@ _RANK_PRICE = 1e-6
 _OFFSET = 1e-8
 
 
-def cluster(points: Floats, degree: int, n_components: int | None, rng: np.random.Generator) -> Integers:
-    """Labels 0 … k − 1 for centred, distinct points. The method is algebraic, and draws nothing from ``rng``."""
+def cluster(
+    points: Floats, degree: int, n_components: int | None, rng: np.random.Generator, budget: Budget | None = None
+) -> Integers:
+    """Return the labels 0 … k − 1 of centred, distinct points. The method draws nothing from ``rng``."""
+    return within_budget(lambda sample, _: _cluster_points(sample, degree, n_components), points, rng, budget)
+
+
+def _cluster_points(points: Floats, degree: int, n_components: int | None) -> Integers:
     check_counts(len(points), n_components, "gpca")
     _check_size(monomial_count(points.shape[1], degree), len(points))
     lifted = unit_rows(_veronese(homogeneous(points), degree))
@@ -31,7 +39,7 @@ def cluster(points: Floats, degree: int, n_components: int | None, rng: np.rando
 
 
 def cluster_vectors(vectors: Floats, n_components: int | None) -> Integers:
-    """Labels for vectors that lie on linear subspaces, and together span their space."""
+    """Return the labels of vectors that lie on linear subspaces, and together span their space."""
     if n_components == 1 or vectors.shape[1] == 1:
         return np.zeros(len(vectors), np.intp)
     # Without a count, it is the least degree at which some form vanishes.
@@ -93,7 +101,8 @@ def _scales(exponents: Integers) -> Floats:
 def _check_size(size: int, points: int) -> None:
     if size > min(MOST_MONOMIALS, points):
         cause = f"the limit of {MOST_MONOMIALS:,}" if size > MOST_MONOMIALS else f"the number of points, {points:,}"
-        raise ValueError(
+        error = ValueError if size > MOST_MONOMIALS else TooFewPoints
+        raise error(
             f'method="gpca" needs {size:,} monomials here, above {cause}. '
             'Lower the degree, give a small n_components, or use method="ssc", which never builds them.'
         )

@@ -8,6 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..polynomials.arrays import Floats, Integers
+from ..search import Budget
+from .budgeting import within_budget
 from .subspaces import Kernel, check_counts, spectral_clusters
 
 # The source sets both the dimension of the span and the number of neighbours to that of the subspaces, which it takes
@@ -17,15 +19,22 @@ _NEIGHBOURS = 40
 _INSIDE = 1e-12
 
 
-def cluster(points: Floats, degree: int, n_components: int | None, rng: np.random.Generator) -> Integers:
-    """Labels 0 … k − 1 for centred, distinct points."""
-    check_counts(len(points), n_components, "greedy")
-    return cluster_kernel(Kernel.polynomial(points, degree), n_components, rng)
+def cluster(
+    points: Floats, degree: int, n_components: int | None, rng: np.random.Generator, budget: Budget | None = None
+) -> Integers:
+    """Return the labels 0 … k − 1 of centred, distinct points. No monomial is built, so any degree will do."""
+
+    def on_sample(sample: Floats, generator: np.random.Generator) -> Integers:
+        check_counts(len(sample), n_components, "greedy")
+        return cluster_kernel(Kernel.polynomial(sample, degree), n_components, generator)
+
+    return within_budget(on_sample, points, rng, budget)
 
 
 def cluster_kernel(
     kernel: Kernel, n_components: int | None, rng: np.random.Generator, neighbours: int = _NEIGHBOURS
 ) -> Integers:
+    """Return the labels of the points whose inner products are in ``kernel``."""
     neighbours = max(min(neighbours, len(kernel) // (2 * (n_components or 4))), 1)
     rank = _grow(kernel, 0, neighbours + 1, neighbours + 1, np.nanargmax)[1]
     found = (subspace_neighbours(kernel, row, neighbours, max(rank - 1, 1)) for row in range(len(kernel)))

@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..polynomials.arrays import Floats, Integers
+from ..search import Budget
+from .budgeting import within_budget
 from .subspaces import Kernel, check_counts, spectral_clusters
 
 # A lasso path is followed this far. The method is for subspaces of a much lower dimension.
@@ -27,13 +29,20 @@ class Solution(NamedTuple):
     misfit: float
 
 
-def cluster(points: Floats, degree: int, n_components: int | None, rng: np.random.Generator) -> Integers:
-    """Labels 0 … k − 1 for centred, distinct points. No monomial is built, so any degree and dimension will do."""
-    check_counts(len(points), n_components, "ssc")
-    return cluster_kernel(Kernel.polynomial(points, degree), n_components, rng)
+def cluster(
+    points: Floats, degree: int, n_components: int | None, rng: np.random.Generator, budget: Budget | None = None
+) -> Integers:
+    """Return the labels 0 … k − 1 of centred, distinct points. No monomial is built, so any degree will do."""
+
+    def on_sample(sample: Floats, generator: np.random.Generator) -> Integers:
+        check_counts(len(sample), n_components, "ssc")
+        return cluster_kernel(Kernel.polynomial(sample, degree), n_components, generator)
+
+    return within_budget(on_sample, points, rng, budget)
 
 
 def cluster_kernel(kernel: Kernel, n_components: int | None, rng: np.random.Generator) -> Integers:
+    """Return the labels of the points whose inner products are in ``kernel``."""
     noise = _noise_level(kernel, rng)
     solutions = (two_step_lasso(kernel, row, noise) for row in range(len(kernel)))
     return spectral_clusters(((s.support, np.abs(s.weights)) for s in solutions), n_components, rng)

@@ -6,15 +6,19 @@ from functools import reduce
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans
 
 from ..polynomials.arrays import Floats, Integers
+from .budgeting import TooFewPoints
 
 # Each point is compared with every other, many times over: at this size that takes minutes.
 MOST_POINTS = 20_000
 # The eigengap is sought among this many eigenvalues.
 MOST_CLUSTERS = 30
+# Up to this many points the eigenvalues are found densely. ARPACK can fail on a small graph with few distinct ones.
+_MOST_DENSE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +48,20 @@ def homogeneous(points: Floats) -> Floats:
 
 
 def unit_rows(rows: Floats) -> Floats:
+    """Return the rows scaled to length one. A zero row stays zero."""
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(float).tiny)
 
 
 def check_counts(count: int, n_components: int | None, method: str) -> None:
+    """Raise if a method is given too many points, or too few for the number of components."""
     if count > MOST_POINTS:
         raise ValueError(
             f'method="{method}" takes at most {MOST_POINTS:,} points, and there are {count:,}. '
             'Pass a sample of them and predict the rest, or use method="auto".'
         )
-    if count < (least := 2 * (n_components or 1) + 1):
-        raise ValueError(f'method="{method}" needs at least {least} distinct points here, and there are {count}.')
+    least = 2 * (n_components or 1) + 1
+    if count < least:
+        raise TooFewPoints(f'method="{method}" needs at least {least} distinct points here, and there are {count}.')
 
 
 def spectral_clusters(
@@ -71,7 +78,10 @@ def spectral_clusters(
     scaling = sparse.diags_array(np.maximum(graph.sum(axis=1), np.finfo(float).tiny) ** -0.5)
     laplacian = (sparse.eye_array(count) - scaling @ graph @ scaling).tocsc()
     wanted = min(max(MOST_CLUSTERS, n_components or 0), count // 2) + 1
-    values, vectors = eigsh(laplacian, wanted, sigma=-1e-3, v0=rng.standard_normal(count))
+    if count <= _MOST_DENSE:
+        values, vectors = eigh(laplacian.toarray(), subset_by_index=(0, wanted - 1))
+    else:
+        values, vectors = eigsh(laplacian, wanted, sigma=-1e-3, v0=rng.standard_normal(count))
     order = np.argsort(values)
     clusters = n_components or int(np.argmax(np.diff(values[order]))) + 1
     means = KMeans(clusters, n_init=10, random_state=rng.integers(2**31))

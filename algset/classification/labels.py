@@ -44,7 +44,22 @@ class PartlyLabelledMixin(ClassifierMixin):
     unlabeled: Any
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy on the labelled rows."""
+        """Return the accuracy on the rows that have a label.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text, or the mark ``unlabeled``.
+        sample_weight : array-like of shape (n_rows,), optional
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            The weighted share of the labelled rows that are predicted rightly.
+        """
         predicted = self.predict(X)
         rows, values = _labelled(y, len(predicted), self.unlabeled)
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]

@@ -27,28 +27,47 @@ _INVERSE_PENALTY = 100.0
 
 
 class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
-    """Find the components of all rows, and learn each component's class from the few rows that have a label.
+    """A classifier that finds the components of all rows, and learns the class of each from a few labels.
 
-    Rows that no component explains are decided by a fallback: the neighbour graph, a thick flat for each class and
-    kernel ridge regression, weighted by how they fit. A component that lacks labels brings a warning and nearly even
-    probabilities, and so, without the warning, do rows far from all training rows.
+    Where the classes are unions of algebraic sets, one label on each component is enough. Rows that no component
+    explains are decided by a fallback, which averages a neighbour graph, a thick flat for each class and kernel ridge
+    regression. A component that lacks labels brings a warning, and its rows get nearly even probabilities.
 
     Parameters
     ----------
-    rule : "erm" gives each component the class that makes the fewest expected errors (Definition 8). "linear" trains
-        a logistic regression on the squared generators (Equation 7), as the paper does.
-    unlabeled : the value of ``y`` that marks a row without a label. None, NaN and "" always do.
-
-    The other parameters, and ``decomposition_``, are those of :class:`ComponentClustering`.
+    degree : int, default=4
+        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+    rule : {"erm", "linear"}, default="erm"
+        "erm" gives each component the class that makes the fewest expected errors. "linear" trains a logistic
+        regression on the squared generators, as Globerson, Livni and Shalev-Shwartz do.
+    unlabeled : object, default=-1
+        The value of ``y`` that marks a row without a label. None, NaN and ``""`` always do.
+    n_components, dimension, noise, terms, shapes, method, prior
+        The options of the search, as for :func:`algset.decompose`.
+    exact : bool, default=False
+        Use each component's exact equations, and raise if one has none.
+    decomposition : Decomposition, optional
+        A result of :func:`algset.decompose` to use in place of a search.
+    random_state : int, Generator or None, default=0
+        The seed. None means NumPy's global state.
 
     Attributes
     ----------
-    classes_ : the labels seen, sorted.
-    votes_ : the (components, classes) counts of labels, each shared among the components that it may come from.
-    undecided_ : the components on which no class leads by half a label.
-    fallback_rows_ : the positions of the training rows that the fallback decided.
-    fallback_weights_ : the weights of its "graph", "flats" and "ridge", and of "even" odds.
-    transduction_ : the class predicted for each training row.
+    classes_ : ndarray
+        The labels seen, sorted.
+    decomposition_ : Decomposition
+        The components.
+    transduction_ : ndarray of shape (n_rows,)
+        The class predicted for each training row.
+    decided_by_ : dict
+        How many training rows were decided by the "equations", by the "fallback", and by a "guess" on a component that
+        lacks labels.
+    votes_ : ndarray of shape (n_components, n_classes)
+        The counts of labels. A label near a crossing is shared among the components that it may come from.
+    undecided_ : ndarray of int
+        The components on which no class leads by half a label.
+    fallback_rows_ : ndarray of int
+        The positions of the training rows that the equations did not decide.
 
     Examples
     --------
@@ -58,6 +77,8 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     >>> model = UnionClassifier(degree=2).fit(np.r_[circle, circle + [1, 0]], y)
     >>> model.predict([[0, 1], [0, 0]]).tolist()
     ['left', 'right']
+    >>> model.decided_by_
+    {'equations': 200, 'fallback': 0, 'guess': 0}
     """
 
     def __init__(
@@ -95,7 +116,20 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled and unlabelled rows together."""
+        """Fit on labelled and unlabelled rows together.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The training rows, without NaN. The columns of a data frame name the variables.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text, or the mark ``unlabeled``.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If an error is raised, it is left unfitted.
+        """
         if self.rule not in get_args(Rule):
             raise ValueError(f"rule must be one of {', '.join(map(repr, get_args(Rule)))}, not {self.rule!r}.")
         rows = self._training_rows(X, 2)

@@ -25,9 +25,25 @@ _LEAST_VOTE = 0.25
 
 @dataclass(frozen=True, eq=False)
 class Union:
-    """The hypothesis that is +1 on the ``sets`` whose indices are ``chosen``, and −1 everywhere else.
+    """The classifier that is +1 on a union of sets and −1 elsewhere, as :func:`union_erm` returns it.
 
-    ``errors`` is the number of training errors; for fitted sets, its expectation under the posterior.
+    Attributes
+    ----------
+    sets : sequence
+        The sets that it was chosen from.
+    chosen : tuple of int
+        The indices of the sets in the union.
+    errors : float
+        The number of training errors; for fitted sets, its expectation.
+    tolerance : float or None
+        The distance within which a point counts as on an exact set.
+
+    Examples
+    --------
+    >>> from sympy.abc import x, y
+    >>> axes = [AlgebraicSet([f], (x, y)) for f in (x, y)]
+    >>> union_erm(axes, [(0, 1), (1, 0)], [1, -1]).predict([(0, 5), (5, 5)]).tolist()
+    [1, -1]
     """
 
     sets: Sequence[Any] = field(repr=False)
@@ -36,7 +52,18 @@ class Union:
     tolerance: float | None = field(default=None, repr=False)
 
     def predict(self, points: Any) -> Integers:
-        """+1 or −1 for each point; for fitted sets, whichever is more probable."""
+        """Return +1 for each point on the union, and −1 for each other one.
+
+        Parameters
+        ----------
+        points : array-like of shape (n_points, n_variables)
+            The points, of the kind that :func:`union_erm` takes.
+
+        Returns
+        -------
+        ndarray of int
+            The labels; for fitted sets, whichever is more probable.
+        """
         if not _are_exact(self.sets):
             return np.where(memberships(self.sets, points)[:, list(self.chosen)].sum(axis=1) > 0.5, 1, -1)
         return np.where(incidence(self._parts, points, self.tolerance).any(axis=1), 1, -1)
@@ -61,12 +88,35 @@ def union_erm(
     tolerance: float | None = None,
     budget: float = DEFAULT_SECONDS,
 ) -> Union:
-    """The union of some of the ``sets`` that makes the fewest errors on ``points`` with ``labels`` −1 and +1.
+    """Choose the union of some of the sets that makes the fewest errors on labelled points.
 
-    Membership of exact sets is exact, and needs rational points; with a ``tolerance``, float points within that
-    distance count as members. Membership of fitted sets is the posterior. A set without labels is not chosen.
-    For exact sets, ``BudgetExceeded`` is raised after ``budget`` seconds.
+    This is empirical risk minimisation (ERM) over unions of components. A set without labels is not chosen.
 
+    Parameters
+    ----------
+    sets : iterable of AlgebraicSet or of FittedSet, or Decomposition
+        The sets to choose from. Membership of exact sets is exact, and that of fitted sets is a probability.
+    points : array-like of shape (n_points, n_variables)
+        The points. Exact sets need integers or fractions, unless there is a ``tolerance``.
+    labels : array-like of shape (n_points,)
+        −1 or +1 for each point.
+    tolerance : float, optional
+        For exact sets, the distance within which a point counts as a member.
+    budget : float, default=60
+        For exact sets, the seconds of CPU time allowed.
+
+    Returns
+    -------
+    Union
+        The chosen sets and their number of errors. It predicts new points.
+
+    Raises
+    ------
+    BudgetExceeded
+        If no minimum is proved within the budget. The problem is NP-hard when labelled points lie on several sets.
+
+    Examples
+    --------
     >>> from sympy.abc import x, y
     >>> from algset import AlgebraicSet
     >>> lines = [AlgebraicSet([f], (x, y)) for f in (x, y, x - y)]

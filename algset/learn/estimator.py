@@ -56,7 +56,25 @@ class ComponentEstimator(TableEstimator):
         self.random_state = random_state
 
     def contrast(self, X: ArrayLike) -> Floats:
-        """Equation 8, Σqᵢ² − Σpᵢ²: positive on the first of two components, and negative on the second."""
+        """Return the difference of the two components' sums of squared generators, which separates them.
+
+        This is Equation 8 of Globerson, Livni and Shalev-Shwartz. It needs no labels.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Values that are positive on the first component, and negative on the second.
+
+        Raises
+        ------
+        ValueError
+            If there are not exactly two components.
+        """
         points = self._new_points(X)
         if len(self.decomposition_) != 2:
             raise ValueError(f"Equation 8 compares two components, and there are {len(self.decomposition_)}.")
@@ -83,7 +101,7 @@ class ComponentEstimator(TableEstimator):
         return self._new_rows(X)[:, self._order]
 
     def _search(self, X: Any, rows: Floats, count: int | None) -> Decomposition:
-        """A table goes on as it is, so that its columns name the variables, and so do fractions."""
+        """Decompose the rows. A data frame or an array of fractions is passed as it is, for its names and digits."""
         lowered = self.degree == _DEFAULT_DEGREE and self.method == "auto" and self.terms is None
         return decompose(
             X if self._columns is not None or np.asarray(X).dtype == object else rows,
@@ -99,7 +117,7 @@ class ComponentEstimator(TableEstimator):
         )
 
     def _generator(self) -> np.random.Generator:
-        """None is NumPy's global state, as in scikit-learn."""
+        """Return the generator of ``random_state``. None means NumPy's global state, as in scikit-learn."""
         return generator(check_random_state(None) if self.random_state is None else self.random_state)
 
     def _squared_generators(self, points: Floats) -> Floats:

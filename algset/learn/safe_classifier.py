@@ -12,7 +12,7 @@ from .rows import TableEstimator, unfitted_on_failure
 
 
 class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
-    """A ridge classifier that moves towards the unlabelled rows only as far as no labelling of them can punish.
+    """A ridge classifier that uses unlabelled rows only as far as that helps under every labelling of them.
 
     Whatever their labels are, its penalised squared loss, summed over all training rows, is lower than the supervised
     classifier's by at least ``gain_``. Nothing is promised about the error rate. Many classes are fitted one against
@@ -20,13 +20,21 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
 
     Parameters
     ----------
-    alpha : the penalty on the squared weights; the intercept is free.
-    unlabeled : the value of ``y`` that marks a row without a label. None, NaN and "" always do.
+    alpha : float, default=1.0
+        The penalty on the squared weights. The intercept is not penalised.
+    unlabeled : object, default=-1
+        The value of ``y`` that marks a row without a label. None, NaN and ``""`` always do.
 
     Attributes
     ----------
-    classes_ : the labels seen, sorted.
-    coef_, intercept_, gain_ : one row or entry for two classes, and one for each class of many.
+    classes_ : ndarray
+        The labels seen, sorted.
+    coef_ : ndarray of shape (1, n_columns) or (n_classes, n_columns)
+        The weights: one row for two classes, and else one for each class.
+    intercept_ : ndarray
+        The intercept of each row of ``coef_``.
+    gain_ : ndarray
+        The guaranteed fall in loss of each row of ``coef_``.
 
     Examples
     --------
@@ -41,7 +49,20 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit on labelled and unlabelled rows together."""
+        """Fit on labelled and unlabelled rows together.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The training rows, without NaN. The columns of a data frame name the variables.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text, or the mark ``unlabeled``.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If an error is raised, it is left unfitted.
+        """
         rows = self._training_rows(X)
         classes, codes = read_labels(y, len(rows), self.unlabeled)
         require_two_classes(classes)
@@ -58,11 +79,33 @@ class SafeLeastSquaresClassifier(PartlyLabelledMixin, TableEstimator):
         return self
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The (rows,) scores of the second of two classes, or the (rows, classes) scores of many."""
+        """Return the linear scores of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+            The score of the second of two classes, or of each of many.
+        """
         scores = self._new_rows(X) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class of the highest score."""
+        """Return the class with the highest score for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Entries of ``classes_``.
+        """
         scores = self.decision_function(X)
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)]

@@ -16,10 +16,22 @@ from ..polynomials.arrays import Integers
 
 
 class LabelledKFold(BaseCrossValidator):
-    """Shuffled folds of the labelled rows, stratified by class. Rows without a label are in every training set.
+    """A cross-validator whose folds hold labelled rows only, shuffled and stratified by class.
 
-    So is the only label of a class, since no model could learn the class without it.
+    Rows without a label are in every training set. So is the only label of a class, since no model could learn the
+    class without it.
 
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds.
+    unlabeled : object, default=-1
+        The value of ``y`` that marks a row without a label. None, NaN and ``""`` always do.
+    random_state : int, RandomState or None, default=0
+        The seed of the shuffle.
+
+    Examples
+    --------
     >>> y = ["a", "a", None, "b", "b", None]
     >>> [(len(train), len(test)) for train, test in LabelledKFold(2).split(y, y)]
     [(4, 2), (4, 2)]
@@ -31,7 +43,7 @@ class LabelledKFold(BaseCrossValidator):
         self.random_state = random_state
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of folds."""
+        """Return the number of folds. The arguments are ignored."""
         return self.n_splits
 
     def _iter_test_indices(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[Integers]:
@@ -50,10 +62,35 @@ class LabelledKFold(BaseCrossValidator):
 def cross_val_predict(
     estimator: Any, X: ArrayLike, y: ArrayLike, *, cv: Any = None, method: str = "predict"
 ) -> np.ndarray:
-    """What ``method`` gives for each row, from a model that was not told its label.
+    """Predict each row with a model that was not told its label.
 
-    A row of a fold gets that fold's model, and any other row a model fitted to all rows. Columns are the sorted
-    classes, without the mark of unlabelled rows. By default ``cv`` has five folds, and the estimator's ``unlabeled``.
+    A row of a fold gets that fold's model, and any other row a model fitted to all rows. scikit-learn's function of
+    this name would take the mark of the unlabelled rows for a class.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A classifier or a pipeline, which is cloned.
+    X : array-like of shape (n_rows, n_columns)
+        The rows.
+    y : array-like of shape (n_rows,)
+        The class of each row, as numbers or text, or the mark ``unlabeled``.
+    cv : int or cross-validator, optional
+        The folds. A number, by default 5, means a :class:`LabelledKFold` with the estimator's ``unlabeled``.
+    method : str, default="predict"
+        The method to call, such as "predict_proba".
+
+    Returns
+    -------
+    ndarray
+        What ``method`` gives for each row. Columns, if there are any, are the sorted classes.
+
+    Examples
+    --------
+    >>> from algset import SafeLeastSquaresClassifier
+    >>> rows, y = [[0], [1], [2], [7], [8], [9]], ["a", "a", None, None, "b", "b"]
+    >>> cross_val_predict(SafeLeastSquaresClassifier(), rows, y, cv=2).tolist()
+    ['a', 'a', 'a', 'b', 'b', 'b']
     """
     marks = [value for name, value in estimator.get_params().items() if name.split("__")[-1] == "unlabeled"]
     if cv is None or isinstance(cv, Integral):

@@ -17,44 +17,109 @@ Kind = Literal["generators", "distances", "memberships"]
 
 
 class ComponentClustering(ClusterMixin, ComponentEstimator):
-    """Cluster rows by the irreducible algebraic set that they lie on. Outliers get the label −1.
+    """A clusterer that labels each row with the irreducible algebraic set that it lies on.
 
     Parameters
     ----------
-    degree, n_components, dimension, noise, terms, shapes, method, random_state : as for :func:`algset.decompose`. On a
-        wide table the default degree is lowered, to that in ``decomposition_.degree``.
-    exact : use each component's exact equations, and raise if one has none.
-    decomposition : a result of :func:`algset.decompose` to use, in place of a search with the options above.
+    degree : int, default=4
+        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+    n_components, dimension, noise, terms, shapes, method, prior
+        The options of the search, as for :func:`algset.decompose`.
+    exact : bool, default=False
+        Use each component's exact equations, and raise if one has none.
+    decomposition : Decomposition, optional
+        A result of :func:`algset.decompose` to use in place of a search.
+    random_state : int, Generator or None, default=0
+        The seed. None means NumPy's global state.
 
     Attributes
     ----------
-    decomposition_ : the components.
-    labels_ : the component of each training row.
+    decomposition_ : Decomposition
+        The components.
+    labels_ : ndarray of shape (n_rows,)
+        The component of each training row, or −1 for an outlier.
+
+    Examples
+    --------
+    >>> angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
+    >>> circle = np.c_[np.cos(angles), np.sin(angles)]
+    >>> model = ComponentClustering(degree=2).fit(np.r_[circle, circle[::2] + [3, 0]])
+    >>> model.predict([[0, 1], [4, 0], [9, 9]]).tolist()
+    [0, 1, -1]
     """
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Find the components; ``y`` is ignored."""
+        """Find the components.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The training rows, without NaN. The columns of a data frame name the variables.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If an error is raised, it is left unfitted.
+        """
         points = self._fit_components(X, self._training_rows(X, 2))
         searched = self.decomposition is None and not self.exact
         self.labels_ = self.decomposition_.labels if searched else self.decomposition_.predict(points)
         return self
 
     def predict(self, X: ArrayLike) -> Integers:
-        """The likeliest component of each row, or −1."""
+        """Return the likeliest component of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Indices into ``decomposition_``, with −1 for outliers.
+        """
         points = self._new_points(X)
         return self.decomposition_.predict(points)
 
 
 class ComponentFeatures(TransformerMixin, ComponentEstimator):
-    """Describe each row by how it lies to the components, which makes them linearly separable.
+    """A transformer that describes each row by how near it is to each component.
+
+    In these features the components are linearly separable, so any classifier can follow.
 
     Parameters
     ----------
-    kind : "generators" for Equation 7, the square of each generator, scaled to an rms gradient of 1 on its component;
-        "distances" for the distance to each component; "memberships" for the probability of each, and of an outlier.
+    degree : int, default=4
+        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+    kind : {"generators", "distances", "memberships"}, default="generators"
+        "generators" gives the square of each equation, scaled so that near its component it is a squared distance.
+        "distances" gives the distance to each component. "memberships" gives the probability of each component, and
+        last of being an outlier.
+    n_components, dimension, noise, terms, shapes, method, prior
+        The options of the search, as for :func:`algset.decompose`.
+    exact : bool, default=False
+        Use each component's exact equations, and raise if one has none.
+    decomposition : Decomposition, optional
+        A result of :func:`algset.decompose` to use in place of a search.
+    random_state : int, Generator or None, default=0
+        The seed. None means NumPy's global state.
 
-    The other parameters, and ``decomposition_``, are those of :class:`ComponentClustering`.
+    Attributes
+    ----------
+    decomposition_ : Decomposition
+        The components.
+
+    Examples
+    --------
+    >>> angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
+    >>> circle = np.c_[np.cos(angles), np.sin(angles)]
+    >>> model = ComponentFeatures(degree=2, kind="distances").fit(np.r_[circle, circle[::2] + [3, 0]])
+    >>> model.transform([[5, 0]]).round(3).tolist()
+    [[4.0, 1.0]]
     """
 
     def __init__(
@@ -90,7 +155,20 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Find the components; ``y`` is ignored."""
+        """Find the components.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The training rows, without NaN. The columns of a data frame name the variables.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If an error is raised, it is left unfitted.
+        """
         if self.kind not in get_args(Kind):
             raise ValueError(f"kind must be one of {', '.join(map(repr, get_args(Kind)))}, not {self.kind!r}.")
         self._fit_components(X, self._training_rows(X, 2))
@@ -99,7 +177,18 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """The features, in the order of :meth:`get_feature_names_out`."""
+        """Return the features of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_features)
+            The features, in the order of :meth:`get_feature_names_out`.
+        """
         points = self._new_points(X)
         if self.kind == "generators":
             return self._squared_generators(points)
@@ -108,7 +197,18 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
         return self.decomposition_.memberships(points)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
-        """Names such as "component0_generator1", "component0_distance" and "component0_membership"."""
+        """Return names such as "component0_generator1", "component0_distance" and "component0_membership".
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            The names of the input columns. They are only checked against those seen by ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+            A name for each column that :meth:`transform` returns.
+        """
         check_is_fitted(self, "decomposition_")
         _check_feature_names_in(self, input_features)
         sets = list(enumerate(self.decomposition_))

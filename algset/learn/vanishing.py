@@ -33,22 +33,27 @@ class _Layer(NamedTuple):
 
 
 class VanishingFeatures(TransformerMixin, TableEstimator):
-    """For each class, the absolute values of polynomials that nearly vanish on its labelled rows.
+    """A transformer that gives the absolute values of polynomials that nearly vanish on each class.
 
-    A row's features are small for its own class, so a linear classifier tells the classes apart. No search is run, and
-    rows without a label only set the scale.
+    These are the features of the vanishing component classifier (Livni et al. 2013). They are small for a row's own
+    class, so a linear classifier tells the classes apart. No search is run, and each class needs dozens of labels.
 
     Parameters
     ----------
-    degree : the highest degree of a generator.
-    tolerance : a polynomial vanishes if its rms value on the class is below this, where the table's rms distance from
-        its mean is one.
-    unlabeled : the value of ``y`` that marks a row without a label. None, NaN and "" always do.
+    degree : int, default=4
+        The highest degree of a generator.
+    tolerance : float, default=0.2
+        A polynomial vanishes if its root mean square on the class is below this, in units of the table's root mean
+        square distance from its mean.
+    unlabeled : object, default=-1
+        The value of ``y`` that marks a row without a label. None, NaN and ``""`` always do.
 
     Attributes
     ----------
-    classes_ : the labels seen, sorted.
-    degrees_ : for each class, the degree of each of its generators.
+    classes_ : ndarray
+        The labels seen, sorted.
+    degrees_ : list of ndarray
+        For each class, the degree of each of its generators.
 
     Examples
     --------
@@ -72,7 +77,20 @@ class VanishingFeatures(TransformerMixin, TableEstimator):
 
     @unfitted_on_failure
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Find the generators of each class."""
+        """Find the generators of each class. Rows without a label only set the scale.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The training rows, without NaN. The columns of a data frame name the variables.
+        y : array-like of shape (n_rows,)
+            The class of each row, as numbers or text, or the mark ``unlabeled``.
+
+        Returns
+        -------
+        self
+            The fitted estimator. If an error is raised, it is left unfitted.
+        """
         degree = whole_number("degree", self.degree, 1, _MOST_DEGREE)
         if not (isinstance(self.tolerance, Real) and 0 < float(self.tolerance) < np.inf):
             raise ValueError(f"tolerance must be a positive number, not {self.tolerance!r}.")
@@ -88,13 +106,35 @@ class VanishingFeatures(TransformerMixin, TableEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
-        """The features, in the order of :meth:`get_feature_names_out`."""
+        """Return the features of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_rows, n_columns)
+            The rows. The columns of a data frame are matched by name.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_features)
+            The features, in the order of :meth:`get_feature_names_out`.
+        """
         points = (self._new_rows(X) - self._centre) / self._size
         blocks = np.split(points, range(_BLOCK, len(points), _BLOCK))
         return np.abs(np.block([[_values(layers, block) for layers in self._layers] for block in blocks]))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
-        """Names such as "setosa_generator0"."""
+        """Return names such as "setosa_generator0".
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            The names of the input columns. They are only checked against those seen by ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+            A name for each column that :meth:`transform` returns.
+        """
         check_is_fitted(self)
         _check_feature_names_in(self, input_features)
         pairs = zip(self.classes_, self.degrees_, strict=True)

@@ -18,10 +18,24 @@ RESOLUTION = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class SafeImprovement:
-    """What unlabelled rows allow, beside the ``supervised`` weights.
+    """The answer to whether unlabelled rows can improve a linear classifier, with a witness either way.
 
-    If an improvement ``exists``, the risk of ``weights`` is lower by at least ``gain`` under every labelling.
-    If not, ``weights`` are the supervised ones, and minimise the risk under the soft labels ``responsibilities``.
+    Attributes
+    ----------
+    supervised : ndarray
+        The weights that minimise the risk of the labelled rows.
+    weights : ndarray
+        Weights with a lower risk under every labelling if there are any, and else the supervised ones.
+    gain : float
+        The least fall in risk, over all labellings, from ``supervised`` to ``weights``.
+    responsibilities : ndarray or None
+        If no improvement exists, soft labels of the unlabelled rows under which the supervised weights are best.
+
+    Examples
+    --------
+    >>> answer = safe_improvement([[1], [-1]], [1, -1], [[4]])
+    >>> bool(answer.weights[0] < answer.supervised[0])
+    True
     """
 
     supervised: Floats
@@ -31,17 +45,42 @@ class SafeImprovement:
 
     @property
     def exists(self) -> bool:
+        """Whether a safe improvement exists."""
         return self.gain > 0
 
 
 def safe_improvement(
     labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike, *, loss: LossName = "quadratic", alpha: float = 1.0
 ) -> SafeImprovement:
-    """Decide whether some classifier has a lower :func:`risk` than the supervised one, however the rest is labelled.
+    """Decide whether some classifier has a lower :func:`risk` than the supervised one under every labelling.
 
-    ``labelled`` and ``unlabelled`` are (rows, columns), and ``labels`` are −1 and +1. Scores are xᵀw and the penalty
-    is ``alpha``·‖w‖²; for an intercept, add a constant column.
+    Scores are xᵀw, so for an intercept add a constant column. A linear program decides, and its witness is checked.
 
+    Parameters
+    ----------
+    labelled : array-like of shape (n_labelled, n_columns)
+        The rows that have a label.
+    labels : array-like of shape (n_labelled,)
+        −1 or +1 for each of them.
+    unlabelled : array-like of shape (n_unlabelled, n_columns)
+        The rows that have none.
+    loss : {"quadratic", "logistic", "exponential", "hinge", "absolute"}
+        The loss φ of the margin.
+    alpha : float, default=1.0
+        The penalty on the squared norm of the weights.
+
+    Returns
+    -------
+    SafeImprovement
+        Better weights, or soft labels that prove that there are none.
+
+    Raises
+    ------
+    RuntimeError
+        If double precision gives a witness for neither answer.
+
+    Examples
+    --------
     >>> safe_improvement([[1], [-1]], [1, -1], [[4]], loss="quadratic").exists
     True
     >>> safe_improvement([[1], [-1]], [1, -1], [[4]], loss="hinge").responsibilities.tolist()

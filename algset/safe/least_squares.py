@@ -13,11 +13,30 @@ from .whitening import whitener
 def safe_least_squares(
     labelled: ArrayLike, labels: ArrayLike, unlabelled: ArrayLike, *, alpha: float = 1.0, intercept: bool = False
 ) -> SafeImprovement:
-    """The safe improvement of greatest ``gain`` for the quadratic loss.
+    """Find the least-squares classifier whose risk falls most under the worst labelling of the unlabelled rows.
 
-    The arguments are those of :func:`safe_improvement`. With ``intercept``, the weights have one more entry, last,
-    which is not penalised. Where ``alpha`` is 0 and the supervised weights are not unique, the shortest are taken.
+    Where ``alpha`` is 0 and the supervised weights are not unique, the shortest are taken.
 
+    Parameters
+    ----------
+    labelled : array-like of shape (n_labelled, n_columns)
+        The rows that have a label.
+    labels : array-like of shape (n_labelled,)
+        −1 or +1 for each of them.
+    unlabelled : array-like of shape (n_unlabelled, n_columns)
+        The rows that have none.
+    alpha : float, default=1.0
+        The penalty on the squared norm of the weights.
+    intercept : bool, default=False
+        Give the weights one more entry, last, which is not penalised.
+
+    Returns
+    -------
+    SafeImprovement
+        The safe improvement of greatest ``gain``, or soft labels that prove that there is none.
+
+    Examples
+    --------
     >>> result = safe_least_squares([[1], [-1]], [1, -1], [[4]], alpha=0)
     >>> result.supervised.round(3).tolist(), result.weights.round(3).tolist(), round(result.gain, 3)
     ([1.0], [0.333], 8.0)

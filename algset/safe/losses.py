@@ -72,17 +72,32 @@ _LOSSES = {
 
 
 def named(loss: str) -> Loss:
+    """Return the loss of this name."""
     if loss not in _LOSSES:
         raise ValueError(f"loss must be one of {', '.join(map(repr, _LOSSES))}, not {loss!r}.")
     return _LOSSES[loss]
 
 
 def responsibilities(scores: ArrayLike, loss: LossName = "logistic") -> Floats:
-    """The weight q on label +1 at which a row with score s pulls neither way: q = φ′(−s) / (φ′(s) + φ′(−s)).
+    """Return the soft labels under which unlabelled rows leave a classifier where it is.
 
-    That is Equation 6. It is NaN where none exists, and for the quadratic loss it may leave [0, 1]. At the kink of the
-    hinge and absolute losses, |s| = 1, many values will do, and ½ is returned.
+    For a row with score s that is the weight q = φ′(−s) / (φ′(s) + φ′(−s)) on the label +1, which is Equation 6 of
+    Krijthe and Loog. At the kinks of the hinge and absolute losses, s = ±1, many values will do, and ½ is returned.
 
+    Parameters
+    ----------
+    scores : array-like
+        The scores of the rows.
+    loss : {"logistic", "quadratic", "exponential", "hinge", "absolute"}
+        The loss φ of the margin.
+
+    Returns
+    -------
+    ndarray
+        The weight for each score, or NaN where none exists. For the quadratic loss it may leave [0, 1].
+
+    Examples
+    --------
     >>> responsibilities([-2, 0.5, 3], loss="hinge").tolist()
     [0.0, 0.5, 1.0]
     """

@@ -63,8 +63,34 @@ def risk(
     loss: LossName = "quadratic",
     alpha: float = 1.0,
 ) -> float:
-    """R(w, q) = Σ φ(y·xᵀw) + α‖w‖² + Σ [q·φ(xᵀw) + (1 − q)·φ(−xᵀw)], the last sum over the unlabelled rows.
+    """Return the penalised loss of a linear classifier, summed over labelled and softly labelled rows.
 
+    It is R(w, q) = Σ φ(y·xᵀw) + α‖w‖² + Σ [q·φ(xᵀw) + (1 − q)·φ(−xᵀw)], with the last sum over the unlabelled rows.
+
+    Parameters
+    ----------
+    weights : array-like of shape (n_columns,)
+        The weights w.
+    labelled : array-like of shape (n_labelled, n_columns)
+        The rows that have a label.
+    labels : array-like of shape (n_labelled,)
+        −1 or +1 for each of them.
+    unlabelled : array-like of shape (n_unlabelled, n_columns)
+        The rows that have none.
+    responsibilities : array-like of shape (n_unlabelled,)
+        The weight q on the label +1 for each unlabelled row.
+    loss : {"quadratic", "logistic", "exponential", "hinge", "absolute"}
+        The loss φ of the margin.
+    alpha : float, default=1.0
+        The penalty on the squared norm of the weights.
+
+    Returns
+    -------
+    float
+        The risk.
+
+    Examples
+    --------
     >>> risk([1], [[1]], [1], [[2]], [0.5], loss="hinge", alpha=0)
     1.5
     """

@@ -8,12 +8,28 @@ Bound = Literal["realisable", "finite", "agnostic"]
 
 
 def label_count(components: int, epsilon: float, delta: float, bound: Bound = "realisable") -> int:
-    """Labels enough for the union ERM to have error ≤ ε with probability 1 − δ, on k ``components``.
+    """Return how many labels are enough for the union ERM to have an error of at most ε, with probability 1 − δ.
 
-    - "realisable", when some union makes no error: (k/ε)·ln(2/δ), as in Theorem 9.
-    - "finite", the tighter bound behind that one: (k·ln 2 + ln(1/δ))/ε.
-    - "agnostic", where ε is the excess over the best union: 2·((k + 1)·ln 2 + ln(1/δ))/ε².
+    Parameters
+    ----------
+    components : int
+        The number k of components.
+    epsilon : float
+        The error ε.
+    delta : float
+        The chance δ that the guarantee fails.
+    bound : {"realisable", "finite", "agnostic"}, default="realisable"
+        "realisable" assumes that some union makes no error, and gives (k/ε)·ln(2/δ), as in Theorem 9. "finite" is the
+        tighter bound behind it, (k·ln 2 + ln(1/δ))/ε. For "agnostic", ε is the excess over the best union, and the
+        bound is 2·((k + 1)·ln 2 + ln(1/δ))/ε².
 
+    Returns
+    -------
+    int
+        The number of labels.
+
+    Examples
+    --------
     >>> [label_count(2, 0.1, 0.05, bound) for bound in ("realisable", "finite", "agnostic")]
     [74, 44, 1016]
     """
@@ -22,8 +38,26 @@ def label_count(components: int, epsilon: float, delta: float, bound: Bound = "r
 
 
 def error_bound(components: int, labels: int, delta: float, bound: Bound = "realisable") -> float:
-    """The ε that a number of labels guarantees, at most 1: the inverse of :func:`label_count`.
+    """Return the error of the union ERM that a number of labels guarantees: the inverse of :func:`label_count`.
 
+    Parameters
+    ----------
+    components : int
+        The number k of components.
+    labels : int
+        The number of labels.
+    delta : float
+        The chance δ that the guarantee fails.
+    bound : {"realisable", "finite", "agnostic"}, default="realisable"
+        The bound, as for :func:`label_count`.
+
+    Returns
+    -------
+    float
+        The error ε, at most 1.
+
+    Examples
+    --------
     >>> round(error_bound(2, 74, 0.05), 4)
     0.0997
     """
@@ -32,10 +66,24 @@ def error_bound(components: int, labels: int, delta: float, bound: Bound = "real
 
 
 def lower_bound(balls: int, labels: int) -> float:
-    """Theorem 11: the expected error that every supervised learner has on some member of the hard family.
+    """Return the expected error that every supervised learner has on some member of the hard family.
 
-    It is ¼·(1 − (n² − n)/(2N)) for N ``balls``, where n counts the ``labels`` and the test point, and at least 0.
+    By Theorem 11 it is ¼·(1 − (n² − n)/(2N)), where n counts the labels and the test point.
 
+    Parameters
+    ----------
+    balls : int
+        The number N of balls of the :class:`HardFamily`.
+    labels : int
+        The number of labelled points.
+
+    Returns
+    -------
+    float
+        The error, at least 0.
+
+    Examples
+    --------
     >>> lower_bound(128, 7)
     0.1953125
     """

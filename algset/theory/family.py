@@ -25,11 +25,26 @@ MOST_BALLS = 512
 
 
 class HardFamily:
-    """N disjoint balls of one ``radius``, with ``centres`` just above the axis x1 = 0 and near the Chebyshev nodes.
+    """A family of distributions on two curves that no supervised learner can learn from few labels.
 
-    For a point zᵢ in each ball and labels yᵢ = ±1, the polynomial p with p(zᵢ[0]) = yᵢ·zᵢ[1] puts zᵢ on the curve
-    yᵢ·x1 = p(x0). The balls are so low that the Jacobian of z ↦ p varies by less than a factor 2 over the labellings.
+    It has N disjoint balls just above the axis x1 = 0, near the Chebyshev nodes. For a point zᵢ in each ball and labels
+    yᵢ = ±1, the polynomial p with p(zᵢ[0]) = yᵢ·zᵢ[1] puts zᵢ on the curve yᵢ·x1 = p(x0). The balls are so low that the
+    Jacobian of z ↦ p varies by less than a factor 2 over the labellings.
 
+    Parameters
+    ----------
+    balls : int
+        The number N of balls, from 2 to 512.
+
+    Attributes
+    ----------
+    radius : Fraction
+        The radius of every ball.
+    centres : tuple
+        The centre of each ball, as two fractions.
+
+    Examples
+    --------
     >>> member = HardFamily(4).member([1, -1, -1, 1])
     >>> points, labels = member.sample(5)
     >>> positive, negative = member.curves
@@ -51,19 +66,60 @@ class HardFamily:
         return f"HardFamily({self.balls})"
 
     def coefficients(self, points: Any, labels: ArrayLike) -> tuple[Fraction, ...]:
-        """The map F_y(z): the coefficients ω of p, lowest first, for one rational point in each ball."""
+        """Return the polynomial p whose two curves put each point on the curve of its label.
+
+        Parameters
+        ----------
+        points : array-like of shape (balls, 2)
+            One rational point zᵢ in each ball, in the order of the centres.
+        labels : array-like of shape (balls,)
+            −1 or +1 for each ball.
+
+        Returns
+        -------
+        tuple of Fraction
+            The coefficients of p, lowest first.
+        """
         found = self._polynomial(self._read_points(points), labels)
         return tuple(_fraction(found[power]) for power in range(self.balls))
 
     def jacobian_squared(self, points: Any, labels: ArrayLike) -> Fraction:
-        """The square of JF = Π √(1 + p′(zᵢ[0])²) / |det M|, with M the Vandermonde matrix. The square is rational."""
+        """Return the squared Jacobian of the map from the points to the coefficients of p.
+
+        The Jacobian is ``Π √(1 + p′(zᵢ[0])²) / |det M|``, with M the Vandermonde matrix.
+
+        Parameters
+        ----------
+        points : array-like of shape (balls, 2)
+            One rational point zᵢ in each ball, in the order of the centres.
+        labels : array-like of shape (balls,)
+            −1 or +1 for each ball.
+
+        Returns
+        -------
+        Fraction
+            Its square, which is rational.
+        """
         given = self._read_points(points)
         slope = self._polynomial(given, labels).derivative()
         determinant = prod((a[0] - b[0] for a, b in combinations(given, 2)), start=fmpq(1))
         return _fraction(prod(1 + slope(x) ** 2 for x, _ in given) / determinant**2)
 
     def member(self, labels: ArrayLike | None = None, random_state: Any = 0) -> "Member":
-        """The distribution for a uniformly drawn point in each ball, and the ``labels``, by default random ones."""
+        """Return the distribution whose curves pass through a uniformly drawn point of each ball.
+
+        Parameters
+        ----------
+        labels : array-like of shape (balls,), optional
+            −1 or +1 for each ball; by default random ones.
+        random_state : int or Generator, default=0
+            The seed.
+
+        Returns
+        -------
+        Member
+            The distribution.
+        """
         rng = np.random.default_rng(random_state)
         signs = self._read_labels(rng.choice([-1, 1], self.balls) if labels is None else labels)
         # Exact coefficients would have N² digits. Rounding them so finely moves each point by 10⁻¹² radii at most,
@@ -101,9 +157,19 @@ class HardFamily:
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A distribution in P₂: a uniform ball of the ``family``, then a point of its curve inside it, by arc length.
+    """A distribution of the hard family: a uniform ball, and then a point of its curve inside it, by arc length.
 
-    The point's label is its ball's, from ``labels``.
+    Attributes
+    ----------
+    family : HardFamily
+        The family.
+    labels : tuple of int
+        The label of each ball, which its points take.
+
+    Examples
+    --------
+    >>> [curve.dimension for curve in HardFamily(3).member().curves]
+    [1, 1]
     """
 
     family: HardFamily
@@ -123,7 +189,22 @@ class Member:
         return tuple(AlgebraicSet([sign * x1 - p], (x0, x1)) for sign in (1, -1))
 
     def sample(self, n: int, random_state: Any = 0) -> tuple[np.ndarray, Integers]:
-        """(n, 2) points as Fractions, exactly on their curves, and their labels."""
+        """Draw labelled points.
+
+        Parameters
+        ----------
+        n : int
+            The number of points.
+        random_state : int or Generator, default=0
+            The seed.
+
+        Returns
+        -------
+        points : ndarray of shape (n, 2)
+            Fractions that lie exactly on their curves.
+        labels : ndarray of shape (n,)
+            −1 or +1 for each point.
+        """
         rng = np.random.default_rng(random_state)
         balls = rng.integers(self.family.balls, size=whole("n", n, 0))
         points = [[_fraction(x) for x in self._draw(ball, rng)] for ball in balls]

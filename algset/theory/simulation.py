@@ -14,12 +14,33 @@ from .family import HardFamily
 def supervised_errors(
     classifier: Any, balls: int, labels: int, *, trials: int = 100, tests: int = 100, random_state: Any = 0
 ) -> Floats:
-    """The error of a scikit-learn classifier in each of some ``trials``, to compare with :func:`lower_bound`.
+    """Measure a classifier's error on random members of the hard family, to compare with :func:`lower_bound`.
 
-    A trial draws a member of ``HardFamily(balls)``, trains a clone on ``labels`` points, as floats, and scores it on
-    ``tests`` fresh ones. The mean over members is at most the error on the worst, of which the bound speaks. Labels
-    that are all alike predict their class, since many classifiers refuse them.
+    The mean over members is at most the error on the worst, of which the bound speaks. Labels that are all alike
+    predict their class, since many classifiers refuse them.
 
+    Parameters
+    ----------
+    classifier : estimator
+        A scikit-learn classifier, which is cloned for each trial and given the points as floats.
+    balls : int
+        The number of balls of the :class:`HardFamily`.
+    labels : int
+        The number of training points.
+    trials : int, default=100
+        The number of members to draw.
+    tests : int, default=100
+        The number of test points in each trial.
+    random_state : int or Generator, default=0
+        The seed.
+
+    Returns
+    -------
+    ndarray of shape (trials,)
+        The test error of each trial.
+
+    Examples
+    --------
     >>> from sklearn.svm import SVC
     >>> from algset.theory import lower_bound
     >>> bool(supervised_errors(SVC(), balls=16, labels=3, trials=20).mean() > lower_bound(16, 3))

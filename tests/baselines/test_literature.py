@@ -9,6 +9,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from algset import decompose
 from algset.baselines import gpca, greedy, ssc
 from algset.baselines.subspaces import MOST_POINTS, Kernel, homogeneous, unit_rows
+from algset.search import Budget
 
 
 def flats(dimensions, columns, noise=0.0, each=100):
@@ -111,3 +112,21 @@ def test_sizes_past_the_limits_are_refused(method, shape, degree, cause):
 def test_a_handful_of_collinear_points_gets_labels(method, count):
     points = np.outer(np.linspace(-1, 1, count), [1, 2])
     assert len(method.cluster(points, 1, None, np.random.default_rng(0))) == count
+
+
+@pytest.mark.parametrize("method", [ssc, greedy, gpca])
+def test_a_spent_budget_labels_every_point_from_a_small_sample(method, monkeypatch):
+    (points, truth), budget, sizes = flats([3, 4], 12, each=3000), Budget.of(0), []
+    monkeypatch.setattr(method, "check_counts", lambda count, *_: sizes.append(count))
+    labels = method.cluster(points, 1, 2, np.random.default_rng(0), budget)
+    assert budget.spent
+    assert max(sizes) < 500
+    assert adjusted_rand_score(truth, labels) > 0.9
+
+
+@pytest.mark.parametrize("method", [ssc, greedy, gpca])
+def test_an_ample_budget_changes_nothing(method):
+    points, budget = flats([1, 2], 6, noise=0.01, each=230)[0], Budget.of(1e6)
+    with_budget, without = (method.cluster(points, 1, 2, np.random.default_rng(0), each) for each in (budget, None))
+    assert not budget.spent
+    assert with_budget.tolist() == without.tolist()
