@@ -8,8 +8,10 @@ their values at random points. It is found modulo primes, lifted to Q, and check
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache, reduce
 from itertools import chain, combinations_with_replacement, groupby
 from math import comb
+from operator import mul
 
 import numpy as np
 import sympy as sp
@@ -21,7 +23,7 @@ from ..groebner.flint_ideal import FlintIdeal
 from ..matrices import lifted, pivots, require_room
 from .rational_map import Form, ModularMap, RationalMap, Word
 
-# The monomials of one degree may have so many factors in all.
+# The monomials of all the degrees together may have so many factors.
 MOST_FACTORS = 30_000_000
 # The steps allowed for the Gröbner bases that show generators of an inhomogeneous ideal to be redundant.
 _PRUNING_STEPS = 5000
@@ -34,15 +36,15 @@ def generators_up_to(coordinates: Sequence[sp.Expr], degree: int) -> list[Polyno
     linear = _new_forms(parametrisation, grading, range(parametrisation.size), 1, [])
     # A linear equation gives its last coordinate in terms of the others, so no further generator needs that one.
     free = sorted(set(range(parametrisation.size)) - {max(form)[0] for form in linear})
-    factors = comb(len(free) + degree - 1, degree) * degree
-    if factors > MOST_FACTORS:
+    # The image is a point if only the constant coordinate is free.
+    degree = degree if len(free) > 1 else 1
+    if len(free) * comb(len(free) + degree, degree - 1) > MOST_FACTORS:
         raise ValueError(
-            f"There are {factors // degree:,} monomials of at most degree {degree}, above the limit of "
-            f"{MOST_FACTORS // degree:,}. Pass a lower degree, or none for the whole ideal."
+            f"The monomials up to degree {degree} have more than the limit of {MOST_FACTORS:,} factors in all. "
+            "Pass a lower degree, or none for the whole ideal."
         )
     forms: list[Form] = []
-    # The image is a point if only the constant coordinate is free.
-    for reached in range(2, degree + 1 if len(free) > 1 else 0):
+    for reached in range(2, degree + 1):
         forms += _new_forms(parametrisation, grading, free, reached, forms)
     generators = [_polynomial(form, len(coordinates)) for form in (*linear, *forms)]
     is_homogeneous = all(len({word.count(0) for word in form}) == 1 for form in forms)
@@ -67,6 +69,7 @@ class _Grading:
         words = np.fromiter(letters, np.int32).reshape(-1, degree)
         weights, sums = np.array(self._weights, np.int64), np.zeros(len(words), np.int64)
         for column in words.T:
+            checkpoint()
             sums = (sums + weights[column]) % self.prime
         order = np.argsort(sums, kind="stable")
         _, starts, sizes = np.unique(sums[order], return_index=True, return_counts=True)
@@ -122,14 +125,21 @@ def _equations(parametrisation: RationalMap, words: list[Word]) -> list[Form]:
 
 def _modular_kernel(reduction: ModularMap, words: list[Word]) -> list[int]:
     """Return the vectors of the kernel's reduced basis, one after another."""
+    if not words:
+        return []
     size, prime = len(words), reduction.prime
-    checkpoint(1 + size**2 // 500)
-    values, letters = reduction.values(size), np.array(words).T
-    products = values[letters[0]]
-    for column in letters[1:]:
+    values = reduction.values(size)
+
+    @cache
+    def power(variable: int, exponent: int) -> np.ndarray:
+        return values[variable] if exponent == 1 else values[variable] ** exponent % prime
+
+    rows = []
+    for word in words:
         checkpoint()
-        products = products * values[column] % prime
-    basis, nullity = nmod_mat(size, size, products.T.ravel().tolist(), prime).nullspace()
+        factors = [power(variable, word.count(variable)) for variable in set(word)]
+        rows.append((reduce(mul, factors) % prime).tolist())
+    basis, nullity = nmod_mat(rows, prime).transpose().nullspace()
     return [int(basis[row, column]) for column in range(nullity) for row in range(size)]
 
 

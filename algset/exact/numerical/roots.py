@@ -7,13 +7,15 @@ degrees. So once that many distinct roots are proved, there is no other zero, is
 import math
 from collections.abc import Sequence
 from itertools import combinations, islice
+from typing import NamedTuple
 
 import numpy as np
-from flint import acb, arb, fmpq
+from flint import acb, arb, fmpq, fmpq_mat
 
-from ..arithmetic import Monomial, Polynomial, terms
+from ..arithmetic import Monomial, Polynomial, composed, terms
 from ..budget import checkpoint
 from ..groebner.flint_ideal import FlintIdeal
+from ..matrices import kernel
 from ..precision import working_precision
 from ..real.points import is_resolved, rounded
 from ..real.roots import precisions
@@ -24,6 +26,8 @@ from .krawczyk import KrawczykTest
 _LEAST_PATHS, _MOST_PATHS = 12, 20_000
 # So many coordinate subspaces are searched for zeros at infinity, the smallest first.
 _MOST_SUBSPACES = 1000
+# Roots far from the origin are sought again about their centre, if that shrinks their volume by this factor.
+_SHRINKING = 100
 # Enough rounds of Krawczyk's test, each at twice the precision, to show that a coordinate is below the least float.
 _MOST_ROUNDS = 7
 # Rounded roots are distinct if a coordinate differs by this share, which is far above the error of rounding.
@@ -39,18 +43,45 @@ def certified_roots(ideal: FlintIdeal) -> list[list[complex]] | None:
     paths = math.prod(int(f.total_degree()) for f in system)
     if not 1 < len(system) == ideal.count or not _LEAST_PATHS <= paths <= _MOST_PATHS or _is_deficient(system):
         return None
-    scales, scaled = _balanced(system)
-    try:
-        approximations = approximate_roots([_in_floats(f) for f in scaled])
-    except np.linalg.LinAlgError:
-        return None
-    test = KrawczykTest(scaled)
-    roots = list(filter(None, (_proved(test, point, scales) for point in approximations.tolist())))
-    if not roots or not _are_distinct(np.array(roots)):
+    frame = _Frame.about([fmpq()] * len(system), system)
+    roots = _proved_roots(frame)
+    if len(roots) < paths:
+        centred = _Frame.about(_centre(system), system)
+        if math.prod(centred.units) * _SHRINKING < math.prod(frame.units):
+            roots = max(roots, _proved_roots(centred), key=len)
+    if not roots:
         return None
     # Where some paths led to infinity, the Gröbner basis counts the roots.
     complete = len(roots) == paths or (ideal.dimension == 0 and len(roots) == ideal.series.degree)
     return roots if complete else None
+
+
+class _Frame(NamedTuple):
+    """A ``system`` in new variables u, where x = ``origin`` + ``units``·u, so that its roots have a size near 1."""
+
+    origin: Sequence[fmpq]
+    units: Sequence[fmpq]
+    system: Sequence[Polynomial]
+
+    @classmethod
+    def about(cls, origin: Sequence[fmpq], system: Sequence[Polynomial]) -> "_Frame":
+        variables = system[0].context().gens()
+        if any(origin):
+            system = [composed(f, [x + c for x, c in zip(variables, origin, strict=True)]) for f in system]
+        units = _units(system)
+        scaled = [x * unit for x, unit in zip(variables, units, strict=True)]
+        return cls(origin, units, [f.compose(*scaled) for f in system])
+
+
+def _proved_roots(frame: _Frame) -> list[list[complex]]:
+    """Return the roots that can be found and proved in this frame, or none if they are not plainly distinct."""
+    try:
+        approximations = approximate_roots([_in_floats(f) for f in frame.system])
+    except np.linalg.LinAlgError:
+        return []
+    test = KrawczykTest(frame.system)
+    roots = list(filter(None, (_proved(test, point, frame) for point in approximations.tolist())))
+    return roots if _are_distinct(np.array(roots)) else []
 
 
 def _is_deficient(system: Sequence[Polynomial]) -> bool:
@@ -70,8 +101,23 @@ def _is_deficient(system: Sequence[Polynomial]) -> bool:
     )
 
 
-def _balanced(system: Sequence[Polynomial]) -> tuple[list[fmpq], list[Polynomial]]:
-    """Return a power of two as the unit of each variable, and the system in those units.
+def _centre(system: Sequence[Polynomial]) -> list[fmpq]:
+    """Return the origin that best cancels the terms one degree below the highest. It is near the roots' mean."""
+    size, rows = len(system), []
+    for f in system:
+        degree = f.total_degree()
+        f = f / max(abs(c) for m, c in terms(f) if sum(m) == degree)
+        # Moving the origin along an axis adds the derivative to these terms.
+        columns = [*map(f.derivative, range(size)), f]
+        monomials = {m for g in columns for m, _ in terms(g) if sum(m) == degree - 1}
+        rows += [[g[monomial] for g in columns] for monomial in monomials]
+    conditions = fmpq_mat(rows)
+    normal_equations = (conditions.transpose() * conditions).tolist()[:size]
+    return kernel(fmpq_mat(normal_equations))[-1][:size]
+
+
+def _units(system: Sequence[Polynomial]) -> list[fmpq]:
+    """Return a power of two as the unit of each variable.
 
     Least squares in the logarithms make the coefficients of each polynomial as equal as they can be (Morgan 1987).
     """
@@ -81,24 +127,23 @@ def _balanced(system: Sequence[Polynomial]) -> tuple[list[fmpq], list[Polynomial
         blocks.append(rows - rows.mean(axis=0))
     rows = np.vstack(blocks)
     exponents = np.linalg.lstsq(rows[:, :-1], -rows[:, -1])[0]
-    scales = [fmpq(2) ** round(exponent) for exponent in exponents.tolist()]
-    variables = [x * scale for x, scale in zip(system[0].context().gens(), scales, strict=True)]
-    return scales, [f.compose(*variables) for f in system]
+    return [fmpq(2) ** round(exponent) for exponent in exponents.tolist()]
 
 
 def _in_floats(f: Polynomial) -> dict[Monomial, float]:
     return {monomial: float(c) for monomial, c in terms(f / max(map(abs, f.coeffs())))}
 
 
-def _proved(test: KrawczykTest, approximation: list[complex], scales: Sequence[fmpq]) -> list[complex] | None:
-    """Return the root near an approximation, in the original units, or None if no simple root is proved there."""
+def _proved(test: KrawczykTest, approximation: list[complex], frame: _Frame) -> list[complex] | None:
+    """Return the root near an approximation, in the original variables, or None if no simple root is proved there."""
     point = list(map(acb, approximation))
     for bits in islice(precisions(), _MOST_ROUNDS):
         with working_precision(bits):
             point, proved, real = test(point)
             if not proved:
                 return None
-            root = [(acb(z.real) if real else z) * arb(scale) for z, scale in zip(point, scales, strict=True)]
+            local = [acb(z.real) for z in point] if real else point
+            root = [z * arb(unit) + arb(c) for z, unit, c in zip(local, frame.units, frame.origin, strict=True)]
             if is_resolved(root, real):
                 return list(map(rounded, root))
     return None

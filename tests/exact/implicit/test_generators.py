@@ -77,6 +77,7 @@ def test_the_result_says_how_far_it_is_complete():
         ([t, sp.sin(t)], 2, "not a polynomial"),
         ([t, sp.sqrt(2) * t], 2, "not rational"),
         (pluecker(2, 6), 40, "lower degree"),
+        ([t, 2 * t], 3000, "lower degree"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(coordinates, degree, message):

@@ -39,12 +39,22 @@ def in_order(zeros):
         dense(VARIABLES),
         dense((x, y), 5),
         changed({x: 10**30 * x, y: y / 10**20}),
+        changed({v: v - 10**9 * k for k, v in enumerate(VARIABLES, 1)}),
         through((0, 0, 0, 0)),
         through((1, 0, GAP, 2)),
         [v**2 - k for k, v in zip((-1, 2, -3, 4), VARIABLES, strict=True)],
         [x**4 + y**4 + x * y - 3, x**4 + y**4 + x**3 - 2 * y**3 + y + 1],
     ],
-    ids=["quadrics", "quintics", "unlike units", "origin", "tiny coordinate", "real coordinates", "some at infinity"],
+    ids=[
+        "quadrics",
+        "quintics",
+        "unlike units",
+        "far",
+        "origin",
+        "tiny coordinate",
+        "real coordinates",
+        "some at infinity",
+    ],
 )
 def test_the_roots_are_those_of_exact_algebra(system):
     ideal = Ideal(system)
