@@ -1,4 +1,4 @@
-"""Seeded random systems of equations, in ten families, and rational maps."""
+"""Seeded random systems of equations, in ten families, with square systems and rational maps."""
 
 import math
 import random
@@ -92,6 +92,33 @@ def rational_map(rng, variables, count):
     return [
         polynomial(rng, variables, rng.randint(1, 4 - min(len(variables), 2)), 0.4) / denominator for _ in range(count)
     ]
+
+
+def square_system(rng):
+    """As many polynomials as variables, with 12 to 36 paths. Some have multiple roots, or roots at infinity."""
+    degrees = rng.choice([(3, 4), (4, 4), (5, 5), (2, 2, 3), (2, 3, 3), (2, 2, 2, 2), (1, 2, 2, 3), (2, 2, 2, 2, 2)])
+    variables, density = SYMBOLS[: len(degrees)], rng.choice([0.4, 0.7, 1])
+    system = [polynomial(rng, variables, degree, density) for degree in degrees]
+    if rng.random() < 0.2:
+        system[0] = polynomial(rng, variables, 1) ** 2 * polynomial(rng, variables, max(degrees[0] - 2, 0))
+    return [sp.expand(f) for f in system], variables
+
+
+def graded_map(rng, count):
+    """A map in up to three parameters whose coordinates are monomials, binomials, forms or rational functions."""
+    parameters = sp.symbols("r s t")[: rng.randint(1, 3)]
+
+    def term(degree):
+        return rng.choice([-2, 1, 1, 3]) * math.prod(rng.choices(parameters, k=degree))
+
+    kind = rng.choice(["monomials", "binomials", "forms", "fractions"])
+    if kind == "monomials":
+        return [term(rng.randint(1, 4)) for _ in range(count)], parameters
+    if kind == "binomials":
+        return [term(rng.randint(1, 3)) + term(rng.randint(0, 2)) for _ in range(count)], parameters
+    if kind == "forms":
+        return [term(2) + term(2) for _ in range(count)], parameters
+    return [term(rng.randint(0, 2)) / (term(1) + rng.randint(0, 1)) for _ in range(count)], parameters
 
 
 FAMILIES = (

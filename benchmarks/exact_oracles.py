@@ -5,6 +5,7 @@ import math
 import os
 import select
 import subprocess
+from collections import Counter
 from itertools import combinations
 
 import mpmath
@@ -129,16 +130,57 @@ def are_distinct_zeros(zeros, points, digits):
     return cancel and len(set(map(tuple, points))) == len(points)
 
 
-def check_image(ideal, coordinates, image, seconds):
-    """Whether Singular's elimination, with one more variable to invert the denominators, gives the same ideal."""
+def check_roots(ideal, seconds):
+    """Whether Singular counts as many distinct complex roots, and as many real ones."""
+    try:
+        roots = ideal.roots()
+    except ValueError:
+        lines = singular(ideal.export("singular") + '"=", dim(std(I)) > 0;', seconds)
+        return lines and lines == [["1"]]
+    # The radical is slow to find, and is needed only if some root is multiple.
+    script = f"""ideal G = std(I); if (vdim(G) != {len(roots)}) {{ G = std(radical(G)); }}
+    int real; if (vdim(G) > 0) {{ real = nrRootsProbab(G); }} "=", vdim(G), real;"""
+    lines = singular(ideal.export("singular") + script, seconds)
+    return lines and lines == [[str(len(roots)), str((roots.imag == 0).all(axis=1).sum())]]
+
+
+def _elimination(ideal, coordinates, image):
+    """A script that defines J as the claimed image, and E as the image by elimination.
+
+    One more variable inverts the denominators.
+    """
     fractions, w = [f.as_numer_denom() for f in coordinates], sp.Symbol("q")
     graph = [below * y - above for y, (above, below) in zip(image.variables, fractions, strict=True)]
     names = (w, *ideal.variables, *image.variables)
     whole = Ideal([*ideal.generators, *graph, w * math.prod(below for _, below in fractions) - 1], names)
     gone = "*".join(f"var({index + 1})" for index in range(len(ideal.variables) + 1))
-    script = f'ideal E = eliminate(I, {gone}); "=", size(reduce(E, std(J))) + size(reduce(J, std(E)));'
-    lines = singular(whole.export("singular") + _as_named(Ideal(image.generators, names), "J") + script, seconds)
+    claimed = _as_named(Ideal(image.generators, names), "J")
+    return f"{whole.export('singular')}{claimed}ideal E = std(eliminate(I, {gone}));"
+
+
+def check_image(ideal, coordinates, image, seconds):
+    """Whether Singular's elimination gives the same ideal."""
+    script = '"=", size(reduce(E, std(J))) + size(reduce(J, E));'
+    lines = singular(_elimination(ideal, coordinates, image) + script, seconds)
     return lines and lines == [["0"]]
+
+
+def check_truncated_image(parameters, coordinates, image, seconds):
+    """Whether the generators vanish on the image, give all its equations up to their degree, and are minimal.
+
+    Minimal generators of the homogenised ideal are as many in each degree, or more if the ideal is not homogeneous.
+    """
+    script = f"""ideal low; int k; for (k = 1; k <= ncols(E); k++) {{
+      if (deg(E[k]) <= {image.complete_up_to}) {{ low = low, E[k]; }} }}
+    "=", size(reduce(low, std(J))) + size(reduce(J, E)), homog(E);
+    ideal M = simplify(minbase(homog(E, q)), 2); for (k = 1; k <= size(M); k++) {{ "=", deg(M[k]); }}"""
+    lines = singular(_elimination(Ideal([], parameters), coordinates, image) + script, seconds)
+    if lines is None:
+        return None
+    (missing, homogeneous), *degrees = ([*map(int, line)] for line in lines)
+    theirs = Counter(degree for (degree,) in degrees if degree <= image.complete_up_to)
+    ours = Counter(image.generator_counts)
+    return missing == 0 and (ours == theirs if homogeneous else ours <= theirs)
 
 
 def check_real(zeros, seconds):

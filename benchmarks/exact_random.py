@@ -8,8 +8,16 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import sympy as sp
-from exact_cases import binomials, cases, points, rational_map, union
-from exact_oracles import check_ideal, check_image, check_real, status
+from exact_cases import binomials, cases, graded_map, points, rational_map, square_system, union
+from exact_oracles import (
+    are_distinct_zeros,
+    check_ideal,
+    check_image,
+    check_real,
+    check_roots,
+    check_truncated_image,
+    status,
+)
 
 from algset import AlgebraicSet, BudgetExceeded, Ideal
 
@@ -62,24 +70,42 @@ def judge_image(generators, variables, rng, patience):
     yield check_image(ideal, coordinates, ideal.image(coordinates, TARGETS[:2]), patience)
 
 
+def judge_truncated_image(rng, patience):
+    variables = sp.symbols("a:f")[: rng.randint(3, 6)]
+    coordinates, parameters = graded_map(rng, len(variables))
+    image = Ideal.from_parametrisation(coordinates, variables, degree=rng.randint(2, 5), budget=SECONDS)
+    yield check_truncated_image(parameters, coordinates, image, patience)
+
+
+def judge_roots(rng, patience):
+    ideal = Ideal(*square_system(rng), budget=SECONDS)
+    yield check_roots(ideal, patience)
+    if ideal.dimension == 0:
+        yield are_distinct_zeros(ideal, ideal.roots().tolist(), 13)
+
+
 def trials(count, seed, patience):
-    """Each case's name, its answers to come, and its record. Of every twelve, two are about a rational map."""
+    """Each case's name, its answers to come, and its record. Of every sixteen, ten are systems of the ten families."""
     systems = cases(count, seed)
     for index in range(count):
-        rng, record = random.Random(f"map {seed} {index}"), {}
-        if index % 12 == 10:
-            yield f"parametrisation-{index}", judge_parametrisation(rng, patience, record), record
-        elif index % 12 == 11:
-            system = rng.choice([points, binomials, union])(rng)
-            yield f"image-{index}", judge_image(*system, rng, patience), record
-        else:
+        rng, record, turn = random.Random(f"map {seed} {index}"), {}, index % 16
+        if turn < 10:
             name, *system = next(systems)
             yield name, judge_system(*system, patience, record), record
+        elif turn == 10:
+            yield f"parametrisation-{index}", judge_parametrisation(rng, patience, record), record
+        elif turn == 11:
+            system = rng.choice([points, binomials, union])(rng)
+            yield f"image-{index}", judge_image(*system, rng, patience), record
+        elif turn < 14:
+            yield f"truncated image-{index}", judge_truncated_image(rng, patience), record
+        else:
+            yield f"roots-{index}", judge_roots(rng, patience), record
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cases", type=int, default=3000)
+    parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--patience", type=float, default=0.3, help="CPU seconds for each question to Singular or z3")
     parser.add_argument("--record", type=Path, help="write the answers that were confirmed in full to this JSON file")
