@@ -4,11 +4,13 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
 
 _QUIET_SECONDS, _TICK = 1.5, 0.25
+_working = ContextVar("working", default=False)
 
 
 def progress(title: str, unit: str, total: int | None = None) -> tqdm:
@@ -22,7 +24,13 @@ def progress(title: str, unit: str, total: int | None = None) -> tqdm:
 
 @contextmanager
 def working(title: str) -> Iterator[None]:
-    """A line with the time spent so far. A thread keeps it going, since compiling and factorising report nothing."""
+    """Show a line with the time that a block has taken so far. A block inside another shows no line of its own.
+
+    A thread keeps the line going, since compiling and factorising report nothing.
+    """
+    if _working.get():
+        yield
+        return
     with progress(title, "") as bar:
         bar.bar_format, done = "{desc}: {elapsed}", threading.Event()
 
@@ -32,9 +40,11 @@ def working(title: str) -> Iterator[None]:
 
         clock = threading.Thread(target=tick, daemon=True)
         clock.start()
+        token = _working.set(True)
         try:
             yield
         finally:
+            _working.reset(token)
             done.set()
             clock.join()
 

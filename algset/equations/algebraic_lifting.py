@@ -1,6 +1,7 @@
 """From an estimated equation to one with real algebraic coefficients, where the data supports it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,22 +11,27 @@ from flint import fmpq
 from ..exact.arithmetic import Monomial
 from ..exact.budget import checkpoint
 from ..exact.real.roots import RealRoot
-from ..exact.symbolic import Variables, to_rational
+from ..exact.symbolic import to_rational
 from ..polynomials.arrays import Integers
 from .covariance import Estimate
-from .lifting import Attempt, NoExactForm
+from .lifting import Attempt
 from .number_fields import Candidate, NumberField, approximation
+from .recognition import NoExactForm
+from .term_estimate import TermEstimate
+from .term_lifting import pin_down
+from .terms import Powers
+
+_NEITHER = "the data pins down neither fractions nor algebraic numbers"
 
 
-def lift_algebraic(estimate: Estimate, variables: Variables, size: float, numbers: NumberField) -> sp.Expr:
+def lift_algebraic(estimate: Estimate, columns: Sequence[str], size: float, numbers: NumberField) -> sp.Expr:
     """The equation over the field of ``numbers``, which it may enlarge; else :class:`NoExactForm`.
 
     It is sought in the user's unit, and then in the power of ten nearest to the ``size`` of the set.
     """
-    names = tuple(variables[column] for column in estimate.equation.basis.columns)
     failures = []
     for exponent in dict.fromkeys([0, round(math.log10(size))]):
-        attempt = _AlgebraicAttempt.of(estimate, names, fmpq(10) ** exponent, None)
+        attempt = _AlgebraicAttempt.of(estimate, columns, fmpq(10) ** exponent, None)
         attempt.numbers = NumberField(numbers.generators)
         try:
             attempt.run()
@@ -36,7 +42,30 @@ def lift_algebraic(estimate: Estimate, variables: Variables, size: float, number
         if any(number.degree > 1 for number, _ in attempt.coefficients.values()):
             numbers.generators = attempt.numbers.generators
             return attempt.expression()
-    raise failures[0] if failures else NoExactForm("the data pins down neither fractions nor algebraic numbers")
+    raise failures[0] if failures else NoExactForm(_NEITHER)
+
+
+def lift_terms_algebraic(estimate: TermEstimate, columns: Sequence[str], numbers: NumberField) -> sp.Expr:
+    """Return the same for an equation with few terms. Its first coefficient is one."""
+    recognised: dict[Powers, RealRoot] = {}
+
+    def recognise(powers: Powers, value: fmpq, error: fmpq, window: fmpq) -> fmpq | None:
+        candidate = numbers.recognise(value, error, window)
+        if candidate is None or not approximation(candidate.number):
+            return None
+        numbers.adjoin(candidate.number)
+        recognised[powers] = candidate.number
+        return approximation(candidate.number)
+
+    pin_down(estimate, columns, 0, recognise)
+    if all(number.degree == 1 for number in recognised.values()):
+        raise NoExactForm(_NEITHER)
+    terms = (numbers.written(number) * _monomial(powers, columns) for powers, number in recognised.items())
+    return sp.expand_mul(sp.Add(_monomial(next(iter(estimate.terms)), columns), *terms))
+
+
+def _monomial(powers: Powers, columns: Sequence[str]) -> sp.Expr:
+    return sp.Mul(*(sp.Symbol(columns[column]) ** power for column, power in powers))
 
 
 @dataclass
@@ -48,7 +77,7 @@ class _AlgebraicAttempt(Attempt):
 
     def expression(self) -> sp.Expr:
         def monomial(index: int) -> sp.Expr:
-            return sp.Mul(*map(sp.Pow, self.names, self._monomial(index)))
+            return _monomial(self.estimate.equation.basis.powers_of(index), self.columns)
 
         terms = (
             self.numbers.written(number) * to_rational(unit) * monomial(index)
@@ -63,10 +92,13 @@ class _AlgebraicAttempt(Attempt):
         unit = self.unit**self.degrees_fixed
         while waiting:
             waiting.sort(key=lambda index: np.linalg.norm(self.root[index]))
-            found = next(((index, guess) for index in waiting if (guess := self._candidate(index, unit))), None)
-            if found is None:
-                raise NoExactForm(self._complaint(waiting[0]) + " or algebraic number")
-            index, (_, number) = found
+            for index in waiting:
+                candidate = self._candidate(index, unit)
+                if candidate is not None:
+                    break
+            else:
+                raise NoExactForm(f"{self._refusal(waiting[0])} or algebraic number")
+            number = candidate.number
             self.numbers.adjoin(number)
             self.coefficients[index] = number, unit
             local[self._monomial(index)] = self._fix(index, approximation(number) * unit)
@@ -75,7 +107,8 @@ class _AlgebraicAttempt(Attempt):
 
     def _candidate(self, index: int, unit: fmpq) -> Candidate | None:
         checkpoint()
-        if (measurement := self._measurement(index)) is None:
+        measurement = self._measurement(index)
+        if measurement is None:
             return None
         value, error, window = measurement
         return self.numbers.recognise(value / unit, error / unit, window)

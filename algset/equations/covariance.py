@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import stdtrit
 
-from ..fitting.noise import gate, median
+from ..fitting.noise import Pattern, gate, median
 from ..fitting.spectrum import complement, triangular_factor
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomials
@@ -17,6 +17,10 @@ from .echelon import Equation, extent
 EPSILON = float(np.finfo(float).eps)
 # Fits resolve this share of a set's size. Residuals below it are rounding errors, which do not average out.
 RESOLUTION = 1e-9
+# Clean points are taken to place a set within this share of its size.
+CLEAN = 1e-11
+# Residuals are misfit, and not noise, when neighbours among so many points share this much of their variance.
+PATTERN_POINTS, _SHARED = 700, 0.3
 # Near a singular point an equation's gradient counts as this share of the typical one.
 _LEAST_SLOPE = 0.2
 
@@ -90,7 +94,17 @@ class Estimate:
 
     def critical(self, risk: float) -> float:
         """How many standard errors it takes for chance to move any coefficient so far with just this risk."""
-        return float(stdtrit(self.freedom, 1 - risk / (2 * max(self.root.shape[1], 1))))
+        return critical_score(risk, self.freedom, self.root.shape[1])
+
+
+def critical_score(risk: float, freedom: int, count: int) -> float:
+    """Return the number of standard errors by which chance moves any of ``count`` coefficients with this risk."""
+    return float(stdtrit(freedom, 1 - risk / (2 * max(count, 1))))
+
+
+def is_misfit(pattern: Pattern) -> bool:
+    """Return whether residuals are like those of a Taylor polynomial, which is simple though it is not the set."""
+    return not pattern.white and pattern.correlation > _SHARED
 
 
 def condition(means: Floats, root: Floats, index: int, value: float) -> float:

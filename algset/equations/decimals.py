@@ -1,7 +1,6 @@
 """The equations of a fitted set in the user's coordinates: expanded exactly, and rounded to the digits that matter."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -12,10 +11,12 @@ from flint import fmpq
 from ..polynomials.arrays import Floats, Mask
 from ..polynomials.monomials import monomial_count
 from .covariance import EPSILON
-from .echelon import as_fmpq, extent
+from .echelon import LONE_PIVOT_SHARE, as_fmpq, extent
 from .fitted_system import FittedSystem
+from .rounding import log_size, shortest_decimals
 from .sparsity import Sparse
-from .terms import Terms
+from .term_estimate import TermEstimate
+from .terms import Powers, RationalTerms, Terms, as_fraction
 
 # Rounding one coefficient moves a set by at most this share of its size; in print, by at least that share.
 _FINEST, _FINEST_IN_PRINT = 1e-13, 1e-7
@@ -24,6 +25,8 @@ _FINEST, _FINEST_IN_PRINT = 1e-13, 1e-7
 _NOTICEABLE, _GAIN = 0.01, 1e4
 # A shape's centre serves as that origin if it is within so many sizes of the points.
 _NEAR = 10
+# The decimal digits of double precision.
+_DOUBLE = 15
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,18 @@ class DecimalEquation:
         digits: The precision that evaluating the expanded form takes.
         local: The same about the origin of its set, which holds in double precision.
         significant: About that origin too, with just the digits that keep the set within its standard error.
+        errors: The standard error of each expanded coefficient.
+        slack: The share by which each expanded coefficient may be rounded on its own, with the same effect.
+
+    The last two are None in a file of format version 2.
     """
 
     expanded: Terms
     digits: int
     local: Terms
     significant: Terms
+    errors: dict[Powers, float] | None = None
+    slack: dict[Powers, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -52,16 +61,39 @@ class Decimals:
 
 
 def decimals(fitted: FittedSystem) -> Decimals:
+    """Return the equations of a system over all monomials, in echelon form and without needless terms."""
     size, equations = extent(fitted.system.frame), []
     origin = _local_origin(fitted) if any(map(_cancels, fitted.sparse)) else {}
     for sparse in fitted.sparse:
         expanded = _rounded(sparse, _FINEST * size, {})
-        digits = max(15, math.ceil(_log_size(sparse) - math.log10(max(1e-4 * sparse.error, 10 * _FINEST * size))))
+        digits = max(_DOUBLE, math.ceil(_log_size(sparse) - math.log10(max(1e-4 * sparse.error, 10 * _FINEST * size))))
         local = _rounded(sparse, max(sparse.error / 10, _FINEST * size), origin) if origin else expanded
-        room = min(3, math.sqrt(sparse.estimate.count / np.count_nonzero(~sparse.dropped)) / 3)
-        significant = _rounded(sparse, max(room * sparse.error, _FINEST_IN_PRINT * size), origin)
-        equations.append(DecimalEquation(expanded, digits, local, significant))
+        length = max(_room(sparse.estimate.count, len(expanded)) * sparse.error, _FINEST_IN_PRINT * size)
+        errors, slack = _errors_and_slack(sparse, expanded, length)
+        equations.append(DecimalEquation(expanded, digits, local, _rounded(sparse, length, origin), errors, slack))
     return Decimals(origin, tuple(equations))
+
+
+def term_decimals(estimate: TermEstimate) -> DecimalEquation:
+    """Return an equation with few terms, scaled so that the first term that is not tiny has the coefficient one."""
+    sizes, given = estimate.sizes, [Fraction(value) for value in estimate.terms.values()]
+    pivot = int(np.argmax(sizes >= LONE_PIVOT_SHARE * sizes.max()))
+    unit = given[pivot] if given[pivot] * given[0] > 0 else -given[pivot]
+    values, shares = [value / unit for value in given], sizes.max() / sizes
+    slack = np.maximum(_room(len(estimate.residuals), len(values)) * estimate.error / sizes, _FINEST_IN_PRINT * shares)
+    errors = np.linalg.norm(estimate.root - estimate.root[pivot], axis=1) * [abs(float(value)) for value in values]
+    expanded = dict(zip(estimate.terms, shortest_decimals(values, _FINEST * shares), strict=True))
+    significant = dict(zip(estimate.terms, shortest_decimals(values, slack), strict=True))
+    by_term = (dict(zip(estimate.terms, each.tolist(), strict=True)) for each in (errors, slack))
+    return DecimalEquation(expanded, _DOUBLE, expanded, significant, *by_term)
+
+
+def exact_decimals(terms: RationalTerms) -> DecimalEquation:
+    """Return an exact equation in decimals, with enough digits to tell its fractions from their neighbours."""
+    values = list(terms.values())
+    digits = max(_DOUBLE, *(math.ceil(math.log10(abs(v.numerator) * v.denominator)) for v in values))
+    expanded = dict(zip(terms, shortest_decimals(values, [10.0 ** -(digits + 1)] * len(values)), strict=True))
+    return DecimalEquation(expanded, digits, expanded, expanded, dict.fromkeys(terms, 0.0))
 
 
 def work(fitted: FittedSystem) -> float:
@@ -72,6 +104,26 @@ def work(fitted: FittedSystem) -> float:
     system = fitted.system
     sizes = [monomial_count(system.frame.span + (degree == 1), degree) for degree in system.kind[1]]
     return sum(size**2 * (4 * len(fitted.points) + 30 * size) + 3e7 for size in sizes)
+
+
+def _room(points: int, terms: int) -> float:
+    """Return the standard errors by which printing may move a coefficient: three, or less if points are few."""
+    return min(3, math.sqrt(points / terms) / 3)
+
+
+def _errors_and_slack(sparse: Sparse, terms: Terms, length: float) -> tuple[dict[Powers, float], dict[Powers, float]]:
+    """Return each term's standard error, and the share of its coefficient that moves the set by ``length``."""
+    basis = sparse.estimate.equation.basis
+    places = {basis.powers_of(index): index for index in np.flatnonzero(~sparse.dropped).tolist()}
+    rows = [sparse.pivot, *(places[powers] for powers in terms)]
+    values, root = basis.shift[rows] @ sparse.coefficients, basis.shift[rows] @ sparse.root
+    exponents = basis.monomials.exponents[rows]
+    errors = np.linalg.norm(root - np.outer(values / values[0], root[0]), axis=1) / abs(values[0])
+    errors = np.ldexp(errors, (exponents[0] - exponents) @ basis.powers)
+    # The local variables are of size about a half.
+    reach = sparse.estimate.reach[0] * np.prod((0.5 + np.abs(basis.offsets)) ** exponents, axis=1)
+    slack = np.minimum(length / np.maximum(np.abs(values) * reach, length), 1)
+    return dict(zip(terms, errors[1:].tolist(), strict=True)), dict(zip(terms, slack[1:].tolist(), strict=True))
 
 
 def _log_size(sparse: Sparse, expanded: bool = True) -> float:
@@ -127,18 +179,16 @@ def _rounded(sparse: Sparse, length: float, origin: dict[int, Decimal]) -> Terms
         factors = [fmpq(2) ** int(powers[sparse.pivot] - powers[index]) / scale for index in level]
         values = [expanded[key] * factor for key, factor in zip(keys, factors, strict=True)]
         kept = [place for place, value in enumerate(values) if value and not dropped[level[place]]]
+        log_slack = {place: allowances[level[place]] - log_size(as_fraction(values[place])) for place in kept}
         if origin and sparse.pivot not in level:
-            kept = [place for place in kept if _log_abs(values[place]) > allowances[level[place]]]
+            kept = [place for place in kept if log_slack[place] < 0]
         changes = {key: -expanded[key] for key in keys}
-        for place, number in zip(kept, _shortest([values[p] for p in kept], allowances[level[kept]]), strict=True):
+        numbers = shortest_decimals([as_fraction(values[p]) for p in kept], [10 ** min(log_slack[p], 0) for p in kept])
+        for place, number in zip(kept, numbers, strict=True):
             changes[keys[place]] += fmpq(*number.as_integer_ratio()) / factors[place]
-            terms[tuple((int(c), k) for c, k in zip(basis.columns, keys[place], strict=True) if k)] = number
+            terms[basis.powers_of(level[place])] = number
         expanded += ring.from_dict(changes).compose(*shifted)
     return terms if next(iter(terms.values())) > 0 else {key: value.copy_negate() for key, value in terms.items()}
-
-
-def _log_abs(value: fmpq) -> float:
-    return math.log10(abs(int(value.p))) - math.log10(int(value.q))
 
 
 def _effects(sparse: Sparse, dropped: Mask) -> Floats:
@@ -148,19 +198,3 @@ def _effects(sparse: Sparse, dropped: Mask) -> Floats:
         below = np.flatnonzero(dropped[: level[0]])
         effects[level] += effects[below] @ np.abs(basis.shift[np.ix_(below, level)])
     return effects
-
-
-def _shortest(values: list[fmpq], allowances: Floats) -> Iterator[Decimal]:
-    """The shortest decimals within 10^allowance, and 5%, of nonzero values. Values that agree are rounded alike."""
-    sizes = np.array([_log_abs(value) for value in values])
-    allowances = np.minimum(allowances, sizes - math.log10(20))
-    for value, size, own in zip(values, sizes, allowances, strict=True):
-        allowance = allowances[np.abs(sizes - size) <= max(10 ** (own - size), 1e-12)].min()
-        exact, exponent = Fraction(int(value.p), int(value.q)), math.floor(allowance + math.log10(2))
-        units = exact / Fraction(10) ** exponent
-        digits = 10 * round(units / 10)
-        if abs(digits - units) > 10 ** (allowance - exponent):
-            digits = round(units)
-        while digits % 10 == 0:
-            digits, exponent = digits // 10, exponent + 1
-        yield Decimal(f"{digits}e{exponent}")

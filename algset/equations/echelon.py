@@ -16,6 +16,7 @@ from ..fitting.spectrum import ideal_basis
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.monomials import Monomials, monomial_count, monomials
 from ..polynomials.system import Frame, System
+from .terms import Powers
 
 # The pivot is the first term that has this share of the largest. Small pivots make equations nearly parallel, which
 # a lone equation need not fear. Neither share is a ratio that simple coefficients are likely to have.
@@ -60,6 +61,11 @@ class Basis:
     def shift(self) -> Floats:
         """The matrix from coefficients in u to coefficients in x / 2^powers."""
         return self.monomials.substitution(np.column_stack([-self.offsets, np.eye(len(self.columns))]))
+
+    def powers_of(self, index: int) -> Powers:
+        """Return one of its monomials, over the user's columns."""
+        pairs = zip(self.columns.tolist(), self.monomials.exponents[index].tolist(), strict=True)
+        return tuple((column, power) for column, power in pairs if power)
 
     def coordinates(self, points: Floats) -> Floats:
         return points[:, self.columns] * self.stretch - self.offsets

@@ -10,7 +10,7 @@ from ..fitting.shapes import Shape
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 from .covariance import Estimate, Observations, motions
-from .echelon import echelon
+from .echelon import Equation, echelon
 from .sparsity import Sparse, thin_out
 
 if TYPE_CHECKING:
@@ -46,6 +46,11 @@ class FittedSystem:
         return tuple(sp.Symbol(name) for name in self.columns)
 
     @cached_property
+    def echelon(self) -> list[Equation]:
+        """The equations in reduced echelon form, by ascending degree."""
+        return list(echelon(self.system, self.units)) if self.system.codimension else []
+
+    @cached_property
     def sparse(self) -> list[Sparse]:
         """The equations in echelon form, without the terms that the points cannot tell from zero."""
         system, shape = self.system, self.shape
@@ -54,5 +59,6 @@ class FittedSystem:
         bound = len(system.degrees) == 1 and system.frame.terms is None
         directions = motions(system, rigid=shape.kind in _ROUND_SHAPES) if shape and bound else None
         observations = Observations.of(system, self.points, self.noise)
-        estimates = [Estimate.of(equation, observations) for equation in echelon(system, self.units, directions)]
+        equations = self.echelon if directions is None else echelon(system, self.units, directions)
+        estimates = [Estimate.of(equation, observations) for equation in equations]
         return thin_out(estimates, observations, system.codimension)

@@ -9,15 +9,13 @@ import numpy as np
 from ..fitting.neighbours import spread
 from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats, Mask
-from .covariance import EPSILON, RESOLUTION, Estimate, Observations, condition
+from .covariance import CLEAN, EPSILON, RESOLUTION, Estimate, Observations, condition
 from .echelon import LONE_PIVOT_SHARE
 
 # The chance that an equation keeps a term that is only noise.
 _RISK = 0.003
 # Dropping may move the set by this share of a typical residual.
 _NOTICEABLE = 1 / 3
-# Clean points are taken to place a set within this share of its size.
-_CLEAN = 1e-11
 _PROBES = 100
 # The joint move of more linear equations than this is only bounded, since finding it takes the cube of their number.
 _MOST_COUPLED = 100
@@ -28,10 +26,12 @@ class Sparse:
     """An estimate's local ``coefficients``, refitted so that the user's monomials that are ``dropped`` have none.
 
     ``pivot`` is the term to scale by, and ``error`` the standard error of the set's position along one coefficient.
+    The covariance of the coefficients is ``root @ root.T``.
     """
 
     estimate: Estimate
     coefficients: Floats
+    root: Floats
     dropped: Mask
     pivot: int
     error: float
@@ -63,9 +63,7 @@ def _keeps_degree(sparse: Sparse) -> bool:
 
 def _standard_error(estimate: Estimate, size: float) -> float:
     coarseness = EPSILON * np.abs(estimate.equation.basis.offsets).max() * size
-    return max(
-        estimate.noise / sqrt(estimate.count), min(estimate.misfit, RESOLUTION * size), _CLEAN * size, coarseness
-    )
+    return max(estimate.noise / sqrt(estimate.count), min(estimate.misfit, RESOLUTION * size), CLEAN * size, coarseness)
 
 
 def _eliminate(estimate: Estimate, error: float, critical: float, lone: bool) -> Sparse:
@@ -76,7 +74,8 @@ def _eliminate(estimate: Estimate, error: float, critical: float, lone: bool) ->
     certainty = np.abs(means[top]) / (np.linalg.norm(root[top], axis=1) + error / (estimate.reach[top] + 1e-300))
     spared = int(top[np.argmax(certainty)]) if lone else equation.pivot
     dropped, before = np.zeros(len(means), bool), -1
-    while before < (before := int(dropped.sum())):
+    while before < dropped.sum():
+        before = int(dropped.sum())
         for level in equation.basis.levels:
             dropped[level] |= _drop(estimate, means, root, level, (level != spared) & ~dropped[level], error, critical)
             # Doing this by subtraction leaves true zeros, which no far origin can magnify.
@@ -85,7 +84,7 @@ def _eliminate(estimate: Estimate, error: float, critical: float, lone: bool) ->
             root[gone] -= equation.basis.shift[gone] @ root
     sizes = np.abs(means[top])
     pivot = int(top[np.argmax(sizes >= LONE_PIVOT_SHARE * sizes.max())]) if lone else equation.pivot
-    return Sparse(estimate, means, dropped, pivot, error)
+    return Sparse(estimate, means, root, dropped, pivot, error)
 
 
 def _drop(

@@ -13,6 +13,7 @@ import numpy as np
 
 Fields = dict[str, Any]
 
+POSITIVE = float(np.finfo(float).smallest_subnormal)
 DOCUMENT = "algset.json"
 DECIMAL = re.compile(r"-?[0-9]{1,4000}(\.[0-9]{1,4000})?(E[-+][0-9]{1,4})?")
 FRACTION = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
@@ -80,8 +81,12 @@ class Record:
         self.value, self._archive, self._place = value, archive, place
 
     def __getitem__(self, key: str) -> "Record":
-        self.require(isinstance(self.value, dict) and key in self.value, f"an object with the field {key!r}")
+        self.require(self.has(key), f"an object with the field {key!r}")
         return Record(self.value[key], self._archive, f"{self._place}.{key}".lstrip("."))
+
+    def has(self, key: str) -> bool:
+        """Whether it is an object with this field."""
+        return isinstance(self.value, dict) and key in self.value
 
     def since(self, version: int, key: str, before: Any = None) -> "Record":
         """A field that was added in a version of the format, and the value that it has in earlier files."""

@@ -3,6 +3,8 @@
 The compiled kernels trust the shapes of arrays, so the readers check each one.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ..data.columns import Unnamed, default_names
@@ -17,12 +19,20 @@ from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from ..results import Decomposition, FittedSet
 from ..results.interface import has_rows
-from .archive import Fields, Record
-from .equation_records import read_derived, write_derived
+from ..results.sparse_density import SparseDensity, SparsePosterior
+from .archive import POSITIVE, Fields, Record
+from .equation_records import read_derived, read_generators, write_derived, write_generators
+from .sparse_records import (
+    read_column_noise,
+    read_marginals,
+    read_sparse_density,
+    write_column_noise,
+    write_marginals,
+    write_sparse_density,
+)
 
 # No fit has an equation with more monomials, so a file that does is damaged.
 MONOMIAL_LIMIT = 50_000
-POSITIVE = float(np.finfo(float).smallest_subnormal)
 
 
 def write_result(result: Decomposition | FittedSet) -> Fields:
@@ -66,7 +76,7 @@ def _read_decomposition(record: Record) -> Decomposition:
         outliers=record["outliers"].whole(),
         notes=record["notes"].texts(),
         _sets=sets,
-        _posterior=_read_posterior(record["posterior"], len(columns), len(sets)),
+        _posterior=_read_posterior(record["posterior"], len(columns), sets),
         _strays=record["strays"].floats(None, len(columns)),
         _loaded_with_rows=labels.value is not None,
         prior=None if prior.value is None else prior.text(),
@@ -75,6 +85,7 @@ def _read_decomposition(record: Record) -> Decomposition:
 
 def _write_fitted_set(fitted: FittedSet) -> Fields:
     fractions = fitted._fractions
+    write_density: Any = write_sparse_density if isinstance(fitted._density, SparseDensity) else _write_density
     return {
         "columns": fitted.columns,
         "named": not isinstance(fitted.columns, Unnamed),
@@ -83,7 +94,7 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "shape": fitted.shape and _write_shape(fitted.shape, len(fitted.columns)),
         "notes": fitted.notes,
         "units": fitted._units,
-        "density": _write_density(fitted._density),
+        "density": write_density(fitted._density),
         "noise": fitted._noise,
         "points": fitted._points,
         "fractions": None if fractions is None else [list(map(str, row)) for row in fractions],
@@ -91,6 +102,8 @@ def _write_fitted_set(fitted: FittedSet) -> Fields:
         "standardised": fitted._standardised,
         "checked": fitted._checked,
         "complete_up_to": fitted.complete_up_to,
+        "column_noise": fitted._column_noise and write_column_noise(fitted._column_noise),
+        "generators": fitted._generators and write_generators(fitted._generators),
         "derived": fitted._derived and write_derived(fitted._derived),
     }
 
@@ -99,8 +112,9 @@ def _read_fitted_set(record: Record) -> FittedSet:
     columns = _read_columns(record)
     evidence, shape, fractions = record["evidence"], record["shape"], record["fractions"]
     derived, points = record.since(2, "derived"), record["points"].floats(None, len(columns))
-    complete = record.since(3, "complete_up_to")
+    complete, noise, generators = (record.since(3, key) for key in ("complete_up_to", "column_noise", "generators"))
     record["points"].require(bool(len(points)) == (derived.value is None), "empty only if there is a derived record")
+    read_density = read_sparse_density if record["density"].has("marginals") else _read_density
     return FittedSet(
         columns=columns,
         count=record["count"].whole(),
@@ -108,7 +122,7 @@ def _read_fitted_set(record: Record) -> FittedSet:
         shape=None if shape.value is None else _read_shape(shape, len(columns)),
         notes=record["notes"].texts(),
         _units=record["units"].floats(len(columns), least=POSITIVE),
-        _density=_read_density(record["density"], len(columns)),
+        _density=read_density(record["density"], len(columns)),
         _noise=record["noise"].real(0),
         _points=points,
         _fractions=None if fractions.value is None else _read_fractions(fractions, len(columns)),
@@ -118,6 +132,8 @@ def _read_fitted_set(record: Record) -> FittedSet:
         _loaded_with_rows=derived.value is None,
         _derived=None if derived.value is None else read_derived(derived, len(columns)),
         complete_up_to=None if complete.value is None else complete.whole(),
+        _column_noise=None if noise.value is None else read_column_noise(noise, len(columns)),
+        _generators=None if generators.value is None else read_generators(generators, len(columns)),
     )
 
 
@@ -165,7 +181,8 @@ def _read_shape(record: Record, columns: int) -> Shape:
             fields[name] = value.measurements(*shape)
             fields[f"{name}_error"] = error.measurements(*np.shape(fields[name]))
     for name, shape in _extent(columns).items():
-        if (value := record.since(2, name)).value is not None:
+        value = record.since(2, name)
+        if value.value is not None:
             fields[name] = value.measurements(*shape)
     return Shape(record["kind"].text(), **fields)
 
@@ -179,7 +196,10 @@ def _read_columns(record: Record) -> tuple[str, ...]:
     return unnamed if not record.since(2, "named", False).flag() and names == unnamed else names
 
 
-def _write_posterior(posterior: Posterior) -> Fields:
+def _write_posterior(posterior: Posterior | SparsePosterior) -> Fields:
+    if isinstance(posterior, SparsePosterior):
+        # Its densities are those of the sets.
+        return {"marginals": write_marginals(posterior.background), "shares": posterior.shares}
     background = posterior.background
     return {
         "densities": [_write_density(density) for density in posterior.densities],
@@ -195,12 +215,16 @@ def _write_posterior(posterior: Posterior) -> Fields:
     }
 
 
-def _read_posterior(record: Record, columns: int, components: int) -> Posterior:
+def _read_posterior(record: Record, columns: int, sets: tuple[FittedSet, ...]) -> Posterior | SparsePosterior:
+    if record.has("marginals"):
+        shares = record["shares"].floats(len(sets) + 1, least=0)
+        densities = tuple(fitted._density for fitted in sets)
+        return SparsePosterior(densities, read_marginals(record["marginals"], columns), shares)
     background = _read_background(record["background"], columns)
     return Posterior(
-        densities=tuple(_read_density(item, columns) for item in record["densities"].items(components)),
+        densities=tuple(_read_density(item, columns) for item in record["densities"].items(len(sets))),
         background=background,
-        shares=record["shares"].floats(components + len(background), least=0),
+        shares=record["shares"].floats(len(sets) + len(background), least=0),
         units=record["units"].floats(columns, least=POSITIVE),
     )
 
@@ -208,10 +232,11 @@ def _read_posterior(record: Record, columns: int, components: int) -> Posterior:
 def _read_background(record: Record, columns: int) -> Background:
     frame = _read_frame(record["frame"], columns)
     centres = widths = np.empty((0, frame.span))
-    if (cells := record.since(2, "centres", None)).value is not None:
+    cells = record.since(2, "centres")
+    if cells.value is not None:
         centres = cells.floats(None, frame.span)
         widths = record["widths"].floats(len(centres), frame.span, least=POSITIVE)
-    skewed = _read_skewed(record["skewed"], columns) if "skewed" in record.value else None
+    skewed = _read_skewed(record["skewed"], columns) if record.has("skewed") else None
     return Background(record["log_uniform"].real(), frame, centres, widths, skewed)
 
 

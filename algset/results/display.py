@@ -36,7 +36,7 @@ class Display:
         from ..files.geometry import write_mesh
         from ..views.surfaces import surfaces
 
-        write_mesh(Path(path), surfaces(self), overwrite)
+        write_mesh(Path(path), surfaces(self), overwrite, self.columns)
 
     def plot(
         self: Any, points: Any = None, *, columns: Sequence[str | int] | None = None, interactive: bool = True
@@ -70,6 +70,12 @@ class Display:
 
         return plot_residuals(self)
 
+    def __repr__(self: Any) -> str:
+        from .summary import summarise
+        from .table import table
+
+        return table(summarise(self))
+
     def _repr_html_(self: Any) -> str:
         from ..views.tables import table
         from .summary import summarise
@@ -91,7 +97,7 @@ class UnionDisplay(Display):
         from ..files.geometry import write_points
 
         rows = self._rows(points)
-        write_points(Path(path), rows, self.predict(rows), overwrite)
+        write_points(Path(path), rows, self.predict(rows), overwrite, self.columns)
 
     def plot_intersections(self: Any) -> "Figure":
         """Draw ``intersections()``: which of the 24 largest components meet, and in what dimension."""

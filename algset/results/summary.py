@@ -5,9 +5,10 @@ from decimal import Decimal
 
 import numpy as np
 
+from ..data.progress import working
 from ..equations.notation import exact_formulas, fitted_formulas
-from ..exact import BudgetExceeded
-from ..exact.budget import counting
+from ..equations.statements import Statement
+from ..exact.budget import BudgetExceeded, counting
 from ..exact.typeset import Formula
 from .decomposition import Decomposition
 from .fitted_set import FittedSet
@@ -40,6 +41,11 @@ class Row:
     basis: str | None
     notes: tuple[str, ...]
 
+    @property
+    def statements(self) -> tuple[Statement, ...]:
+        """The equations to show, as people write them: the exact ones if there are any, and else the fitted ones."""
+        return tuple(Statement(formula, self.basis) for formula in self.exact or self.equations)
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -52,6 +58,7 @@ class Summary:
     prior: str | None = None
 
 
+@working("Working out the equations")
 def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Summary:
     """The rows of a result. Exact forms and verdicts get ``steps`` in all, and one set at most half of them."""
     sets = [result] if isinstance(result, FittedSet) else list(result)
@@ -64,7 +71,8 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
         else:
             notes.append("The equations take too long to show here; see .equations.")
 
-        with counting(share := max(left, 0) // min(len(sets) - index, 2)) as counter:
+        share = max(left, 0) // min(len(sets) - index, 2)
+        with counting(share) as counter:
             try:
                 exact, verdict = _exact(fitted, origin)
             except BudgetExceeded:
@@ -85,7 +93,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 equations=equations,
                 exact=exact,
                 verdict=verdict,
-                basis=None if exact is None else "checked" if fitted._checked else "inferred",
+                basis=None if exact is None else fitted._basis,
                 notes=tuple(notes),
             )
         )
@@ -95,6 +103,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
 
 
 def _exact(fitted: FittedSet, origin: dict[int, Decimal]) -> tuple[tuple[Formula, ...] | None, str | None]:
-    if (exact := fitted.exact()) is None:
+    exact = fitted.exact()
+    if exact is None:
         return None, None
     return exact_formulas(exact, origin), exact.irreducibility().status

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ..data.encoding import printable
+from ..equations.statements import Statement
 from ..exact import typeset
 from ..exact.names import text_name
 from .summary import Row, Summary
@@ -24,7 +25,8 @@ def table(summary: Summary) -> str:
         lines.append(_aligned({title: title for title in titles}, widths))
         for row, own in zip(rows, cells, strict=True):
             lines += [_aligned(own, widths), *(_INDENT + line for line in _details(row))]
-    if hidden := summary.rows[_MOST_ROWS:]:
+    hidden = summary.rows[_MOST_ROWS:]
+    if hidden:
         lines.append(
             f"… and {_counted(len(hidden), 'component')} with {_counted(sum(r.points for r in hidden), 'point')}"
         )
@@ -64,7 +66,7 @@ def _details(row: Row) -> Iterator[str]:
     equations = row.exact or row.equations
     shown = typeset.shown(equations, _MOST_EQUATIONS)
     for equation in shown:
-        yield f"{equation.text(_WIDTH)} {'=' if row.exact else '≈'} 0"
+        yield Statement(equation, row.basis).text(_WIDTH)
     if len(shown) < len(equations):
         yield f"… ({len(equations):,} equations)"
     if row.measures and row.measures != row.shape:
@@ -81,4 +83,4 @@ def _listed(entries: Sequence[str]) -> str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,11 +2,11 @@
 
 import warnings
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..equations.exact_terms import exact_terms
-from ..exact import BudgetExceeded
+from ..exact.budget import BudgetExceeded
 from .decomposition import Decomposition
 from .fitted_set import Derived, FittedSet, Outcome, with_moved_landmarks
 
@@ -22,7 +22,7 @@ def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet
     sets = tuple(map(_set_without_rows, result))
     # The mixture labelled the rows before the sets were refitted to them, so it keeps its own densities where it may.
     pairs = zip(result, sets, result._posterior.densities, strict=True)
-    densities = tuple(own if new._density is old._density else new._density for old, new, own in pairs)
+    densities: Any = tuple(own if new._density is old._density else new._density for old, new, own in pairs)
     posterior = replace(result._posterior, densities=densities)
     return replace(result, _labels=None, _sets=sets, _posterior=posterior, _strays=result._strays[:0])
 
@@ -30,7 +30,7 @@ def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet
 def _set_without_rows(fitted: FittedSet) -> FittedSet:
     if fitted._derived is not None:
         return fitted
-    known = "_decimals" in vars(fitted) or fitted._work <= _MOST_WORK
+    known = fitted._work <= _MOST_WORK
     exact = _outcome(fitted, algebraic=False)
     algebraic = _outcome(fitted, algebraic=True) if isinstance(exact, str) else None
     derived = Derived(fitted._decimals if known else None, exact, algebraic)
@@ -63,4 +63,8 @@ def _outcome(fitted: FittedSet, algebraic: bool) -> Outcome:
             stacklevel=6,
         )
         return None
-    return str(fitted._algebraic_form if algebraic else fitted._exact_form) if exact is None else exact_terms(exact)
+    if exact is None:
+        return str(fitted._algebraic_form if algebraic else fitted._exact_form)
+    from ..equations.exact_terms import exact_terms
+
+    return exact_terms(exact)

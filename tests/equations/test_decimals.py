@@ -39,11 +39,11 @@ def test_the_equations_do_not_depend_on_the_sample():
     assert first == [pytest.approx(f) for f in second]
 
 
-def test_a_circle_in_space_is_a_plane_and_a_quadric_without_its_pivot():
+def test_a_circle_in_space_is_a_plane_and_its_shortest_quadric():
     points = np.column_stack([ellipse(0), ellipse(0) @ [1, 2] + 3])
     plane, quadric = algset.fit(points).equations
     assert coefficients(plane) == pytest.approx({(1, 0, 0): 1, (0, 1, 0): 2, (0, 0, 1): -1, (0, 0, 0): 3})
-    assert (quadric.total_degree(), quadric.degree(x)) == (2, 0)
+    assert quadric.total_degree() == 2
     assert max(abs(quadric(*point)) for point in points[:20]) < 1e-9
 
 

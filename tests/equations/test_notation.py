@@ -53,8 +53,8 @@ def test_a_shape_is_printed_and_exported_about_its_centre():
     assert re.search(r"centre \(512345\.67\d{3}, 5412345\.67\d{3}\)", repr(fitted))
     assert "(y - 5412345.67" in fitted.export("latex")
     _, clean = on_the_map("pole", 0)
-    assert "(x − 512345.678)² + (y − 5412345.678)² − 1/100 = 0" in repr(clean)
-    assert "I = (x - 256172839/500)^2 + (y - 2706172839/500)^2 - 1/100;" in clean.export("singular")
+    assert "(x − 512345.678)² + (y − 5412345.678)² − 0.01 = 0" in repr(clean)
+    assert "I = 100*(x - 256172839/500)^2 + 100*(y - 2706172839/500)^2 - 1;" in clean.export("singular")
 
 
 def test_near_the_origin_a_formula_is_the_equation():

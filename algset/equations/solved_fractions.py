@@ -1,82 +1,48 @@
-"""The exact set behind a fitted one: solved from fractions, or lifted from floats."""
+"""The exact equations of a set over all monomials whose rows are fractions. They are solved for, and not inferred."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from operator import mul
 
 import numpy as np
 import sympy as sp
 
-from ..exact import AlgebraicSet, Ideal
-from ..exact.budget import checkpoint
+from ..exact import Ideal
 from ..exact.groebner.interpolation import TooFewPoints, vanishing_generators
 from ..exact.symbolic import to_flint, to_sympy
 from ..fitting.neighbours import spread, subsample
-from ..fitting.noise import residual_pattern
 from ..polynomials.monomials import monomial_count
-from .algebraic_lifting import lift_algebraic
-from .covariance import EPSILON, RESOLUTION, Estimate, Observations
-from .echelon import as_fmpq, echelon, extent
+from .covariance import EPSILON, RESOLUTION
+from .echelon import as_fmpq, extent
 from .fitted_system import FittedSystem
-from .lifting import NoExactForm, lift
-from .number_fields import NumberField
+from .recognition import NoExactForm
+from .terms import RationalTerms, as_flint, from_flint
 from .varieties import satisfied
 
-# Residuals are misfit, and not noise, when neighbours share more than this of their variance.
-_SHARED = 0.3
-_PATTERN_POINTS, _SOLVED_ROWS = 700, 2000
+_SOLVED_ROWS = 2000
 # Fractions are solved beyond the degree of the floating-point fit, as far as both of these allow.
 _MOST_DEGREE, _MOST_MONOMIALS = 10, 500
-# Estimating an equation takes about as long as this many steps of exact algebra, and more in many columns.
-_STEPS_PER_EQUATION = 40
 
 
-def exact_form(fitted: FittedSystem, algebraic: bool = False) -> AlgebraicSet | str:
-    """The set over Q, or if ``algebraic`` over one small number field; or the reason why the data supports none."""
-    try:
-        generators = _from_floats(fitted, algebraic) if fitted.fractions is None else _from_fractions(fitted)
-    except NoExactForm as refusal:
-        return str(refusal)
-    return AlgebraicSet(generators, fitted.variables)
+def solve_fractions(
+    fitted: FittedSystem, rows: np.ndarray, lift: Callable[[], list[RationalTerms]]
+) -> list[RationalTerms]:
+    """Return equations that hold at all the exact ``rows``, or raise ``NoExactForm``.
 
-
-def _from_floats(fitted: FittedSystem, algebraic: bool = False) -> tuple[sp.Expr, ...]:
-    system = fitted.system
-    if not system.codimension:
-        raise NoExactForm("the points satisfy no equation")
-    observations = Observations.of(system, fitted.points, fitted.noise)
-    if _is_misfit(fitted, observations):
-        raise NoExactForm("neighbouring points share their residuals, so the equations only approximate them")
-    generators, size, numbers = [], observations.size * fitted.units.max(), NumberField()
-    for equation in echelon(system, fitted.units):
-        checkpoint(_STEPS_PER_EQUATION + len(fitted.columns) // 2)
-        estimate = Estimate.of(equation, observations)
-        try:
-            generators.append(lift(estimate, fitted.variables, size))
-        except NoExactForm:
-            if not algebraic:
-                raise
-            generators.append(lift_algebraic(estimate, fitted.variables, size, numbers))
-    return tuple(generators)
-
-
-def _is_misfit(fitted: FittedSystem, observations: Observations) -> bool:
-    """Whether the equations are like a Taylor polynomial, whose coefficients are simple though it is not the set."""
-    points, feet = observations.points, observations.feet
-    if not fitted.dimension or fitted.noise <= max(RESOLUTION * observations.size, EPSILON * np.abs(points).max()):
-        return False
-    rows = spread(len(points), _PATTERN_POINTS)
-    pattern = residual_pattern(points[rows], feet[rows], fitted.system.codimension)
-    return not pattern.white and pattern.correlation > _SHARED
-
-
-def _from_fractions(fitted: FittedSystem) -> tuple[sp.Expr, ...]:
-    """Equations that hold at every row exactly. They are solved on a sample, which the rows that they miss join."""
-    assert fitted.fractions is not None
-    rows = fitted.fractions
+    They are solved on a sample, which the rows that they miss then join. If the user gave terms, the equations that
+    ``lift`` infers from floats are tried first.
+    """
+    if fitted.system.frame.span and fitted.system.frame.terms is not None:
+        with suppress(NoExactForm):
+            lifted = lift()
+            if satisfied([as_flint(terms, rows.shape[1]) for terms in lifted], rows).all():
+                return lifted
     chosen = spread(len(rows), _SOLVED_ROWS)
     while True:
-        generators = _through(fitted, rows[chosen].tolist())
-        if len(chosen) == len(rows) or (zeros := satisfied(to_flint(generators, fitted.variables), rows)).all():
-            return generators
+        generators = to_flint(_through(fitted, rows[chosen].tolist()), fitted.variables)
+        zeros = np.ones(len(rows), bool) if len(chosen) == len(rows) else satisfied(generators, rows)
+        if zeros.all():
+            return list(map(from_flint, generators))
         chosen = np.union1d(chosen, subsample(np.flatnonzero(~zeros), _SOLVED_ROWS))
 
 
@@ -84,16 +50,8 @@ def _through(fitted: FittedSystem, points: list[list[object]]) -> tuple[sp.Expr,
     """Equations that hold at these points exactly, and that combine only the user's terms if there are any."""
     if not fitted.system.frame.span and all(point == points[0] for point in points):
         return tuple(x - sp.Rational(value) for x, value in zip(fitted.variables, points[0], strict=True))
-    if fitted.system.frame.terms is None:
-        return _solved(fitted, points)
-    try:
-        lifted = _from_floats(fitted)
-        if satisfied(to_flint(lifted, fitted.variables), np.array(points, object)).all():
-            return lifted
-    except NoExactForm:
-        pass
     solved = _solved(fitted, points)
-    if not all(_within_terms(fitted, generator) for generator in solved):
+    if fitted.system.frame.terms is not None and not all(_within_terms(fitted, generator) for generator in solved):
         raise NoExactForm("the equations that the fractions satisfy exactly do not combine the given terms alone")
     return solved
 
