@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .arguments import parser
-from .status import Status
+from .status import Status, say
 
 __all__ = ["main"]
 
@@ -46,23 +46,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             status = import_module(f"{__name__}.{arguments.command}").run(arguments)
         print(end="", flush=True)
         return status
     except KeyboardInterrupt:
-        _say("interrupted")
+        say("interrupted")
         return Status.INTERRUPTED
     except BrokenPipeError:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.CLOSED_PIPE
     except OSError as error:
-        _say(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
+        say(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
     except MemoryError:
-        _say("error: There is not enough memory. Choose fewer columns or a lower degree.")
+        say("error: There is not enough memory. Choose fewer columns or a lower degree.")
     except (ValueError, TypeError, ModuleNotFoundError) as error:
-        _say(f"error: {error}")
+        say(f"error: {error}")
     return Status.FAILED
 
 
@@ -73,8 +73,3 @@ def _collect_rarely() -> None:
     """
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
-
-
-def _say(message: str) -> None:
-    if sys.stderr is not None:  # Otherwise print would put it among the results.
-        print(f"algset: {message}", file=sys.stderr)

@@ -18,7 +18,7 @@ from ..files.table import MOST_LISTED, Table, listed, warn
 from ..results import Decomposition
 from . import inputs, labelled
 from .outputs import check_paths
-from .status import Status
+from .status import Status, say
 
 # A class whose probability leads by less than this is a guess, and its row stays blank.
 LEAST_LEAD = 0.01
@@ -94,6 +94,7 @@ def _predict(points: pd.DataFrame, given: np.ndarray, options: dict[str, Any]) -
         # And this would quote the classes' numbers. Their labels are counted among the doubted ones.
         warnings.filterwarnings("ignore", "The classes .* win no component")
         classifier = UnionClassifier(**options).fit(points[finite], given[finite])
+    say(f"The equations decided {classifier.decided_by_['equations']:,} of {len(points):,} rows.")
     probabilities = np.zeros((len(points), given.max() + 1))
     probabilities[np.ix_(finite, classifier.classes_)] = classifier.predict_proba(points[finite])
     second, first = np.sort(probabilities, axis=1)[:, -2:].T

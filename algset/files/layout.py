@@ -102,7 +102,9 @@ def _has_row_names(rows: list[Row], is_quoted: bool) -> bool:
     keys = [row.cells[0] for row in rows]
     if len(rows[0].cells) < 3 or not any(row.cells[-1] for row in rows):
         return False
-    return is_quoted or not any(map(is_number, keys)) or keys == [str(j + 1) for j in range(len(keys))]
+    if all(key.isdecimal() for key in keys):
+        return is_quoted or keys == [str(j + 1) for j in range(len(keys))]
+    return not any(map(is_number, keys))
 
 
 def _given_row(rows: list[Row], header: int) -> Row:

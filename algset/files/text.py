@@ -20,6 +20,8 @@ from .typed import tabulate
 COMMENT = re.compile(r"\n[ \t]*((?:#(?!N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?[,;|\s])|//|%|```)+)(.*)")
 # The sign belongs to the name in "% fat", "%Mn" and "# of cells", and not in "% x".
 SIGNED_NAME = re.compile(r"%[^\WxX]|% ?\w\w|# of ")
+# A quote at the start of a cell, and the quote that closes it, if any. The one in 5" opens no cell.
+QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]+|"")*("?)')
 COUNT = re.compile(r"\n[ \t]*([0-9]+)[ \t]*(?=\n)")
 # No text holds this character, so as a last line it shows whether a quote is still open.
 END = "\0"
@@ -92,7 +94,8 @@ def _without_comments(text: str) -> tuple[str, dict[int, tuple[str, str]]]:
     kept, notes, position, line = [], {}, 0, 0
     for found in COMMENT.finditer(text):
         before = text[position : found.start() + 1]
-        if before.count('"') % 2 == 0:  # Otherwise the line continues a quoted cell.
+        is_within_cell = '"' in before and not all(QUOTED.findall(before))
+        if not is_within_cell:
             line += before.count("\n")
             kept.append(before)
             notes[line], position = (found[1], found[2]), found.end()

@@ -75,15 +75,19 @@ def _are_totals(values: np.ndarray, rows: np.ndarray, statistics: list[int]) -> 
     own = terms[rows]
     terms[rows] = terms[statistics] = 0
     running = np.cumsum(terms, axis=0)
-    found = _agree(values[rows], np.diff(running[rows], axis=0, prepend=0)) | _agree(values[rows], running[-1])
+    subtotals = np.diff(running[rows], axis=0, prepend=0)
+    # Neighbouring rows often share most of their cells, such as a date, so the total of one row must be its copy.
+    is_copy = ((own == terms[rows - 1]) | (own == 0)).all(axis=1) & own.any(axis=1)
+    has_one_term = np.diff(rows, prepend=-1) == 2
+    found = np.where(has_one_term, is_copy, _agree(own, subtotals)) | _agree(own, running[-1])
     # A row that is only called Total, as a firm may be, counts towards the real total.
-    return found | _agree(values[rows], running[-1] + own[~found].sum(axis=0) - own)
+    return found | _agree(own, running[-1] + own[~found].sum(axis=0) - own)
 
 
 def _agree(rows: np.ndarray, sums: np.ndarray) -> np.ndarray:
     """Whether most numbers of each row are these sums. A row of totals may give the average of a column of rates."""
     is_sum = np.isclose(rows, sums, rtol=ROUNDING, atol=0) & (rows != 0)
-    return 2 * is_sum.sum(axis=1) > (np.abs(rows) > 0).sum(axis=1)
+    return 2 * is_sum.sum(axis=1) > (rows != 0).sum(axis=1)
 
 
 def _is_statistic(label: str, row: np.ndarray, others: np.ndarray) -> bool:

@@ -163,7 +163,7 @@ def test_two_labels_classify_every_point(run, classes, blank, option, expected):
     write("few.csv", kind=[classes[0], *[blank] * 298, classes[1]])
     outcome = run(f"classify few.csv --label-column kind -d 2 {option}")
     assert outcome.table["kind"].tolist() == [expected[label] for label in TRUTH]
-    assert (outcome.status, outcome.err) == (0, "")
+    assert (outcome.status, outcome.err) == (0, "algset: The equations decided 300 of 300 rows.\n")
 
 
 def test_a_row_that_is_not_finite_or_is_far_from_all_gets_no_class(run):

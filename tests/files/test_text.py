@@ -93,6 +93,7 @@ ANNOUNCED = {
     "a last column that few rows have": (CLEAN.replace("z", "z,kind").replace("5e-07", "5e-07,a"), "left out 'kind'"),
     "text": ("x,y,z,note\n" + BODY.replace("\n", ',"a, b"\n'), "left out 'note'"),
     "a line break in a cell": ("x,y,z,note\n" + BODY.replace("\n", ',"a\n# b"\n'), "left out 'note'"),
+    "inches above a comment": ("x,y,z,note\n" + BODY.replace("\n", ',5" pipe\n# b\n'), "left out 'note'"),
     "colours": ("c,x,y,z\n" + prefixed("#ff0000,", "red,", "#00FF00,"), "left out 'c'"),
     "colours without a header": (prefixed("#f00,", "#0f0,", "#00f,"), "left out 'x0'"),
     "a commented name": ("n,x,y,z\n" + prefixed("a,", "b,", "#1,1,2,3\nc,"), "look like points: 4"),
@@ -247,6 +248,12 @@ def test_small_decimals_and_long_integers_keep_their_values_or_say_so(read):
     assert read("x,y\n0.00000000000000000016,1.5\n").iloc[0, 0] == 1.6e-19
     with pytest.warns(UserWarning, match="lose their last digits"):
         assert len(read("t\n1700000000000000001\n1700000001000000001\n", columns=["t"])) == 2
+
+
+def test_a_class_called_total_may_share_its_date_with_the_row_above(read):
+    rows = "".join(f"2020,{month},part,{month}.5\n2020,{month},total,9{month}.5\n" for month in range(1, 7))
+    with pytest.warns(UserWarning, match="Kept 'total'"):
+        assert len(read("year,month,kind,value\n" + rows, columns=["month", "value"])) == 12
 
 
 def test_the_values_of_the_numbers_drop_no_row(read):
