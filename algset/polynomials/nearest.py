@@ -33,7 +33,9 @@ def project(system: System, points: Floats, anchors: Floats) -> Projection:
     rows = np.arange(len(points))
     _keep_nearer(found, rows, system.descend(points, starts, _TOLERANCE))
     _keep_nearer(found, rows, Projection(starts, gaps, np.zeros(len(points))))
-    _try_other_sheets(system, points, found)
+    # The descent to one quadric keeps to the point's side of each plane of symmetry, and so does the nearest zero.
+    if system.degrees != (2,):
+        _try_other_sheets(system, points, found)
     far = np.flatnonzero(found.distances > _REACH * system.frame.scales.max())
     if len(far):
         _settle(system, points[far], far, found, starts[far])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky, lapack
 from sklearn.metrics.pairwise import rbf_kernel
 
 from ...polynomials.arrays import Floats
@@ -28,12 +28,13 @@ class Ridge:
     def fit(cls, sample: Sample, gamma: float) -> Self:
         """Regress the indicators of the sample's classes on its labelled points."""
         labelled = sample.codes >= 0
-        points, labels, identity = sample.points[labelled], sample.labels[labelled], np.eye(labelled.sum())
-        penalties = np.diag(_PENALTY / sample.weights[labelled])
-        inverse_root = solve_triangular(cholesky(rbf_kernel(points, gamma=gamma) + penalties), identity)
+        points, labels = sample.points[labelled], sample.labels[labelled]
+        kernel = rbf_kernel(points, gamma=gamma)
+        np.fill_diagonal(kernel, 1 + _PENALTY / sample.weights[labelled])
+        inverse_root = lapack.dtrtri(cholesky(kernel.T, overwrite_a=True), overwrite_c=True)[0]
         shares = sample.shares
         coefficients = inverse_root @ (inverse_root.T @ (labels - shares))
-        held_out = labels - coefficients / (inverse_root**2).sum(axis=1, keepdims=True)
+        held_out = labels - coefficients / np.einsum("ij,ij->i", inverse_root, inverse_root)[:, None]
         return cls(points, gamma, coefficients, shares, held_out[sample.tested[labelled]])
 
     def scores(self, points: Floats) -> Floats:
