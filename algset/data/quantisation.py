@@ -69,9 +69,8 @@ def relative_rounding(column: Floats, step: float) -> float:
     for digits in range(_MOST_DIGITS):
         whole = _are_whole(mantissas * 10.0**digits)
         if whole.mean() >= _NEARLY_ALL:
-            coarser = np.mean(decades / 10.0**digits > 2 * step) > 1 - _NEARLY_ALL
-            # Numbers of one or two digits, such as 20 and 5000, are round by choice rather than by rounding.
-            if coarser and digits >= 2:
+            # Whole amounts, and numbers of one or two digits, are more often round by choice than by rounding.
+            if step < 1 and digits >= 2 and np.median(decades) / 10.0**digits > 2 * step:
                 return float(np.sqrt(np.mean(mantissas**-2.0) / 12) / 10.0**digits)
             break
     return DOUBLE_PRECISION

@@ -47,16 +47,21 @@ class Law:
         """The standard error of each coefficient."""
         return np.abs(self.polynomial.coefficients) * np.sqrt(np.diag(self.covariance))
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the residuals are no more than rounding or single precision leave."""
+        return not self.noise.absolute.any() and self.noise.relative.max() < 1e-6
+
     def distances(self, points: Floats) -> Floats:
         """Return each row's distance from the equation in standard deviations. Only its own columns are read."""
-        return self._feet(points)[1]
+        return self.project(points)[1]
 
     def log_density(self, points: Floats, widths: Floats) -> Floats:
         """Return the log density of each row's output given its other cells.
 
         ``widths`` are those of the rounded output cells, none of which can have a probability above one.
         """
-        feet, distances = self._feet(points)
+        feet, distances = self.project(points)
         gradients = self.polynomial.scaled_terms(feet)[1]
         with np.errstate(all="ignore"):
             spreads = np.linalg.norm(gradients * self.noise.deviations(feet), axis=1) / np.abs(
@@ -65,7 +70,8 @@ class Law:
             logs = log_density_across(distances, 1.0, 1, self.tails) - np.log(spreads)
         return np.minimum(np.where(np.isnan(logs), -np.inf, logs), -np.log(widths)) - self.sheets
 
-    def _feet(self, points: Floats) -> tuple[Floats, Floats]:
+    def project(self, points: Floats) -> tuple[Floats, Floats]:
+        """Return each row's foot on the equation, which is zero in the other columns, and its distance."""
         points = np.where(self.polynomial.exponents.any(axis=0), points, 0.0)
         system = SparseSystem((self.polynomial,), 1)
         projection = system.descend(points, tolerance=0.02, cutoff=_FAR, deviations=self.noise.deviations)

@@ -11,6 +11,9 @@ from ..polynomials.arrays import Floats
 _MOST_BINS, _BIN_ROWS = 24, 16
 # A value is popular if at least this many rows share it, and this share of them.
 _POPULAR_ROWS, _POPULAR_SHARE = 5, 0.004
+# No cell counts as known to better than this relative precision. Equations that hold more closely are all exact, and
+# the shortest of them wins, rather than one with a further term that follows the errors of arithmetic.
+_FINEST = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ class IndependentColumns:
     @classmethod
     def of(cls, points: Floats, rounding: ColumnNoise) -> "IndependentColumns":
         """Estimate each column's density from some finite (points, columns) rows with a known ``rounding``."""
-        return cls(tuple(map(Marginal.of, points.T, rounding.step, rounding.relative)))
+        return cls(tuple(map(Marginal.of, points.T, rounding.step, np.maximum(rounding.relative, _FINEST))))
 
     def __len__(self) -> int:
         return 1

@@ -1,0 +1,170 @@
+"""The search for the terms of one equation: a beam for each number of terms, in which terms come and go."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..polynomials.arrays import Integers
+from ..search import Budget
+from .candidates import Candidate, fitted
+from .moves import Neighbourhood
+from .prices import terms_price
+from .starts import LONGEST, binomials, dense_size, thinned_dense, with_coefficients
+from .table import LogTable
+
+# The search explores on this many rows, and then goes on from its best equations on at most this many.
+_FEW_ROWS, _MANY_ROWS = 160, 800
+# Each round expands this many equations of each length, up to this many terms more than the best one has.
+_WIDTH, _SURPLUS = 3, 2
+# A search with an effort of one expands at most this many equations.
+_EXPANSIONS = 700
+# An equation that gains less than this many nats for each row is no lead worth following for long.
+_FAINT = 0.25
+# Residuals below this relative size are those of arithmetic or of storage, so no other equation will do better.
+_EXACT = 1e-6
+# A dense start has at most this many monomials.
+_MOST_MONOMIALS = 500
+
+
+class Beam:
+    """All the equations that have been fitted to one table, of which the best of each length are expanded in turn."""
+
+    def __init__(self, table: LogTable, degree: int, rng: np.random.Generator) -> None:
+        self.table, self.rng, self.neighbours = table, rng, Neighbourhood(table, degree)
+        self.expansions = 0
+        self._tried: set[tuple[bytes, int, bool]] = set()
+        self._expanded: set[tuple[bytes, int, bool]] = set()
+        self._varied: set[bytes] = set()
+        self._by_length: dict[int, dict[bytes, tuple[float, Candidate]]] = defaultdict(dict)
+
+    def score(self, candidate: Candidate) -> float:
+        """Return the nats that a fitted candidate saves, after its price."""
+        rows, surcharge = len(self.table), self.table.surcharge * len(candidate.exponents)
+        return (candidate.gain - surcharge) * rows - terms_price(candidate.exponents, candidate.output, rows)
+
+    def ranked(self, length: int) -> list[Candidate]:
+        """Return the equations with this number of terms, the best first."""
+        return [entry[1] for entry in sorted(self._by_length[length].values(), key=lambda entry: -entry[0])]
+
+    def leaders(self, each: int = 1) -> list[Candidate]:
+        """Return the best few equations of each length, the best first."""
+        leaders = [candidate for length in list(self._by_length) for candidate in self.ranked(length)[:each]]
+        return sorted(leaders, key=self.score, reverse=True)
+
+    def offer(self, candidates: Iterable[Candidate], steps: int = 2) -> None:
+        """Fit the candidates that are new, and keep each set of terms with its best output and noise."""
+        fresh = {_key(candidate): candidate for candidate in candidates if _key(candidate) not in self._tried}
+        self._tried.update(fresh)
+        self._keep(fitted(self.table, fresh.values(), steps))
+
+    def _keep(self, candidates: list[Candidate]) -> None:
+        for candidate in candidates:
+            known, score = self._by_length[len(candidate.exponents)], self.score(candidate)
+            if score > known.get(candidate.terms_key, (-np.inf,))[0]:
+                known[candidate.terms_key] = score, candidate
+
+    def expand(self, width: int, surplus: int) -> None:
+        """Fit the neighbours of the best equations of each length that have not had their turn."""
+        leaders = self.leaders()
+        longest = min(len(leaders[0].exponents) + surplus, LONGEST)
+        unvaried = [own for own in leaders if own.terms_key not in self._varied and len(own.exponents) <= longest]
+        self._varied.update(leader.terms_key for leader in unvaried)
+        self._keep(fitted(self.table, unvaried, 3))
+        self.offer(other for leader in unvaried for other in self.neighbours.with_other_noise(leader))
+        self.offer(other for leader in unvaried for other in self.neighbours.with_other_powers(leader, self.rng))
+        parents = []
+        for length in range(2, longest + 1):
+            parents += [parent for parent in self.ranked(length) if _key(parent) not in self._expanded][:width]
+        # The best equation of each lower degree has a turn too, since a simpler law may lie beside it.
+        simpler = [own for own in self.leaders(4 * width) if own.degree < leaders[0].degree]
+        parents += {own.degree: own for own in reversed(simpler)}.values()
+        parents = [parent for key, parent in {_key(own): own for own in parents}.items() if key not in self._expanded]
+        self._expanded.update(map(_key, parents))
+        self.expansions += max(len(parents), 1)
+        children = [child for parent in parents for child in self.neighbours(parent)]
+        self.offer(child for child in children if len(child.exponents) <= LONGEST)
+
+    def climb(self, width: int, patience: float, limit: float, budget: Budget) -> None:
+        """Expand until the best equation has stood for some rounds, or the count of expansions reaches a ``limit``."""
+        best, stalled = self.leaders()[0], 0
+        while self.expansions < limit and budget.is_left():
+            self.expand(1 if is_exact(best) else width, 0 if is_exact(best) else _SURPLUS)
+            leader = self.leaders()[0]
+            improved = leader.terms_key != best.terms_key and self.score(leader) > self.score(best) + 1
+            best, stalled = leader, 0 if improved else stalled + 1
+            if stalled >= max(patience * _rounds_to_wait(best), 1):
+                break
+
+
+def _key(candidate: Candidate) -> tuple[bytes, int, bool]:
+    return candidate.terms_key, candidate.output, candidate.relative
+
+
+def is_exact(candidate: Candidate) -> bool:
+    """Test whether nearly all rows obey a fitted candidate to the precision with which numbers are stored."""
+    return candidate.level < _EXACT and candidate.share > 0.97
+
+
+def _rounds_to_wait(best: Candidate) -> int:
+    """A long equation may be an approximation of a shorter one, so it must stand for more rounds."""
+    if is_exact(best) or best.gain < _FAINT:
+        return 1
+    return min(2 * len(best.exponents) - 3, 7)
+
+
+def search_terms(
+    table: LogTable,
+    degree: int,
+    rng: np.random.Generator,
+    starts: Sequence[Integers] = (),
+    effort: float = 1.0,
+    budget: Budget | None = None,
+) -> list[Candidate]:
+    """Search for the equation that saves most, and return the best few of each length, the best first.
+
+    The rows of the ``table`` are in random order. ``starts`` are the (terms, columns) exponents of further equations
+    to begin with, and ``effort`` scales the bound on the work.
+    """
+    if not len(table.outputs):
+        return []
+    budget, limit = budget or Budget(), effort * _EXPANSIONS
+    beam = Beam(table.head(_FEW_ROWS), degree, rng)
+    given = with_coefficients(beam.table, [(exponents, 0, True) for exponents in starts if len(exponents) > 1], rng)
+    varied = [other for start in given for other in beam.neighbours.with_other_noise(start)]
+    beam.offer([*binomials(beam.table, degree, rng), *varied], steps=3)
+    if not beam.leaders():
+        return []
+    beam.climb(_WIDTH, 0, limit / 2, budget)
+    if not _is_settled(beam.leaders()[0]):
+        _offer_dense(beam, table, degree, effort)
+        beam.climb(_WIDTH, min(effort, 1), limit, budget)
+    if len(table) > _FEW_ROWS and beam.leaders()[0].gain > _FAINT / 2:
+        leaders, expansions = beam.leaders(4), beam.expansions
+        beam = Beam(table.head(_MANY_ROWS), degree, rng)
+        beam.offer(leaders)
+        beam.climb(2, 0.3, (limit - expansions) / 4 + limit / 10, budget)
+    return beam.leaders(3)
+
+
+def _is_settled(best: Candidate) -> bool:
+    return is_exact(best) or (len(best.exponents) == 2 and best.gain > 1)
+
+
+def _offer_dense(beam: Beam, table: LogTable, degree: int, effort: float) -> None:
+    """Offer the thinned dense equations of each degree that is affordable, until one of them is exact."""
+    best = beam.leaders()[0]
+    most = min(_MOST_MONOMIALS * min(effort, 1), len(table) / 1.5)
+    if best.gain < _FAINT:
+        most = min(most, _MOST_MONOMIALS / 4)
+    for own in range(1, degree + 1):
+        columns = table.outputs
+        if dense_size(len(columns), own) > most:
+            columns = np.intersect1d(columns, np.flatnonzero(best.exponents.any(axis=0)))
+        size = dense_size(len(columns), own)
+        if size > most or len(columns) < 2 or is_exact(beam.leaders()[0]):
+            return
+        thinned = thinned_dense(table.head(max(2 * size, _FEW_ROWS)), columns, own)
+        choices = [[other for other in beam.neighbours.with_other_noise(start) if other.relative] for start in thinned]
+        # The output of the best equation so far is the first choice.
+        beam.offer(min(others, key=lambda other: other.output != best.output) for others in choices if others)

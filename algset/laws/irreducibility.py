@@ -1,0 +1,24 @@
+"""When the terms of a polynomial alone show that it is irreducible."""
+
+import numpy as np
+
+from ..polynomials.arrays import Integers
+
+
+def is_surely_irreducible(exponents: Integers) -> bool:
+    """Test whether every polynomial with these (terms, columns) exponents, and no monomial factor, is irreducible.
+
+    It is if its Newton polytope is a pyramid whose edges from the apex have no common divisor (Gao 2001). False means
+    only that the terms do not decide it.
+
+    >>> is_surely_irreducible(np.array([[2, 0], [0, 3]])), is_surely_irreducible(np.array([[2, 0], [0, 2]]))
+    (True, False)
+    """
+    if len(exponents) < 2 or exponents.sum(axis=1).max() < 2:
+        return True
+    rank = np.linalg.matrix_rank(exponents - exponents[0])
+    for apex in range(len(exponents)):
+        base = np.delete(exponents, apex, axis=0)
+        if np.linalg.matrix_rank(base - base[0]) < rank and np.gcd.reduce(base - exponents[apex], axis=None) == 1:
+            return True
+    return False

@@ -1,0 +1,46 @@
+"""The nats that it takes to state a sparse equation, which it must save on the rows before it is believed."""
+
+from functools import cache
+from math import comb, log, log2
+
+import numpy as np
+
+from ..polynomials.arrays import Floats, Integers
+
+# Each degree of a term costs this many nats beyond the choice of its monomial, since high powers are rare in laws.
+_DEGREE = 0.5
+# Each doubling of the output's power costs this many nats, since most laws give their output without taking a root.
+_ROOT = 3.0
+# A coefficient that equals another but for its sign costs this many nats.
+_REPEATED = 1.5
+# Where residuals are no plain noise, any further term is significant. It must then save this many nats on each row.
+ROUGH_TERM = 0.06
+
+
+def terms_price(exponents: Integers, output: int, rows: int) -> float:
+    """Return the price of (terms, columns) ``exponents`` and of all coefficients but one, fitted to so many rows."""
+    columns = exponents.shape[1]
+    choices = sum(_monomial_price(degree, columns) for degree in exponents.sum(axis=1).tolist())
+    return choices + _ROOT * log2(exponents[:, output].max()) + (len(exponents) - 1) * _coefficient_price(rows)
+
+
+def repetition_discount(coefficients: Floats, covariance: Floats, rows: int) -> float:
+    """Return the nats saved by coefficients that equal an earlier one, as those of a plain sum do.
+
+    ``covariance`` is that of their relative errors. Two count as equal if they agree within three standard errors and
+    are known to a tenth.
+    """
+    logs, variances = np.log(np.abs(coefficients)), covariance.diagonal()
+    errors = np.sqrt(np.abs(variances[:, None] + variances - 2 * covariance)) + 1e-12
+    equal = (np.abs(logs[:, None] - logs) < 3 * errors) & (errors < 0.1)
+    return np.count_nonzero(np.tril(equal, -1).any(axis=1)) * (_coefficient_price(rows) - _REPEATED)
+
+
+def _coefficient_price(rows: int) -> float:
+    """Half the logarithm of the count of rows (Schwarz 1978), and more for a size that is not known beforehand."""
+    return log(rows) / 2 + 3
+
+
+@cache
+def _monomial_price(degree: int, columns: int) -> float:
+    return log(comb(columns + degree, degree)) + _DEGREE * degree
