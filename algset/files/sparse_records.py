@@ -18,7 +18,11 @@ def write_sparse_density(density: SparseDensity) -> Fields:
     if isinstance(model, LawDensity):
         fields = {"laws": [write_law(law) for law in model.laws]}
     else:
-        fields = {"equations": list(map(write_polynomial, model.system.equations)), "rank": model.system.rank}
+        fields = {
+            "equations": list(map(write_polynomial, model.system.equations)),
+            "rank": model.system.rank,
+            "precision": model.precision and write_column_noise(model.precision),
+        }
     return fields | {
         "marginals": write_marginals(model.background),
         "landmarks": density.landmarks,
@@ -37,7 +41,9 @@ def read_sparse_density(record: Record, columns: int) -> SparseDensity:
         model = LawDensity(laws, background)
     else:
         equations = tuple(read_polynomial(item, columns) for item in record["equations"].items())
-        model = ExactDensity(SparseSystem(equations, record["rank"].whole(1, min(len(equations), columns))), background)
+        system = SparseSystem(equations, record["rank"].whole(1, min(len(equations), columns)))
+        precision = None if record["precision"].value is None else read_column_noise(record["precision"], columns)
+        model = ExactDensity(system, background, precision)
     landmarks = record["landmarks"].floats(None, columns)
     record["landmarks"].require(len(landmarks), "one or more points")
     return SparseDensity(model, landmarks, record["metric"].floats(columns, least=0), record["approximate"].flag())

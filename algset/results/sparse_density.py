@@ -29,16 +29,23 @@ class ExactDensity:
 
     It is the ``background`` times a large factor for each normal direction, as long as every equation holds. So a row
     goes to the smallest set that it lies on. Unlike a ``LawDensity`` the set need be no complete intersection.
+    ``precision`` is the noise of the cells, if that is more than double precision leaves.
     """
 
     system: SparseSystem
     background: IndependentColumns
+    precision: ColumnNoise | None = None
 
     @property
     def noise(self) -> ColumnNoise:
-        """The noise that floating point leaves in each column."""
-        scales = np.array([marginal.scale for marginal in self.background.marginals])
-        return ColumnNoise(np.zeros(len(scales)), _PRECISION * scales, np.full(len(scales), _PRECISION))
+        """The noise of each column: its ``precision``, or else what floating point leaves."""
+        scales = self.background_scales
+        return self.precision or ColumnNoise(0 * scales, _PRECISION * scales, np.full(len(scales), _PRECISION))
+
+    @property
+    def background_scales(self) -> Floats:
+        """The size of a small cell in each column."""
+        return np.array([marginal.scale for marginal in self.background.marginals])
 
     def __call__(self, points: Floats) -> Floats:
         """Return the log density at some finite (points, columns) rows."""
@@ -47,7 +54,9 @@ class ExactDensity:
             terms, gradients, _ = equation.scaled_terms(points)
             spreads = np.hypot.reduce(gradients * deviations, axis=1) + 1e-300
             distances = np.maximum(distances, np.abs(terms.sum(axis=1)) / spreads)
-        across = log_density_across(distances, 1.0, 1, _TAILS) - self.system.codimension * log(_PRECISION)
+        # The set is thinner than the background by the share of its columns that is noise.
+        share = np.clip(np.median(self.noise.deviations(self.background_scales) / self.background_scales), 1e-16, 0.01)
+        across = log_density_across(distances, 1.0, 1, _TAILS) - self.system.codimension * log(share)
         return self.background.log_densities(points)[0] + across
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..data.column_noise import ColumnNoise
 from ..equations.terms import as_sparse, from_flint, monic
 from ..exact.arithmetic import Polynomial
 from ..fitting.neighbours import LANDMARKS, spread
@@ -77,7 +78,8 @@ def sparse_set(
     distances = draft.zeros.project(points[spread(len(points), _MEASURED)], moved.landmarks, moved.metric).distances
     noise = noise_level(distances, density.system.codimension)
     fitted = FittedSet(columns, count, evidence, None, tuple(notes), ones, moved, noise, points)
-    return replace(fitted, _landmarks_moved=True, complete_up_to=complete_up_to)
+    measured = density.noise if isinstance(density, LawDensity) else None
+    return replace(fitted, _landmarks_moved=True, complete_up_to=complete_up_to, _column_noise=measured)
 
 
 def exact_set(
@@ -87,6 +89,7 @@ def exact_set(
     points: Floats,
     *,
     checked: bool = True,
+    precision: ColumnNoise | None = None,
     count: int | None = None,
     evidence: float | None = None,
     notes: Sequence[str] = (),
@@ -104,6 +107,8 @@ def exact_set(
         The dimension of their zero set.
     checked : bool
         Whether they hold exactly on every row. If not, they count as inferred from floats.
+    precision : ColumnNoise, optional
+        The noise of the cells, if that is more than double precision leaves.
 
     Returns
     -------
@@ -118,7 +123,7 @@ def exact_set(
     (2,)
     """
     equations = tuple(as_sparse(monic(from_flint(generator)), len(columns)) for generator in generators)
-    density = ExactDensity(SparseSystem(equations, len(columns) - dimension), independent_columns(points))
+    density = ExactDensity(SparseSystem(equations, len(columns) - dimension), independent_columns(points), precision)
     fitted = sparse_set(
         columns, density, points, count=count, evidence=evidence, notes=notes, complete_up_to=complete_up_to
     )

@@ -25,6 +25,7 @@ class Row:
 
     ``equations`` has significant digits only. ``exact`` and its ``verdict`` on irreducibility over the reals are None
     if there is no exact form, and so is its ``basis``: "checked" on every row, or "inferred" from floats.
+    ``column_noise`` has the step, the absolute and the relative noise of each column, if the search described those.
     """
 
     component: int
@@ -40,6 +41,8 @@ class Row:
     verdict: str | None
     basis: str | None
     notes: tuple[str, ...]
+    column_noise: dict[str, dict[str, float]] | None = None
+    complete_up_to: int | None = None
 
     @property
     def statements(self) -> tuple[Statement, ...]:
@@ -95,11 +98,20 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 verdict=verdict,
                 basis=None if exact is None else fitted._basis,
                 notes=tuple(notes),
+                column_noise=_noise_by_column(fitted),
+                complete_up_to=fitted.complete_up_to,
             )
         )
     if isinstance(result, FittedSet):
         return Summary(result.columns, tuple(rows), None, ())
     return Summary(result.columns, tuple(rows), int(result.outliers), result.notes, result.prior)
+
+
+def _noise_by_column(fitted: FittedSet) -> dict[str, dict[str, float]] | None:
+    if fitted._column_noise is None:
+        return None
+    parts = vars(fitted._column_noise)
+    return {name: {part: float(parts[part][j]) for part in parts} for j, name in enumerate(fitted.columns)}
 
 
 def _exact(fitted: FittedSet, origin: dict[int, Decimal]) -> tuple[tuple[Formula, ...] | None, str | None]:

@@ -3,6 +3,9 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import hypot, sqrt
+
+import numpy as np
 
 from ..data.encoding import printable
 from ..equations.statements import Statement
@@ -11,7 +14,9 @@ from ..exact.names import text_name
 from .summary import Row, Summary
 
 _WIDTH = 110
-_MOST_ROWS, _MOST_EQUATIONS, _MOST_NAMES = 24, 4, 6
+_MOST_ROWS, _MOST_EQUATIONS, _MOST_NAMES, _MOST_NOISY = 24, 4, 6, 3
+# Relative noise below this is the rounding of floating point.
+_DOUBLE_PRECISION = 1e-13
 _INDENT = "    "
 
 
@@ -50,11 +55,31 @@ def _cells(row: Row, numbered: bool) -> dict[str, str]:
         "points": f"{row.points:,}",
         "dimension": str(row.dimension),
         "degrees": ", ".join(degrees),
-        "noise": _listed([f"{level:.2g}" for level in (row.noise if isinstance(row.noise, tuple) else [row.noise])]),
+        "noise": _noise(row),
         "evidence": "" if row.evidence is None else f"{row.evidence:,.0f}",
         "shape": row.shape or "",
         "equations": f"exact, {row.verdict} ({row.basis})" if row.exact else "fitted" if row.degrees else "none",
     }
+
+
+def _noise(row: Row) -> str:
+    """Return the noise as one number or, where it differs between columns, as that of the first few noisy ones."""
+    by_column = {text_name(name): _level(**parts) for name, parts in (row.column_noise or {}).items()}
+    noisy = {name: level for name, level in by_column.items() if level}
+    if not noisy or not np.any(row.noise):
+        return _listed([f"{level:.2g}" for level in np.ravel(row.noise)])
+    levels = set(noisy.values())
+    if len(noisy) > 1 and len(levels) == 1:
+        return levels.pop()
+    entries = [f"{level} in {name}" for name, level in noisy.items()]
+    return ", ".join(entries if len(entries) <= _MOST_NOISY else [*entries[: _MOST_NOISY - 1], "…"])
+
+
+def _level(step: float, absolute: float, relative: float) -> str:
+    """Return a column's standard deviation, as a length, a percentage or both; nothing if it has none to speak of."""
+    constant = hypot(step / sqrt(12), absolute)
+    parts = [f"{constant:.2g}" if constant else "", f"{100 * relative:.2g}%" if relative > _DOUBLE_PRECISION else ""]
+    return " + ".join(filter(None, parts))
 
 
 def _aligned(cells: dict[str, str], widths: dict[str, int]) -> str:

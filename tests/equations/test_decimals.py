@@ -43,8 +43,26 @@ def test_a_circle_in_space_is_a_plane_and_its_shortest_quadric():
     points = np.column_stack([ellipse(0), ellipse(0) @ [1, 2] + 3])
     plane, quadric = algset.fit(points).equations
     assert coefficients(plane) == pytest.approx({(1, 0, 0): 1, (0, 1, 0): 2, (0, 0, 1): -1, (0, 0, 0): 3})
-    assert quadric.total_degree() == 2
-    assert max(abs(quadric(*point)) for point in points[:20]) < 1e-9
+    assert coefficients(quadric) == pytest.approx({(2, 0, 0): 1, (0, 2, 0): 3, (0, 0, 0): -3})
+    assert algset.fit(points).exact().generators == (x + 2 * y - z + 3, x**2 + 3 * y**2 - 3)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3])
+def test_echelon_form_hides_no_short_law(noise):
+    rng = np.random.default_rng(0)
+    a, b, d = rng.normal(size=(3, 300))
+    fitted = algset.fit(rng.normal(np.c_[a, b, a + np.pi * b, d, a + np.pi * b + np.e * d], noise), degree=1, dimension=3)
+    assert [len(f.terms()) for f in fitted.equations] == [3, 3]
+
+
+def test_standard_errors_are_those_of_repeated_measurements():
+    scores = []
+    for seed in range(25):
+        table = algset.fit(ellipse(seed, 0.01) + np.array([5, 0]), degree=2).coefficients.loc[0]
+        truth = pd.Series({"x1**2": 3, "x0": -10, "1": 22})
+        scores.append(((table.coefficient - truth) / table.standard_error)[truth.index])
+        assert table.standard_error["x0**2"] == 0
+    assert np.sqrt(np.mean(np.square(scores), axis=0)) == pytest.approx(1, abs=0.35)
 
 
 def test_far_from_the_origin_the_coefficients_keep_enough_digits():

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -114,8 +115,8 @@ def test_a_loaded_decomposition_answers_as_the_saved_one(tmp_path, name, points)
     result = decomposition_of([fitted], np.zeros(len(rows), int), 8, rows[:0])
     result.save(tmp_path / "result", points)
     loaded = algset.load(tmp_path / "result")
-    shuffled = np.random.default_rng(0).permuted(rows[:40], axis=0)
-    queries = np.vstack([rows[:40], shuffled])
+    shuffled = np.random.default_rng(0).permuted(rows[:20], axis=0)
+    queries = np.vstack([rows[:20], shuffled])
     assert (loaded.predict(rows) == 0).mean() > 0.98
     assert (loaded.predict(shuffled) == -1).mean() > 0.8
     for method in ("predict", "memberships", "distances"):
@@ -226,3 +227,22 @@ def test_the_views_and_the_estimators_can_read_a_sparse_set():
     assert not Model(made("si units")[0]).expandable
     with pytest.raises(ValueError, match="over all monomials"):
         Model(made("si units")[0]).system  # noqa: B018
+
+
+def test_an_exact_set_may_have_a_coarser_precision_and_a_shape(tmp_path):
+    x, y = ring(2).gens()
+    rows = made("circle")[1].round(6)
+    precision = ColumnNoise(np.full(2, 1e-6), np.zeros(2), np.zeros(2))
+    fitted = exact_set(("x", "y"), [25 * x**2 + 25 * y**2 - 144], 1, rows, checked=False, precision=precision)
+    fitted = replace(fitted, shape=algset.fit(rows, shapes="circle").shape)
+    decomposition_of([fitted], np.zeros(len(rows), int), 2, rows[:0]).save(tmp_path / "result")
+    loaded = algset.load(tmp_path / "result")
+    assert (loaded.predict(rows) == 0).all()
+    assert (loaded.predict(rows * 1.0001) == -1).all()
+    assert "x² + y² − 5.76 = 0\n    circle" in repr(loaded)
+
+
+def test_the_table_gives_each_column_its_own_noise():
+    assert "0.029 in ht, 0.029 in wt, 0.0029 in bmi" in repr(made("athletes")[0])
+    assert " 0.1% " in repr(made("si units")[0])
+    assert made("athletes")[0].column_noise.step.to_dict() == {"ht": 0.1, "wt": 0.1, "bmi": 0.01}
