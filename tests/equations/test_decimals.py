@@ -51,7 +51,9 @@ def test_a_circle_in_space_is_a_plane_and_its_shortest_quadric():
 def test_echelon_form_hides_no_short_law(noise):
     rng = np.random.default_rng(0)
     a, b, d = rng.normal(size=(3, 300))
-    fitted = algset.fit(rng.normal(np.c_[a, b, a + np.pi * b, d, a + np.pi * b + np.e * d], noise), degree=1, dimension=3)
+    fitted = algset.fit(
+        rng.normal(np.c_[a, b, a + np.pi * b, d, a + np.pi * b + np.e * d], noise), degree=1, dimension=3
+    )
     assert [len(f.terms()) for f in fitted.equations] == [3, 3]
 
 

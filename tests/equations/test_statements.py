@@ -29,7 +29,7 @@ def statement(text, basis):
         ("x*y - 1", "xy = 1", "xy = 1"),
         ("x", "x = 0", "x = 0"),
         ("x**2 + y**2/3 - 1", "3x² + y² − 3 = 0", "3x² + y² − 3 = 0"),
-        ("x*y - 6*z/10**30", "xy = 6×10⁻³⁰z", "500000000000000000000000000000xy = 3z"),
+        ("x*y - 6*z/10**30", "xy = 6×10⁻³⁰z", f"3z = {5 * 10**29}xy"),
     ],
 )
 def test_exact_equations_are_written_in_the_shortest_way(polynomial, inferred, checked):
