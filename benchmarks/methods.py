@@ -1,5 +1,6 @@
 """The literature's methods beside the default, told the number of components: python benchmarks/methods.py"""
 
+import argparse
 import time
 from collections.abc import Callable
 
@@ -67,9 +68,9 @@ SCENES = {
     "2 graphs": (sampled(datasets.graphs), 3),
     "torus, cylinder": (sampled(datasets.torus_and_cylinder), 4),
 }
-METHODS: dict[str, Method] = {
-    **{f'`method="{name}"`': through_decompose(name) for name in ("auto", "ssc", "greedy", "gpca")},
-    # The rest are the clusters themselves, before any set is fitted to them.
+METHODS = {f'`method="{name}"`': through_decompose(name) for name in ("auto", "ssc", "greedy", "gpca")}
+# The clusters themselves, before any set is fitted to them.
+VARIANTS: dict[str, Method] = {
     "ssc": ssc.cluster,
     "ssc, plain monomials": on_features(ssc, np.asarray),
     "ssc, whitened monomials": on_features(ssc, orth),
@@ -102,9 +103,12 @@ def mean_accuracy(method: Method, draw: Callable, degree: int, noise: float) -> 
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--variants", action="store_true", help="score the bare clusters, under other fair settings")
+    methods = VARIANTS if parser.parse_args().variants else METHODS
     print(f"Mean accuracy over {DRAWS} draws, at noise 0 / 0.01.\n")
     print(f"| method | {' | '.join(SCENES)} | CPU seconds for the row |\n{'|---' * (len(SCENES) + 2)}|")
-    for name, method in METHODS.items():
+    for name, method in methods.items():
         start = time.process_time()
         cells = [" / ".join(mean_accuracy(method, *scene, noise) for noise in (0, 0.01)) for scene in SCENES.values()]
         print(f"| {name} | {' | '.join(cells)} | {time.process_time() - start:.0f} |", flush=True)

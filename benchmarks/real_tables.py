@@ -1,4 +1,4 @@
-"""Learning curves on ordinary tables, beside graph methods and an SVM: python benchmarks/real_tables.py"""
+"""Learning curves on ordinary tables, beside graph methods and supervised ones: python benchmarks/real_tables.py"""
 
 import argparse
 import time
@@ -11,15 +11,14 @@ from matplotlib.figure import Figure
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import kneighbors_graph
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
+from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelSpreading
 from sklearn.svm import SVC
 
-from algset import Decomposition, UnionClassifier, VanishingFeatures
+from algset import Decomposition, UnionClassifier
 
-LABELS = (1, 2, 5, 10, 25)
-LEARNERS = ("UnionClassifier", "Poisson learning", "label spreading", "SVM", "VanishingFeatures")
+LABELS = (1, 5, 25)
+LEARNERS = ("UnionClassifier", "Poisson learning", "label spreading", "SVM", "logistic regression")
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#999999")
 NEIGHBOURS = 10
 
@@ -30,10 +29,9 @@ def tables() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         yield name, scale(bunch.data), bunch.target
     yield "digits", *datasets.load_digits(return_X_y=True)
     yield "moons", *datasets.make_moons(400, noise=0.15, random_state=11)
-    yield (
-        "two clusters a class",
-        *datasets.make_classification(600, 12, n_informative=6, class_sep=1.5, random_state=11),
-    )
+    # The classes overlap: a patient's disease progresses more or less than the median.
+    patients, progression = datasets.load_diabetes(return_X_y=True)
+    yield "diabetes", scale(patients), (progression > np.median(progression)).astype(int)
 
 
 def poisson_learning(points: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -60,19 +58,21 @@ def draw_labels(truth: np.ndarray, each: int, seed: int) -> np.ndarray:
 def accuracies(points: np.ndarray, truth: np.ndarray, y: np.ndarray, found: Decomposition) -> list[float]:
     """Of each learner, on the rows without a label."""
     spreading = LabelSpreading("knn", n_neighbors=NEIGHBOURS, alpha=0.8, max_iter=100)
-    vanishing = make_pipeline(VanishingFeatures(), StandardScaler(), LogisticRegression())
     answers = [
         UnionClassifier(decomposition=found).fit(points, y).transduction_,
         poisson_learning(points, y),
         spreading.fit(points, y).transduction_,
-        *(model.fit(points[y >= 0], y[y >= 0]).predict(points) for model in (SVC(C=10), vanishing)),
+        *(
+            model.fit(points[y >= 0], y[y >= 0]).predict(points)
+            for model in (SVC(C=10), LogisticRegression(max_iter=1000))
+        ),
     ]
     return [np.mean((answer == truth)[y < 0]) for answer in answers]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--draws", type=int, default=10)
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "docs/images/real_tables.png")
     options, figure = parser.parse_args(), Figure((9, 5.4), layout="constrained")
     # Label spreading leaves rows that no label reaches at 0 / 0, and a draw may leave a component without a label.

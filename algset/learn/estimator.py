@@ -13,7 +13,7 @@ from ..data.columns import Unnamed, match_columns
 from ..pipeline import decompose
 from ..polynomials.arrays import Floats
 from ..results import Decomposition
-from .generators import squared_generators, with_exact_equations
+from ..results.interface import Model, with_exact_equations
 from .rows import TableEstimator
 
 _DEFAULT_DEGREE = 4
@@ -78,7 +78,7 @@ class ComponentEstimator(TableEstimator):
         points = self._new_points(X)
         if len(self.decomposition_) != 2:
             raise ValueError(f"Equation 8 compares two components, and there are {len(self.decomposition_)}.")
-        first, second = (squared_generators(fitted, points).sum(axis=1) for fitted in self.decomposition_)
+        first, second = ((Model(fitted).generator_values(points) ** 2).sum(axis=1) for fitted in self.decomposition_)
         return second - first
 
     def _fit_components(self, X: Any, rows: Floats) -> Floats:
@@ -121,7 +121,8 @@ class ComponentEstimator(TableEstimator):
         return generator(check_random_state(None) if self.random_state is None else self.random_state)
 
     def _squared_generators(self, points: Floats) -> Floats:
-        squares = (squared_generators(fitted, points) for fitted in self.decomposition_)
+        """Return the squares of all the components' generators, each scaled so that it is a squared length."""
+        squares = (Model(fitted).generator_values(points) ** 2 for fitted in self.decomposition_)
         return np.hstack([np.empty((len(points), 0)), *squares])
 
 

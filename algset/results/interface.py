@@ -1,6 +1,5 @@
 """What the views and the estimators may read of a result beyond its public names."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..equations.terms import from_flint
@@ -93,15 +92,5 @@ def with_exact_equations(result: Decomposition) -> Decomposition:
     for fitted in result:
         generators = to_flint(fitted.exact(strict=True).generators, fitted.variables)
         sets.append(replace(fitted, _density=fitted._representation.density_around(list(map(from_flint, generators)))))
-    posterior = replace(result._posterior, densities=tuple(fitted._density for fitted in sets))
-    return replace(result, _sets=tuple(sets), _posterior=posterior)
-
-
-def with_systems(result: Decomposition, systems: Sequence[System]) -> Decomposition:
-    """The same mixture around other systems, which lie within the noise of its own."""
-    sets = []
-    for fitted, system in zip(result, systems, strict=True):
-        landmarks = system.descend(fitted._density.landmarks, tolerance=1e-8).feet
-        sets.append(replace(fitted, _density=replace(fitted._density, system=system, landmarks=landmarks)))
     posterior = replace(result._posterior, densities=tuple(fitted._density for fitted in sets))
     return replace(result, _sets=tuple(sets), _posterior=posterior)
