@@ -20,7 +20,8 @@ _MOST_STEPS = 4000
 # This many steps along a curve are tried at once, and are kept while the cosine of each turn is above the next figure.
 _STEPS_AT_ONCE = 16
 _STRAIGHT = 0.99
-_CELLS = 40
+# Along each side of the grid in which a surface is meshed.
+_MOST_CELLS, _FEWEST_CELLS = 40, 20
 _NEIGHBOURS = 10
 
 
@@ -44,19 +45,23 @@ def paths(system: System, anchors: Floats) -> list[Floats]:
     return [box.outward(path) for path in found if len(path) > 1]
 
 
-def mesh(system: System, anchors: Floats) -> Mesh | None:
-    """A surface near some of its points, or None if it spans more than three dimensions."""
+def mesh(system: System, anchors: Floats, share: float = 1) -> Mesh | None:
+    """A surface near some of its points, or None if it spans more than three dimensions.
+
+    ``share`` is the surface's size over that of the picture. A small surface gets fewer triangles.
+    """
     span = system.frame.span
     if span > 3:
         return None
-    box, ticks = _Box(system, anchors), np.linspace(0, 1, _CELLS + 1)
+    cells = int(np.clip(2 * share * _MOST_CELLS, _FEWEST_CELLS, _MOST_CELLS))
+    box, ticks = _Box(system, anchors), np.linspace(0, 1, cells + 1)
     grid = np.stack(np.meshgrid(*[ticks] * 3, indexing="ij"), axis=-1)
     # A plane is the middle level of a third coordinate, which is dropped again.
     values = box.system.values(grid.reshape(-1, 3))[:, 0].reshape(grid.shape[:3]) if span == 3 else grid[..., 2] - 0.51
     if not values.min() < 0 < values.max():
         return None
     vertices, faces, _, _ = marching_cubes(values / np.abs(values).max(), 0, allow_degenerate=False)
-    vertices = vertices[:, :span].astype(float) / _CELLS
+    vertices = vertices[:, :span].astype(float) / cells
     vertices, faces = _trimmed(Mesh(vertices, faces), box.excess(vertices))
     return Mesh(box.outward(vertices), faces) if len(faces) else None
 

@@ -119,7 +119,8 @@ def compose_along(result: Result, points: Any, places: Sequence[int]) -> Scene:
         own = shown & (sample.labels == label)
         return seen[own], None if sample.rows is None else sample.rows[own]
 
-    layers = [Layer(i, caption(i, s), colour(i), *dots(i), *_outline(s, view)) for i, s in enumerate(sets)]
+    size = _diagonal(body)
+    layers = [Layer(i, caption(i, s), colour(i), *dots(i), *_outline(s, view, size)) for i, s in enumerate(sets)]
     if (shown & (sample.labels < 0)).any():
         layers.append(Layer(-1, "outliers", colour(-1), *dots(-1)))
     limits = _limits(np.vstack([seen[shown], view(body)]))
@@ -180,14 +181,20 @@ def _drawn(result: Result, points: Any) -> _Sample:
     return _Sample(chosen, labels, rows, total)
 
 
-def _outline(fitted: FittedSet, view: View) -> tuple[list[Floats], Mesh | None]:
-    """The set itself, where it is a curve, or a surface seen in three dimensions."""
+def _outline(fitted: FittedSet, view: View, size: float) -> tuple[list[Floats], Mesh | None]:
+    """The set itself, where it is a curve, or a surface seen in three dimensions. ``size`` is the whole picture's."""
     model = Model(fitted)
     if fitted.dimension == 1:
         return [view(path * model.units) for path in paths(model.system, model.anchors)], None
-    if fitted.dimension == 2 and len(view.names) > 2 and (found := mesh(model.system, model.anchors)):
-        return [], Mesh(view(found.vertices * model.units), found.faces)
+    if fitted.dimension == 2 and len(view.names) > 2:
+        surface = mesh(model.system, model.anchors, _diagonal(_body(model)) / size)
+        if surface is not None:
+            return [], Mesh(view(surface.vertices * model.units), surface.faces)
     return [], None
+
+
+def _diagonal(points: Floats) -> float:
+    return float(np.linalg.norm(np.ptp(points, axis=0)))
 
 
 def _body(model: Model) -> Floats:
