@@ -33,6 +33,7 @@ extensions = [
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
+myst_fence_as_directive = ["math"]
 # As on GitHub, "$5 or $6" is no formula.
 myst_dmath_allow_space = False
 myst_dmath_allow_digits = False

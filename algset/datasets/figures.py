@@ -49,7 +49,7 @@ def graphs(
     outliers: float = 0.0,
     random_state: Seed = 0,
 ) -> Dataset:
-    """Graphs x1 = α₁·x0 + … + αₖ·x0ᵏ over |x0| ≤ 2. Each is irreducible, and all meet at the origin.
+    """Graphs x1 = α₁·x0 + … + αₖ·x0ᵏ over −2 ≤ x0 ≤ 2. Each is irreducible, and all meet at the origin.
 
     ``coefficients`` holds α₁, …, αₖ for each curve, as integers or fractions.
 

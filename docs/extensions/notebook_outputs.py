@@ -18,6 +18,11 @@ from sphinx.config import Config
 
 PLOTLY = "application/vnd.plotly.v1+json"
 WIDGET = "application/vnd.jupyter.widget-view+json"
+# The theme loads scripts at the end of the page, so a figure waits for that.
+FIGURE = """<div class="plotly-figure"></div><script>{
+  const element = document.currentScript.previousElementSibling;
+  addEventListener("DOMContentLoaded", () => Plotly.newPlot(element, CONTENTS));
+}</script>"""
 
 
 def fill_outputs(app: Sphinx, name: str, source: list[str]) -> None:
@@ -66,8 +71,7 @@ def make_static(data: dict[str, Any]) -> None:
     if PLOTLY in data:
         figure = data.pop(PLOTLY) | {"config": {"responsive": True, "displaylogo": False}}
         literal = json.dumps(figure).replace("<", r"\u003c")
-        script = f"Plotly.newPlot(document.currentScript.previousElementSibling, {literal})"
-        data["text/html"] = f"<div></div><script>{script}</script>"
+        data["text/html"] = FIGURE.replace("CONTENTS", literal)
 
 
 def copy_plotly(app: Sphinx, config: Config) -> None:
@@ -76,9 +80,8 @@ def copy_plotly(app: Sphinx, config: Config) -> None:
 
 def load_plotly(app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     """Load Plotly on the pages that draw with it, and on no others."""
-    if "<script>Plotly.newPlot(" in context.get("body", ""):
-        # A priority below 500 puts the script before the page's body.
-        app.add_js_file("plotly.min.js", priority=400)
+    if 'class="plotly-figure"' in context.get("body", ""):
+        app.add_js_file("plotly.min.js")
 
 
 def setup(app: Sphinx) -> None:

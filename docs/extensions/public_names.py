@@ -15,6 +15,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 import algset
+from algset.fitting.shapes import Shape
 
 FOLDER = Path(__file__).parents[1] / "reference" / "generated"
 
@@ -93,7 +94,8 @@ def own_members(cls: type) -> dict[str, Any]:
 
 def returned_classes(documented: list[Any]) -> list[type]:
     """The package's classes that the ``documented`` objects return, directly or not, and that are not among them."""
-    seen = list(documented)
+    # The field FittedSet.shape has no annotation that names its class.
+    seen = [*documented, Shape]
     for item in seen:
         for cls in classes_in(result_annotations(item)):
             if is_own(cls) and not cls.__name__.startswith("_") and cls not in seen:
