@@ -31,9 +31,12 @@ def spectra(fitted: FittedSet) -> dict[int, Floats]:
     New means independent of the multiples of the lower equations, so as many values should be at the noise level as
     the set has equations of that degree. The degrees run to one past its highest, as far as the points and terms allow.
     """
-    (model := Model(fitted)).require_points("The spectrum")
+    model = Model(fitted)
+    model.require_points("The spectrum")
+    if not model.expandable:
+        return {}
     system, density, points = model.system, model.density, model.points[:_MOST_POINTS]
-    distances = np.linalg.norm(points - model.anchors[:_MOST_POINTS], axis=1)
+    distances = np.linalg.norm(model.offsets[:_MOST_POINTS], axis=1)
     weights = student_weights(distances, density.scale, density.codimension, density.tails)
     sample, span = Sample(system.frame, points, weights / weights.sum()), system.frame.span
     terms = system.frame.terms
@@ -47,15 +50,15 @@ def spectra(fitted: FittedSet) -> dict[int, Floats]:
 
 
 def residuals(fitted: FittedSet) -> Residuals:
+    """The distances of a set's points from it, and whether neighbours share them."""
     model = Model(fitted)
-    points = model.points[:_MOST_POINTS]
-    feet = model.anchors[:_MOST_POINTS]
-    return Residuals(np.linalg.norm(points - feet, axis=1), residual_pattern(points, feet, codimension(fitted)))
+    offsets, feet = model.offsets[:_MOST_POINTS], model.anchors[:_MOST_POINTS]
+    return Residuals(np.linalg.norm(offsets, axis=1), residual_pattern(feet + offsets, feet, codimension(fitted)))
 
 
 def codimension(fitted: FittedSet) -> int:
-    """The number of directions that its noise takes."""
-    return max(Model(fitted).density.codimension, 1)
+    """The number of directions that a set's noise takes."""
+    return max(Model(fitted).codimension, 1)
 
 
 def _below(system: System, degree: int) -> System | None:

@@ -171,7 +171,8 @@ class Explorer(widgets.VBox):
         whole_number("Row", row, 0, len(self._array) - 1)
         if not np.isfinite(self._array[row]).all():
             raise ValueError(f"Row {row} is not finite, so it cannot be labelled.")
-        if not (name := self._class.value.strip()):
+        name = self._class.value.strip()
+        if not name:
             raise ValueError("Type a name in Class first.")
         self._relabel(self.labels | {row: name})
 
@@ -195,7 +196,8 @@ class Explorer(widgets.VBox):
 
     def _classes(self) -> dict[int, str | None]:
         """Each component's class, or None where it is undecided. There are none before the first label."""
-        if (model := self.classifier) is None:
+        model = self.classifier
+        if model is None:
             return {}
         winners = enumerate(model.classes_[model.votes_.argmax(axis=1)].tolist())
         return {index: None if index in model.undecided_ else name for index, name in winners}
@@ -225,7 +227,7 @@ class Explorer(widgets.VBox):
         # The figure is sent first: the browser hides the old picture on its arrival, before the new table comes.
         self._canvas.draw(replace(self._scene, layers=list(map(restyled, self._scene.layers))), marks)
         self._table.value = table
-        self._label_messages.value = "".join(each.html() for each in about_labels(self.labels, classes))
+        self._label_messages.value = "".join(each.html() for each in about_labels(self.labels, classes, self.result))
 
 
 def _verdict(result: Decomposition, index: int) -> str:

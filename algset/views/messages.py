@@ -14,6 +14,7 @@ from IPython.utils.capture import capture_output
 from tqdm import tqdm
 
 from ..exact.display import inert
+from ..results import Decomposition
 from ..results.summary import Summary
 
 _COLOURS = {"error": "#d55e00", "warning": "#e69f00", "news": "#56b4e9"}
@@ -106,8 +107,11 @@ def with_notes_on_screen(summary: Summary) -> Summary:
     return replace(summary, rows=rows, notes=tuple(map(on_screen, summary.notes)))
 
 
-def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None]) -> list[Message]:
-    """The labels so far, and what they leave open. ``classes`` has each component's, or None where it is undecided."""
+def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None], result: Decomposition) -> list[Message]:
+    """Messages on the labels so far, and on what they leave open.
+
+    ``classes`` has the class of each component of the ``result``, or None where that is undecided.
+    """
     if not labels:
         return []
     rows: dict[str, list[int]] = {}
@@ -116,11 +120,16 @@ def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None]) -
     listing = "; ".join(f"{name} on {_listed('row', own)}" for name, own in rows.items())
     messages = [Message("news", f"Labels: {listing}. Click a labelled point, or use Unlabel row, to remove one.")]
     if not classes:
-        messages.append(Message("warning", "There is no component to give a class. Try a higher Degree."))
-    elif undecided := [index for index, name in classes.items() if name is None]:
+        return [*messages, Message("warning", "There is no component to give a class. Try a higher Degree.")]
+    decided = sum(result[index].count for index, name in classes.items() if name is not None)
+    total = sum(component.count for component in result) + result.outliers
+    messages.append(Message("news", f"The equations decided {decided:,} of {total:,} rows."))
+    undecided = [index for index, name in classes.items() if name is None]
+    lost = [name for name in rows if name not in classes.values()]
+    if undecided:
         text = f"No class yet for {_listed('component', undecided)}, where labels are missing or tie."
         messages.append(Message("warning", text))
-    elif lost := [name for name in rows if name not in classes.values()]:
+    elif lost:
         text = f"No component has the class {' or '.join(lost)}: those labels are outvoted, or on outliers."
         messages.append(Message("warning", text))
     return messages
@@ -128,4 +137,4 @@ def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None]) -
 
 def _listed(noun: str, numbers: list[int]) -> str:
     more = f" and {len(numbers) - _MOST_ROWS:,} more" if len(numbers) > _MOST_ROWS else ""
-    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_MOST_ROWS]))}{more}"
+    return f"{noun}{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers[:_MOST_ROWS]))}{more}"

@@ -92,7 +92,7 @@ def _spectrum(label: int, fitted: FittedSet) -> Panel:
         Series("large dots", equation_dots[0], equation_dots[1], colour(label), "equations"),
         Series("dashes", np.array([0.5, max(highest, 1) + 0.5]), level, name="noise"),
     ]
-    remark = f"degree {highest + 1} is too large to show" if max(fitted.degrees, default=1) > highest else ""
+    remark = f"degree {max(fitted.degrees)} is too large to show" if max(fitted.degrees, default=0) > highest else ""
     return Panel(caption(label, fitted), series, remark, tuple(by_degree) or (1,))
 
 

@@ -45,7 +45,7 @@ def picture(result: Result, points: Any) -> str:
         menus += f"<small>The first {MOST_COLUMNS} of {count:,} columns.</small>"
     script = files(__package__).joinpath("report_picture.js").read_text(encoding="utf-8")
     return (
-        f'<div id="axes"{" hidden" * (count < 3)}>{menus}</div>'
+        f'<div id="axes"{" hidden" if count < 3 else ""}>{menus}</div>'
         '<div id="picture">Loading the picture, which needs JavaScript…</div>'
         f'<script type="application/json" id="contents">{interactive.as_json(contents)}</script>'
         f"<script>{get_plotlyjs()}</script><script>{script}</script>"
@@ -54,9 +54,11 @@ def picture(result: Result, points: Any) -> str:
 
 def _menu(position: int, names: list[str], chosen: int) -> str:
     options = [
-        f'<option value="{i}"{" selected" * (i == chosen)}>{escape(name)}</option>' for i, name in enumerate(names)
+        f'<option value="{i}"{" selected" if i == chosen else ""}>{escape(name)}</option>'
+        for i, name in enumerate(names)
     ]
-    options += ['<option value="">none</option>'] * (position == 2)
+    if position == 2:
+        options.append('<option value="">none</option>')
     return f"<label>{AXIS_TITLES[position]} <select>{''.join(options)}</select></label>"
 
 

@@ -128,8 +128,9 @@ def compose_along(result: Result, points: Any, places: Sequence[int]) -> Scene:
     if points is None and not has_rows(result):
         remarks = ["The result was saved without its points. Any dots are points of its sets."]
     else:
-        remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] * (len(seen) < sample.total)
-    remarks += [f"Outliers beyond the frame: {(~shown).sum():,}."] * (not shown.all())
+        remarks = [f"A sample of {len(seen):,} from {sample.total:,} points."] if len(seen) < sample.total else []
+    if not shown.all():
+        remarks.append(f"Outliers beyond the frame: {(~shown).sum():,}.")
     return Scene(view, layers, limits, one_unit, " ".join(remarks))
 
 
@@ -184,6 +185,8 @@ def _drawn(result: Result, points: Any) -> _Sample:
 def _outline(fitted: FittedSet, view: View, size: float) -> tuple[list[Floats], Mesh | None]:
     """The set itself, where it is a curve, or a surface seen in three dimensions. ``size`` is the whole picture's."""
     model = Model(fitted)
+    if not model.expandable:
+        return [], None
     if fitted.dimension == 1:
         return [view(path * model.units) for path in paths(model.system, model.anchors)], None
     if fitted.dimension == 2 and len(view.names) > 2:

@@ -31,7 +31,8 @@ class Picture(Figure):
 
 
 def png(figure: Figure, dpi: int) -> bytes:
-    figure.savefig(buffer := io.BytesIO(), format="png", dpi=dpi)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi)
     return buffer.getvalue()
 
 
@@ -56,7 +57,8 @@ def draw(scene: Scene) -> Figure:
 
 def _identify(figure: Figure, axes: Any, scene: Scene) -> None:
     """A legend where it fits, and the numbers of the components where their colours are many."""
-    if 0 < len(layers := scene.layers) <= _MOST_IN_LEGEND:
+    layers = scene.layers
+    if 0 < len(layers) <= _MOST_IN_LEGEND:
         keys = [Line2D([], [], color=layer.colour, marker="o", linestyle="", label=layer.name) for layer in layers]
         figure.legend(
             handles=keys,

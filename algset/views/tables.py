@@ -58,10 +58,9 @@ def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
 
 
 def _details(row: Row, whole: bool, may_fold: bool) -> Iterator[str]:
-    equations = row.exact or row.equations
+    equations = row.statements
     some, width = (equations, None) if whole else (shown(equations, _MOST_EQUATIONS), _WIDTH)
-    sign = "=" if row.exact else "≈"
-    lines = [f'<div style="{_EQUATION}">{escape(each.text(width))}&nbsp;{sign}&nbsp;0</div>' for each in some]
+    lines = [f'<div style="{_EQUATION}">{escape(each.text(width))}</div>' for each in some]
     if may_fold and len(lines) > _MOST_UNFOLDED:
         lines = [f"<details><summary>{len(lines):,} equations</summary>", *lines, "</details>"]
     elif len(lines) < len(equations):

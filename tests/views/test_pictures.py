@@ -9,6 +9,8 @@ from scipy.spatial import KDTree
 from sklearn.dummy import DummyClassifier
 
 import algset
+from algset.exact.arithmetic import ring as polynomial_ring
+from algset.results.sparse_sets import exact_set
 from algset.views import evidence
 from algset.views.scene import MOST_POINTS, compose
 from algset.views.style import class_colour, colour
@@ -212,3 +214,15 @@ def test_a_result_without_components_has_pictures_that_say_so():
     assert [trace.name for trace in empty.plot().data] == ["outliers"]
     for figure in (empty.plot_spectrum(), empty.plot_residuals(), empty.plot_intersections()):
         assert figure.texts[0].get_text() == "No structure was found."
+
+
+def test_a_curve_with_too_many_monomials_to_expand_is_drawn_as_its_points():
+    first, *others = polynomial_ring(10).gens()
+    rows = np.outer(np.linspace(1, 2, 50), np.ones(10))
+    rows[:, 1] **= 8
+    generators = [others[0] - first**8, *(other - first for other in others[1:])]
+    fitted = exact_set(tuple(f"x{place}" for place in range(10)), generators, 1, rows)
+    (layer,) = compose(fitted).layers
+    assert (len(layer.points), layer.paths) == (50, [])
+    assert "too large to show" in fitted.plot_spectrum().axes[0].texts[0].get_text()
+    assert "up to rounding" in fitted.plot_residuals().texts[0].get_text()
