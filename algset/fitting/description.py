@@ -1,6 +1,6 @@
 """The nats that describe a set. The choice of one set and the objective of a mixture both pay them."""
 
-from math import e, exp, log, log2, pi, sqrt
+from math import e, exp, log, pi, sqrt
 
 import numpy as np
 
@@ -8,20 +8,14 @@ from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection, System
 from .families import Model
 from .neighbours import spread
-from .rules import Rules
 
 # Gaussian noise has the entropy of an interval of this many standard deviations.
 WIDTH = sqrt(2 * pi * e)
-# On rough data, the nats that each point must gain for a doubling of the degree, and for e times the parameters.
-# Twenty scanned flat faces gain at most 0.45 as quadrics, and a true ellipsoid gains 0.7 over a sphere.
-_ROUGH_DEGREE, _ROUGH_PARAMETERS = 0.5, 0.3
 # A cloud is this many times as wide as the noise of an isolated point in it, at the least.
 _POINT_CLEARANCE = 3.0
 _PROBES = 160
 # A hypersurface with three sheets within its noise is a blob, and has noise above this share of its size.
 _STACKED = 0.04
-# On rough data a set whose normals agree to this squared cosine is a warped flat, and pays this much more.
-_WARPED, _WARP = 0.996, 0.7
 
 
 def parameter_cost(model: Model, noise: float, count: float, sampled: float = 1.0) -> float:
@@ -44,21 +38,6 @@ def thickness(model: Model, noise: float, log_volume: float) -> float:
         return (_POINT_CLEARANCE * WIDTH * noise) ** 2
     log_blobs = log_volume - system.dimension * log(WIDTH * noise)
     return exp(min(log(model.parameters / system.codimension) - log_blobs, 20) * 4 / max(system.dimension, 2))
-
-
-def roughness_price(model: Model, rules: Rules) -> float:
-    """Where neighbours share their residuals, any freedom gains a little on every point, and must gain more."""
-    system = model.system
-    freedom = max(model.parameters / (system.codimension * (system.dimension + 1)), 1)
-    return rules.roughness * system.rank * (_ROUGH_DEGREE * log2(system.degree) + _ROUGH_PARAMETERS * log(freedom))
-
-
-def warp_price(system: System, feet: Floats, rules: Rules) -> float:
-    """A real wall sags, and a scanner bends it further, so a set that is nearly flat must gain more to be curved."""
-    if not rules.roughness or system.rank != 1 or system.codimension > 1:
-        return 0.0
-    normals = system.normals(feet[spread(len(feet), _PROBES)])
-    return rules.roughness * _WARP * (np.linalg.eigvalsh(normals.T @ normals)[-1] > _WARPED * len(normals))
 
 
 def log_sheets(system: System, points: Floats, projection: Projection, noise: float) -> float:

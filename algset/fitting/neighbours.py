@@ -16,6 +16,8 @@ _EMPTY = 4.0
 GREATEST_TAPER = DENSITY_NEIGHBOURS - _EMPTY
 # A landmark on another sheet counts as thirty times as far, which leaves it out wherever the own sheet has enough.
 _OTHER_SHEET = 900.0
+# A point is the end of a curve if the lopsidedness of so many neighbours is above the second number.
+END_NEIGHBOURS, _ONE_SIDED = 24, 0.93
 _BLOCK = 48
 # A squared radius is seldom this many times that of the queries before it.
 _AMPLE = 2.0
@@ -93,6 +95,32 @@ def log_density_along(squares: Floats, landmarks: int, dimension: int, tapered: 
     unit_ball = dimension / 2 * log(pi) - lgamma(dimension / 2 + 1)
     logs = digamma(count) - digamma(landmarks) - unit_ball - dimension / 2 * np.log(radii)
     return logs - np.maximum(count * (squares[:, 0] / radii) ** (dimension / 2) - _EMPTY, 0) if tapered else logs
+
+
+def lopsidedness(offsets: Floats) -> Floats:
+    """Return the mean of each point's (points, neighbours, columns) offsets, over their mean length.
+
+    The result is near zero inside a set, and is the unit vector that points inward at the end of a curve.
+    """
+    return offsets.sum(axis=1) / (np.linalg.norm(offsets, axis=2).sum(axis=1, keepdims=True) + 1e-300)
+
+
+def curve_ends(feet: Floats, neighbours: Integers) -> tuple[Integers, Floats]:
+    """Return the indices of the feet at which a curve ends, one for each end, and the direction inward at each.
+
+    ``neighbours`` has a few of each foot's nearest others. By chance those can all lie on one side, so more are asked.
+    """
+    sides = lopsidedness(feet[neighbours] - feet[:, None])
+    suspects = np.flatnonzero(np.linalg.norm(sides, axis=1) > _ONE_SIDED)
+    if not len(suspects) or len(feet) <= END_NEIGHBOURS:
+        return suspects[:0], sides[:0]
+    indices = nearest(feet[suspects], feet, END_NEIGHBOURS).indices
+    sides = lopsidedness(feet[indices] - feet[suspects, None])
+    lengths, ends = np.linalg.norm(sides, axis=1), list[int]()
+    for place in np.argsort(-lengths):
+        if lengths[place] > _ONE_SIDED and not any(suspects[place] in indices[end] for end in ends):
+            ends.append(place)
+    return suspects[ends], sides[ends] / lengths[ends, None]
 
 
 def local_dimension(squares: Floats) -> float:

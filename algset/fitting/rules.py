@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
+from .prices import NO_SURCHARGE, Prices
 from .spectrum import Solver, svd_spectrum
 
 # A dense singular value decomposition of this order takes some seconds; higher degrees are not tried.
@@ -18,7 +19,7 @@ class Rules:
 
     ``floor`` is the least noise level that counts: the given noise if ``noise_is_known``, else what floating point
     can resolve. ``frame`` holds the user's terms, if there are any; every fit is then made in it. ``shapes`` are the
-    only kinds allowed, if any are named. ``roughness`` runs from zero, for white noise, to one, as in a scan.
+    only kinds allowed, if any are named. ``prices`` are the surcharges of the prior.
     """
 
     degree: int
@@ -28,14 +29,12 @@ class Rules:
     solver: Solver = svd_spectrum
     frame: Frame | None = None
     shapes: frozenset[str] = frozenset()
-    roughness: float = 0.0
+    prices: Prices = NO_SURCHARGE
     highest_dimension: int = 2**31
     most_noise: float = float("inf")
     most_parameters: float = float("inf")
     # The share of a set's points that a fit is made to.
     sampled: float = 1.0
-    # Whether the points are the lines that a range sensor has drawn on surfaces.
-    swept: bool = False
 
 
 def term_count(frame: Frame, degree: int) -> int:

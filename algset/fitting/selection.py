@@ -8,7 +8,7 @@ import numpy as np
 
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Frame
-from .description import WIDTH, parameter_cost, roughness_price
+from .description import WIDTH, parameter_cost
 from .families import Family, Flats, General, Model, families
 from .families.family import Lead
 from .fit import Fit
@@ -136,7 +136,7 @@ class _Contest:
     def _estimate(self, model: Model, noise: float) -> float:
         """About the cost of a set that leaves this noise inside its hull, but for what all sets in the hull share."""
         noise, count = max(noise, self.rules.floor), len(self.points)
-        prices = parameter_cost(model, noise, count, self.rules.sampled) + count * roughness_price(model, self.rules)
+        prices = parameter_cost(model, noise, count, self.rules.sampled) + count * self.rules.prices.of_freedom(model)
         return prices + count * model.system.rank * log(noise) if model.system.rank else -np.inf
 
     def _is_worth(self, family: Family, size: int, sample: Sample) -> bool:
@@ -193,7 +193,7 @@ class _Contest:
         saved = count * system.rank * log(leader.noise / noise)
         spent, own = (parameter_cost(each, leader.noise, count, self.rules.sampled) for each in (model, leader.model))
         spent -= own
-        spent += count * (roughness_price(model, self.rules) - roughness_price(leader.model, self.rules))
+        spent += count * (self.rules.prices.of_freedom(model) - self.rules.prices.of_freedom(leader.model))
         strays = not self.hasty and leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
         layered = not self.hasty and spent < 0 and noise < 2.2 * leader.noise
         return saved > spent or strays or layered

@@ -9,6 +9,7 @@ from ..fitting.rules import Rules
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 from .background import Background
 from .cells import Cells
+from .prices import GENERAL_PRICES, MixturePrices
 
 NEIGHBOURS = 12
 
@@ -17,13 +18,15 @@ NEIGHBOURS = 12
 class Cloud:
     """Distinct points in random order, so that evenly spaced rows are a sample.
 
-    If noise was added to hide a sensor's pattern, ``unblurred`` has the points as they were.
+    If noise was added to hide their rounding, ``undithered`` has the points as they were. The ``prices`` are the
+    prior's.
     """
 
     points: Floats
     rules: Rules
     background: Background
-    unblurred: Floats | None = None
+    undithered: Floats | None = None
+    prices: MixturePrices = GENERAL_PRICES
 
     @classmethod
     def of(cls, points: Floats, rules: Rules, may_skew: bool = False) -> "Cloud":
@@ -38,10 +41,22 @@ class Cloud:
         vars(other).update({name: value for name, value in vars(self).items() if name != "rules"})
         return other
 
+    def priced(self, prices: MixturePrices) -> "Cloud":
+        """Return the same points, with what is known of them, under the prices of another prior."""
+        if prices is self.prices:
+            return self
+        other = self.under(replace(self.rules, prices=prices))
+        vars(other)["prices"] = prices
+        return other
+
+    def without_dither(self) -> "Cloud":
+        """Return the cloud of the points as they were before any noise was added."""
+        return self if self.undithered is None else replace(self, points=self.undithered, undithered=None)
+
     def part(self, rows: Integers) -> "Cloud":
         """Some of the points, in ascending order of their rows."""
         return replace(
-            self, points=self.points[rows], unblurred=None if self.unblurred is None else self.unblurred[rows]
+            self, points=self.points[rows], undithered=None if self.undithered is None else self.undithered[rows]
         )
 
     @cached_property

@@ -1,41 +1,40 @@
 """One component of a mixture: a set's density, measured on the rows of a cloud that are near it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import log
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..fitting.description import log_sheets, parameter_cost, roughness_price, thickness, warp_price
+from ..fitting.description import parameter_cost
 from ..fitting.families import Model
-from ..fitting.fit import along_neighbours
+from ..fitting.measurements import Measurements, Probes, along_neighbours
 from ..fitting.neighbours import (
     LANDMARKS,
     Neighbours,
+    curve_ends,
     local_dimension,
     log_density_along,
     quasi_random,
-    spread,
     subsample,
 )
 from ..fitting.noise import (
-    Pattern,
     fit_student,
     gate,
     log_density_across,
     median,
     noise_level,
-    residual_pattern,
     student_gate,
     student_weights,
 )
 from ..fitting.refinement import refine
 from ..fitting.rules import Rules
 from ..polynomials.arrays import Floats, Integers, Mask
-from ..polynomials.system import Projection, System
+from ..polynomials.system import Projection
 from .cloud import Cloud
 from .density import REACH, USUAL_TAILS, Density
+from .sheets import second_sheet
 
 # The nats for a component's share, its noise and its ends, for each of its dimensions.
 OVERHEAD = 6.0
@@ -43,20 +42,10 @@ OVERHEAD = 6.0
 _FREE_ALONG = 0.07
 # A few points can be picked from clutter to fit any set. This times the parameters for each point pays for that.
 _SELECTION = 30.0
-# On rough data a cut in half must gain this times log 2 in each normal direction, which is a factor of 1.5 in rms.
-# Shares are priced down to the second number.
-_ROUGH_SHARE, _SMALLEST_SHARE = 0.58, 1 / 25
-# On rough data a loose flat can stand in for the background. Each point pays a nat at this noise, and little below it.
-_SLAB = 0.055
-# A rough cloud has about so many independent residuals, so a parameter must be worth as many points as share one.
-_INDEPENDENT, _MOST_SHARING = 400, 6
 # A set is close if its noise is below this share of the cloud's size, and thin if its thickness is below the second.
 _CLOSE, THIN = 0.01, 0.012
 # A set is fitted to this many points, or to ten for each parameter.
 _FITTED = 1000
-# At a border, a point's strangers lie opposite to its fellow members. It pays these nats for each unit of that cosine
-# beyond the second number, which chance reaches. So many members are measured.
-_BORDER, _OPPOSED, _PROBED = 4.5, 0.12, 400
 # Neighbours that are this many noise levels apart show the dimension of what they lie on.
 _BEYOND_NOISE = 12.0
 # A component whose members change by less than this share counts as the same one.
@@ -64,7 +53,7 @@ _SAME = 0.15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Component:
+class Component(Measurements):
     """``rows`` ascend, and the arrays have an entry for each. Those at ``own`` are its members and its landmarks."""
 
     cloud: Cloud
@@ -85,9 +74,9 @@ class Component:
     def __len__(self) -> int:
         return len(self.own)
 
-    @cached_property
-    def system(self) -> System:
-        return self.model.system
+    @property
+    def rules(self) -> Rules:  # type: ignore[override]
+        return self.cloud.rules
 
     @property
     def origin(self) -> "Component":
@@ -101,28 +90,34 @@ class Component:
     def cells(self) -> frozenset[int]:
         return self.cloud.cells.holding(self.rows)
 
+    @property
+    def member_points(self) -> Floats:
+        return self.cloud.points[self.members]
+
     @cached_property
-    def noise(self) -> float:
-        level = noise_level(self.projection.distances[self.own], self.system.codimension, self.model.parameters)
-        return max(level, self.cloud.rules.floor)
+    def member_projection(self) -> Projection:
+        return self.projection.take(self.own)
 
     @property
-    def exact(self) -> bool:
-        return self.noise <= self.cloud.rules.floor
+    def probes(self) -> Probes:
+        return Probes(self.member_points, self.member_projection.feet, self._along[1])
 
     @cached_property
     def _along(self) -> tuple[Floats, Neighbours]:
-        if not self.system.dimension:
-            return np.zeros(len(self.rows)), Neighbours(np.zeros((len(self), 0), np.intp), np.zeros((len(self), 0)))
+        """The log density along the set at each row, and each member's neighbours along it."""
         indices, squares = along_neighbours(self.system, self.projection.feet, self.own)
-        return log_density_along(squares, len(self), self.system.dimension), Neighbours(
-            indices[self.own], squares[self.own]
-        )
+        logs = log_density_along(squares, len(self), self.system.dimension)
+        return logs, Neighbours(indices[self.own], squares[self.own])
 
     @property
     def neighbours(self) -> Integers:
         """For each member, the places among the members of its nearest others on the same sheet."""
         return self._along[1].indices
+
+    @cached_property
+    def ends(self) -> tuple[Integers, Floats]:
+        """For a curve, the places among the members at which it ends, and the direction inward at each."""
+        return curve_ends(self.member_projection.feet, self.neighbours)
 
     @cached_property
     def filling(self) -> float:
@@ -149,17 +144,18 @@ class Component:
 
     @cached_property
     def log_density(self) -> Floats:
-        return self._along[0] + self.log_across
+        """The log density at each row. Where two sheets of the set run within its noise, both add to it."""
+        logs = self._along[0] + self.log_across
+        sheet = second_sheet(self.system, self.cloud.points[self.rows], self.projection, self.own, 3 * self.scale)
+        if sheet is not None:
+            across = log_density_across(sheet.distances, self.scale, 1, self.tails)
+            logs[sheet.places] = np.logaddexp(logs[sheet.places], sheet.log_along + across)
+        return logs
 
     @property
     def log_even_density(self) -> Floats:
         """The log density if that along the set were nearer to its typical value, by up to two nats."""
         return self.log_density + np.clip(median(self._along[0][self.own]) - self._along[0], -2, 2)
-
-    @cached_property
-    def log_volume(self) -> float:
-        """The entropy of the members along the set."""
-        return -float(self._along[0][self.own].mean())
 
     @cached_property
     def reached(self) -> Mask:
@@ -179,49 +175,8 @@ class Component:
         return WeakKeyDictionary()
 
     @cached_property
-    def pattern(self) -> Pattern:
-        points, feet = self.cloud.points[self.members], self.projection.feet[self.own]
-        return residual_pattern(points, feet, self.system.codimension, self.neighbours)
-
-    @property
-    def white(self) -> bool:
-        """Whether what the set leaves unexplained is only noise."""
-        return self.exact or not self.system.dimension or self.pattern.white
-
-    @cached_property
-    def thickness(self) -> float:
-        known = self.cloud.rules.noise_is_known and self.noise < 1.2 * self.cloud.rules.floor
-        return 0.0 if known else thickness(self.model, self.noise, self.log_volume)
-
-    @cached_property
-    def _shape_price(self) -> float:
-        if self.exact:
-            return 0.0
-        system, points, projection = self.system, self.cloud.points[self.members], self.projection.take(self.own)
-        return log_sheets(system, points, projection, self.noise) + warp_price(
-            system, projection.feet, self.cloud.rules
-        )
-
-    @cached_property
-    def border_price(self) -> float:
-        """What a general surface pays, for each point, if it ends where other points go on.
-
-        The density along a set is too low at its border. So a surface that bends through several faces would gain by
-        having fewer borders than they have. Where sets cross, the members lie on both sides of the strangers.
-        """
-        if self.model.family.irreducible or self.system.dimension != 2 or self.system.codimension > 1:
-            return 0.0
-        cloud, places = self.cloud, spread(len(self), _PROBED)
-        points, neighbours = cloud.points[self.members[places]], cloud.neighbours[self.members[places]]
-        strange = ~cloud.mask(self.members)[neighbours]
-        outward = np.einsum("pn,pnv->pv", strange, cloud.points[neighbours] - points[:, None])
-        inward = cloud.points[self.members[self.neighbours[places]]].mean(axis=1) - points
-        lengths = np.linalg.norm(outward, axis=1) * np.linalg.norm(inward, axis=1) + 1e-300
-        opposed, border = -np.sum(np.einsum("pv,pv->p", outward, inward) / lengths), strange.any(axis=1).sum()
-        return _BORDER * max(opposed - _OPPOSED * border, 0) / len(places)
-
-    @cached_property
-    def _fixed_cost(self) -> float:
+    def fixed_cost(self) -> float:
+        """The nats for its parameters, its place among the rows, its share, its noise and its ends."""
         system, place = self.system, log(len(self.cloud))
         chosen = _SELECTION * self.model.parameters / (system.codimension * len(self))
         return parameter_cost(self.model, self.noise, len(self)) + place + OVERHEAD * max(system.dimension, 1) + chosen
@@ -241,18 +196,18 @@ class Component:
         """Whether it is a named set, and pinned down."""
         return self.model.family.irreducible and self.is_pinned_down
 
-    def cost(self, rules: Rules, total: int) -> float:
-        """The nats that describe it, among a ``total`` of points."""
-        share = -rules.roughness * _ROUGH_SHARE * self.system.codimension * log(max(len(self) / total, _SMALLEST_SHARE))
-        price = (
-            _FREE_ALONG * (self.system.dimension > 1)
-            + self.thickness
-            + self._shape_price
-            + roughness_price(self.model, rules)
-            + share
-            + rules.roughness * (self.noise / _SLAB) ** 4
-        )
-        return self._fixed_cost * (1 + rules.roughness * min(total / _INDEPENDENT, _MOST_SHARING)) + len(self) * price
+    @cached_property
+    def cost(self) -> float:
+        """The nats that describe it under the prior of its cloud, apart from the likelihood of its points."""
+        prices = self.cloud.prices
+        each = self.thickness + self.shape_price + prices.of_freedom(self.model)
+        if self.system.dimension > 1:
+            each += _FREE_ALONG
+        return self.fixed_cost + len(self) * each + prices.of_component(self)
+
+    def on(self, cloud: Cloud) -> "Component":
+        """Return the same component in a cloud that has the same points, and perhaps another prior."""
+        return self if cloud is self.cloud else replace(self, cloud=cloud, ancestor=None)
 
     def is_much_like(self, members: Integers, noise: float) -> bool:
         changed = len(self) + len(members) - 2 * self.cloud.mask(members)[self.members].sum()

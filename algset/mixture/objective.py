@@ -47,7 +47,7 @@ class Mixture:
     def __init__(self, cloud: Cloud, components: Iterable[Component] = ()) -> None:
         self.cloud = cloud
         self.masses: dict[Component, float] = {}
-        self._in_cell, self._on_named_surfaces = defaultdict[int, set[Component]](set), 0
+        self._in_cell = defaultdict[int, set[Component]](set)
         # The order of the components, which a set would make depend on their addresses.
         self._births, self._clock = dict[Component, int](), count()
         # For each row: the log intensity of all components, the likeliest one, and its share of that.
@@ -57,7 +57,8 @@ class Mixture:
         self._counts: Floats
         self._set_clutter(np.full(len(cloud.background), len(cloud) / len(cloud.background)))
         self.settle_background(20)
-        if components := tuple(components):
+        components = tuple(component.on(cloud) for component in components)
+        if components:
             self.apply(self.trial((), components))
             self.settle_background()
 
@@ -66,15 +67,10 @@ class Mixture:
         return tuple(self.masses)
 
     @property
-    def design(self) -> float:
-        """From zero to one, once named surfaces hold half of the points. General ones are then the less likely."""
-        return min(2 * self._on_named_surfaces / len(self.cloud), 1.0)
-
-    @property
     def cost(self) -> float:
         everything = np.arange(len(self.cloud))
-        described = sum(mass + self._cost(component) for component, mass in self.masses.items())
-        described += seam_cost(self.components, (), self.design)
+        described = sum(mass + component.cost for component, mass in self.masses.items())
+        described += seam_cost(self.components, ())
         return float(described + self.clutter.sum() - self._log_totals(everything).sum())
 
     @property
@@ -142,9 +138,9 @@ class Mixture:
         log_totals, (masses, clutter) = np.log(masses @ free + held) + peaks, np.split(masses, [len(added)])
 
         gain = (log_totals - self._log_totals(rows)).sum() + elsewhere @ np.log(clutter / self.clutter)
-        gain += self.clutter.sum() - clutter.sum() - masses.sum() - sum(map(self._cost, added))
-        gain += sum(self.masses[component] + self._cost(component) for component in removed)
-        gain += seam_cost(removed, neighbours, self.design) - seam_cost(added, neighbours, self.design)
+        gain += self.clutter.sum() - clutter.sum() - masses.sum() - sum(component.cost for component in added)
+        gain += sum(self.masses[component] + component.cost for component in removed)
+        gain += seam_cost(removed, neighbours) - seam_cost(added, neighbours)
         logs[: len(added)] += np.log(masses)[:, None]
         return Trial(tuple(removed), tuple(added), neighbours, masses, clutter, rows, logs, log_totals, float(gain))
 
@@ -158,7 +154,6 @@ class Mixture:
             for cell in component.cells:
                 self._in_cell[cell].add(component)
         self.masses.update(zip(trial.added, trial.masses.tolist(), strict=True))
-        self._on_named_surfaces += _on_named_surfaces(trial.added) - _on_named_surfaces(trial.removed)
         present = np.empty(len(trial.logs) + 1, object)
         for index, component in enumerate((*trial.added, *trial.neighbours)):
             present[index] = component
@@ -195,11 +190,3 @@ class Mixture:
 
     def _log_totals(self, rows: Integers) -> Floats:
         return np.logaddexp(self._log_sets[rows], np.log(self._background[rows]) + self.cloud.clutter[1][rows])
-
-    def _cost(self, component: Component) -> float:
-        borders = self.design and self.design * len(component) * component.border_price
-        return component.cost(self.cloud.rules, len(self.cloud)) + borders
-
-
-def _on_named_surfaces(components: Iterable[Component]) -> int:
-    return sum(len(c) for c in components if c.model.family.irreducible and c.system.dimension == 2)

@@ -26,13 +26,13 @@ def from_partition(cloud: Cloud, labels: Integers) -> Mixture:
     return Mixture(cloud, (part for part in parts if part is not None))
 
 
-def carried_over(mixture: Mixture, kept: Sequence[Component], cloud: Cloud) -> Mixture:
+def carried_over(mixture: Mixture, kept: Sequence[Component], cloud: Cloud) -> tuple[Component, ...]:
     """Some components of a mixture, with the points that they win in another sample of the same rows."""
     components, shares = mixture.components, np.r_[list(mixture.masses.values()), mixture.clutter]
     densities = tuple(component.density() for component in components)
     labels = Posterior(densities, mixture.cloud.background, shares, np.ones(1)).labels(cloud.points)
     parts = (build_component(cloud, c.model, np.flatnonzero(labels == components.index(c))) for c in kept)
-    return Mixture(cloud, filter(None, parts))
+    return tuple(filter(None, parts))
 
 
 def best_fit(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Fit | None:

@@ -5,17 +5,15 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ..fitting.neighbours import nearest, subsample
-from ..fitting.noise import median
+from ..fitting.neighbours import END_NEIGHBOURS, lopsidedness, nearest, subsample
+from ..fitting.noise import gate, median
 from .component import Component
 
 # The cosine above which tangents are parallel.
 PARALLEL = 0.92
-# The price for each point of the smaller of two surfaces with a seam, which is nearly the bit that says which side of
-# it the point is on; and the price if the larger is named. The named faces of a designed part pay nothing.
-_SEAM, _NAMED_SEAM = 0.6, 0.2
-# The nats that say where a general surface stops, which are those of three parameters.
-_PLACE = 15.0
+# The nats that a curve pays for each end at which it runs alongside another. For two unrelated curves, to end on the
+# other, in its direction, would be a coincidence in three parameters.
+_CUSP_END = 20.0
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -43,17 +41,36 @@ def _are_parallel(first: Component, second: Component) -> bool:
     return median(np.linalg.svd(overlaps, compute_uv=False)[:, -1]) > PARALLEL
 
 
-def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component], design: float) -> float:
-    """The price of the seams of some components, with each other and with their neighbours.
-
-    Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
-    """
-    changed, neighbours = ([c for c in group if c.system.dimension > 1] for group in (changed, neighbours))
+def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
+    """Return the price of the seams that some components have with each other and with their neighbours."""
     total = 0.0
     for pair in (*combinations(changed, 2), *product(changed, neighbours)):
         small, large = sorted(pair, key=len)
-        price = _SEAM * len(small) + _PLACE
-        if large.model.family.irreducible:
-            price = _NAMED_SEAM * len(small) * (1 - design if small.model.family.irreducible else 1)
-        total += price if price and not small.cells.isdisjoint(large.cells) and join_smoothly(small, large) else 0
+        if small.system.dimension == large.system.dimension == 1:
+            total += _CUSP_END * (_ends_alongside(small, large) + _ends_alongside(large, small))
+        elif min(small.system.dimension, large.system.dimension) > 1:
+            price = small.cloud.prices.of_seam(small, large)
+            if price and not small.cells.isdisjoint(large.cells) and join_smoothly(small, large):
+                total += price
     return total
+
+
+def _ends_alongside(curve: Component, other: Component) -> int:
+    """Count the ends of a curve at which it has run into another one tangentially, as the two arcs of a cusp do.
+
+    An end beyond which the other curve only goes on, as a fillet does after a line, does not count.
+    """
+    places, inward = curve.ends
+    if not len(places) or curve.exact:
+        return 0
+    distances = other.at(curve.members[places], other.projection.distances, np.inf)
+    touching = distances < 1.5 * gate(other.system.codimension) * other.noise
+    if not touching.any():
+        return 0
+    ends, inward = curve.member_projection.feet[places[touching]], inward[touching]
+    theirs = other.member_projection.feet
+    indices, squares = nearest(ends, theirs, END_NEIGHBOURS)
+    is_parallel = np.abs(np.einsum("ev,ev->e", other.system.tangents(theirs[indices[:, 0]])[:, 0], inward)) > PARALLEL
+    is_reached = np.sqrt(squares[:, 0]) < np.sqrt(squares[:, -1]) / 2 + gate(1) * other.noise
+    runs_back = np.einsum("ev,ev->e", lopsidedness(theirs[indices] - ends[:, None]), inward) > -0.5
+    return int(np.count_nonzero(is_parallel & is_reached & runs_back))

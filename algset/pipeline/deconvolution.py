@@ -4,8 +4,8 @@ Such noise fills a tube in, and the set nearest to the points is then not the on
 before the noise is estimated by EM on a grid (Richardson 1972; Lucy 1974), and the search runs on a sample of that.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from ..mixture.cloud import Cloud
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
 from .findings import Findings, parts_of
-from .job import Job
+from .plans import Plan
+from .readings import Reading
 
 _FEWEST_ROWS, _MOST_ROWS, _SEARCHED = 30_000, 500_000, 2500
 # Noise is heavy above this share of the cloud's width.
@@ -23,43 +24,58 @@ _HEAVY = 0.09
 _CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
 # Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
 _STEPS, _RELAXATION = 160, 1.8
-# A right set leaves less than this share of the noise. The search is made at most so many times.
-_LEFT, _ATTEMPTS = 0.4, 4
+# A right set leaves less than this share of the noise.
+_LEFT = 0.4
 
 
-def deconvolved(
-    job: Job, cloud: Cloud, search: Callable[[Cloud], Mixture], rng: np.random.Generator
-) -> Findings | None:
-    """What a search finds once the noise is undone; None if that is not needed, not possible, or finds nothing."""
-    noise, span = job.rules.floor, cloud.points.shape[1]
-    heavy = job.rules.noise_is_known and noise > _HEAVY * cloud.background.frame.scales[0]
-    if not heavy or span not in (2, 3) or job.drawn.population < _FEWEST_ROWS:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DeconvolutionPlan(Plan):
+    """A search of a sample of the density before the noise. ``plain`` is the plan for the points as they are."""
+
+    plain: Plan
+
+    is_of_the_sample: ClassVar[bool] = False
+
+    def findings(self, mixture: Mixture) -> Findings:
+        """Return the sets with the given noise again, each with the rows of the sample that it wins."""
+        job, cloud = self.job, mixture.cloud
+        parts = [
+            # Named shapes are measured on the sharp points, too.
+            replace(part, density=replace(part.density, scale=job.rules.floor, tails=TAILS[-1]), moved=part.points)
+            for part in parts_of(mixture, cloud.points)
+        ]
+        findings = Findings(parts, cloud.background, mixture.clutter / len(cloud), job.sample[:0], deconvolved=True)
+        labels = findings.posterior(job).labels(job.sample * job.units)
+        parts = [replace(part, points=job.sample[labels == index]) for index, part in enumerate(parts)]
+        return replace(findings, parts=[part for part in parts if len(part.points)], strays=job.sample[labels < 0])
+
+
+def deconvolution_plan(plain: Plan, rng: np.random.Generator) -> Plan | None:
+    """Return the plan that undoes the noise first, or None if that is not needed or not possible."""
+    job, cloud, noise = plain.job, plain.cloud, plain.job.rules.floor
+    is_heavy = job.rules.noise_is_known and noise > _HEAVY * cloud.background.frame.scales[0]
+    if not is_heavy or cloud.points.shape[1] not in (2, 3) or job.drawn.population < _FEWEST_ROWS:
         return None
     rows = job.chart.inward(draw(job.source, _MOST_ROWS, job.seed).points / job.units)
-    if (points := _sharp_sample(rows, noise, rng)) is None:
+    points = _sharp_sample(rows, noise, rng)
+    if points is None:
         return None
     rules = replace(job.rules, floor=noise / (2 * _CELLS_PER_NOISE), noise_is_known=False)
-    mixture = _best_attempt(Cloud(points, rules, cloud.background), search, _LEFT * noise)
-    parts = [
-        # Named shapes are measured on the sharp points, too.
-        replace(part, density=replace(part.density, scale=noise, tails=TAILS[-1]), moved=part.points)
-        for part in parts_of(mixture, points)
-    ]
-    findings = Findings(parts, cloud.background, mixture.clutter / len(points), job.sample[:0])
-    labels = findings.posterior(job).labels(job.sample * job.units)
-    parts = [replace(part, points=job.sample[labels == index]) for index, part in enumerate(parts)]
-    parts = [part for part in parts if len(part.points)]
-    return replace(findings, parts=parts, strays=job.sample[labels < 0]) if parts else None
+    return DeconvolutionPlan(job, Cloud(points, rules, cloud.background), plain.prior, wanted=plain.wanted, plain=plain)
 
 
-def _best_attempt(cloud: Cloud, search: Callable[[Cloud], Mixture], noise: float) -> Mixture:
-    """The noise that is left is still heavy, so a search often goes astray. Its sets then leave more than that."""
-    attempts = []
-    for _ in range(_ATTEMPTS):
-        attempts.append(found := search(cloud))
-        if found.masses and all(component.noise < noise for component in found.masses):
-            break
-    return min(attempts, key=lambda attempt: Mixture(cloud, attempt.components).cost)
+def another_attempt(best: Reading, rng: np.random.Generator) -> Plan | None:
+    """Offer the same search again if it has gone astray, as it often does in the heavy noise that is left."""
+    if not isinstance(best.plan, DeconvolutionPlan):
+        return None
+    components = best.mixture.components
+    is_sharp = all(component.noise < _LEFT * best.job.rules.floor for component in components)
+    return None if components and is_sharp else replace(best.plan, competes=True)
+
+
+def without_deconvolution(best: Reading, rng: np.random.Generator) -> Plan | None:
+    """Offer a search of the points as they are, if undoing the noise has shown no set."""
+    return best.plan.plain if isinstance(best.plan, DeconvolutionPlan) and not best.findings.parts else None
 
 
 def _sharp_sample(points: Floats, noise: float, rng: np.random.Generator) -> Floats | None:

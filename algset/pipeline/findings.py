@@ -1,9 +1,10 @@
 """What the searches have found so far, apart from the clouds that they worked on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..data.sampling import Draw
 from ..fitting.families import Model
 from ..mixture.background import Background
 from ..mixture.density import Density
@@ -11,6 +12,7 @@ from ..mixture.evidence import evidence
 from ..mixture.objective import Mixture
 from ..mixture.posterior import Posterior
 from ..polynomials.arrays import Floats
+from ..scans.patterns import Pattern
 from .job import Job
 
 
@@ -46,13 +48,19 @@ def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The parts, and the background in the chart with its shares and a sample of its points."""
+    """The parts, and the background in the chart with its shares and a sample of its points.
+
+    ``pattern`` is the rounding that the rows have. After a pass over all the rows, ``strata`` has a sample of those of
+    each part and, last, of the background's.
+    """
 
     parts: list[Part]
     background: Background
     clutter: Floats
     strays: Floats
     deconvolved: bool = False
+    pattern: Pattern = field(default_factory=Pattern)
+    strata: tuple[Draw, ...] = ()
 
     @classmethod
     def of(cls, job: Job, mixture: Mixture) -> "Findings":
@@ -65,6 +73,16 @@ class Findings:
             clutter = 1e-9 * 0.1 ** min(job.inside.shape[1], 80)
             return cls([flat], background, np.full(len(background), clutter), job.sample[:0])
         return cls(parts, background, mixture.clutter / len(job.sample), job.sample[mixture.unexplained])
+
+    def off_steps(self, job: Job, rng: np.random.Generator) -> "Findings":
+        """Spread the points of a part that lies mostly on one step of the rounding, or it would seem exact."""
+        parts = []
+        for part in self.parts:
+            inside = job.chart.inward(part.points)
+            if any(steps.is_mostly_level(inside) for steps in self.pattern.steps):
+                part = replace(part, points=job.chart.outward(self.pattern.blurred(inside, rng)), moved=None)
+            parts.append(part)
+        return replace(self, parts=parts)
 
     def posterior(self, job: Job) -> Posterior:
         densities = tuple(job.chart.density(part.density) for part in self.parts)

@@ -26,6 +26,7 @@ from ..mixture.density import Density
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet, with_exact_rows
+from ..scans.prices import ScanPrices
 from . import options
 from .algebra import solved_rows
 from .all_rows import refit_to_all
@@ -34,7 +35,9 @@ from .isolated_points import point_density
 from .job import KEPT, Job
 from .measuring import measure_all
 from .naming import known_primitive
-from .units import in_best_units
+from .plans import Plan
+from .readings import Reading, preferred
+from .units import in_first_units, may_differ_in_units, other_units
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
 # A row is far if it is this many times as far from the middle as all but this share of them.
@@ -114,8 +117,7 @@ def _best(job: Job) -> tuple[Job, Fit | None]:
     elif solved := solved_rows(job, split=False):
         job, model = solved[0], solved[1].components[0].model
     else:
-        job = in_best_units(job.unpiled() if job.finite else job, _as_mixture)
-        return job, _chosen(job)
+        return _in_best_units(job.unpiled() if job.finite else job)
     return job, Fit(model, job.inside, model.system.descend(job.inside), job.rules)
 
 
@@ -138,7 +140,7 @@ def _choose(points: Floats, rules: Rules) -> Fit | None:
         return None
     if found is None or found.white:
         return found
-    return whitened(found) or choose(points, replace(rules, roughness=1.0), incumbent=found.model)
+    return whitened(found) or choose(points, replace(rules, prices=ScanPrices()), incumbent=found.model)
 
 
 def _follows_noise(found: Fit) -> bool:
@@ -148,7 +150,22 @@ def _follows_noise(found: Fit) -> bool:
     return bool(system.rank and few and found.noise > _CHANCE * system.frame.scales.min())
 
 
-def _as_mixture(job: Job) -> Mixture:
-    cloud, found = Cloud.of(job.inside, job.rules), _chosen(job)
+def _in_best_units(job: Job) -> tuple[Job, Fit | None]:
+    """Choose a set with one noise level for all columns, or with a level for each if that reading is preferred."""
+    job = in_first_units(job)
+    found = _chosen(job)
+    if not may_differ_in_units(job):
+        return job, found
+    first = _reading(job, found)
+    units = other_units(first)
+    if units is None:
+        return job, found
+    other = job.in_units(units)
+    rival = _chosen(other)
+    return (job, found) if preferred(first, _reading(other, rival)) is first else (other, rival)
+
+
+def _reading(job: Job, found: Fit | None) -> Reading:
+    cloud = Cloud.of(job.inside, job.rules)
     component = found and build_component(cloud, found.model, np.arange(len(cloud)))
-    return Mixture(cloud, [component] if component else [])
+    return Reading(Plan(job, cloud, competes=True), Mixture(cloud, [component] if component else []))

@@ -32,6 +32,8 @@ from .piles import FINITE, Pile, find_piles, in_piles, thinned
 # The points that are drawn for the engine, and those of them that each result keeps.
 DRAWN = 6500
 KEPT = 5000
+# With fewer distinct points than this, nothing can beat chance.
+FEWEST = 4
 # Rows off the sample's affine hull could hold a component if there are so many, and at most so many join the sample.
 _FEWEST_OFF_HULL, _MOST_OFF_HULL = 20, 100
 
@@ -65,6 +67,8 @@ class Job:
     # Whether the units are the columns' spreads and not the user's noise, and whether integers have proved exact.
     standardised: bool = False
     exact: bool = False
+    # The number of components, if the user gave it.
+    wanted: int | None = None
 
     @classmethod
     def of(
@@ -137,12 +141,13 @@ class Job:
         job = self._charted(
             self.source, self.seed, self.drawn, units, self.noise, self.rules, self.terms, piles, self.rare
         )
-        return replace(job, standardised=True)
+        return replace(job, standardised=bool((units != 1).any()), wanted=self.wanted)
 
     def unpiled(self) -> "Job":
         """The job with all the rows of its piles."""
         drawn = draw(self.source, DRAWN, self.seed)
-        return self._charted(self.source, self.seed, drawn, self.units, self.noise, self.rules, self.terms, (), False)
+        job = self._charted(self.source, self.seed, drawn, self.units, self.noise, self.rules, self.terms, (), False)
+        return replace(job, wanted=self.wanted)
 
     @property
     def allows_points(self) -> bool:
@@ -153,6 +158,23 @@ class Job:
         """Whether the rows are a few piles and hardly any others, or only points are wanted."""
         few = 0 < len(self.piles) <= FINITE and len(self.sample) <= 1.2 * len(self.piles) and self.allows_points
         return few or self.rules.dimension == 0 or self.rules.shapes == {"point"}
+
+    @property
+    def is_searchable(self) -> bool:
+        """Whether a curve or a surface could be found in the sample.
+
+        Columns of two values put the rows on the corners of a box, where equations vanish whatever the data.
+        """
+        binary = all(len(np.unique(column[:200])) < 3 for column in self.sample.T)
+        return len(self.inside) >= FEWEST and self.inside.shape[1] > 1 and not self.finite and not binary
+
+    def shortened(self, most: int) -> "Job":
+        """Return the job with at most so many of the rows that were drawn. ``in_units`` then charts them anew."""
+        drawn = self.drawn
+        if len(drawn.points) <= most:
+            return self
+        first = drawn._replace(points=drawn.points[:most], keys=drawn.keys[:most], rate=float(drawn.keys[most]))
+        return replace(self, drawn=first)
 
     def redrawn(self, most: int) -> "Job":
         """The job with a sample of another size, in the same chart."""

@@ -12,11 +12,9 @@ from ..mixture.seams import PARALLEL
 from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet
 from ..results.interface import Model
-from .job import Job
-from .passes import passes_note
+from ..scans.passes import Curve, passes_note
+from .job import FEWEST, Job
 
-# With fewer distinct points than this, nothing can beat chance.
-FEWEST = 4
 # Parts are designed to run into each other smoothly, so a joint of two of these says nothing.
 _DESIGNED = frozenset({"point", "line", "plane", "circle", "sphere", "cylinder", "cone", "torus"})
 # Joints are sought among so many components, on so many points of each, in patches of so many.
@@ -40,7 +38,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
         _against_chance(sets, wanted),
         _unrelated_columns(job, sets),
         _joints(sets),
-        passes_note(job, sets) or _slices(job, sets),
+        _passes(job, sets) or _slices(job, sets),
     )
     return tuple(filter(None, notes))
 
@@ -78,6 +76,15 @@ def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:
         f"The flat says only that on it {_listed(names)} {'vary' if len(names) > 1 else 'varies'} far less than the "
         "other columns, which may simply be unrelated. If their units differ, give noise for each to test that."
     )
+
+
+def _passes(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """Return the note on curves in space that may be a probe's passes over one surface, unless the user gave a hint."""
+    if len(job.units) != 3 or job.rules.dimension or job.rules.shapes:
+        return None
+    models = [(fitted.shape, Model(fitted)) for fitted in sets if fitted.dimension == 1]
+    curves = [Curve(shape, model.system, model.points, model.noise) for shape, model in models]
+    return passes_note(curves, beside_a_surface=any(fitted.dimension == 2 for fitted in sets))
 
 
 def _slices(job: Job, sets: Sequence[FittedSet]) -> str | None:

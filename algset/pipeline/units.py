@@ -1,79 +1,90 @@
-"""Columns whose spreads differ widely: read them as they are and standardised, and keep the shorter description."""
+"""Whether the columns share one noise level, as a scan's do, or each has its own, as a table's do.
 
-from collections.abc import Callable
-from dataclasses import replace
-from math import log
-from typing import NamedTuple
+The search takes noise to be alike in all directions. Columns with levels of their own are therefore divided by units in
+which that holds. At first those are the columns' spreads.
+"""
 
 import numpy as np
 
 from ..data.spreads import column_spreads, standard_units
-from ..fitting.description import WIDTH
+from ..fitting.column_levels import gain_over_levels
 from ..fitting.neighbours import nearest
-from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
 from .job import Job
+from .readings import Reading
 
-# The two readings are compared on so many rows, if there are at least so many.
-_COMPARED, _FEWEST = 700, 6
-# The nats a point by which the density along a set may be misjudged, when it is stretched.
-_MARGIN = 0.4
-# Up to so many columns, neighbours show whether one of them depends on the others.
-_FEW_COLUMNS = 3
-# Exact sets always cost less when standardised, which says nothing if each spread is this many times their noise.
-_RESOLVED = 1e4
-# Up to this ratio of spreads, sets that both readings find keep the user's units, and so their names.
-_MODERATE = 50
-
-
-class _Reading(NamedTuple):
-    """The nats for each point in the user's units, the kinds of the sets, and their greatest noise."""
-
-    cost: float
-    kinds: list[tuple[int, tuple[int, ...]]]
-    noise: float
-    found: bool
+# With fewer rows than this, the columns keep the user's units.
+_FEWEST = 6
+# Up to so many columns, the neighbours among so many rows show whether one column depends on the others.
+_FEW_COLUMNS, _COMPARED = 3, 700
+# A column depends on the others if shuffling it costs these nats a row.
+_DEPENDENT = 0.2
+# A reading resolves a column if the column's spread is this many times its noise.
+_RESOLVED = 30.0
+# Residuals rule out one noise level for all columns if a level for each saves these nats a row.
+_UNLIKE = 0.2
+# Spreads that differ by this factor are worth a second search, if the residuals show that the noise differs too.
+_MILDLY = 3.0
 
 
-def in_best_units(job: Job, find: Callable[[Job], Mixture]) -> Job:
-    """The job, or the same with standardised columns if what ``find`` then gives describes the points more briefly."""
-    if job.noise or job.rules.shapes or job.chart.thickness or len(job.sample) < _FEWEST or job.finite:
-        return job
-    if (units := standard_units(job.sample)) is None:
-        return job
-    standard = job.in_units(units)
-    few = len(units) <= _FEW_COLUMNS and standard.inside.shape[1] == job.inside.shape[1]
-    if few and _is_unrelated(standard.sample[:_COMPARED], units < np.sqrt(units.min() * units.max())):
-        return job
-    plain, scaled = _read(job, find), _read(standard, find)
+def in_first_units(job: Job) -> Job:
+    """Return the job in the units in which it is searched first.
+
+    They are the user's wherever the cloud may be a scan. More columns with widely differing spreads are a table.
+    """
+    units = _widely_differing_units(job) if len(job.units) > _FEW_COLUMNS else None
+    return job if units is None else job.in_units(units)
+
+
+def other_units(reading: Reading) -> Floats | None:
+    """Return the units of the other description of the noise, or None if the reading leaves no doubt of its own."""
+    job, components = reading.job, reading.mixture.components
+    if job.standardised:
+        if components and (not reading.may_have_names or _gain_over(reading, 1 / job.units) > _UNLIKE):
+            return None
+        return np.ones(len(job.units))
+    if not may_differ_in_units(job) or (reading.is_named and reading.resolution > _RESOLVED):
+        return None
+    units = _widely_differing_units(job)
+    if units is None and standard_units(job.sample) is None and not reading.plan.prior.prices.allows_misfit:
+        units = standard_units(job.sample, _MILDLY)
+        if units is not None and _gain_over(reading, job.units) < _UNLIKE:
+            return None
+    return units
+
+
+def may_differ_in_units(job: Job) -> bool:
+    """Return whether the columns' spreads differ enough for a noise level for each to be considered at all."""
+    return job.standardised or (_may_rescale(job) and standard_units(job.sample, _MILDLY) is not None)
+
+
+def _may_rescale(job: Job) -> bool:
+    """Return whether the units are open. The user's noise or shapes settle them, and so does noise seen to be even."""
+    return not (job.noise or job.rules.shapes or job.chart.thickness or job.finite) and len(job.sample) >= _FEWEST
+
+
+def _widely_differing_units(job: Job) -> Floats | None:
+    """Return the columns' spreads if they differ widely, unless the narrow ones are mere noise, as on a table top."""
+    units = standard_units(job.sample) if _may_rescale(job) else None
+    if units is None or len(units) > _FEW_COLUMNS:
+        return units
     spreads = column_spreads(job.sample)
-    resolved = _RESOLVED * plain.noise < spreads[spreads > 0].min()
-    # Only sets of at most one curved equation can have names.
-    nameable = any(sum(degree > 1 for degree in degrees) < 2 for _, degrees in plain.kinds)
-    if plain.kinds == scaled.kinds and ((resolved and nameable) or standard_units(job.sample, _MODERATE) is None):
-        return job
-    # Further components can make up for much of what the wrong units cost.
-    margin = _MARGIN / 4 if len(scaled.kinds) < len(plain.kinds) and scaled.found else _MARGIN
-    return standard if scaled.cost < plain.cost - margin else job
+    points = job.sample[:_COMPARED, spreads > 0] / units[spreads > 0]
+    narrow = np.flatnonzero(units[spreads > 0] < np.sqrt(units.min() * units.max())).tolist()
+    return units if any(_is_dependent(points, column) for column in narrow) else None
 
 
-def _is_unrelated(points: Floats, narrow: np.ndarray) -> bool:
-    """Whether shuffling the narrow columns leaves the points as close together, as it does for a table top."""
-    shuffled, own = np.where(narrow, np.roll(points, 1, axis=0), points), np.arange(len(points))
+def _is_dependent(points: Floats, column: int) -> bool:
+    """Return whether shuffling one column moves the points apart, which raises the estimate of their entropy."""
+    shuffled, own = points.copy(), np.arange(len(points))
+    shuffled[:, column] = np.roll(points[:, column], 1)
     before, after = (np.log(nearest(each, each, 3, own).squares + 1e-300).mean() for each in (points, shuffled))
-    return bool(points.shape[1] * (after - before) / 2 < _MARGIN / 2)
+    return bool(points.shape[1] * (after - before) / 2 > _DEPENDENT)
 
 
-def _read(job: Job, find: Callable[[Job], Mixture]) -> _Reading:
-    sample, chart = job.sample[:_COMPARED], job.chart
-    count, span = len(sample), chart.axes.shape[1]
-    drawn = job.drawn._replace(points=sample * job.units, keys=job.drawn.keys[:count], rate=1.0)
-    mixture = find(replace(job, drawn=drawn, sample=sample, inside=job.inside[:count]))
-    # The mixture's cost is that of a Poisson process in the chart, which leaves out what is thinner than its floor.
-    jacobian = len(job.units) * log(chart.size) + np.log(job.units).sum()
-    left_out = (len(job.units) - span) * log(WIDTH * (chart.thickness or chart.floor))
-    cost = mixture.cost / count + log(count) + left_out + jacobian
-    systems = [component.system for component in mixture.components] or [job.hull().system]
-    noise = max((component.noise for component in mixture.components), default=chart.floor)
-    kinds = sorted(chart.system(system).kind for system in systems)
-    return _Reading(float(cost), kinds, noise * chart.size, bool(mixture.components))
+def _gain_over(reading: Reading, levels: Floats) -> float:
+    """Return the nats a row that a free noise level for each column saves, against levels in these proportions."""
+    chart, largest = reading.job.chart, sorted(reading.mixture.components, key=len, reverse=True)[:6]
+    noisy = [component for component in largest if not component.exact]
+    gains = [len(c) * gain_over_levels(chart.system(c.system), chart.outward(c.member_points), levels) for c in noisy]
+    return sum(gains) / max(sum(map(len, largest)), 1)

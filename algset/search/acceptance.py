@@ -10,8 +10,7 @@ from ..mixture.component import Component, build_component, refitted
 from ..mixture.objective import Mixture, Trial
 from ..mixture.partition import best_component
 from .irreducibility import are_pieces, pieces_of
-from .irredundancy import redundant
-from .sampling import finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
+from .irredundancy import are_one_set, redundant
 from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST, SETTLED
 
@@ -26,12 +25,12 @@ def accept(state: State, move: Move) -> bool:
     pieces always replace it.
     """
     mixture = state.mixture
-    if not all(component in mixture.masses for component in move.removed):
+    if not all(component in mixture.masses for component in move.removed) or not state.prior.permits(state, move):
         return False
     move = _displacing(mixture, move)
     for _ in range(_REPAIRS):
         trial, converged = refitted_near(mixture, move)
-        better = trial.gain > MARGIN or _divides(state, trial)
+        better = trial.gain > MARGIN or _is_demanded(state, trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
             return False
@@ -69,12 +68,20 @@ def refitted_near(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
     return trial, 0 < trial.gain - before < SETTLED * sum(map(len, trial.added))
 
 
-def _divides(state: State, trial: Trial) -> bool:
-    """Whether it replaces a component by its pieces. That raises the cost, so no region may do it without end."""
+def _is_demanded(state: State, trial: Trial) -> bool:
+    """Return whether a constraint demands the change, though it raises the cost.
+
+    That is so if it replaces a reducible component by its pieces, or two pieces of one set by that set. No region may
+    be changed so more than a few times, or the loop might never end.
+    """
     whole = next((c for c in trial.removed if len(trial.added) > 1 and are_pieces(c, trial.added)), None)
+    if whole is None and len(trial.removed) > len(trial.added):
+        whole = next((c for c in trial.added if are_one_set(trial.removed, c)), None)
     if whole is None:
         return False
-    return any(state.is_new_region(f"divided {n}", state.cloud.mask(whole.members), DISPLACED) for n in range(_REPAIRS))
+    return any(
+        state.is_new_region(f"demanded {n}", state.cloud.mask(whole.members), DISPLACED) for n in range(_REPAIRS)
+    )
 
 
 def _displacing(mixture: Mixture, move: Move) -> Move:
@@ -93,25 +100,14 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
     return Move(removed, added)
 
 
-def _without_sampling(state: State, added: Sequence[Component]) -> list[Component]:
-    """Those that are no pattern of the sampling. Large ones that pass show how fine a true surface can be."""
-    mixture, kept = state.mixture, list[Component]()
-    for new in sorted(added, key=len, reverse=True):
-        finest = finest_noise([*mixture.masses, *kept]) if new.system.dimension == 2 else np.inf
-        if scatter := sheet_scatter(new, finest):
-            state.sheets.append((new, scatter))
-        elif not is_slice(mixture, new, finest) and not is_row(mixture, new.members, new.system.dimension):
-            kept += [] if is_blurred_sheet(new) else [new]
-    return kept
-
-
 def _repaired(state: State, trial: Trial) -> Move | None:
     """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
-    # The product of a few exact planes would pass for the cone of a beam.
+    # The prior is to judge the factors of an exact product, and not the product.
     if divided := _in_pieces(state, trial, [component for component in trial.added if component.exact]):
         return divided
-    kept = _without_sampling(state, trial.added)
+    kept = state.prior.permitted(state, trial.added)
     if len(kept) < len(trial.added):
+        state.ruled_out += [component for component in trial.added if component not in kept]
         return Move(trial.removed, kept)
     if pair := redundant(trial.added, trial.neighbours):
         _log.debug("redundant: %s in %s", *pair)

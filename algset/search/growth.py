@@ -7,9 +7,10 @@ import numpy as np
 
 from ..fitting.description import WIDTH
 from ..fitting.families import General, Model
-from ..fitting.fit import along_neighbours
+from ..fitting.measurements import along_neighbours
 from ..fitting.neighbours import log_density_along, quasi_random, subsample
 from ..fitting.noise import gate, median, noise_level
+from ..fitting.prices import NO_SURCHARGE
 from ..fitting.refinement import refine
 from ..fitting.rules import Rules
 from ..fitting.selection import choose
@@ -39,7 +40,7 @@ def grow(
     """
     seed = np.sort(seed)
     if start is None:
-        if (fit := choose(cloud.points[subsample(seed, 240)], replace(rules, roughness=0), hasty=True)) is None:
+        if (fit := choose(cloud.points[subsample(seed, 240)], replace(rules, prices=NO_SURCHARGE), hasty=True)) is None:
             return None
         start = fit.model
     region, best, most, reached = _measure(cloud, start, seed, None), None, -np.inf, 0
@@ -74,7 +75,7 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
     found = build_component(cloud, traced.model, traced.members) if traced.model.is_allowed(rules) else None
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         # The algebraic fit of a trace can leave a misfit that one step on the true distances removes.
-        if traced.plain and not found.white and not rules.roughness:
+        if traced.plain and not found.white and not rules.prices.allows_misfit:
             return refitted(found, cloud.mask(found.members)[found.rows].astype(float)) or found
         return found
     fit = best_fit(cloud, traced.members, rules, traced.model if rules.shapes else None)
@@ -129,7 +130,7 @@ def _refitted(cloud: Cloud, region: Region, members: Integers, rules: Rules, rec
         model = model.family.refitted(model, points, weights, rules, start.feet)
     else:
         model = refine(model, points, weights, 1, start)[0]
-    if rechoose and (fit := choose(points, replace(rules, roughness=rules.roughness / 2), True, model)):
+    if rechoose and (fit := choose(points, replace(rules, prices=rules.prices.halved()), True, model)):
         model, noise = fit.model, max(noise, fit.noise)
     return _measure(cloud, model, members, noise)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import product
+from math import log
 
 import numpy as np
 
-from ..fitting.noise import EFFECT_SIZE, gate, median
+from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
 from ..mixture.component import THIN, Component
 from ..mixture.density import REACH
 from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART
@@ -16,6 +17,24 @@ def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[
     pairs = [*product(added, [*added, *others]), *product(others, added)]
     found = ((part, whole) for part, whole in pairs if part is not whole and lies_in(part, whole))
     return min(found, key=lambda pair: len(pair[0]), default=None)
+
+
+def are_one_set(components: Sequence[Component], whole: Component) -> bool:
+    """Return whether two of some components differ from ``whole`` in their noise level alone, and so are that one set.
+
+    The noise of a scan grows with range, so the near and the far side of a hidden wall would gain as two components.
+    They are one if, each with its own noise, they lose less by sharing their parameters than those cost.
+    """
+    members = whole.cloud.mask(whole.members)
+    parts = [c for c in components if c.model.kind == whole.model.kind and members[c.members].mean() > MOST]
+    if len(parts) != 2 or not all(part.white and part.thickness < THIN for part in parts):
+        return False
+    loss, codimension = 0.0, whole.system.codimension
+    for part in parts:
+        own, shared = part.member_projection.distances, whole.system.descend(part.member_points).distances
+        levels = [max(noise_level(distances, codimension), whole.rules.floor) for distances in (own, shared)]
+        loss += len(part) * codimension * log(levels[1] / levels[0])
+    return loss < min(part.fixed_cost for part in parts)
 
 
 def lies_in(part: Component, whole: Component) -> bool:

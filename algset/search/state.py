@@ -14,7 +14,8 @@ from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Mask
 from .patches import Patch
-from .thresholds import COARSE, FILLED, SWEPT
+from .prior import Prior
+from .thresholds import COARSE, FILLED
 
 
 class Move(NamedTuple):
@@ -45,19 +46,37 @@ class State:
     """The ``pool`` holds candidates that wait until finer ones have had their turn."""
 
     mixture: Mixture
+    prior: Prior
     rng: np.random.Generator
     budget: Budget
     wanted: int | None = None
     pool: list[Component] = field(default_factory=list)
     # The last patches that were found, with the rows that they were sought among.
     patches: tuple[Mask | None, list[Patch]] = (None, [])
-    # Each surface that was refused as the sweep of a sensor's rays, with the scatter of its points.
-    sheets: list[tuple[Component, float]] = field(default_factory=list)
+    # The components that would have lowered the cost, but that the prior did not permit.
+    ruled_out: list[Component] = field(default_factory=list)
+    # Whether no proposer has a move left.
+    exhausted: bool = False
+    # The last set of the next degree that was found for a lone component.
+    higher: Component | None = None
     # The components on which another step of EM would gain next to nothing.
     converged: set[Component] = field(default_factory=set)
     _earlier: dict[Component, Component] = field(default_factory=dict)
     _tried: set[Hashable] = field(default_factory=set)
     _searched: dict[str, list[Mask]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        cloud: Cloud,
+        prior: Prior,
+        rng: np.random.Generator,
+        budget: Budget,
+        wanted: int | None = None,
+        start: Sequence[Component] = (),
+    ) -> "State":
+        """Return the state in which a search of a cloud under a prior begins, with some components or with none."""
+        return cls(Mixture(cloud.priced(prior.prices), start), prior, rng, budget, wanted)
 
     @property
     def cloud(self) -> Cloud:
@@ -66,12 +85,6 @@ class State:
     @property
     def rules(self) -> Rules:
         return self.mixture.cloud.rules
-
-    @property
-    def sweep_scatter(self) -> float:
-        """The noise of the ranges, once many points have turned out to lie on the sweeps of rays; otherwise zero."""
-        swept = np.unique(np.concatenate([np.arange(0), *(sheet.members for sheet, _ in self.sheets)]))
-        return min(scatter for _, scatter in self.sheets) if len(swept) > SWEPT * len(self.cloud) else 0.0
 
     def origins(self, *components: Component) -> frozenset[Component]:
         """The earliest components that these are much the same as."""
@@ -118,7 +131,7 @@ class State:
             component.thickness < THIN
             and component.noise < COARSE
             and component.filling > FILLED
-            and (component.white or (component.close and self.rules.roughness > 0))
+            and (component.white or (component.close and self.prior.prices.allows_misfit))
         )
 
 

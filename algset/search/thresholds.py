@@ -36,19 +36,11 @@ SINGULAR = 0.4
 # Points fill a set if their local dimension is this share of its own. That estimate falls short by up to a fifth in
 # six dimensions, and a surface in a solid has two thirds.
 FILLED = 0.78
-# A surface is swept by a sensor's rays if its points are this many times closer to it than to their curves. The ground
-# under a lidar reaches about ten. A cloud is a sweep if this share of its points is on such surfaces.
-SHEET, SWEPT = 30.0, 0.1
 
 # Which candidates are offered at once.
 
 # Noise above this share of the cloud's size may be a finer structure, so the candidate waits in the pool.
 COARSE = 0.04
-# A cloud is rough if this share of its explained points is on sets that fit closely but not to the noise. One wrong set
-# among several right ones stays below it.
-ROUGH_SHARE = 0.42
-# A face whose noise is this many times that of the others has taken in a part of its neighbours.
-STRAINED = 1.25
 
 # Growth.
 

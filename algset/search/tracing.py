@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fitting.description import WIDTH, roughness_price
+from ..fitting.description import WIDTH
 from ..fitting.families import Flats, General, Model, families
 from ..fitting.neighbours import density_neighbours, log_density_along, nearest, spread
 from ..fitting.rules import Rules
@@ -42,11 +42,11 @@ class Trace(NamedTuple):
 
 
 class _Linear(NamedTuple):
-    """A family whose equations are the rows of a (terms, monomials) ``basis``, with its price on rough data."""
+    """A family whose equations are the rows of a (terms, monomials) ``basis``, with a ``model`` to price it by."""
 
     family: General
     basis: Floats
-    price: float
+    model: Model
 
 
 class _Stage(NamedTuple):
@@ -138,8 +138,8 @@ def _stages(flood: Flood, linears: tuple[_Linear, ...], reach: int, rules: Rules
 
 
 def _price(linear: _Linear, rules: Rules) -> float:
-    """A region that is still growing pays half the price of roughness, since its misfit is not yet all there."""
-    return rules.roughness / 2 * linear.price + RICHNESS * log(len(linear.basis))
+    """A region that is still growing pays half the prior's surcharge, since its misfit is not yet all there."""
+    return rules.prices.of_freedom(linear.model) / 2 + RICHNESS * log(len(linear.basis))
 
 
 def _measured(stage: _Stage, log_clutter: Floats, thrift: float) -> Trace | None:
@@ -165,7 +165,7 @@ def _measured(stage: _Stage, log_clutter: Floats, thrift: float) -> Trace | None
 @cache
 def _linear_families(columns: int, degree: int, simple: bool) -> tuple[_Linear, ...]:
     """Hyperplanes, and the families that are spanned by some terms, with the fewest terms first."""
-    rules, frame = Rules(degree, 0.0, roughness=1.0), Frame(np.zeros(columns), np.eye(columns), np.ones(columns))
+    rules, frame = Rules(degree, 0.0), Frame(np.zeros(columns), np.eye(columns), np.ones(columns))
     linears = []
     for family in (General(1), *families(rules)):
         count = monomial_count(columns, family.degree)
@@ -173,5 +173,5 @@ def _linear_families(columns: int, degree: int, simple: bool) -> tuple[_Linear, 
             terms, model = family.terms(frame), family.model(System(frame, np.empty((count, 1)), (family.degree,), 1))
             if not simple or family.degree < 3 or terms is not None:
                 basis = np.eye(count) if terms is None else np.ascontiguousarray(terms.T)
-                linears.append(_Linear(family, basis, roughness_price(model, rules)))
+                linears.append(_Linear(family, basis, model))
     return tuple(sorted(linears, key=lambda linear: len(linear.basis)))

@@ -14,7 +14,9 @@ from algset.mixture.evidence import evidence
 from algset.mixture.objective import Mixture
 from algset.mixture.partition import best_component, from_partition
 from algset.mixture.posterior import Posterior
+from algset.mixture.prices import GENERAL_PRICES
 from algset.polynomials.system import System
+from algset.scans.prices import ScanPrices
 
 RULES = Rules(degree=2, floor=1e-9)
 
@@ -85,11 +87,11 @@ def test_a_set_has_evidence_in_clutter_and_a_slice_of_the_clutter_has_none(rng):
     assert true > 0 > false
 
 
-@pytest.mark.parametrize(("roughness", "degree"), [(0, 2), (1, 1)])
-def test_a_slight_sag_is_curvature_in_white_noise_and_not_on_rough_data(rng, roughness, degree):
+@pytest.mark.parametrize(("prices", "degree"), [(GENERAL_PRICES, 2), (ScanPrices(), 1)])
+def test_a_slight_sag_is_curvature_in_white_noise_and_not_on_rough_data(rng, prices, degree):
     places = rng.uniform(-1, 1, (1500, 2))
     wall = np.c_[places, 0.002 * (places**2).sum(axis=1)]
-    cloud, _ = labelled(rng, [wall], 0.001, rules=replace(RULES, roughness=roughness))
+    cloud = labelled(rng, [wall], 0.001)[0].priced(prices)
     flat = best_component(cloud, np.arange(1500), replace(RULES, degree=1))
     sphere = best_component(cloud, np.arange(1500), replace(RULES, shapes=frozenset({"sphere"})))
     costs = {component.system.degree: Mixture(cloud, [component]).cost for component in (flat, sphere)}

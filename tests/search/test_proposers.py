@@ -11,10 +11,11 @@ from algset.mixture.component import build_component
 from algset.mixture.objective import Mixture
 from algset.mixture.partition import best_component, from_partition
 from algset.mixture.seams import join_smoothly
-from algset.search import propose
+from algset.scans.priors import PART
+from algset.search import GENERAL, propose
 from algset.search.acceptance import accept
 from algset.search.irreducibility import are_pieces
-from algset.search.loop import descend
+from algset.search.loop import run
 from algset.search.state import Budget, Move, State
 
 
@@ -30,8 +31,8 @@ def cloud_of(rng, parts, noise=0.01, outliers=0, degree=2):
 
 
 def after(rng, start, *proposers):
-    state = State(start, rng, Budget())
-    descend(state, proposers)
+    state = State(start, GENERAL, rng, Budget())
+    run(state, proposers)
     return state.mixture
 
 
@@ -73,10 +74,10 @@ def test_wide_balls_find_a_sparse_line_in_dense_clutter(rng):
 
 
 def test_a_thick_set_waits_in_the_pool(rng):
-    state = State(Mixture(cloud_of(rng, [directions(rng, 400)], 0.07)), rng, Budget())
-    descend(state, [propose.islands])
+    state = State(Mixture(cloud_of(rng, [directions(rng, 400)], 0.07)), GENERAL, rng, Budget())
+    run(state, [propose.islands])
     assert kinds(state.mixture) == []
-    descend(state, [propose.pooled])
+    run(state, [propose.pooled])
     assert kinds(state.mixture) == [CONIC]
 
 
@@ -116,7 +117,7 @@ def test_the_branches_of_a_hyperbola_merge(rng):
 
 def test_two_circles_do_not_merge_into_their_product(rng):
     cloud = cloud_of(rng, [directions(rng, 200), np.add(directions(rng, 200), (1, 0))], degree=4)
-    state = State(Mixture(cloud), rng, Budget())
+    state = State(Mixture(cloud), GENERAL, rng, Budget())
     (product,) = one_set(cloud).components
     assert product.system.kind == (1, (4,))
     assert accept(state, Move((), [product]))
@@ -126,7 +127,7 @@ def test_two_circles_do_not_merge_into_their_product(rng):
 def test_a_row_of_a_surface_is_no_component(rng):
     grid = np.stack(np.meshgrid(np.linspace(-1, 1, 25), np.linspace(-1, 1, 25), [0.0]), axis=-1).reshape(-1, 3)
     cloud = cloud_of(rng, [grid], 1e-4)
-    state = State(one_set(cloud), rng, Budget())
+    state = State(one_set(cloud), GENERAL, rng, Budget())
     row = best_component(cloud, np.flatnonzero(np.abs(cloud.points[:, 0]) < 0.01), cloud.rules)
     assert state.mixture.trial((), [row]).gain > 0
     assert not accept(state, Move((), [row]))
@@ -169,7 +170,7 @@ def test_a_fresh_search_parts_two_lines_that_cross_at_a_small_angle(rng):
 
 def test_a_region_is_not_divided_at_a_loss_without_end(rng, monkeypatch):
     cloud = cloud_of(rng, [directions(rng, 200), np.add(directions(rng, 200), (3, 0))])
-    state = State(from_partition(cloud, (cloud.points[:, 0] > 1.5).astype(int)), rng, Budget())
+    state = State(from_partition(cloud, (cloud.points[:, 0] > 1.5).astype(int)), GENERAL, rng, Budget())
     monkeypatch.setattr("algset.search.acceptance.are_pieces", lambda whole, pieces: True)
     monkeypatch.setattr("algset.search.acceptance.MARGIN", 1e6)
     taken = [accept(state, Move(state.mixture.components, state.mixture.components)) for _ in range(12)]
@@ -198,7 +199,7 @@ def test_quadrics_that_touch_are_not_their_product(rng):
 def test_a_twisted_cubic_and_its_secant_are_not_the_curve_of_their_two_quadrics(rng):
     along = rng.uniform(-1.2, 1.2, 400)
     cloud = cloud_of(rng, [along[:280, None] ** [1, 2, 3], np.c_[along[280:], np.ones(120), along[280:]]], 0.005)
-    state, (whole,) = State(Mixture(cloud), rng, Budget()), one_set(cloud).components
+    state, (whole,) = State(Mixture(cloud), GENERAL, rng, Budget()), one_set(cloud).components
     assert whole.system.kind == (1, (2, 2))
     assert accept(state, Move((), [whole]))
     assert kinds(state.mixture) == [(1, (1, 1)), (1, (2, 2, 2))]
@@ -208,7 +209,7 @@ def test_a_row_of_a_mesh_is_no_curve_though_its_face_is_unknown(rng):
     grid = np.stack(np.meshgrid(np.linspace(-1, 1, 30), np.linspace(-1, 1, 30)), axis=-1).reshape(-1, 2)
     waves = np.c_[np.sin(9 * grid[:600, 1]) / 20 + 1.5, grid[:600]]
     cloud = cloud_of(rng, [np.c_[grid, np.full(900, -1.5)], waves], 1e-5)
-    state = State(from_partition(cloud, np.where(cloud.points[:, 0] < 1.2, 0, -1)), rng, Budget())
+    state = State(from_partition(cloud, np.where(cloud.points[:, 0] < 1.2, 0, -1)), PART, rng, Budget())
     row = best_component(cloud, np.flatnonzero(np.abs(cloud.points[:, 2] - grid[300, 1]) < 1e-3), cloud.rules)
     assert (row.system.kind, state.mixture.trial((), [row]).gain > 0) == ((1, (1, 1)), True)
     accept(state, Move((), [row]))

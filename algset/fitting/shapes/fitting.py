@@ -10,7 +10,6 @@ from itertools import compress
 from math import log, sqrt
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from ...polynomials.arrays import Floats
 from ...polynomials.system import Frame, Projection, System
@@ -214,6 +213,7 @@ def _polished(primitive: Primitive, start: Floats, hull: Hull) -> Floats:
 
 def _least_squares(model: Model, start: Floats, points: Floats, tolerance: float, steps: int) -> Floats:
     """By a trust region, which copes with far starts and with redundant parameters."""
+    from scipy.optimize import least_squares
 
     @lru_cache(maxsize=1)
     def at(parameters: bytes) -> tuple[Floats, Floats]:

@@ -4,26 +4,25 @@ from ..state import Proposer
 from .births import everything, grown_patches, islands, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import chains, merges
-from .profiles import profiles, profiles_inside
 from .pursuit import further_equations
 from .refits import changes_of_family, higher_degrees, refits, regrowths
 from .regrouping import regroupings
-from .splits import layers, searches_inside
+from .splits import is_sparse, layers, searches_inside
+
+__all__ = ["PROPOSERS", "is_sparse"]
 
 PROPOSERS: tuple[Proposer, ...] = (
     everything,
+    higher_degrees,
     traced_patches,
-    profiles,
     islands,
     grown_patches,
     pooled,
     changes_of_family,
     refits,
-    profiles_inside,
     regrowths,
     deaths,
     merges,
-    higher_degrees,
     further_equations,
     layers,
     regroupings,

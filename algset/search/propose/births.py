@@ -16,7 +16,6 @@ from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
-from ..sampling import is_part, is_row, is_sparse
 from ..state import Move, State
 from ..thresholds import (
     CLUTTERED,
@@ -100,7 +99,7 @@ def pooled(state: State) -> Iterator[Move]:
 
     Far coarser ones than have just been taken wait again, so that more like those can be sought.
     """
-    mixture, waiting, finest = state.mixture, sorted(state.pool, key=partial(_cost_per_point, state)), np.inf
+    mixture, waiting, finest = state.mixture, sorted(state.pool, key=_cost_per_point), np.inf
     state.pool = []
     for candidate in waiting:
         owners = mixture.owners(subsample(candidate.members, 100))
@@ -114,8 +113,8 @@ def pooled(state: State) -> Iterator[Move]:
         finest = finest if mixture.components == before else min(finest, candidate.noise)
 
 
-def _cost_per_point(state: State, candidate: Component) -> float:
-    described = candidate.cost(state.rules, len(state.cloud)) / len(candidate)
+def _cost_per_point(candidate: Component) -> float:
+    described = candidate.cost / len(candidate)
     return described - candidate.log_density[candidate.own].mean() - np.log(len(candidate))
 
 
@@ -157,7 +156,9 @@ def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
     def grown(seed: Integers, free: Mask, rules: Rules) -> Component | None:
         return grow(state.cloud, seed, free, rules, log_clutter=state.mixture.log_background)
 
-    patches = [p for p in patches if not _is_traceable(state, p) and not is_row(state.mixture, p.rows, p.dimension)]
+    patches = [
+        p for p in patches if not _is_traceable(state, p) and state.prior.permits_seed(state, p.rows, p.dimension)
+    ]
     return _offered(state, [(patch.rows, partial(grown, patch.rows)) for patch in patches])
 
 
@@ -183,7 +184,7 @@ def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], C
 def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
     """A loose fit would hide better ones, so it waits in the pool."""
     if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
-        if state.is_settled(candidate) and not (is_sparse(candidate) and is_part(state.mixture)):
+        if state.is_settled(candidate) and not state.prior.postpones(candidate):
             yield Move((), [candidate])
         else:
             state.pool.append(candidate)

@@ -8,7 +8,6 @@ from ...fitting.noise import gate
 from ...mixture.component import Component
 from ...mixture.seams import PARALLEL
 from ...polynomials.arrays import Integers
-from ..sampling import is_part
 from ..state import State
 
 _MOST_SETS = 12
@@ -17,7 +16,7 @@ _MOST_SETS = 12
 def doubtful_clusters(state: State) -> Iterator[list[Component]]:
     """Those that are new to the search."""
     for first in state.untried("cluster"):
-        if first.system.codimension > 1 or state.rules.frame or state.rules.roughness:
+        if first.system.codimension > 1 or state.rules.frame:
             continue
         cluster = [first] if _is_doubtful(state, first) else []
         for component in cluster:
@@ -29,7 +28,7 @@ def doubtful_clusters(state: State) -> Iterator[list[Component]]:
 
 def _is_doubtful(state: State, component: Component) -> bool:
     """Whether it may have strayed from one set to another, or ends where another takes over."""
-    if component.exact or (component.model.family.irreducible and component.close and is_part(state.mixture)):
+    if state.prior.trusts(component):
         return False
     beyond = np.flatnonzero(~component.reached)
     return (

@@ -9,7 +9,6 @@ from dataclasses import replace
 from math import log
 
 import numpy as np
-from scipy.cluster.vq import kmeans, vq
 from scipy.linalg import eigh
 from scipy.special import logsumexp
 
@@ -76,6 +75,8 @@ def _unit(rows: Floats) -> Floats:
 
 def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, float]:
     """Spectral clusters (Ng, Jordan and Weiss 2001), and the eigengap over their normalised cut."""
+    from scipy.cluster.vq import kmeans, vq
+
     size, roots = len(affinities), affinities.sum(axis=1) ** -0.5
     values, vectors = eigh(affinities * roots * roots[:, None], subset_by_index=[size - count - 1, size - 1])
     embedded = _unit(vectors[:, 1:])

@@ -8,15 +8,15 @@ import numpy as np
 from ...fitting.fit import Fit
 from ...fitting.neighbours import subsample
 from ...fitting.noise import gate
+from ...fitting.prices import NO_SURCHARGE
 from ...fitting.rules import Rules
 from ...fitting.selection import choose
-from ...fitting.shapes.kinds import FACES
 from ...mixture.component import THIN, Component, build_component
 from ...mixture.partition import best_fit
 from ...mixture.seams import join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
-from ..thresholds import COARSE, MERGER_SLACK, NEAR, PARTNERS, POINTS_EACH
+from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
 
 _PROBES = 5
 
@@ -85,11 +85,9 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     degrees = {own, own if first.exact and second.exact else min(highest, rules.degree)}
     if not near and all(_is_sure(state, part) for part in parts):
         degrees = {max(degrees)} if smooth else set()
-    faces = [part for part in parts if _is_face(part)]
-    sure = len(faces) == 2 or any(face.white and 4 * len(face) > POINTS_EACH for face in faces)
-    if degrees and sure and dimension == 2 and state.mixture.design == 1:
-        # The faces of a designed part run into each other smoothly, and only another named face could take one.
-        degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or FACES)
+    kinds = state.prior.kinds_of_merger(parts)
+    if degrees and kinds:
+        degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or kinds)
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))
@@ -97,13 +95,10 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
             yield from _with_members(state, fit, parts)
 
 
-def _is_face(part: Component) -> bool:
-    return part.model.family.irreducible and part.system.codimension == 1 and part.noise < COARSE / 10
-
-
 def _is_sure(state: State, part: Component) -> bool:
-    """On rough data a named set is sure without being white."""
-    return part.is_sure or (state.rules.roughness > 0 and part.model.family.irreducible and part.thickness < THIN / 10)
+    """Return whether a named set is well determined. Under a prior that allows misfit, it need not be white."""
+    is_thin_shape = part.model.family.irreducible and part.thickness < THIN / 10
+    return is_thin_shape and (part.white or state.prior.prices.allows_misfit)
 
 
 def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
@@ -111,9 +106,9 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
     size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
     cores = [part.members[part.reached[part.own]] for part in parts]
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
-    bent = not all(part.is_sure for part in parts)
-    limit, sampled = (1.3 + 1.2 * bent + 3 * rules.roughness) * worst, len(points) / sum(map(len, parts))
-    fit = choose(points, replace(rules, roughness=0, sampled=sampled, most_noise=2 * limit), hasty=True)
+    bent, misfit = not all(part.is_sure for part in parts), rules.prices.allows_misfit
+    limit, sampled = (1.3 + 1.2 * bent + 3 * misfit) * worst, len(points) / sum(map(len, parts))
+    fit = choose(points, replace(rules, prices=NO_SURCHARGE, sampled=sampled, most_noise=2 * limit), hasty=True)
     if fit is None or fit.noise > limit:
         return None
     for _ in range(2):
@@ -124,4 +119,4 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
         before, fit = fit, best_fit(state.cloud, np.unique(np.concatenate(kept)), rules, fit.model)
         if fit is None or fit.noise < 1.1 * worst or fit.noise > 0.9 * before.noise:
             break
-    return fit if fit and fit.noise < (1.3 + 2 * rules.roughness) * worst else None
+    return fit if fit and fit.noise < (1.3 + 2 * misfit) * worst else None

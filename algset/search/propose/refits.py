@@ -16,7 +16,7 @@ from ...polynomials.arrays import Integers
 from ..admission import without_pivots
 from ..growth import component_of, grow
 from ..state import Move, State
-from ..thresholds import DISPLACED, GROWN, NEAR, NEW_REGION, REFITS, STRAINED
+from ..thresholds import DISPLACED, GROWN, NEAR, NEW_REGION, REFITS
 from ..tracing import can_trace, trace
 
 
@@ -50,20 +50,28 @@ def changes_of_family(state: State) -> Iterator[Move]:
 
 
 def higher_degrees(state: State) -> Iterator[Move]:
-    """A lone set that misfits, with any small ones that patch it, as a set of the next degree that leaves noise."""
+    """Propose a set of the next degree in the place of a lone set that misfits, and of any small ones that patch it."""
+    higher = next_degree(state)
+    if higher:
+        state.higher = None
+        yield Move(state.mixture.components, [higher])
+
+
+def next_degree(state: State) -> Component | None:
+    """Return the set of the next degree that leaves white noise on the members of a lone general set, if any does."""
     if not state.mixture.masses:
-        return
+        return None
     cloud, (main, *others) = state.cloud, sorted(state.mixture.components, key=len, reverse=True)
     if main.model.family.irreducible or main.exact or (main.white and not others):
-        return
+        return None
     if sum(map(len, others)) > DISPLACED * len(main) or any(np.median(main.gates(c.members)) > REACH for c in others):
-        return
+        return None
     members = np.unique(np.concatenate([component.members for component in state.mixture.components]))
     if state.is_new_region("higher", cloud.mask(members), NEW_REGION):
         points = cloud.points[subsample(members, 1500)]
-        higher = whitened(Fit(main.model, points, main.system.descend(points), state.rules))
-        if higher and (new := build_component(cloud, higher.model, members)):
-            yield Move([main, *others], [new])
+        fit = whitened(Fit(main.model, points, main.system.descend(points), state.rules))
+        state.higher = build_component(cloud, fit.model, members) if fit else None
+    return state.higher
 
 
 def regrowths(state: State) -> Iterator[Move]:
@@ -87,10 +95,7 @@ def _retraced(state: State, old: Component) -> Component | None:
     rules = replace(state.rules, degree=old.system.degree) if old.is_sure else state.rules
     even = cloud.even_clutter(len(cloud) / 2)
     traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core])
-    new = component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
-    # Among designed faces, a trace that has lost the noise of its own has run on into the next.
-    strained = new and old.model.family.irreducible and state.mixture.design == 1 and new.noise > STRAINED * old.noise
-    return None if strained else new
+    return component_of(cloud, traced, everything, state.rules) if traced and _adds(old, traced.members) else None
 
 
 def _adds(old: Component, rows: Integers) -> bool:

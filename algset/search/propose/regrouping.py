@@ -10,7 +10,6 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import LinearConstraint, milp
 
 from ...fitting.fit import Fit
 from ...fitting.neighbours import spread
@@ -145,6 +144,8 @@ class _Segments:
 
 
 def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
+    from scipy.optimize import LinearConstraint, milp
+
     table = np.zeros((len(sizes), len(groups)))
     for column, group in zip(table.T, groups, strict=True):
         column[list(group.segments)] = 1

@@ -11,10 +11,9 @@ from ...mixture.component import Component, build_component
 from ...mixture.objective import Mixture
 from ...mixture.partition import best_component
 from ...polynomials.arrays import Integers
-from ..loop import descend
-from ..sampling import are_scan_lines, is_sparse
+from ..loop import run
 from ..state import Move, State
-from ..thresholds import FILLED, MIRRORED, TWO_LAYERS
+from ..thresholds import FILLED, MIRRORED, TWO_LAYERS, UNSURE
 from .births import grown_patches, pooled, traced_patches
 from .merges import merges
 from .refits import changes_of_family, refits, regrowths
@@ -39,13 +38,17 @@ def searches_inside(state: State) -> Iterator[Move]:
         sparse = not old.exact and is_sparse(old)
         # Few irreducible sets need more equations of a high degree than their codimension, and most unions do.
         surplus = len(system.degrees) > system.rank and system.degrees[0] > 2 and not old.exact
-        if (rules.roughness and system.degree > 2) or surplus:
+        if (rules.prices.allows_misfit and system.degree > 2) or surplus:
             yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
         elif sparse or not state.is_settled(old) or _lies_between_two(old):
             highest = system.dimension - (old.filling <= FILLED)
-            parts = _found_among(state, old.members, replace(rules, highest_dimension=highest))
-            if not are_scan_lines(state.mixture, old, parts):
-                yield Move([old], parts)
+            yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=highest)))
+
+
+def is_sparse(component: Component) -> bool:
+    """Return whether a general set has so few points that it could pass through several small sets."""
+    few = len(component) * component.system.codimension < UNSURE * component.model.parameters
+    return few and not component.model.family.irreducible
 
 
 def _lies_between_two(component: Component) -> bool:
@@ -58,7 +61,7 @@ def _lies_between_two(component: Component) -> bool:
 
 
 def _found_among(state: State, rows: Integers, rules: Rules) -> list[Component]:
-    inner = State(Mixture(state.cloud.part(rows).under(rules)), state.rng, state.budget)
-    descend(inner, (traced_patches, grown_patches, pooled, refits, changes_of_family, regrowths, merges))
+    inner = State(Mixture(state.cloud.part(rows).under(rules)), state.prior, state.rng, state.budget)
+    run(inner, (traced_patches, grown_patches, pooled, refits, changes_of_family, regrowths, merges))
     found = (build_component(state.cloud, c.model, rows[c.members]) for c in inner.mixture.components)
     return list(filter(None, found))

@@ -1,7 +1,7 @@
 """The pattern in which a sensor took the points. Its sheets are exact sets, so the search sees the points blurred."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import NamedTuple
 
@@ -63,25 +63,44 @@ class Pattern:
 
     steps: tuple[Steps, ...] = ()
     scatter: float = 0.0
+    is_of_a_sensor: bool = False
 
     @classmethod
-    def of(cls, cloud: Cloud, rng: np.random.Generator) -> "Pattern":
-        """The steps along the columns or, in space, along any one direction."""
-        columns = cloud.points.shape[1]
-        grids = [axis for axis, column in zip(np.eye(columns), cloud.points.T, strict=True) if grid_step(column)]
-        if steps := tuple(filter(None, (_steps(cloud, Height(axis), 1e-9) for axis in grids))):
-            return cls(steps)
-        normal = _commonest_normal(cloud) if columns == 3 and len(cloud) > _PROBES else None
-        if normal is None or (depth := _steps(cloud, *normal)) is None:
-            return cls()
-        rougher = _roughness(cloud, depth.spread_over(cloud.points, rng)) > _ROUGHER * _roughness(cloud, cloud.points)
-        return cls(() if rougher else (depth,))
+    def of_columns(cls, cloud: Cloud) -> "Pattern":
+        """Find the columns that are rounded more coarsely than the others."""
+        axes = np.eye(cloud.points.shape[1])
+        grids = [axis for axis, column in zip(axes, cloud.points.T, strict=True) if grid_step(column)]
+        return cls(tuple(filter(None, (_steps(cloud, Height(axis), 1e-9) for axis in grids))))
+
+    @classmethod
+    def of_sensor(cls, cloud: Cloud, origin: Floats, rng: np.random.Generator) -> "Pattern":
+        """Find rounded columns, or else a camera's steps of depth, or rounded ranges from the origin."""
+        pattern = cls.of_columns(cloud)
+        if pattern.steps:
+            return pattern
+        steps = _depth_steps(cloud, rng) or range_steps(cloud, [origin])
+        return cls((steps,), is_of_a_sensor=True) if steps else pattern
+
+    def dithered(self, cloud: Cloud, rng: np.random.Generator) -> Cloud:
+        """Return the cloud with the noise added that hides the pattern; the same cloud if there is none to hide."""
+        points = self.blurred(cloud.points, rng)
+        return cloud if points is cloud.points else replace(cloud, points=points, undithered=cloud.points)
 
     def blurred(self, points: Floats, rng: np.random.Generator) -> Floats:
         """With nothing to blur, ``points`` itself returns."""
         for steps in self.steps:
             points = steps.spread_over(points, rng)
         return rng.normal(points, self.scatter) if self.scatter else points
+
+
+def _depth_steps(cloud: Cloud, rng: np.random.Generator) -> Steps | None:
+    """Find steps along any one direction in space. They are a stair's treads if hiding them adds much roughness."""
+    normal = _commonest_normal(cloud) if cloud.points.shape[1] == 3 and len(cloud) > _PROBES else None
+    steps = None if normal is None else _steps(cloud, *normal)
+    if steps is None:
+        return None
+    is_stair = _roughness(cloud, steps.spread_over(cloud.points, rng)) > _ROUGHER * _roughness(cloud, cloud.points)
+    return None if is_stair else steps
 
 
 def range_steps(cloud: Cloud, sensors: Iterable[Floats]) -> Steps | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from ..fitting.neighbours import spread, subsample
+from ..fitting.noise import gate
 from ..polynomials.arrays import Floats, Integers, Mask
-from .neighbours import spread, subsample
-from .noise import gate
 from .sections import Section
 
 FEWEST = 12

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import algset
-from algset.fitting.sections import Section
+from algset.scans.sections import Section
 
 
 def turned(rng, profile, count):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..fitting.families import Model, Primitives
+from ..fitting.families.primitives import primitive_families
+from ..fitting.shapes.primitives import Meridian, about_axis, about_direction, axes_through
+from ..fitting.spectrum import complement, principal_frame
 from ..polynomials.arrays import Floats
-from .families import Model, Primitives
-from .families.primitives import primitive_families
-from .shapes.primitives import Meridian, about_axis, about_direction, axes_through
-from .spectrum import complement, principal_frame
 
 
 class Section(NamedTuple):

@@ -9,21 +9,23 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from ...fitting.arcs import FEWEST, find_profiles
-from ...fitting.neighbours import subsample
-from ...fitting.noise import median
-from ...fitting.sections import Section, sections_of
-from ...fitting.shapes.kinds import FACES
-from ...mixture.component import Component
-from ...mixture.partition import best_component
-from ...polynomials.arrays import Integers
-from ..sampling import close_surfaces, is_part
-from ..state import Move, State
-from ..thresholds import ANGLE, FINER, NEW_REGION, POINTS_EACH, STRAINED, UNSURE, VISITS
+from ..fitting.neighbours import subsample
+from ..fitting.noise import median
+from ..fitting.shapes.kinds import FACES
+from ..mixture.component import Component
+from ..mixture.partition import best_component
+from ..polynomials.arrays import Integers
+from ..search.state import Move, State
+from ..search.thresholds import ANGLE, FINER, NEW_REGION, POINTS_EACH, UNSURE, VISITS
+from .arcs import FEWEST, find_profiles
+from .artefacts import close_surfaces, is_part
+from .prices import edge_share
+from .sections import Section, sections_of
 
 _MOST_SECTIONS = 16
+# A face whose noise is this many times that of the others has taken in a part of its neighbours.
+NOISE_RISE = 1.25
 
 
 def profiles(state: State) -> Iterator[Move]:
@@ -36,7 +38,7 @@ def profiles_inside(state: State) -> Iterator[Move]:
     for attempt in range(VISITS):
         yield from _faces(state, state.mixture.components, f"profiles {attempt}")
         # All the faces of a general surface must be found at once, which takes some luck.
-        if not any(component.border_price for component in state.mixture.masses):
+        if not any(edge_share(c) for c in state.mixture.masses if not c.model.family.irreducible):
             return
 
 
@@ -61,16 +63,16 @@ def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterato
             continue
         face = best_component(cloud, members, replace(rules, shapes=shapes, dimension=2), start)
         # A patch of a general surface fills its gate, and misfits.
-        if face and face.noise < STRAINED * noise and (replaceable or face.white):
+        if face and face.noise < NOISE_RISE * noise and (replaceable or face.white):
             faces.append(face)
     yield from _moves(state, doubtful, faces)
 
 
 def _is_named(state: State, component: Component, noise: float) -> bool:
     """Whether it is a named set that is as close as the others, or just has more noise, and needs no second look."""
-    close = _is_noisier(component, noise) or (component.noise < STRAINED * noise and component.is_pinned_down)
+    close = _is_noisier(component, noise) or (component.noise < NOISE_RISE * noise and component.is_pinned_down)
     close = close and len(component) > UNSURE * component.model.parameters
-    return component.model.family.irreducible and (close or (state.rules.roughness > 0 and component.close))
+    return component.model.family.irreducible and (close or (state.prior.prices.allows_misfit and component.close))
 
 
 def _is_noisier(component: Component, noise: float) -> bool:
@@ -99,6 +101,8 @@ def _sections(surfaces: list[Component], noise: float) -> list[Section]:
 
 def _moves(state: State, doubtful: list[Component], faces: list[Component]) -> Iterator[Move]:
     """Faces go together with the components whose points they take, and with the other faces that take from those."""
+    from scipy.sparse.csgraph import connected_components
+
     if not faces:
         return
     masks = [state.cloud.mask(face.members) for face in faces]

@@ -12,15 +12,20 @@ from ..mixture.cloud import NEIGHBOURS
 from ..mixture.component import Component
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Integers
-from .thresholds import FILLED, FINE, FINER, SHEET, SWEPT, UNSURE
+from ..search.thresholds import FILLED, FINE, FINER
 
+# A surface is swept by a sensor's rays if its points are this many times closer to it than to their curves. The ground
+# under a lidar reaches about ten. A cloud is a sweep if the second share of its points is on such surfaces.
+SHEET, SWEPT = 30.0, 0.1
 _BALL = 4 * np.pi / 3
 
 
 def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
     """Whether a curve through some points would only be a row of a mesh, on faces that have not been found."""
-    scan = mixture.cloud.rules.roughness > 0 and mixture.design == 1 and mixture.cloud.points.shape[1] == 3
-    return dimension == 1 and (scan or is_part(mixture)) and _are_mingled(mixture, rows)
+    if dimension != 1 or mixture.cloud.points.shape[1] != 3:
+        return False
+    surfaces = [c for c in mixture.masses if c.system.dimension == 2 and (c.close or c.model.family.irreducible)]
+    return 2 * sum(map(len, surfaces)) > len(mixture.cloud) and _are_mingled(mixture, rows)
 
 
 def is_part(mixture: Mixture) -> bool:
@@ -30,12 +35,6 @@ def is_part(mixture: Mixture) -> bool:
 
 def close_surfaces(mixture: Mixture) -> list[Component]:
     return [component for component in mixture.masses if component.system.dimension == 2 and component.close]
-
-
-def is_sparse(component: Component) -> bool:
-    """Whether a general set has so few points for each parameter that it could pass through several small faces."""
-    few = len(component) * component.system.codimension < UNSURE * component.model.parameters
-    return few and not component.model.family.irreducible
 
 
 def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Component]) -> bool:
@@ -52,11 +51,11 @@ def is_slice(mixture: Mixture, surface: Component, finest: float) -> bool:
 
 
 def is_blurred_sheet(surface: Component) -> bool:
-    """Whether, in a cloud that rays have swept, a surface has no noise but what was added to hide such sheets."""
+    """Return whether a surface has no noise but what was added to hide the pattern of a sensor."""
     cloud = surface.cloud
-    if not cloud.rules.swept or cloud.unblurred is None or surface.system.dimension != 2:
+    if cloud.undithered is None:
         return False
-    points = cloud.unblurred[subsample(surface.members, 200)]
+    points = cloud.undithered[subsample(surface.members, 200)]
     return SHEET * median(refine(surface.model, points, np.ones(len(points)), 3)[1].distances) < surface.noise
 
 

@@ -1,30 +1,36 @@
 """Notes on curves in space that may only be the passes of a probe or a sensor over one surface."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..fitting.noise import gate
 from ..fitting.shapes.primitives import algebraic_sphere
 from ..fitting.spectrum import complement
+from ..polynomials.arrays import Floats
 from ..polynomials.system import System
-from ..results.fitted_set import FittedSet
-from ..results.interface import Model
-from .job import Job
 
 # So many curves are tried as the first of a surface's.
 _MOST_SETS = 12
 
 
-def passes_note(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """The points allow both readings, so the note names the hint that decides."""
-    if len(job.units) != 3 or job.rules.dimension or job.rules.shapes:
-        return None
-    circles, lines = ([each for each in sets if each.shape and each.shape.kind == kind] for kind in ("circle", "line"))
-    return _scan_lines(sets) or _rings(circles) or _rulings(lines)
+class Curve(NamedTuple):
+    """A curve in space that was found: its named shape or None, its equations, some of its points, and their noise."""
+
+    shape: Any
+    system: System
+    points: Floats
+    noise: float
 
 
-def _rings(circles: Sequence[FittedSet]) -> str | None:
+def passes_note(curves: Sequence[Curve], beside_a_surface: bool) -> str | None:
+    """Return a note if several curves lie on one surface. The points allow both readings, so it names a hint."""
+    circles, lines = ([c for c in curves if c.shape and c.shape.kind == kind] for kind in ("circle", "line"))
+    return (_scan_lines(curves) if beside_a_surface else None) or _rings(circles) or _rulings(lines)
+
+
+def _rings(circles: Sequence[Curve]) -> str | None:
     """A probe measures a bore or a taper in a few passes, and the points cannot tell those from circles."""
     found = [each for first in circles[:_MOST_SETS] for each in _surfaces_through(first, circles)]
     if not found:
@@ -35,11 +41,11 @@ def _rings(circles: Sequence[FittedSet]) -> str | None:
     )
 
 
-def _rulings(lines: Sequence[FittedSet]) -> str | None:
+def _rulings(lines: Sequence[Curve]) -> str | None:
     """A probe may go along the bore too. Any three parallel lines lie on a cylinder, and the edges of a box do."""
     if len(lines) < 5:
         return None
-    points = np.vstack([Model(line).points[:50] for line in lines]) @ complement(lines[0].shape.axis[:, None])
+    points = np.vstack([line.points[:50] for line in lines]) @ complement(lines[0].shape.axis[:, None])
     *centre, radius = algebraic_sphere(points)
     misfit = np.quantile(np.abs(np.linalg.norm(points - centre, axis=1) - radius), 0.9)
     if not misfit < gate(2) * lines[0].noise + 1e-8 * radius or radius > np.ptp(points, axis=0).max():
@@ -47,11 +53,8 @@ def _rulings(lines: Sequence[FittedSet]) -> str | None:
     return f'The {len(lines)} lines lie on one cylinder. If they are passes of a probe, give shapes="cylinder".'
 
 
-def _scan_lines(sets: Sequence[FittedSet]) -> str | None:
+def _scan_lines(curves: Sequence[Curve]) -> str | None:
     """A sensor's beams may be so far apart on a surface that each draws a curve of its own."""
-    curves = [Model(fitted) for fitted in sets if fitted.dimension == 1]
-    if not any(fitted.dimension == 2 for fitted in sets):
-        return None
     for first in (curve for curve in curves[:_MOST_SETS] if curve.system.frame.span == 2):
         plane = System.flat(first.system.frame)
         gaps = [np.median(plane.descend(curve.points[:50]).distances) / (curve.noise + 1e-300) for curve in curves]
@@ -60,7 +63,7 @@ def _scan_lines(sets: Sequence[FittedSet]) -> str | None:
     return None
 
 
-def _surfaces_through(first: FittedSet, circles: Sequence[FittedSet]) -> Iterator[tuple[str, int]]:
+def _surfaces_through(first: Curve, circles: Sequence[Curve]) -> Iterator[tuple[str, int]]:
     """The surfaces of revolution that hold a circle and more others than any could, each with the number on it."""
     rings, tolerance = [], 3 * first.noise + 1e-8 * first.shape.radius
     for other in circles:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import algset
-from algset.pipeline.searching import Searcher
+from algset.pipeline.leftover_rows import LeftoverPlan
 
 # Each wall is the points x with x · wall = 1.
 ROOM = np.array([[0, 0, -1 / 1.6], [1 / 10, 0, 0], [0, -1 / 7, 0]])
@@ -96,9 +96,9 @@ def test_what_a_rough_scan_leaves_is_searched_as_rough(monkeypatch):
     floor = rng.uniform(-1, 1, (260_000, 2))
     ripples = 0.002 * np.sin(floor @ rng.normal(0, 15, (2, 6)) + range(6)).sum(axis=1)
     points = np.r_[rng.normal(np.c_[floor, ripples], 0.0005), rng.uniform(-1, 1, (1000, 3))]
-    monkeypatch.setattr(Searcher, "again", lambda self, start, known: seen.append(start.cloud.rules.roughness) or start)
+    monkeypatch.setattr(LeftoverPlan, "findings", lambda plan, mixture: seen.append(plan.prior.name) or plan.earlier)
     assert [each.shape.kind for each in algset.decompose(points, 2)] == ["plane"]
-    assert seen == [1.0]
+    assert seen == ["scan"]
 
 
 def test_steps_of_depth_are_seen_on_walls_that_are_too_steep_for_terraces(rng):

@@ -1,0 +1,82 @@
+"""The priors for machined parts and for rough scans, and the table of all priors by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..fitting.shapes.kinds import FACES
+from ..mixture.component import Component
+from ..polynomials.arrays import Integers
+from ..search import GENERAL, Prior, State, propose
+from ..search.state import Move
+from ..search.thresholds import COARSE, POINTS_EACH
+from .artefacts import are_scan_lines, finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
+from .prices import PartPrices, ScanPrices
+from .profiles import NOISE_RISE, profiles, profiles_inside
+
+
+@dataclass(frozen=True, eq=False)
+class SurfacePrior(Prior):
+    """A prior for points that were sampled from the surfaces of objects."""
+
+    def permitted(self, state: State, added: Sequence[Component]) -> list[Component]:
+        """Leave out the sets that only show how the points were sampled.
+
+        The largest are judged first, since those that pass show how little noise a true surface can have.
+        """
+        mixture, kept = state.mixture, list[Component]()
+        for new in sorted(added, key=len, reverse=True):
+            if new.system.dimension == 2:
+                finest = finest_noise([*mixture.masses, *kept])
+                is_sheet = sheet_scatter(new, finest) > 0 or is_blurred_sheet(new)
+                is_artefact = is_sheet or is_slice(mixture, new, finest)
+            else:
+                is_artefact = is_row(mixture, new.members, new.system.dimension)
+            if not is_artefact:
+                kept.append(new)
+        return kept
+
+    def permits(self, state: State, move: Move) -> bool:
+        """Keep a named face from running on into the next one, and from falling apart into the lines of a scan."""
+        if len(move.removed) != 1 or not move.removed[0].model.family.irreducible:
+            return True
+        (face,) = move.removed
+        if len(move.added) == 1 and len(move.added[0]) > len(face):
+            return move.added[0].noise <= NOISE_RISE * face.noise
+        return not are_scan_lines(state.mixture, face, move.added)
+
+    def permits_seed(self, state: State, rows: Integers, dimension: int) -> bool:
+        return not is_row(state.mixture, rows, dimension)
+
+    def postpones(self, candidate: Component) -> bool:
+        """A general set with few points could pass through several small faces."""
+        return propose.is_sparse(candidate)
+
+    def trusts(self, component: Component) -> bool:
+        return component.exact or (component.model.family.irreducible and component.close)
+
+    def kinds_of_merger(self, parts: Sequence[Component]) -> frozenset[str]:
+        """The faces of a part run into each other smoothly by design, so only another named face may take one in."""
+        faces = [part for part in parts if _is_face(part)]
+        is_certain = len(faces) == len(parts) or any(face.white and 4 * len(face) > POINTS_EACH for face in faces)
+        return FACES if is_certain else frozenset()
+
+
+def _is_face(component: Component) -> bool:
+    is_surface = component.system.dimension == 2 and component.system.codimension == 1
+    return is_surface and component.model.family.irreducible and component.noise < COARSE / 10
+
+
+def _with_profiles(left_out: Sequence[object] = ()) -> tuple:
+    """Return the general proposers, with the two that find narrow faces each in its place."""
+    proposers = [proposer for proposer in GENERAL.proposers if proposer not in left_out]
+    proposers.insert(proposers.index(propose.traced_patches) + 1, profiles)
+    proposers.insert(proposers.index(propose.refits) + 1, profiles_inside)
+    return tuple(proposers)
+
+
+PART = SurfacePrior("part", _with_profiles(), PartPrices())
+# Regrouping compares residuals as if they were white noise.
+SCAN = SurfacePrior("scan", _with_profiles(left_out=[propose.regroupings]), ScanPrices())
+# The same for a cloud that shows the pattern of its sensor, but whose residuals are white.
+SMOOTH_SCAN = replace(PART, name=SCAN.name)
+PRIORS = {prior.name: prior for prior in (GENERAL, SCAN, PART)}
