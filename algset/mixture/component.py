@@ -34,7 +34,7 @@ from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.system import Projection
 from .cloud import Cloud
 from .density import REACH, USUAL_TAILS, Density
-from .sheets import second_sheet
+from .sheets import Sheet, second_sheet
 
 # The nats for a component's share, its noise and its ends, for each of its dimensions.
 OVERHEAD = 6.0
@@ -133,24 +133,27 @@ class Component(Measurements):
         return local_dimension(squares) / dimension
 
     @cached_property
-    def log_across(self) -> Floats:
-        return log_density_across(self.projection.distances, self.scale, self.system.codimension, self.tails)
+    def log_density(self) -> Floats:
+        """The log density at each row."""
+        return self.log_density_with(self.scale, self.tails)
 
-    def log_density_with(self, tails: float) -> Floats:
-        """The log density if the noise had these tails, which puts refitted and fresh components on one footing."""
-        return self._along[0] + log_density_across(
-            self.projection.distances, self.noise, self.system.codimension, tails
-        )
+    def log_density_with(self, scale: float, tails: float) -> Floats:
+        """Return the log density at each row if the noise had this scale and these tails.
+
+        Where two sheets of the set run within its noise, both add to the density.
+        """
+        logs = self._along[0] + log_density_across(self.projection.distances, scale, self.system.codimension, tails)
+        sheet = self._second_sheet
+        if sheet is not None:
+            other = sheet.log_along + log_density_across(sheet.distances, scale, 1, tails)
+            logs[sheet.places] = np.logaddexp(logs[sheet.places], other)
+        return logs
 
     @cached_property
-    def log_density(self) -> Floats:
-        """The log density at each row. Where two sheets of the set run within its noise, both add to it."""
-        logs = self._along[0] + self.log_across
-        sheet = second_sheet(self.system, self.cloud.points[self.rows], self.projection, self.own, 3 * self.scale)
-        if sheet is not None:
-            across = log_density_across(sheet.distances, self.scale, 1, self.tails)
-            logs[sheet.places] = np.logaddexp(logs[sheet.places], sheet.log_along + across)
-        return logs
+    def _second_sheet(self) -> Sheet | None:
+        if self.exact:
+            return None
+        return second_sheet(self.system, self.cloud.points[self.rows], self.projection, self.own, 3 * self.scale)
 
     @property
     def log_even_density(self) -> Floats:

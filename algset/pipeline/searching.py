@@ -47,7 +47,7 @@ def clustered_reading(job: Job, method: str, rng: np.random.Generator, budget: B
     if not job.is_searchable:
         return _without_search(job)
     cloud, cluster = cloud_of(job), import_module(f"..baselines.{method}", __package__).cluster
-    labels = cluster(cloud.points, job.rules.degree, job.wanted, rng)
+    labels = cluster(cloud.points, job.rules.degree, job.wanted, rng, budget)
     return Reading(Plan(job, cloud), from_partition(cloud, labels))
 
 

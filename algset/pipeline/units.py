@@ -25,14 +25,17 @@ _RESOLVED = 30.0
 _UNLIKE = 0.2
 # Spreads that differ by this factor are worth a second search, if the residuals show that the noise differs too.
 _MILDLY = 3.0
+# No scanned object is this many times as long as it is thick, and still shows detail across its thickness.
+_VASTLY = 1e4
 
 
 def in_first_units(job: Job) -> Job:
     """Return the job in the units in which it is searched first.
 
-    They are the user's wherever the cloud may be a scan. More columns with widely differing spreads are a table.
+    They are the user's wherever the cloud may be a scan. More columns, or vastly different spreads, make a table.
     """
-    units = _widely_differing_units(job) if len(job.units) > _FEW_COLUMNS else None
+    is_table = len(job.units) > _FEW_COLUMNS or standard_units(job.sample, _VASTLY) is not None
+    units = _widely_differing_units(job) if is_table else None
     return job if units is None else job.in_units(units)
 
 

@@ -10,6 +10,7 @@ import algset
 from algset.data.validation import open_points
 from algset.pipeline.all_rows import refit_to_all
 from algset.pipeline.chart import Chart
+from algset.results.interface import Model
 
 NOISE = 0.01
 
@@ -59,7 +60,7 @@ def test_a_named_shape_gains_too_and_agrees_with_its_equations_errors_and_exact_
 def test_a_refit_is_moved_by_neither_wild_rows_nor_one_repeated_row():
     rng = np.random.default_rng(2)
     points = circle(rng, 100_000)
-    system, chart = algset.fit(points[:2000], 2)._system, Chart(np.zeros(2), 1.0, np.eye(2), 1e-9)
+    system, chart = Model(algset.fit(points[:2000], 2)).system, Chart(np.zeros(2), 1.0, np.eye(2), 1e-9)
 
     def refitted(extra):
         rows = np.vstack([points, extra])

@@ -11,7 +11,7 @@ from ...fitting.noise import median
 from ...mixture.cloud import connected_parts
 from ...mixture.component import Component, build_component
 from ...mixture.density import USUAL_TAILS
-from ...mixture.seams import join_smoothly
+from ...mixture.seams import join_smoothly, seam_cost
 from ...polynomials.system import System
 from ..thresholds import FILLED, PIECE_NOISE, SINGULAR, SMALL_PART
 
@@ -29,8 +29,9 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     if whole.model.family.irreducible or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
         return False
     total, members = sum(map(len, pieces)), whole.members
-    logs = [p.at(members, p.log_density_with(USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
-    own = whole.log_density_with(USUAL_TAILS)[whole.own]
+    # Components that were refitted and fresh ones are put on one footing, with the same tails.
+    logs = [p.at(members, p.log_density_with(p.noise, USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
+    own = whole.log_density_with(whole.noise, USUAL_TAILS)[whole.own]
     if len(system.degrees) > 1:
         # Only a hypersurface tells its sheets apart. Neighbours on another piece add nothing to the density here.
         owners = np.argmax(logs, axis=0)
@@ -42,7 +43,9 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
             gains[whole.cloud.mask(piece.members)[members]] = 0
     # Each further parameter lets the whole follow a little of the noise.
     overfit = max(whole.model.parameters - sum(piece.model.parameters for piece in pieces), 0)
-    return bool(gains.sum() + overfit > -sqrt(count) - _ERROR * (system.codimension - 1) * count)
+    # The arcs of a curve with cusps are close to factors, but true factors do not end where they meet.
+    cusps = seam_cost(pieces, ()) if system.dimension == 1 else 0.0
+    return bool(gains.sum() + overfit - cusps > -sqrt(count) - _ERROR * (system.codimension - 1) * count)
 
 
 def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
