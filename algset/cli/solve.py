@@ -1,4 +1,4 @@
-"""``algset solve``."""
+"""The command ``algset solve``, which prints the finitely many real or complex solutions of some equations."""
 
 import json
 import re
@@ -30,7 +30,8 @@ def run(arguments: Namespace) -> Status:
     if arguments.json:
         print(json.dumps({"field": arguments.field, "variables": names, "solutions": solutions}, indent=2))
     else:
-        print(f"{len(solutions) or 'no'} {arguments.field} solution{'s' * (len(solutions) != 1)}")
+        noun = "solution" if len(solutions) == 1 else "solutions"
+        print(f"{len(solutions) or 'no'} {arguments.field} {noun}")
         for solution in solutions:
             print(", ".join(f"{name} {_shown(number)}" for name, number in zip(names, solution, strict=True)))
     return Status.DONE if solutions else Status.EMPTY

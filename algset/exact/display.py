@@ -21,7 +21,7 @@ WIDTH = 200
 
 
 def text(kind: str, generators: Sequence[sp.Expr], variables: Variables) -> str:
-    """The call that builds the object, when that is short."""
+    """Return the call that builds an object, with long generators and long lists abridged."""
     shown = [printing.text(head, variables) + rest for head, rest in map(_abridged, generators[:MOST_POLYNOMIALS])]
     listed = ", ".join([*shown, *_left_out(generators)])
     return printable(f"{kind}([{listed}], variables=({_names(variables)}{',' * (len(variables) == 1)}))")
@@ -32,7 +32,7 @@ def heading(kind: str, variables: Variables) -> str:
 
 
 def bullets(polynomials: Sequence[sp.Expr], variables: Variables, after: str = "", solved: bool = False) -> str:
-    """An HTML list of polynomials. If ``solved``, each is equated to the variable in its place."""
+    """Return an HTML list of polynomials. If ``solved``, each is equated to the variable in its place."""
     formulas = [Formula.of(polynomial, variables) for polynomial in polynomials]
     if solved:
         pairs = zip(distinct_names(variables), formulas[:MOST_POLYNOMIALS], strict=False)
@@ -48,7 +48,7 @@ def inert(markup: str) -> str:
 
 
 def script(equations: Equations, format: str) -> str:
-    """Input for an algebra system. An irrational constant becomes one more variable, bound by its relations."""
+    """Return input for an algebra system. An irrational constant becomes a variable, bound by its relations."""
     typeset.check_format(format)
     comment, symbols = typeset.COMMENTS[format], equations.symbols
     names = distinct_names(symbols)
@@ -62,7 +62,7 @@ def script(equations: Equations, format: str) -> str:
 
 
 def _abridged(polynomial: sp.Expr) -> tuple[sp.Expr, str]:
-    """Its terms of highest degree, and the words that stand for the others."""
+    """Return a polynomial's terms of highest degree, and the words that stand for the others."""
     terms = polynomial.as_ordered_terms(order="grlex")
     if len(terms) <= MOST_TERMS:
         return polynomial, ""

@@ -29,14 +29,14 @@ def pivots(echelon: fmpq_mat | nmod_mat, rank: int) -> list[int]:
 
 
 def echelon_rows(matrix: fmpq_mat) -> list[list[fmpq]]:
-    """The nonzero rows of the reduced echelon form."""
+    """Return the nonzero rows of the reduced echelon form."""
     bits = sum(entry.height_bits() for entry in matrix.entries())
     echelon = call("echelon", matrix, bits=bits * min(matrix.nrows(), matrix.ncols()) // 64)
     return [row for row in echelon.tolist() if any(row)]
 
 
 def kernel(matrix: fmpq_mat) -> list[list[fmpq]]:
-    """For each column that depends on earlier ones, the vector that says so, with a 1 in that column."""
+    """Return a basis of the kernel: for each column that depends on earlier ones, a vector with a 1 there."""
     columns = range(matrix.ncols())
     rows = {next(column for column in columns if row[column]): row for row in echelon_rows(matrix)}
     return [
@@ -58,14 +58,14 @@ class LinearMap:
         return LinearMap(self._matrix.transpose())
 
     def orbit(self, row: Sequence[fmpq], length: int) -> list[list[fmpq]]:
-        """The row, its image, the image of that, and so on."""
+        """Return the row, its image, the image of that, and so on."""
         rows = [fmpq_mat([row])]
         while len(rows) < length:
             rows.append(self._image(rows[-1]))
         return [row.entries() for row in rows]
 
     def polynomial(self, f: fmpq_poly, row: Sequence[fmpq]) -> list[fmpq]:
-        """The image of the row under f(map), by Horner's rule."""
+        """Return the image of the row under f(map), by Horner's rule."""
         start = fmpq_mat([row])
         value = start * 0
         for coefficient in reversed(f.coeffs()):
@@ -77,7 +77,7 @@ class LinearMap:
         return len(next(self._modular_images())[1]) > self._matrix.nrows()
 
     def minimal_polynomial(self, one: Sequence[fmpq]) -> fmpq_poly:
-        """That of multiplication by an element of an algebra, in which the row ``one`` stands for 1.
+        """Return the minimal polynomial of multiplication by an element of an algebra, whose unit is the row ``one``.
 
         The element's powers are far larger than the answer, so that is found modulo primes and then checked over Q. A
         prime can only lower the degree, so a polynomial that passes the check is the least one.
@@ -99,7 +99,7 @@ class LinearMap:
         return fmpq_mat(numerators * self._numerators) / (denominator * self._denominator)
 
     def _modular_images(self) -> Iterator[tuple[int, list[int]]]:
-        """Primes, each with the coefficients of the minimal polynomial modulo it."""
+        """Yield primes, each with the coefficients of the minimal polynomial modulo it."""
         for prime in primes_from(2**62):
             if self._denominator % prime:
                 image = nmod_mat(self._numerators, prime) * pow(int(self._denominator), -1, prime)

@@ -15,7 +15,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import accumulate, count, product
 from math import comb, prod
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from .names import LETTER_AND_INDEX, distinct_names, latex_name, text_name
 
@@ -33,6 +33,14 @@ _TAKEN = re.compile(r"R|I|o[0-9]+")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # A number that would need more zeros than this to place its point is written with a power of ten.
 _MOST_ZEROS = 5
+
+
+class _HasDegree(Protocol):
+    @property
+    def degree(self) -> int: ...
+
+
+_Equation = TypeVar("_Equation", bound=_HasDegree)
 
 
 class _Notation(NamedTuple):
@@ -154,7 +162,8 @@ class Formula:
 
 def digits(numerator: int, denominator: int = 1) -> str:
     """Return an integer or a fraction in decimal digits. Python's ``str`` refuses more than 4,300 of them."""
-    return f"{Decimal(numerator):f}" if denominator == 1 else f"{Decimal(numerator):f}/{Decimal(denominator):f}"
+    whole = f"{Decimal(int(numerator)):f}"
+    return whole if denominator == 1 else f"{whole}/{digits(denominator)}"
 
 
 def latex_fraction(numerator: int, denominator: int) -> str:
@@ -165,7 +174,7 @@ def latex_fraction(numerator: int, denominator: int) -> str:
     return rf"{sign}\frac{{{digits(abs(numerator))}}}{{{digits(denominator)}}}"
 
 
-def shown(formulas: Sequence[Formula], most: int) -> Sequence[Formula]:
+def shown(formulas: Sequence[_Equation], most: int) -> Sequence[_Equation]:
     """Return all the formulas if there are at most ``most``, and else one fewer. Linear ones are left out first."""
     if len(formulas) <= most:
         return formulas
@@ -239,7 +248,7 @@ def _rank(powers: Mapping[str, int], places: Mapping[str, int]) -> tuple[int, li
 
 
 def _signed(value: Coefficient) -> tuple[bool, Coefficient]:
-    """Whether it is written with a minus, and what follows that. Negating a decimal would round it."""
+    """Return whether a coefficient is written with a minus, and what follows. Negating a decimal would round it."""
     if isinstance(value, Decimal):
         return value < 0, value.copy_abs()
     negative = value < 0 if isinstance(value, Fraction) else value.could_extract_minus_sign()

@@ -27,8 +27,9 @@ class UnivariateRepresentation:
 
     @classmethod
     def of(cls, model: BirationalModel) -> "UnivariateRepresentation":
-        """Its coefficients are far smaller than those of each coordinate x as a polynomial in t.
+        """Return the representation of a maximal ideal's zeros.
 
+        Its coefficients are far smaller than those of each coordinate x as a polynomial in t.
         For a functional λ, the series Σ λ(x·tᵏ) / Tᵏ⁺¹ is a fraction over the equation, and x is the ratio of its
         numerator to that for 1 (Bostan, Salvy, Schost 2003).
         """
@@ -44,7 +45,7 @@ class UnivariateRepresentation:
 
 
 def real_zeros(model: BirationalModel) -> list[tuple[RealRoot, ...]]:
-    """The real zeros, in the order of the roots of the model's equation."""
+    """Return the real zeros of a maximal ideal, in the order of the roots of the model's equation."""
     representation, prime = UnivariateRepresentation.of(model), model.prime
     if not (roots := real_roots(representation.equation)):
         return []
@@ -63,7 +64,7 @@ def real_zeros(model: BirationalModel) -> list[tuple[RealRoot, ...]]:
 def _real_zero(
     representation: UnivariateRepresentation, root: RealRoot, columns: list[list[RealRoot]]
 ) -> tuple[RealRoot, ...]:
-    """Each coordinate is one of the roots in its column, and a narrow enclosure tells which."""
+    """Return the zero over a root. A narrow enclosure tells which root in its column each coordinate is."""
     bits = precisions()
     while True:
         with working_precision(next(bits)):
@@ -75,7 +76,7 @@ def _real_zero(
 
 
 def complex_zeros(model: BirationalModel) -> list[list[complex]]:
-    """All zeros, each rounded from an enclosure."""
+    """Return all the complex zeros of a maximal ideal, each rounded from an enclosure."""
     representation, bits = UnivariateRepresentation.of(model), precisions()
     while True:
         with working_precision(next(bits)):

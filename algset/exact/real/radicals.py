@@ -19,7 +19,7 @@ _MOST_SHIFTED = 16
 
 
 def to_number(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> sp.Expr:
-    """The number, in terms of the ``given`` ones if it lies in their field, or is a short radical over it."""
+    """Return a root as a sympy number: in the ``given`` numbers or short radicals if it can, else as a CRootOf."""
     if root.degree == 1:
         return to_rational(root.rational)
     if root in given:
@@ -36,7 +36,7 @@ def to_number(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> sp.Expr:
 
 
 def _over(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> list[sp.Expr]:
-    """The ascending coefficients of the minimal polynomial over the given radicals; none, if that is far to seek."""
+    """Return the rising coefficients of the minimal polynomial over the given radicals; none in a large field."""
     radicals = [number for number, written in given.items() if not written.has(sp.CRootOf)]
     if not radicals or root.degree * relations(tuple(radicals)).series.degree > _MOST_DEGREE:
         return []
@@ -49,7 +49,7 @@ def _over(root: RealRoot, given: Mapping[RealRoot, sp.Expr]) -> list[sp.Expr]:
 
 
 def _radicals(polynomial: Sequence[sp.Expr]) -> Iterator[sp.Expr]:
-    """Candidates for the real roots, if a shift makes the polynomial linear or quadratic in a power of its variable."""
+    """Yield radicals for the real roots, if a shift makes the polynomial linear or quadratic in a power of x."""
     if len(polynomial) < 2:
         return
     degree = len(polynomial) - 1
@@ -85,7 +85,7 @@ def _nesting(number: sp.Expr) -> int:
 
 
 def _matching(root: RealRoot, candidates: list[sp.Expr]) -> sp.Expr | None:
-    """Which of some roots of its minimal polynomial the number is."""
+    """Return the candidate that equals the root, or None. Each candidate is a root of its minimal polynomial."""
     bits = precisions()
     while candidates:
         with working_precision(next(bits)):
