@@ -121,7 +121,8 @@ def polygon_side(corners: int, rng: Rng) -> np.ndarray:
 def algebraic_outcome(points: np.ndarray, degree: int, noise: float, rng: Rng) -> str:
     """A form is right if the clean points lie on it. One with fractions alone is counted in the tables above."""
     fitted = algset.fit(rng.normal(points, noise), degree)
-    if fitted.exact() is not None or (exact := fitted.exact(algebraic=True)) is None:
+    exact = fitted.exact(algebraic=True) if fitted.exact() is None else None
+    if exact is None:
         return "none"
     return "right" if exact.distances(points[:20]).max() < 1e-13 else "wrong"
 
@@ -138,6 +139,31 @@ def algebraic(draws: int) -> None:
         counts = (Counter(algebraic_outcome(side, 1, noise, rng) for side in sides) for noise in noises)
         cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
         print(f"| Sides of a regular {corners}-gon: right (wrong) in {draws} |", *cells, flush=True)
+
+
+def law_outcome(constant: sp.Expr, noise: float, rng: Rng) -> str:
+    """Return how x3 = constant · x0 · x1 / x2 is lifted from a table in which every cell has this relative noise."""
+    inputs = 10 ** rng.uniform(0, 2, (POINTS, 3))
+    table = np.c_[inputs, float(constant) * inputs[:, 0] * inputs[:, 1] / inputs[:, 2]]
+    exact = algset.fit(table * rng.normal(1, noise, table.shape), 2).exact()
+    if exact is None:
+        return "none"
+    law = algset.Ideal([constant * x * y - z * exact.variables[3]], exact.variables)
+    return "right" if exact.ideal == law else "wrong"
+
+
+def laws(draws: int) -> None:
+    """Print how laws with few terms are lifted, whose one constant is anywhere between 10⁻⁶ and 10⁶."""
+    constants: dict[str, Callable[[Rng], sp.Expr]] = {
+        "random": lambda rng: sp.Rational(10 ** rng.uniform(-6, 6)),
+        "a power of ten": lambda rng: sp.Integer(10) ** int(rng.integers(-6, 7)),
+        "a small fraction": fraction,
+    }
+    print(f"\n| Law: right (wrong) in {draws} |{''.join(f' noise {n:g} |' for n in NOISES)}\n|---|{'--:|' * 4}")
+    rng = np.random.default_rng(0)
+    for name, draw in constants.items():
+        counts = (Counter(law_outcome(draw(rng), noise, rng) for _ in range(draws)) for noise in NOISES)
+        print(f"| The constant is {name} |", *(f"{c['right']} ({c['wrong']}) |" for c in counts), flush=True)
 
 
 def tally(draw: Callable[[Rng], Case], noise: float, draws: int, *place: sp.Expr) -> Counter[str]:
@@ -158,6 +184,7 @@ def main(draws: int = 250, fewer: int = 10) -> None:
             cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
             print(f"| {name} | {label} |", *cells, flush=True)
     algebraic(4 * draws)
+    laws(10 * draws)
 
 
 if __name__ == "__main__":

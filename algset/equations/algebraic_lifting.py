@@ -21,6 +21,8 @@ from .term_estimate import TermEstimate
 from .term_lifting import pin_down
 from .terms import Powers
 
+# If none of so many of the most precise coefficients is recognised, the others are not tried.
+_MOST_TRIED = 16
 _NEITHER = "the data pins down neither fractions nor algebraic numbers"
 
 
@@ -92,7 +94,7 @@ class _AlgebraicAttempt(Attempt):
         unit = self.unit**self.degrees_fixed
         while waiting:
             waiting.sort(key=lambda index: np.linalg.norm(self.root[index]))
-            for index in waiting:
+            for index in waiting[:_MOST_TRIED]:
                 candidate = self._candidate(index, unit)
                 if candidate is not None:
                     break
