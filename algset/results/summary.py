@@ -12,6 +12,7 @@ from ..exact.budget import BudgetExceeded, counting
 from ..exact.typeset import Formula
 from .decomposition import Decomposition
 from .fitted_set import FittedSet
+from .quantities import shape_to_show
 
 # The arithmetic operations, about a second's worth, that may go into the decimal equations of one summary.
 _MOST_WORK = 1e10
@@ -83,6 +84,7 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 notes.append("An exact form takes too long to look for here; see .exact().")
         left -= share - max(counter.left, 0)
 
+        shape = shape_to_show(fitted)
         rows.append(
             Row(
                 component=index,
@@ -91,8 +93,8 @@ def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Su
                 degrees=tuple(map(int, fitted.degrees)),
                 noise=tuple(fitted.noise.tolist()) if np.ndim(fitted.noise) else float(fitted.noise),
                 evidence=None if fitted.evidence is None else float(fitted.evidence),
-                shape=fitted.shape and fitted.shape.kind,
-                measures=fitted.shape and str(fitted.shape),
+                shape=None if shape is None else shape.kind,
+                measures=None if shape is None else str(shape),
                 equations=equations,
                 exact=exact,
                 verdict=verdict,

@@ -8,7 +8,6 @@ from math import hypot, sqrt
 import numpy as np
 
 from ..data.encoding import printable
-from ..equations.statements import Statement
 from ..exact import typeset
 from ..exact.names import text_name
 from .summary import Row, Summary
@@ -88,10 +87,10 @@ def _aligned(cells: dict[str, str], widths: dict[str, int]) -> str:
 
 
 def _details(row: Row) -> Iterator[str]:
-    equations = row.exact or row.equations
+    equations = row.statements
     shown = typeset.shown(equations, _MOST_EQUATIONS)
     for equation in shown:
-        yield Statement(equation, row.basis).text(_WIDTH)
+        yield equation.text(_WIDTH)
     if len(shown) < len(equations):
         yield f"… ({len(equations):,} equations)"
     if row.measures and row.measures != row.shape:
