@@ -72,12 +72,14 @@ def _by_labels(arguments: Namespace) -> None:
     predicted, wanted = _predict(points, given, inputs.search_options(arguments, list(points)))
     if len(wanted):
         warn(f"On some components the labels are missing or tie. Label {_places(table, wanted)}.")
-    if len(doubted := np.flatnonzero((given >= 0) & (predicted >= 0) & (predicted != given))):
+    doubted = np.flatnonzero((given >= 0) & (predicted >= 0) & (predicted != given))
+    if len(doubted):
         warn(
             f"The model doubts {len(doubted):,} of the {np.sum(given >= 0):,} given labels, which were kept as they "
             f"are: {_places(table, doubted)}."
         )
-    if blanks := np.sum((given < 0) & (predicted < 0)):
+    blanks = np.sum((given < 0) & (predicted < 0))
+    if blanks:
         warn(f"Left {blanks:,} rows without a class: they are not finite, or the labels do not decide their class.")
     labels = typed.where(given >= 0, np.array([*classes, ""], dtype=object)[predicted])
     labelled.write(arguments.output, arguments.force, table, points, labels)
@@ -118,7 +120,8 @@ def _classes(typed: pd.Series, unlabeled: str | None) -> tuple[np.ndarray, pd.In
     elif not blank.any():
         commonest = cells.mode()[0]
         is_gap = commonest in MISSING and 2 * (cells == commonest).sum() > len(cells)
-        if mark := commonest if is_gap else "-1" * bool(cells.isin(["-1", "-1.0"]).any()):
+        if is_gap or cells.isin(["-1", "-1.0"]).any():
+            mark = commonest if is_gap else "-1"
             raise ValueError(
                 f"Column {typed.name!r} has no blanks, and {mark} in it may be a class or mean no label. "
                 f"Pass --unlabeled={shlex.quote(mark)} for the latter, or --unlabeled='' for the former."

@@ -16,7 +16,7 @@ SEARCH = ("degree", "n_components", "dimension", "noise", "terms", "shapes", "pr
 
 def given(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:
     """Those of these options that the user gave."""
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
 
 
 def flags(arguments: Namespace, names: Sequence[str]) -> dict[str, Any]:

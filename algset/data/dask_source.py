@@ -58,8 +58,12 @@ class DaskSource:
         summarise: Callable[[Floats, Integers], T],
         merge: Callable[[T, T], T],
     ) -> Ranking:
+        def counted(block: Floats) -> tuple[Integers, T]:
+            labels = function(block)
+            return label_counts(labels, count), summarise(block, labels)
+
         counts, summary = self.fold(
-            lambda block: (label_counts(labels := function(block), count), summarise(block, labels)),
+            counted,
             lambda first, second: (first[0] + second[0], merge(first[1], second[1])),
         )
         return Ranking.of(counts, summary, lambda table: self.map(lambda block: table[function(block)]))

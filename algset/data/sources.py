@@ -77,7 +77,8 @@ class ArraySource:
             first = next(parts)
             result, start = np.empty((len(self.array), *first.shape[1:]), first.dtype), 0
             for part in chain([first], parts):
-                result[start : (start := start + len(part))] = part
+                result[start : start + len(part)] = part
+                start += len(part)
         return result
 
     def fold(self, function: Callable[[Floats], T], merge: Callable[[T, T], T]) -> T:
@@ -92,9 +93,15 @@ class ArraySource:
         merge: Callable[[T, T], T],
     ) -> Ranking:
         labels, start, summaries = np.empty(len(self.array), np.intp), 0, list[T]()
-        with closing(self._each(lambda block: (own := function(block), summarise(block, own)))) as parts:
+
+        def labelled(block: Floats) -> tuple[Integers, T]:
+            own = function(block)
+            return own, summarise(block, own)
+
+        with closing(self._each(labelled)) as parts:
             for own, summary in parts:
-                labels[start : (start := start + len(own))] = own
+                labels[start : start + len(own)] = own
+                start += len(own)
                 summaries = [reduce(merge, [*summaries, summary])]
         return Ranking.of(label_counts(labels, count), summaries[0], lambda table: table[labels])
 
@@ -109,6 +116,7 @@ class ArraySource:
 
 
 def label_counts(labels: Integers, count: int) -> Integers:
+    """The number of rows with each label from 0 to below ``count``, and last the number with -1."""
     return np.roll(np.bincount(labels + 1, minlength=count + 1), -1)
 
 

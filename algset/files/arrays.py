@@ -15,11 +15,9 @@ MATLAB_NUMBERS = {
     b"single",
     *(f"{sign}int{bits}".encode() for sign in ("", "u") for bits in (8, 16, 32, 64)),
 }
-# The attributes by which the CF conventions pack numbers and mark missing ones.
-PACKING = (
-    *("scale_factor", "add_offset", "_Unsigned"),
-    *("_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"),
-)
+# The attributes by which the CF conventions pack numbers, and those by which they mark missing ones.
+SCALES = ("scale_factor", "add_offset")
+LIMITS = ("_FillValue", "missing_value", "valid_range", "valid_min", "valid_max")
 
 
 def read_numpy(file: BinaryIO, *, variable: str | None = None, transpose: bool | None = None) -> Table:
@@ -109,14 +107,20 @@ def _leaves(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 def _loaded(stored: Any) -> np.ndarray:
     """An array or an HDF5 dataset in memory. A dataset is unpacked by the CF conventions, with NaN for no data."""
     array, attributes = native(np.asarray(stored)), getattr(stored, "attrs", {})
-    packing = {name: attributes[name] for name in PACKING if name in attributes}
+    packing = {name: attributes[name] for name in (*SCALES, *LIMITS, "_Unsigned") if name in attributes}
     if not packing or array.dtype.kind not in "iuf":
         return array
     with needs("hdf5", "Reading packed HDF5 datasets"):
         import xarray
-    # Attributes in single precision would have the values unpacked in single precision too.
-    packing |= {name: np.asarray(packing[name], float) for name in ("scale_factor", "add_offset") if name in packing}
-    packing |= {"_Unsigned": np.bytes_(packing["_Unsigned"]).decode()} if "_Unsigned" in packing else {}
+    for name, value in packing.items():
+        if name in SCALES:  # In single precision they would have the values unpacked in single precision too.
+            if np.size(value) != 1:
+                raise ValueError(f"{name} of {stored.name!r} has {np.size(value)} values, and it must have one.")
+            packing[name] = np.asarray(value, float)
+        elif name == "_Unsigned":
+            packing[name] = np.bytes_(value).decode()
+        elif array.dtype.kind == "f":  # 1e20 in single precision differs from 1e20 in double precision.
+            packing[name] = np.asarray(value, array.dtype)
     packed = xarray.Dataset({"values": ([f"axis{axis}" for axis in range(array.ndim)], array, packing)})
     with warnings.catch_warnings(action="ignore", category=xarray.SerializationWarning):
         values = xarray.decode_cf(packed)["values"].to_numpy()

@@ -28,7 +28,10 @@ def scan_table(fields: Iterable[tuple[str, np.ndarray]], count: int) -> Table:
 def read_at_most(file: BinaryIO, size: int) -> bytearray:
     """That many bytes, or all that are left. It reads in steps, since a damaged header may announce any size."""
     content = bytearray()
-    while len(content) < size and (more := file.read(min(size - len(content), 2**24))):
+    while len(content) < size:
+        more = file.read(min(size - len(content), 2**24))
+        if not more:
+            break
         content += more
     return content
 
@@ -74,7 +77,8 @@ def read_off(file: BinaryIO) -> Table:
     """The vertices of an OFF mesh. Its faces, which trimesh refuses if they have five corners, are never read."""
     with io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
         lines = filter(None, (line.partition("#")[0].strip() for line in text))
-        if not (keyword := re.fullmatch(r"(?:ST)?C?N?OFF([\d\s]*)", next(lines, ""))):
+        keyword = re.fullmatch(r"(?:ST)?C?N?OFF([\d\s]*)", next(lines, ""))
+        if not keyword:
             raise ValueError("it is not a text OFF file of points in three dimensions.")
         count = int((keyword[1] or next(lines)).split()[0])
         return _listed(list(islice(lines, count)), count)

@@ -1,18 +1,19 @@
-"""Delimited text. This module finds the delimiter and the comments, and pandas reads the cells."""
+"""Delimited text. Its comments are blanked and its layout is found, and then pandas reads the cells."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
 from .layout import SAMPLE, SPACES, TABS, Row, find_layout
-from .numerals import MISSING, is_number, likely_mark
+from .numerals import MISSING, likely_mark
+from .rows import csv_reader, find_delimiter, split_line, split_rows
 from .table import Table, is_transposed, warn
 from .typed import tabulate
 
@@ -21,10 +22,8 @@ COMMENT = re.compile(r"\n[ \t]*((?:#(?!N/A|[A-Z/0]+[!?]|[0-9a-fA-F]{6}(?:[0-9a-f
 # The sign belongs to the name in "% fat", "%Mn" and "# of cells", and not in "% x".
 SIGNED_NAME = re.compile(r"%[^\WxX]|% ?\w\w|# of ")
 # A quote at the start of a cell, and the quote that closes it, if any. The one in 5" opens no cell.
-QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]+|"")*("?)')
+QUOTED = re.compile(r'"(?<![^\s,;|]")(?:[^"]+|"")*("?)')
 COUNT = re.compile(r"\n[ \t]*([0-9]+)[ \t]*(?=\n)")
-# No text holds this character, so as a last line it shows whether a quote is still open.
-END = "\0"
 # A scan's points with their colours and normals have fewer columns than this, and are never taken to be transposed.
 SCAN_COLUMNS = 20
 # Before version 3.1, pandas by default loses the last digit of some numbers, and all of 0.00000000000000000016.
@@ -47,11 +46,11 @@ def read_text(
     text = f"\n{_decoded(file, encoding)}\n"
     if comments is None:  # If every row starts like #12, the sign is part of the first cell.
         comments = bool(re.compile(r"\n(?!#\S|[ \t]*\n|\Z)").search(text, 1))
-    text, notes = _without_comments(text) if comments else (text, {})
+    text, notes = _without_comments(text) if comments and any(sign in text for sign in "#/%`") else (text, {})
     text, announced = _without_counts(text) if scan else (text, 0)
-    delimiter = delimiter or _delimiter(list(islice(filter(str.strip, _lines(text)), SAMPLE)))
+    delimiter = delimiter or find_delimiter(text)
 
-    top = list(islice(_rows(text, delimiter), SAMPLE))
+    top = list(islice(split_rows(text, delimiter), SAMPLE))
     commented = [Row(line, _comment_cells(*note, delimiter)) for line, note in notes.items()]
     layout = find_layout(top, commented, delimiter, header, is_quoted=bool(re.match(r'\s*"', text)))
     mark = decimal or likely_mark([row.cells[:SAMPLE] for row in top if row.line >= layout.start], delimiter)
@@ -65,7 +64,9 @@ def read_text(
     cells = None if is_turned else _regular(content, delimiter, mark, names)
     if cells is None or len(cells) != len(index):
         lines: list[int] = []
-        grid: Iterable[Iterable[str]] = _fitted(_rows("\n" + body, delimiter, layout.start), names, delimiter, lines)
+        grid: Iterable[Iterable[str]] = _fitted(
+            split_rows("\n" + body, delimiter, layout.start), names, delimiter, lines
+        )
         if is_turned:
             grid = filter(any, zip(*grid, strict=True))
         content, delimiter = _rewritten(grid), ";"
@@ -91,15 +92,17 @@ def _decoded(file: BinaryIO, encoding: str) -> str:
 
 def _without_comments(text: str) -> tuple[str, dict[int, tuple[str, str]]]:
     """The text with its comments blanked, and the sign and the words of each by its line."""
-    kept, notes, position, line = [], {}, 0, 0
+    kept, notes, copied, scanned, line = [], {}, 0, 0, 0
     for found in COMMENT.finditer(text):
-        before = text[position : found.start() + 1]
-        is_within_cell = '"' in before and not all(QUOTED.findall(before))
-        if not is_within_cell:
-            line += before.count("\n")
-            kept.append(before)
-            notes[line], position = (found[1], found[2]), found.end()
-    return "".join([*kept, text[position:]]), notes
+        unclosed = [quoted.start() for quoted in QUOTED.finditer(text, scanned, found.start()) if not quoted[1]]
+        if unclosed:  # The line continues a quoted cell.
+            scanned = unclosed[0]
+            continue
+        kept.append(text[copied : found.start() + 1])
+        line += kept[-1].count("\n")
+        notes[line] = found[1], found[2]
+        copied = scanned = found.end()
+    return "".join([*kept, text[copied:]]), notes
 
 
 def _without_counts(text: str) -> tuple[str, int]:
@@ -112,28 +115,7 @@ def _without_counts(text: str) -> tuple[str, int]:
 
 def _comment_cells(sign: str, words: str, delimiter: str) -> list[str]:
     mark = next((mark for mark in (delimiter.strip(" "), ",") if mark and mark[0] in words), SPACES)
-    return _cells(sign + words if mark != SPACES and SIGNED_NAME.match(sign + words) else words, mark)
-
-
-def _delimiter(lines: list[str]) -> str:
-    """The first delimiter that cuts numbers out of most lines and leaves none stuck together, or else the closest."""
-
-    def is_stuck(cell: str) -> bool:
-        return not is_number(cell) and all(map(is_number, re.findall(r"[^\s;|,]+", cell) or [""]))
-
-    def share(delimiter: str) -> float:
-        split = list(filter(any, (_cells(line[:2000], delimiter) for line in lines[-60:])))
-        clean = sum(len(cells) > 1 and any(map(is_number, cells)) and not any(map(is_stuck, cells)) for cells in split)
-        return min(clean / max(len(split), 1), 0.6)  # Titles and headers suit no delimiter.
-
-    delimiter = max(("\t", ";", "|", ",", SPACES), key=share)
-    # Tabs that align columns leave as many values in every row. Those around a missing value do not.
-    shapes = {tuple(map(bool, line.rstrip("\n").split("\t"))) for line in lines if "\t" in line.strip()}
-    if delimiter != "\t" or len(shapes) < 2 or len(set(map(sum, shapes))) > 1:
-        return delimiter
-    if len(set(map(len, shapes))) == 1:
-        raise ValueError("runs of tabs may align columns or mark gaps. Set the option 'delimiter' to ' ' or to a tab.")
-    return TABS if any("\t\t" in line.strip() for line in lines) else delimiter
+    return split_line(sign + words if mark != SPACES and SIGNED_NAME.match(sign + words) else words, mark)
 
 
 def _as_it_stands(body: str, delimiter: str, start: int) -> tuple[bytes, pd.Index]:
@@ -170,7 +152,7 @@ def _regular(content: bytes, delimiter: str, mark: str, names: list[str]) -> pd.
     if _may_pad(delimiter, names) or not len(gaps):
         return cells
     lines = list(filter(None, content.split(b"\n")))
-    rows = _reader([lines[gap].decode() for gap in gaps], delimiter)
+    rows = csv_reader([lines[gap].decode() for gap in gaps], delimiter)
     return cells if all(len(row) == len(names) for row in rows) else None
 
 
@@ -193,41 +175,3 @@ def _rewritten(grid: Iterable[Iterable[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=";").writerows(grid)
     return text.getvalue().encode()
-
-
-def _lines(text: str) -> Iterator[str]:
-    return (found[0] for found in re.compile(r".*\n").finditer(text, 1))
-
-
-def _rows(text: str, delimiter: str, first: int = 1) -> Iterator[Row]:
-    """The rows that are not blank, of a text whose ``first`` line follows its first line break."""
-    reader, line = _reader(chain(_lines(text), [END]), delimiter), first
-    try:
-        for cells in reader:
-            joined = "".join(cells)
-            if "\n" in joined.rstrip():
-                _check_quotes(joined, len(cells), delimiter)
-            if joined.strip() not in ("", END):
-                yield Row(line, cells)
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise ValueError(f"its rows do not form a table: on line {line}, {error}.") from None
-
-
-def _check_quotes(joined: str, width: int, delimiter: str) -> None:
-    """Raise if the line breaks within a row, whose cells are ``joined``, come from a stray quote."""
-    if END in joined:
-        raise csv.Error("a quote is never closed")
-    inner = (_cells(line, delimiter) for line in joined.split("\n")[1:])
-    if any(len(cells) == width and sum(map(is_number, cells)) > 1 for cells in inner):
-        raise csv.Error("a stray quote takes in the rows that follow")
-
-
-def _reader(lines: Iterable[str], delimiter: str) -> Any:
-    if delimiter in (SPACES, TABS):
-        lines = (delimiter[0].join(filter(None, line.strip().split("\t"))) + "\n" for line in lines)
-    return csv.reader(lines, delimiter=delimiter[0], skipinitialspace=True)
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(_reader([line[: csv.field_size_limit() - 1]], delimiter), [])]

@@ -106,8 +106,9 @@ def tabulate(
 def _with_gaps(column: pd.Series) -> pd.Series:
     """The column with NaN for the marks of missing values, which pandas does not know once spaces follow them."""
     texts = _text_cells(column)
-    gaps = texts.index[texts.isin(MISSING)]
-    return column.mask(column.index.isin(gaps)).infer_objects() if len(gaps) else column.infer_objects()
+    column = column.copy()
+    column.loc[texts.index[texts.isin(MISSING)]] = np.nan
+    return column.infer_objects()
 
 
 def _text_cells(column: pd.Series) -> pd.Series:

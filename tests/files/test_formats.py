@@ -326,6 +326,7 @@ def test_an_hdf5_dataset_is_chosen_by_its_path_and_its_fill_value_is_missing(tmp
         ),
         ([1.5, -8, -9], {"missing_value": [-8.0, -9.0]}, [1.5, np.nan, np.nan]),
         (np.int16([2, 200]), {"valid_range": [0, 100], "scale_factor": 100.0}, [200, np.nan]),
+        (np.float32([1.5, 1e20]), {"missing_value": 1e20}, [1.5, np.nan]),
         (np.int8([-1, 1]), {"_Unsigned": "true"}, [255, 1]),
     ],
 )

@@ -101,6 +101,16 @@ def test_the_command_line_writes_them_all_and_replaces_only_its_own(tmp_path, mo
     assert capsys.readouterr().err.count("left as it is") == 2
 
 
+def test_columns_go_to_the_axes_that_they_are_named_after(tmp_path):
+    points = pd.DataFrame(SURFACES["dome"][0] + [5, 0, 0], columns=list("xyz"))
+    for order in ("xyz", "yxz", "zxy"):
+        result = algset.decompose(points[list(order)], 2)
+        result.write_ply(tmp_path / "points.ply", points)
+        result.write_mesh(tmp_path / "mesh.ply")
+        assert np.array_equal(trimesh.load(tmp_path / "points.ply").vertices, points)
+        assert np.linalg.norm(trimesh.load(tmp_path / "mesh.ply").vertices - [5, 0, 0], axis=1) == pytest.approx(1)
+
+
 @pytest.mark.parametrize("name", ["mesh.ply", "mesh.obj", "mesh.stl"])
 def test_a_mesh_is_replaced_until_it_has_been_edited(tmp_path, name):
     dome, path = algset.fit(SURFACES["dome"][0], 2), tmp_path / name
