@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from numbers import Rational, Real
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,9 @@ from .sources import ArraySource, Source
 
 MOST_COLUMNS = 2000
 _LARGEST = 10**308
+# Floats hold every integer below this size.
+_EXACT_FLOATS = 2**53
+_SEE_RELATIONS = "To find the laws of a table that has other columns too, use algset.relations(table)."
 
 
 def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
@@ -34,32 +37,34 @@ def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
 
 
 def exact_rows(source: Source, integers: bool, labels: Any = None, label: Any = None) -> np.ndarray | None:
-    """The finite rows, or those with one label, if the user gave them as fractions or if ``integers`` are exact."""
+    """The finite rows, or those with one label, as fractions; None unless the user gave them as such objects."""
     if not isinstance(source, ArraySource) or not (integers or source.array.dtype.kind == "O"):
         return None
-    return _as_exact(source.array if labels is None else source.array[labels == label])
+    exact = exact_cells(source.array if labels is None else source.array[labels == label])
+    if exact is None or not exact[0].size:
+        return None
+    return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(exact[0])
 
 
 def exact_sample(source: Source, most: int) -> np.ndarray | None:
     """At most so many evenly spaced rows, if they are all integers or fractions."""
     if not isinstance(source, ArraySource):
         return None
-    return _as_exact(source.array[:: -(-len(source.array) // most)])
+    exact = exact_cells(source.array[:: -(-len(source.array) // most)])
+    return None if exact is None or not exact[0].size else exact[0]
 
 
-def _as_exact(rows: np.ndarray) -> np.ndarray | None:
-    rows = rows[np.isfinite(rows.astype(float)).all(axis=1)]
-    if not rows.size:
-        return None
+def exact_cells(array: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """The finite rows and a mask of them, if they are all integers or fractions. Whole floats become integers."""
+    if array.dtype.kind in "biu":
+        return array.astype(np.uint8) if array.dtype.kind == "b" else array, np.ones(len(array), bool)
+    finite = np.isfinite(array.astype(float)).all(axis=1)
+    rows = array[finite]
     if rows.dtype.kind == "O":
-        if not all(isinstance(value, Rational) for value in rows.flat):
-            return None
-        return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(rows)
-    if rows.dtype.kind in "iu":
-        return rows
-    # From there on every float is an integer.
-    whole = rows.dtype.kind == "b" or ((rows == np.rint(rows)) & (np.abs(rows) < 2 / np.finfo(rows.dtype).eps)).all()
-    return rows.astype(np.int64) if whole else None
+        return (rows, finite) if all(isinstance(value, Rational) for value in rows.flat) else None
+    # From that size on every float is whole, and may have been rounded.
+    whole = (rows == np.rint(rows)) & (np.abs(rows) < 2 / np.finfo(rows.dtype).eps)
+    return (rows.astype(np.int64), finite) if whole.all() else None
 
 
 def _dask_source(points: Any, names: tuple[str, ...] | None, columns: Sequence[str] | None) -> Source:
@@ -72,7 +77,9 @@ def _dask_source(points: Any, names: tuple[str, ...] | None, columns: Sequence[s
     if hasattr(points, "columns"):
         for name, dtype in points.dtypes.items():
             if dtype.kind not in "biuf":
-                raise TypeError(f"The points must be real numbers, but column {name!r} is of type {dtype}.")
+                raise TypeError(
+                    f"The points must be real numbers, but column {name!r} is of type {dtype}. {_SEE_RELATIONS}"
+                )
         shape: tuple[Any, ...] = (np.nan, len(points.columns))
     elif hasattr(points, "chunks"):
         _check_type(points.dtype, "biuf")
@@ -91,7 +98,7 @@ def _numbers(points: Any) -> np.ndarray:
     if hasattr(points, "toarray"):
         raise TypeError("The points are a sparse matrix. Pass points.toarray().")
     if hasattr(points, "iloc") and points.ndim == 2 and _mixed_numbers(points.dtypes):
-        return points.to_numpy(float, na_value=np.nan)
+        return _with_all_digits(points.to_numpy(float, na_value=np.nan), points)
     try:
         array = np.asarray(points)
     except ValueError as error:
@@ -99,7 +106,20 @@ def _numbers(points: Any) -> np.ndarray:
     if array.dtype.kind == "O" and not array.ndim:
         raise TypeError(f"The points must be an array or a data frame, not a {type(points).__name__}.")
     _check_type(array.dtype, "biufO")
-    return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array
+    return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else _with_all_digits(array, points)
+
+
+def _with_all_digits(array: np.ndarray, points: Any) -> np.ndarray:
+    """The array of some points; or their own integers as objects, if numpy has rounded those to find a common type."""
+    if array.dtype.kind != "f" or array.ndim != 2 or not array.size:
+        return array
+    if hasattr(points, "iloc"):
+        integers = all(dtype.kind in "biu" for dtype in points.dtypes)
+    else:
+        integers = isinstance(points, list | tuple) and all(isinstance(value, Integral) for value in points[0])
+    if not integers or not (np.abs(array) >= _EXACT_FLOATS).any():
+        return array
+    return points.astype(object).to_numpy() if hasattr(points, "iloc") else np.array(points, object)
 
 
 def _mixed_numbers(dtypes: Sequence[Any]) -> bool:
@@ -115,7 +135,7 @@ def _check_type(dtype: np.dtype, kinds: str) -> None:
         raise TypeError("The points are records. Pass numpy.lib.recfunctions.structured_to_unstructured(points).")
     if dtype.kind not in kinds:
         kind = "text" if dtype.kind in "SUT" else f"of type {dtype}"
-        raise TypeError(f"The points must be real numbers, but they are {kind}.")
+        raise TypeError(f"The points must be real numbers, but they are {kind}. {_SEE_RELATIONS}")
 
 
 def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
@@ -125,7 +145,9 @@ def _without_gaps(array: np.ndarray, names: tuple[str, ...]) -> np.ndarray:
         if value is None or type(value).__name__ == "NAType":
             array[row, column] = np.nan
         elif not isinstance(value, Real) and (isinstance(value, complex) or not hasattr(value, "__float__")):
-            raise TypeError(f"The points must be real numbers, but column {names[column]!r} holds {value!r}.")
+            raise TypeError(
+                f"The points must be real numbers, but column {names[column]!r} holds {value!r}. {_SEE_RELATIONS}"
+            )
         elif isinstance(value, Rational) and abs(int(value.numerator)) > _LARGEST * int(value.denominator):
             raise ValueError(f"Column {names[column]!r} holds a number too large for floating point. Rescale it.")
     return array

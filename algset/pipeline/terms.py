@@ -1,13 +1,26 @@
-"""Carry the user's ``terms`` into a frame, exactly, so that a far origin costs no digits."""
+"""The user's ``terms``: read, fitted by themselves where the monomials are many, and else carried into a frame."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy.polys.matrices import DomainMatrix
 
+from ..data.column_noise import ColumnNoise
+from ..data.columns import in_column_order
+from ..data.sampling import draw
+from ..fitting.noise import noise_level
 from ..polynomials.arrays import Floats
-from ..polynomials.monomials import monomials
+from ..polynomials.monomials import monomial_count, monomials
+from ..polynomials.sparse import SparseSystem
+from ..vanishing.combinations import Terms, nearest_combinations, vanishing_combinations
+from . import options
+from .clean_rows import DRAWN, LARGE, labelled
+from .solution import Question, Solution
+
+# The search writes the terms over all the monomials of their degree, which is refused above this number.
+_MOST_EXPANDED = 50_000
 
 
 def parse_terms(terms: Any, columns: Sequence[str], degree: int) -> list[sp.Poly]:
@@ -56,8 +69,61 @@ def _poly(term: Any, variables: dict[str, sp.Symbol]) -> sp.Poly:
     return sp.Poly.from_dict(table, *variables.values(), domain=sp.QQ)
 
 
+def solve_in_terms(question: Question, terms: Any, dimension: int | None, noise: Any) -> Solution | None:
+    """The one set whose equations combine the terms, found without the table of all monomials where that is large."""
+    columns = question.source.columns
+    polys = parse_terms(terms, columns, question.degree)
+    if monomial_count(len(columns), max(poly.total_degree() for poly in polys)) <= LARGE:
+        return None
+    _, deviations = options.noise_and_units(in_column_order(noise, columns), len(columns))
+    table, points = _in_echelon_form(polys), draw(question.source, DRAWN, question.seed).points
+    if not len(points):
+        return None
+    system = vanishing_combinations(table, points)
+    if system is not None:
+        found = labelled(question, [system], points)
+        return None if found is None else found[1]
+    least = 1 if dimension is None else len(columns) - dimension
+    system = None if question.split else nearest_combinations(table, points, deviations, least)
+    return None if system is None else _noisy_solution(question, system, points, deviations)
+
+
+def _in_echelon_form(polys: Sequence[sp.Poly]) -> Terms:
+    """A basis of the terms' span in which no leading monomial occurs twice, over just the monomials in use."""
+    tables = [poly.as_dict(native=True) for poly in polys]
+    descending = sorted(set().union(*tables), key=sp.polys.orderings.grevlex, reverse=True)
+    places = {monomial: place for place, monomial in enumerate(descending)}
+    rows = {
+        row: {places[monomial]: value for monomial, value in table.items()} for row, table in enumerate(tables) if table
+    }
+    echelon, pivots = DomainMatrix(rows, (len(polys), len(places)), sp.QQ).rref()
+    table = np.zeros((len(pivots), len(places)))
+    for place, value in echelon.to_dok().items():
+        table[place] = float(value)
+    return Terms(np.array(descending[::-1], np.intp), table[::-1, ::-1])
+
+
+def _noisy_solution(question: Question, system: SparseSystem, points: Floats, deviations: Floats) -> Solution:
+    """The set that all the rows belong to, whose noise is a multiple of each column's ``deviations``."""
+    from ..results.sparse_density import ExactDensity
+    from ..results.sparse_sets import independent_columns, sparse_set
+
+    distances = system.descend(points, deviations=lambda rows: np.broadcast_to(deviations, rows.shape)).distances
+    level, none = noise_level(distances, system.rank), np.zeros(len(deviations))
+    density = ExactDensity(system, independent_columns(points), ColumnNoise(none, level * deviations, none))
+    drawn = draw(question.source, 1, question.seed)
+    fitted = sparse_set(question.source.columns, density, points, count=drawn.eligible, metric=deviations)
+    return Solution([fitted], None, drawn.not_finite, points[:0])
+
+
 def terms_in_frame(polys: Sequence[sp.Poly], origin: Floats, scales: Floats) -> Floats:
-    """``Frame.terms`` for the coordinates (columns − origin) / scales."""
+    """``Frame.terms`` for the coordinates (columns − origin) / scales, found exactly: a far origin costs no digits."""
+    needed = monomial_count(len(origin), max(poly.total_degree() for poly in polys))
+    if needed > _MOST_EXPANDED:
+        raise ValueError(
+            f"No combination of the terms vanishes on all the rows. To search for several sets takes all {needed:,} "
+            f"monomials of their degree, above the limit of {_MOST_EXPANDED:,}. Use fit() on the rows of one set."
+        )
     ring, *coordinates = sp.ring(f"u:{len(origin)}", sp.QQ)
     columns = [sp.Rational(a) + sp.Rational(b) * u for a, b, u in zip(origin, scales, coordinates, strict=True)]
     substitution = list(zip(coordinates, columns, strict=True))

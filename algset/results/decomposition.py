@@ -101,6 +101,9 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
     def predict(self, points: Any) -> Integers:
         """Return the likeliest component of each point.
 
+        If the components were solved from exact rows, a point of integers or fractions belongs to the first one whose
+        equations it satisfies exactly.
+
         Parameters
         ----------
         points : (points, columns) array or data frame
@@ -120,7 +123,15 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         >>> result.predict([[0.5, 0.25], [0, 3], [0, 1]]).tolist()
         [0, 1, -1]
         """
-        return open_points(points, self.columns).map(self._posterior.labels)
+        source = open_points(points, self.columns)
+        labels = None
+        if self._sets and all(fitted._checked and fitted._generators for fitted in self._sets):
+            from ..equations.terms import as_flint
+            from ..vanishing.rows import exact_labels
+
+            sets = [[as_flint(f, len(self.columns)) for f in fitted._generators or ()] for fitted in self._sets]
+            labels = exact_labels(source, sets)
+        return source.map(self._posterior.labels) if labels is None else labels
 
     def memberships(self, points: Any) -> Floats:
         """Return the probability that each point comes from each component, and that it is an outlier.
