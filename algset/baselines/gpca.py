@@ -65,7 +65,8 @@ def _vanishing_forms(vectors: Floats, degree: int, at_least: int) -> Floats:
     _check_size(size, len(vectors))
     _, singular, axes = np.linalg.svd(_veronese(vectors, degree), full_matrices=False)
     forms = axes[min(_rank(singular), size - at_least) :].T
-    if (entries := forms.shape[1] * vectors.size) > _MOST_ENTRIES:
+    entries = forms.shape[1] * vectors.size
+    if entries > _MOST_ENTRIES:
         raise ValueError(
             f'method="gpca" would hold {entries:,} derivatives, above the limit of {_MOST_ENTRIES:,}. '
             'Pass fewer points, or use method="ssc".'

@@ -3,7 +3,7 @@
 Each point is written as a sparse combination of the others, and the graph of those weights is clustered.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,14 +56,21 @@ def two_step_lasso(kernel: Kernel, row: int, noise: float) -> Solution:
     """
     path = lasso_path(kernel, row)
     knots = [next(path)]
-    while knots[-1].misfit > (2 * noise) ** 2 and (knot := next(path, None)):
-        knots.append(knot)
+    _follow(path, knots, lambda knot: knot.misfit <= (2 * noise) ** 2)
     size = np.abs(_at_misfit(knots, (2 * noise) ** 2).weights).sum()
     # A point that is far from all others would otherwise have no neighbour.
     penalty = min(1 / (4 * max(size, 1)), knots[0].penalty / 2)
-    while knots[-1].penalty > penalty and (knot := next(path, None)):
-        knots.append(knot)
+    _follow(path, knots, lambda knot: knot.penalty <= penalty)
     return _at_penalty(knots, penalty)
+
+
+def _follow(path: Iterator[Solution], knots: list[Solution], far_enough: Callable[[Solution], bool]) -> None:
+    """Append knots of the path until the last one is far enough, or the path ends."""
+    while not far_enough(knots[-1]):
+        knot = next(path, None)
+        if knot is None:
+            return
+        knots.append(knot)
 
 
 def lasso_path(kernel: Kernel, row: int) -> Iterator[Solution]:

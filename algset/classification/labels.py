@@ -67,7 +67,7 @@ class PartlyLabelledMixin(ClassifierMixin):
 
 
 def _labelled(y: ArrayLike | None, count: int, unlabeled: Any) -> tuple[Integers, np.ndarray]:
-    """The rows that have a label, and those labels. None, NaN, pandas' NA and empty text are never labels."""
+    """Return the rows that have a label, and those labels. None, NaN, pandas' NA and empty text are never labels."""
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
     values = column_or_1d(_as_objects(y), warn=True).tolist()
@@ -84,18 +84,19 @@ def _labelled(y: ArrayLike | None, count: int, unlabeled: Any) -> tuple[Integers
     if len({isinstance(value, str) for value in kept}) > 1:
         example = next(value for value in kept if not isinstance(value, str))
         raise ValueError(f"y mixes text with {example!r}. If that marks a missing label, pass unlabeled={example!r}.")
-    check_classification_targets(labels := np.array(kept))
+    labels = np.array(kept)
+    check_classification_targets(labels)
     return np.array(rows), labels
 
 
 def _as_objects(y: Any) -> np.ndarray:
-    """Objects, so that the -1 or NaN in a list of names does not become a name; None where y is masked."""
+    """Return y as objects, with None where it is masked, so that a -1 or NaN among names does not become a name."""
     values = np.asarray(y, dtype=object)
     return np.where(y.mask, np.array(None), values) if np.ma.is_masked(y) else values
 
 
 def _spellings(marker: Any) -> set[Any]:
-    """A column of names holds the marker -1 as the text "-1"."""
+    """Return the marker and its text, since a column of names holds the marker -1 as "-1"."""
     return set() if marker is None else {marker, str(marker)}
 
 

@@ -210,7 +210,8 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
         Returns
         -------
         ndarray of int
-            Positions in the training rows. There are fewer than ``count`` if the unlabelled rows run out.
+            Positions in the training rows. There are fewer than ``count`` if the unlabelled rows run out. The fallback
+            offers at most 4,000.
         """
         check_is_fitted(self)
         if count is None:

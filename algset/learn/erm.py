@@ -144,13 +144,16 @@ def union_erm(
 
 def _read_sets(given: Iterable[Any], tolerance: float | None) -> Sequence[Any]:
     # A decomposition stays whole, since it knows its share of outliers.
-    if not (sets := given if isinstance(given, Decomposition) else tuple(given)):
+    sets = given if isinstance(given, Decomposition) else tuple(given)
+    if not sets:
         raise ValueError("There are no sets to choose from.")
-    if strangers := [each for each in sets if not isinstance(each, AlgebraicSet | FittedSet)]:
-        raise TypeError(f"sets must hold AlgebraicSets or fitted sets, not the {type(strangers[0]).__name__}.")
+    others = [each for each in sets if not isinstance(each, AlgebraicSet | FittedSet)]
+    if others:
+        raise TypeError(f"sets must hold AlgebraicSets or fitted sets, not the {type(others[0]).__name__}.")
     if len({isinstance(each, AlgebraicSet) for each in sets}) > 1:
         raise TypeError("sets mixes exact and fitted sets, whose memberships do not compare. Pass one kind.")
-    if len(variables := {tuple(each.variables) for each in sets}) > 1:
+    variables = {tuple(each.variables) for each in sets}
+    if len(variables) > 1:
         raise ValueError(f"The sets have different variables: {' and '.join(sorted(map(str, variables)))}.")
     if tolerance is not None and not _are_exact(sets):
         raise ValueError("tolerance is for exact sets. Fitted sets use their own noise.")

@@ -114,7 +114,8 @@ def read_signs(labels: ArrayLike, count: int) -> Floats:
     given: np.ndarray = np.ma.asarray(labels)
     if given.shape != (count,):
         raise ValueError(f"There are {count} labelled points, but the labels have shape {given.shape}.")
-    if others := [label for label in given.tolist() if not (isinstance(label, Real) and abs(label) == 1)]:
+    others = [label for label in given.tolist() if not (isinstance(label, Real) and abs(label) == 1)]
+    if others:
         raise ValueError(f"Each label must be -1 or +1, not {others[0]!r}. Leave out the points that have none.")
     return np.asarray(given, dtype=float)
 

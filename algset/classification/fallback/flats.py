@@ -42,7 +42,8 @@ class Subspace(NamedTuple):
         _, sizes, axes = randomized_svd(points - points.mean(axis=0), count, random_state=0)
         axes = axes[sizes >= 1e-7 * sizes[0]].T
         # Without this, a flat would shrink onto one value of a column that holds categories or counts.
-        steps = np.array([np.median(gaps) if len(gaps := np.diff(np.unique(column))) else 0 for column in points.T])
+        gaps = (np.diff(np.unique(column)) for column in points.T)
+        steps = np.array([np.median(each) if len(each) else 0 for each in gaps])
         least = 1e-10 * max(sizes[0] ** 2 / len(points), 1)
         return cls(axes, (axes.T * steps**2 / 12) @ axes + least * np.eye(axes.shape[1]))
 
@@ -56,7 +57,7 @@ class _Mixture(NamedTuple):
     parameters: float
 
     def distances(self, points: Floats) -> Floats:
-        """The (points, classes) Mahalanobis distances."""
+        """Return the (points, classes) Mahalanobis distances."""
         pairs = zip(self.centres, self.whiteners, strict=True)
         return np.array([np.linalg.norm((points - centre) @ whitener, axis=1) for centre, whitener in pairs]).T
 
@@ -78,7 +79,7 @@ class Flats:
 
     @classmethod
     def fit(cls, sample: Sample, subspace: Subspace, start: Floats, family: Family, dimension: int | None) -> Self:
-        """EM from the (rows, classes) responsibilities ``start``. ``dimension`` is that of thin flats, if known."""
+        """Fit by EM from the (rows, classes) responsibilities ``start``. Thin flats have the ``dimension``, if given."""
         points, labels, labelled = sample.points @ subspace.axes, sample.labels, sample.codes >= 0
 
         def maximised(responsibilities: Floats, weights: Floats) -> _Mixture:
@@ -107,7 +108,7 @@ class Flats:
         return cls(subspace.axes, mixture, held_out[sample.tested], misfit)
 
     def scores(self, points: Floats) -> Floats:
-        """The (points, classes) log joint densities."""
+        """Return the (points, classes) log joint densities."""
         return self.mixture.log_joint(self.mixture.distances(points @ self.axes))
 
 
@@ -120,7 +121,7 @@ def _maximised(
     family: Family,
     dimension: int | None,
 ) -> _Mixture:
-    """The M step. ``weights`` are Student's, and the shares are halfway to the ``prior`` ones."""
+    """Do the M step of EM. ``weights`` are Student's, and the classes' shares move halfway to the ``prior`` ones."""
     (count, span), counts, weights = points.shape, responsibilities.sum(axis=0), responsibilities * weights
     centres = weights.T @ points / weights.sum(axis=0)[:, None]
     offsets = (np.sqrt(own)[:, None] * (points - centre) for own, centre in zip(weights.T, centres, strict=True))
@@ -145,7 +146,7 @@ def _maximised(
 
 
 def _with_even_noise(variances: Floats, counts: Floats, dimension: int | None) -> tuple[Floats, float]:
-    """Each class's falling variances, with those beyond the cheapest dimension averaged; and their parameters."""
+    """Average each class's variances beyond its best dimension. Return them, and the number of their parameters."""
     span = variances.shape[1]
     dimensions, logs = np.arange(span), np.log(variances)
     noises = np.cumsum(variances[:, ::-1], axis=1)[:, ::-1] / (span - dimensions)
@@ -160,7 +161,7 @@ def _with_even_noise(variances: Floats, counts: Floats, dimension: int | None) -
 
 
 def _misfit(mixture: _Mixture, points: Floats, responsibilities: Floats) -> float:
-    """What is saved when each flat's density is averaged with a leave-one-out kernel density of its members."""
+    """Return the nats per row and axis that are saved by mixing each flat with a kernel density of its members."""
     span, homes, saved = points.shape[1], responsibilities.argmax(axis=1), 0.0
     for home, (centre, whitener) in enumerate(zip(mixture.centres, mixture.whiteners, strict=True)):
         members = np.unique((points[homes == home][:_MOST_MEMBERS] - centre) @ whitener, axis=0)
