@@ -79,7 +79,7 @@ class Flats:
 
     @classmethod
     def fit(cls, sample: Sample, subspace: Subspace, start: Floats, family: Family, dimension: int | None) -> Self:
-        """Fit by EM from the (rows, classes) responsibilities ``start``. Thin flats have the ``dimension``, if given."""
+        """Fit by EM from the (rows, classes) responsibilities ``start``. Thin flats have any given ``dimension``."""
         points, labels, labelled = sample.points @ subspace.axes, sample.labels, sample.codes >= 0
 
         def maximised(responsibilities: Floats, weights: Floats) -> _Mixture:
