@@ -43,7 +43,8 @@ def explore(points: Any, degree: int = 4, *, prior: str = "auto", **options: Any
     >>> import numpy as np
     >>> import algset
     >>> angles = np.linspace(0, 6, 100)
-    >>> explorer = algset.explore(np.column_stack([np.cos(angles), np.sin(angles)]), degree=2)
+    >>> points = np.column_stack([np.cos(angles), np.sin(angles)])
+    >>> explorer = algset.explore(points, degree=2)
     >>> explorer.result[0].shape.kind
     'circle'
     >>> explorer.labels

@@ -72,6 +72,7 @@ function render({ model, el }) {
     notice.setAttribute("role", role);
     notice.style.display = text ? "" : "none";
     plot.style.opacity = text ? 0 : 1;
+    plot.inert = role === "alert";
   }
 
   function fail(error) {

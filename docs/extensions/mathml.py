@@ -16,6 +16,8 @@ def typeset(translator: HTML5Translator, node: nodes.Element) -> None:
     except MathError as error:
         getLogger(__name__).warning("The formula %r cannot be typeset: %s", node.astext(), error, location=node)
         markup = translator.encode(node.astext())
+    # Chromium leaves no space after the name of a function, as in "log n".
+    markup = markup.replace("<mo>&ApplyFunction;", '<mo rspace="0.17em">&ApplyFunction;')
     if is_block:
         markup = translator.starttag(node, "div", CLASS="math") + markup + "</div>"
     translator.body.append(markup)

@@ -396,7 +396,7 @@ def test_an_untrusted_notebook_shows_true_equations(expect, open_in_lab):
     pages = [f"{each._repr_html_()}<math></math>" for each in (fitted, fitted.exact(), fitted.exact().ideal)]
     bundles = [*({"text/html": each} for each in pages), algset.explore(points, 2)._repr_mimebundle_()]
     output = open_in_lab("", [nbformat.v4.new_output("display_data", bundle) for bundle in bundles])
-    expect(output.locator(".jp-RenderedHTML")).to_contain_text([re.compile("y² \\+ z² [−=] 9/4")] * 4)
+    expect(output.locator(".jp-RenderedHTML")).to_contain_text([re.compile(r"y² \+ z² − (9/4|2\.25)")] * 4)
     expect(output.locator("math")).to_have_count(0)
 
 

@@ -38,7 +38,7 @@ def result():
 def test_the_table_typesets_equations_and_keeps_names_as_text(result):
     page = Page(result._repr_html_())
     assert "blink" not in page.tags
-    assert "'<blink>'² + '</script><blink>'² = 1" in page.text
+    assert "'<blink>'² + '</script><blink>'² − 1 = 0" in page.text
     assert page.text.count("exact, irreducible") == 2
 
 
