@@ -18,13 +18,17 @@ _FEW_ROWS, _MANY_ROWS = 160, 800
 # Each round expands this many equations of each length, up to this many terms more than the best one has.
 _WIDTH, _SURPLUS = 3, 2
 # A search with an effort of one expands at most this many equations.
-_EXPANSIONS = 700
+_EXPANSIONS = 600
+# The dense starts, which cost more, are tried after this many if the matter is not settled by then.
+_FIRST_EXPANSIONS = 15
 # An equation that gains less than this many nats for each row is no lead worth following for long.
 _FAINT = 0.25
 # Residuals below this relative size are those of arithmetic or of storage, so no other equation will do better.
 _EXACT = 1e-6
 # A dense start has at most this many monomials.
 _MOST_MONOMIALS = 500
+# One fit is clearly better than another if it gains this many more nats on each row.
+_CLEARLY_BETTER = 0.1
 
 
 class Beam:
@@ -33,7 +37,7 @@ class Beam:
     def __init__(self, table: LogTable, degree: int, rng: np.random.Generator) -> None:
         self.table, self.rng, self.neighbours = table, rng, Neighbourhood(table, degree)
         self.expansions = 0
-        self._tried: set[tuple[bytes, int, bool]] = set()
+        self._tried: dict[tuple[bytes, int, bool], float] = {}
         self._expanded: set[tuple[bytes, int, bool]] = set()
         self._varied: set[bytes] = set()
         self._by_length: dict[int, dict[bytes, tuple[float, Candidate]]] = defaultdict(dict)
@@ -53,16 +57,25 @@ class Beam:
         return sorted(leaders, key=self.score, reverse=True)
 
     def offer(self, candidates: Iterable[Candidate], steps: int = 2) -> None:
-        """Fit the candidates that are new, and keep each set of terms with its best output and noise."""
-        fresh = {_key(candidate): candidate for candidate in candidates if _key(candidate) not in self._tried}
-        self._tried.update(fresh)
+        """Fit the candidates that are new, and keep each set of terms with its best output and noise.
+
+        A fit from poor coefficients can fail, so terms get another try when a clearly better equation proposes them.
+        """
+        fresh = {}
+        for candidate in candidates:
+            key = _key(candidate)
+            if key not in self._tried or candidate.gain > self._tried[key] + _CLEARLY_BETTER:
+                fresh[key], self._tried[key] = candidate, candidate.gain
         self._keep(fitted(self.table, fresh.values(), steps))
 
     def _keep(self, candidates: list[Candidate]) -> None:
         for candidate in candidates:
             known, score = self._by_length[len(candidate.exponents)], self.score(candidate)
-            if score > known.get(candidate.terms_key, (-np.inf,))[0]:
+            old_score = known.get(candidate.terms_key, (-np.inf,))[0]
+            if score > old_score:
                 known[candidate.terms_key] = score, candidate
+            if score > old_score + _CLEARLY_BETTER * len(self.table):
+                self._expanded.discard(_key(candidate))
 
     def expand(self, width: int, surplus: int) -> None:
         """Fit the neighbours of the best equations of each length that have not had their turn."""
@@ -135,10 +148,10 @@ def search_terms(
     beam.offer([*binomials(beam.table, degree, rng), *varied], steps=3)
     if not beam.leaders():
         return []
-    beam.climb(_WIDTH, 0, limit / 2, budget)
+    beam.climb(_WIDTH, 0, min(limit / 2, _FIRST_EXPANSIONS), budget)
     if not _is_settled(beam.leaders()[0]):
         _offer_dense(beam, table, degree, effort)
-        beam.climb(_WIDTH, min(effort, 1), limit, budget)
+    beam.climb(_WIDTH, min(effort, 1), limit, budget)
     if len(table) > _FEW_ROWS and beam.leaders()[0].gain > _FAINT / 2:
         leaders, expansions = beam.leaders(4), beam.expansions
         beam = Beam(table.head(_MANY_ROWS), degree, rng)

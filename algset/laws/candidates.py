@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     """An equation in the scaled columns, whose (terms, columns) ``exponents`` are sorted and have no common factor.
 
     Once it is fitted, ``gain`` is in nats for each row, ``level`` is the scale of its noise, and ``share`` is the
-    share of rows that obey it.
+    share of rows that obey it. Before that, ``gain`` is that of the equation from which it was derived.
     """
 
     exponents: Integers
@@ -59,7 +59,7 @@ class Candidate(NamedTuple):
         """Return an unfitted candidate with this one's output and noise. The exponents may be negative and unsorted."""
         exponents = exponents - exponents.min(axis=0)
         order = np.lexsort(exponents.T)
-        return Candidate(exponents[order], coefficients[order], self.output, self.relative)
+        return Candidate(exponents[order], coefficients[order], self.output, self.relative, self.gain)
 
 
 class Residuals(NamedTuple):

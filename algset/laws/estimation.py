@@ -193,7 +193,8 @@ def _with_best_output(rows: Rows, law: Law, local: _Tangents, members: Floats) -
     columns = law.polynomial.columns
     outputs: Integers = columns[rows.usable[columns][:, columns].all(axis=1)]
     slopes = np.abs(local.gradients[:, outputs])
-    sharpness = np.minimum(np.log(slopes / 4 + 1e-300), -np.log(rows.widths[:, outputs])) - rows.chance[:, outputs]
+    ceilings = -np.log(rows.rounding.step[outputs])
+    sharpness = np.minimum(np.log(slopes / 4 + 1e-300), ceilings) - rows.chance[:, outputs]
     feet, powers = local.feet[:, outputs].T, law.polynomial.exponents[:, outputs].T
     terms = np.broadcast_to(local.terms.T, (len(outputs), *local.terms.T.shape))
     sheets = sheet_entropies(powers, terms, feet < 0, np.abs(feet * slopes.T), members[None])

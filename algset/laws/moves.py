@@ -59,7 +59,7 @@ class Neighbourhood:
     def with_other_noise(self, parent: Candidate) -> list[Candidate]:
         """Return the same equation with each of its columns as the output, under both kinds of noise."""
         outputs = np.flatnonzero(parent.exponents.any(axis=0)).tolist()
-        others = [Candidate(*parent[:2], output, relative) for output in outputs for relative in (False, True)]
+        others = [Candidate(*parent[:2], output, relative, parent.gain) for output in outputs for relative in (False, True)]
         return [other for other in others if self.allows(other)]
 
     def with_other_powers(self, parent: Candidate, rng: np.random.Generator) -> list[Candidate]:

@@ -92,15 +92,11 @@ def find_regimes(rows: Rows, limits: Limits, rng: np.random.Generator, starts: S
             break
         regimes, left = enlarged, _unexplained([regime.estimate for regime in enlarged])
         starts = [regime.estimate.law.polynomial.exponents for regime in regimes]
-        if len(regimes) >= limits.regimes or left.sum() < _fewest(rows) or not limits.budget.is_left():
+        # The rows that an approximation leaves are where it is poor, and no regime of their own.
+        finished = len(regimes) >= limits.regimes or any(regime.approximate for regime in regimes)
+        if finished or left.sum() < _fewest(rows) or not limits.budget.is_left():
             break
-    if not regimes:
-        return []
-    memberships = shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))[1]
-    return [
-        regime._replace(approximate=has_misfit(regime.estimate.law, rows.points[own > 0.5]))
-        for regime, own in zip(regimes, memberships, strict=False)
-    ]
+    return regimes
 
 
 def _fewest(rows: Rows) -> float:
@@ -184,8 +180,19 @@ def _best_regimes(
             factored = candidate.degree < chosen[0].estimate.law.polynomial.degree and best.law.sheets > _SHEETS
             margin = -_SEPARATION * len(rows) if factored else max(_SEPARATION * len(rows), _LEAST_EVIDENCE)
             if len(parts) > 1 and _evidence(parts) > evidence + margin:
-                chosen, evidence = [Regime(part) for part in parts], _evidence(parts)
-    return chosen if _is_law([regime.estimate for regime in chosen]) else []
+                divided = _with_misfits(rows, [Regime(part) for part in parts])
+                if not any(regime.approximate for regime in divided):
+                    chosen, evidence = divided, _evidence(parts)
+    return _with_misfits(rows, chosen) if _is_law([regime.estimate for regime in chosen]) else []
+
+
+def _with_misfits(rows: Rows, regimes: list[Regime]) -> list[Regime]:
+    """Mark the regimes whose residuals are misfit."""
+    memberships = shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))[1]
+    return [
+        regime._replace(approximate=has_misfit(regime.estimate.law, rows.points[own > 0.5]))
+        for regime, own in zip(regimes, memberships, strict=False)
+    ]
 
 
 def _is_rough(rows: Rows, estimate: Estimate) -> bool:
