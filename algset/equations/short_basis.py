@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from .terms import Powers, in_order, total_degree
+from .terms import Powers, RationalTerms, in_order, monic, total_degree
 
 # Among many terms some cancel by chance. So a replacement must have at most the first number of terms, or at most the
 # second and the third as a share of those that it replaces.
@@ -55,6 +55,13 @@ def shortened(equations: Sequence[MeasuredTerms]) -> dict[int, MeasuredTerms]:
                 current[index] = replaced[index] = in_order(min(short, key=len))
                 improved = True
     return replaced
+
+
+def with_short_basis(generators: Sequence[RationalTerms]) -> list[RationalTerms]:
+    """Return rational generators of the same ideal, in which any shorter ones that were found are monic."""
+    shorter = shortened([{powers: Measured(value) for powers, value in terms.items()} for terms in generators])
+    exact = {index: monic({key: each.value for key, each in terms.items()}) for index, terms in shorter.items()}
+    return [exact.get(index, terms) for index, terms in enumerate(generators)]
 
 
 def _reductions(terms: MeasuredTerms, other: MeasuredTerms, degree: int, other_degree: int) -> Iterator[MeasuredTerms]:

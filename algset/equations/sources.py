@@ -17,13 +17,14 @@ from ..exact.budget import checkpoint
 from ..exact.matrices import kernel
 from ..fitting.neighbours import spread
 from ..fitting.noise import residual_pattern
+from ..polynomials.arrays import Floats
 from .covariance import EPSILON, PATTERN_POINTS, RESOLUTION, Estimate, Observations, is_misfit
 from .decimals import DecimalEquation, Decimals, decimals, exact_decimals, term_decimals, work
 from .few_terms import few_terms, refitted
 from .fitted_system import FittedSystem
 from .lifting import lift
 from .recognition import MISFIT, NoExactForm
-from .short_basis import Measured, shortened
+from .short_basis import Measured, shortened, with_short_basis
 from .term_estimate import TermEstimate
 from .term_lifting import lift_terms
 from .terms import Powers, RationalTerms, as_flint, as_fraction, monic
@@ -57,15 +58,17 @@ class EquationSource(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class KnownEquations:
-    """Rational generators that have been checked on every row."""
+    """Rational generators that are already known, with some ``points`` of their set and its ``centre``, if any."""
 
     columns: tuple[str, ...]
     generators: Sequence[RationalTerms]
+    points: Floats
+    centre: Floats | None
     work = 0.0
 
     @cached_property
     def decimals(self) -> Decimals:
-        return Decimals({}, tuple(map(exact_decimals, self.generators)))
+        return exact_decimals(self.generators, self.points, self.centre)
 
     def exact(self, algebraic: bool) -> "AlgebraicSet":
         return _algebraic_set(self.generators, self.columns)
@@ -142,9 +145,7 @@ class DenseEquations:
                     return self._few_terms.exact(algebraic)
             generators = self._lifted(algebraic)
         if fitted.system.frame.terms is None and all(isinstance(terms, dict) for terms in generators):
-            measured = [{powers: Measured(value) for powers, value in terms.items()} for terms in generators]
-            for index, terms in shortened(measured).items():
-                generators[index] = monic({powers: each.value for powers, each in terms.items()})
+            generators = with_short_basis(generators)
         return _algebraic_set(generators, fitted.columns)
 
     @cached_property

@@ -16,6 +16,7 @@ from ..equations.decimals import Decimals
 from ..equations.export import Exported, export
 from ..equations.notation import exact_formulas
 from ..equations.recognition import NoExactForm
+from ..equations.short_basis import with_short_basis
 from ..equations.sources import EquationSource, KnownEquations
 from ..equations.terms import ExactTerms, RationalTerms, from_flint, monic, total_degree
 from ..exact.arithmetic import Polynomial
@@ -442,7 +443,8 @@ class FittedSet(Display):
     @cached_property
     def _source(self) -> EquationSource:
         if self._generators is not None:
-            return KnownEquations(self.columns, self._generators)
+            centre = None if self.shape is None else self.shape.centre
+            return KnownEquations(self.columns, self._generators, self._density.landmarks * self._units, centre)
         return self._representation.equations(self.columns, self.shape, self._fractions)
 
     @cached_property
@@ -517,7 +519,7 @@ def with_generators(fitted: FittedSet, generators: Sequence[Polynomial], checked
     Its degrees, equations and exact form are then theirs. They are ``checked`` if they hold exactly on every row.
     """
     terms = sorted((monic(from_flint(polynomial)) for polynomial in generators), key=total_degree)
-    return replace(fitted, _generators=tuple(terms), _fractions=None, _checked=checked)
+    return replace(fitted, _generators=tuple(with_short_basis(terms)), _fractions=None, _checked=checked)
 
 
 def _on_finite(function: Callable[[Floats], Floats], block: Floats) -> Floats:

@@ -246,3 +246,13 @@ def test_the_table_gives_each_column_its_own_noise():
     assert "0.029 in ht, 0.029 in wt, 0.0029 in bmi" in repr(made("athletes")[0])
     assert " 0.1% " in repr(made("si units")[0])
     assert made("athletes")[0].column_noise.step.to_dict() == {"ht": 0.1, "wt": 0.1, "bmi": 0.01}
+
+
+def test_known_generators_get_a_local_origin_only_where_terms_would_cancel():
+    x, y, z = ring(3).gens()
+    steps = np.arange(-20.0, 21)
+    far = exact_set(("x", "y", "z"), [(x - 10**9) ** 2 - y, z], 1, np.c_[steps + 1e9, steps**2, 0 * steps])
+    assert "(x − 1" in repr(far)
+    assert sp.lambdify(far.variables, far.formulas[1])(1e9 + 3, 9.0, 0.0) == 0
+    product = exact_set(("x", "y", "z"), [x * y - z], 2, np.c_[steps + 1e9, steps**2, (steps + 1e9) * steps**2])
+    assert "z = xy" in repr(product)
