@@ -3,7 +3,9 @@
 import gc
 import hashlib
 import marshal
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, update_wrapper
 from types import FunctionType
 from typing import Any
@@ -51,6 +53,13 @@ class _Kernel:
             raise cause from None
 
     def _first_call(self, *arguments: Any) -> Any:
+        """Compile and call outside the main thread, where an interrupt could leave numba broken for the process."""
+        if threading.current_thread() is not threading.main_thread():
+            return self._compile_and_call(*arguments)
+        with ThreadPoolExecutor(1) as compiler:
+            return compiler.submit(self._compile_and_call, *arguments).result()
+
+    def _compile_and_call(self, *arguments: Any) -> Any:
         """Compile or load the code. That makes millions of objects, so the garbage collector waits until it is done."""
         collecting = gc.isenabled()
         gc.disable()

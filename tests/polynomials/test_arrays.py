@@ -1,5 +1,6 @@
 import gc
 import importlib
+import itertools
 import signal
 import sys
 
@@ -59,6 +60,23 @@ def test_an_interrupt_inside_a_kernel_is_a_keyboard_interrupt():
         signal.setitimer(signal.ITIMER_PROF, 0.01)
         with pytest.raises(KeyboardInterrupt):
             two_slow_arrays(10**7)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, old)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
+def test_an_interrupt_while_compiling_leaves_the_compiler_whole():
+    old = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    try:
+        for delay in np.linspace(0.002, 0.03, 12):
+            names = {"np": np}
+            exec("def squares(n):\n    return np.arange(n) ** 2", names)
+            squares = kernel(names["squares"])
+            signal.setitimer(signal.ITIMER_PROF, delay)
+            with pytest.raises(KeyboardInterrupt):
+                list(map(squares, itertools.repeat(3, 10**6)))
+            assert squares(3).tolist() == [0, 1, 4]
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, old)
