@@ -9,10 +9,12 @@ import numpy as np
 
 from ..data.column_noise import read_rounding
 from ..data.sampling import draw
+from ..data.sources import ArraySource, Source
+from ..data.validation import exact_cells
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.monomials import monomial_count
 from ..polynomials.sparse import SparseSystem
-from ..results.fitted_set import FittedSet
+from ..results.fitted_set import FittedSet, with_exact_rows
 from ..vanishing.dependence import ROUNDING, SPARE_ROWS
 from ..vanishing.samples import MOST_MONOMIALS, sampled_ideal, satisfy
 from ..vanishing.unions import SampledComponent, sparse_components, split_ideal
@@ -91,14 +93,21 @@ def labelled(question: Question, systems: Sequence[SparseSystem], points: Floats
     if not question.split and finite > counts[0]:
         return None
     sets = []
-    for index, count in zip(order, counts, strict=False):
+    for rank, (index, count) in enumerate(zip(order, counts, strict=False)):
         system, rows = systems[index], points[own == index]
         # Each equation that holds to rounding saves as many nats on a row as one of its coefficients costs.
         evidence = -log(ROUNDING) * (len(rows) * system.rank - sum(map(len, system.equations[: system.rank])))
         density = ExactDensity(system, independent_columns(rows))
-        evidence_shown = evidence if question.split else None
-        sets.append(sparse_set(question.source.columns, density, rows, count=int(count), evidence=evidence_shown))
+        shown = evidence if question.split else None
+        fitted = sparse_set(question.source.columns, density, rows, count=int(count), evidence=shown)
+        sets.append(with_exact_rows(fitted, _exact_rows(question.source, labels, rank)))
     return order, Solution(sets, labels, int(counts[-1]), points[own < 0])
+
+
+def _exact_rows(source: Source, labels: Integers, label: int) -> np.ndarray | None:
+    """The rows with a label if they are integers or fractions, on which an exact form can then be checked."""
+    exact = exact_cells(source.array[labels == label]) if isinstance(source, ArraySource) else None
+    return None if exact is None else exact[0]
 
 
 def _labels(systems: Sequence[SparseSystem], typical: Floats, block: Floats) -> Integers:

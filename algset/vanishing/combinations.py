@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh, qr, solve
+from scipy.linalg import eigh, qr
 
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.sparse import SparsePolynomial, SparseSystem
@@ -18,6 +18,10 @@ from .staircase import monomial_keys
 _GAP = 3.0
 # The rows are weighted anew so many times, by the gradients of the equations so far.
 _ROUNDS = 4
+# Gradients below this quantile are those of rows near singular points, whose weights are capped.
+_NEAR_SINGULAR = 0.1
+# A term stays if its coefficient is so many standard errors from zero.
+_SIGNIFICANT = 4.0
 # Noisy gradients are dependent if what is left of them is below this share.
 _NOISY_RANK = 0.05
 
@@ -81,27 +85,61 @@ def nearest_combinations(terms: Terms, points: Floats, deviations: Floats, least
     units = column_units(points)
     terms, points, deviations = terms.over(units), points / units, deviations / units
     count = len(terms.table)
-    if len(points) < 2 * count:
+    if len(points) < 2 * count or count <= least:
         return None
     values, gradients = _values_and_gradients(terms, points)
     gradients *= deviations / deviations.max()
+    vectors, gap, weights = _closest(values, gradients, range(least, max(count // 2, least) + 1))
+    if gap < _GAP:
+        return None
+    weighted = values * np.sqrt(weights)[:, None]
+    # In echelon form each equation has a term of its own, and the pivoting picks terms that are surely there.
+    leads = qr((vectors * np.linalg.norm(weighted, axis=0)[:, None]).T, mode="r", pivoting=True)[1][: vectors.shape[1]]
+    equations = []
+    for lead in leads:
+        kept = np.sort(np.append(_significant(weighted, lead, np.setdiff1d(range(count), leads)), lead))
+        combination = np.zeros(count)
+        combination[kept] = _closest(values[:, kept], gradients[:, kept], range(1, 2))[0][:, 0]
+        equations.append(terms.polynomial(combination))
+    return SparseSystem(tuple(in_units(f, units) for f in equations), jacobian_rank(equations, points, _NOISY_RANK))
+
+
+def _closest(values: Floats, gradients: Floats, numbers: range) -> tuple[Floats, float, Floats]:
+    """The (terms, equations) closest combinations, how many times farther the next one is, and the rows' weights.
+
+    Their number is that among ``numbers`` after which the gap is widest.
+    """
+    count = values.shape[1]
     weights = 1 / (np.square(gradients).sum(axis=(1, 2)) + 1e-300)
-    found = 0
     for _ in range(_ROUNDS):
         whitener = np.linalg.inv(qr(values * np.sqrt(weights)[:, None], mode="r")[0][:count])
-        slopes = np.einsum("ptc,tk->pck", gradients * np.sqrt(weights)[:, None, None], whitener).reshape(-1, count)
+        slopes = (gradients.transpose(0, 2, 1) * np.sqrt(weights)[:, None, None]).reshape(-1, count) @ whitener
         steepness, vectors = eigh(slopes.T @ slopes)
-        steepness, vectors = steepness[::-1], whitener @ vectors[:, ::-1]
-        gaps = np.sqrt(steepness[:-1] / np.abs(steepness[1:]))[: max(count // 2, least)]
-        gaps[: least - 1] = 0
-        found = found or int(gaps.argmax()) + 1
-        squares = np.square(np.einsum("ptc,tk->pck", gradients, vectors[:, :found])).sum(axis=(1, 2))
-        weights = 1 / (squares + np.quantile(squares, 0.1))
-    if gaps[found - 1] < _GAP:
-        return None
-    leads = qr((vectors[:, :found] * np.linalg.norm(values, axis=0)[:, None]).T, mode="r", pivoting=True)[1][:found]
-    equations = [terms.polynomial(vector) for vector in solve(vectors[leads, :found].T, vectors[:, :found].T)]
-    return SparseSystem(tuple(in_units(f, units) for f in equations), jacobian_rank(equations, points, _NOISY_RANK))
+        steepness = np.append(np.abs(steepness[::-1]), 0) + 1e-300
+        gaps = np.sqrt(steepness[:-1] / steepness[1:])
+        number = max(numbers, key=lambda number: gaps[number - 1])
+        closest = whitener @ vectors[:, ::-1][:, :number]
+        squares = np.square(gradients.transpose(0, 2, 1) @ closest).sum(axis=(1, 2))
+        weights = 1 / (squares + np.quantile(squares, _NEAR_SINGULAR))
+    return closest, float(gaps[number - 1]), weights
+
+
+def _significant(values: Floats, target: int, others: Integers) -> Integers:
+    """Those of the other columns that a regression of the target column keeps, by backward elimination."""
+    inverse = np.linalg.inv(qr(values[:, others], mode="r")[0][: len(others)])
+    covariance = inverse @ inverse.T
+    coefficients = np.linalg.lstsq(values[:, others], values[:, target])[0]
+    variance = np.square(values[:, others] @ coefficients - values[:, target]).sum() / (len(values) - len(others))
+    while len(others):
+        scores = coefficients**2 / (variance * covariance.diagonal())
+        weakest = scores.argmin()
+        if scores[weakest] > _SIGNIFICANT**2:
+            break
+        effects, kept = covariance[weakest] / covariance[weakest, weakest], np.arange(len(others)) != weakest
+        coefficients = (coefficients - effects * coefficients[weakest])[kept]
+        covariance = (covariance - np.outer(effects, covariance[weakest]))[np.ix_(kept, kept)]
+        others = others[kept]
+    return others
 
 
 def _values_and_gradients(terms: Terms, points: Floats) -> tuple[Floats, Floats]:
