@@ -121,8 +121,9 @@ def terms_in_frame(polys: Sequence[sp.Poly], origin: Floats, scales: Floats) -> 
     needed = monomial_count(len(origin), max(poly.total_degree() for poly in polys))
     if needed > _MOST_EXPANDED:
         raise ValueError(
-            f"No combination of the terms vanishes on all the rows. To search for several sets takes all {needed:,} "
-            f"monomials of their degree, above the limit of {_MOST_EXPANDED:,}. Use fit() on the rows of one set."
+            f"The terms alone give no single set for these rows, and a search takes all {needed:,} monomials of their "
+            f"degree, above the limit of {_MOST_EXPANDED:,}. Pass only the columns that the terms use, or use fit() on "
+            "the rows of one set."
         )
     ring, *coordinates = sp.ring(f"u:{len(origin)}", sp.QQ)
     columns = [sp.Rational(a) + sp.Rational(b) * u for a, b, u in zip(origin, scales, coordinates, strict=True)]

@@ -39,7 +39,7 @@ class Terms(NamedTuple):
 
     def over(self, units: Floats) -> "Terms":
         """The same polynomials, up to factors, of the columns divided by their ``column_units``."""
-        powers = self.exponents @ np.frexp(units)[1]
+        powers = self.exponents @ np.log2(units).astype(int)
         largest = np.where(self.table != 0, powers, powers.min()).max(axis=1, keepdims=True)
         return Terms(self.exponents, np.ldexp(self.table, powers - largest))
 
@@ -101,7 +101,10 @@ def nearest_combinations(terms: Terms, points: Floats, deviations: Floats, least
         combination = np.zeros(count)
         combination[kept] = _closest(values[:, kept], gradients[:, kept], range(1, 2))[0][:, 0]
         equations.append(terms.polynomial(combination))
-    return SparseSystem(tuple(in_units(f, units) for f in equations), jacobian_rank(equations, points, _NOISY_RANK))
+    # With errors in their coefficients, more equations than the codimension have no common zeros near the rows.
+    if jacobian_rank(equations, points, _NOISY_RANK) < len(equations):
+        return None
+    return SparseSystem(tuple(in_units(f, units) for f in equations), len(equations))
 
 
 def _closest(values: Floats, gradients: Floats, numbers: range) -> tuple[Floats, float, Floats]:

@@ -101,7 +101,7 @@ class _Search:
     def _raise_degree(self, members: Integers, known: Variety) -> list[Variety]:
         with suppress(BudgetExceeded):
             for degree in count(1):
-                exponents = known.standard_monomials(degree, most_monomials(degree, self.bound))
+                exponents = known.standard_monomials(degree, most_monomials(degree, self.bound, not known.is_flat))
                 # A further equation would leave only finitely many points of an irreducible curve.
                 if known.dimension == 1:
                     return [replace(known, complete_up_to=self.bound)]

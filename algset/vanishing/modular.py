@@ -13,8 +13,9 @@ from ..polynomials.monomials import monomial_count, monomials
 PRIME = 67_108_859
 # The most monomials that are tried in one degree. An elimination of that order takes about a quarter of a second.
 MOST_MONOMIALS = 1100
-# The equations of a union have the sum of its components' degrees. They are sought while they have so few monomials.
-_MOST_FOR_UNIONS, _LEAST_DEGREE_OF_UNIONS = 220, 6
+# The equations of a union have the sum of its components' degrees. They are sought while they have so few monomials,
+# or up to the second number once the rows are known to be exact. Their degree is at most twice the bound, or six.
+_MOST_FOR_UNIONS, _MOST_FOR_EXACT_UNIONS, _DEGREE_OF_UNIONS = 220, 600, 6
 # An elimination takes this many more rows than monomials. A set with 2% of the rows is then all but sure to have one.
 _SPARE_ROWS = 200
 # With few monomials it takes as many rows as this many multiplications allow, since rows may share their values.
@@ -103,11 +104,13 @@ def zeros(equations: Integers, exponents: Integers, rows: Integers) -> Mask:
     return np.count_nonzero(equations[:, used].astype(np.uint64) @ values % PRIME, axis=0) == 0
 
 
-def most_monomials(degree: int, bound: int) -> int:
+def most_monomials(degree: int, bound: int, surely_exact: bool = False) -> int:
     """How many monomials may be tried in a degree. Above the user's ``bound``, only unions are sought."""
     if degree <= bound:
         return MOST_MONOMIALS
-    return _MOST_FOR_UNIONS if degree <= max(2 * bound, _LEAST_DEGREE_OF_UNIONS) else 0
+    if degree > max(2 * bound, _DEGREE_OF_UNIONS):
+        return 0
+    return _MOST_FOR_EXACT_UNIONS if surely_exact else _MOST_FOR_UNIONS
 
 
 def samples(count: int, size: int, repeated: bool) -> Iterator[Integers]:

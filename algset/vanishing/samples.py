@@ -82,7 +82,7 @@ def column_units(points: Floats) -> Floats:
 
 def in_units(f: SparsePolynomial, units: Floats) -> SparsePolynomial:
     """A polynomial of the columns over their ``column_units``, as a monic one of the columns themselves."""
-    powers = f.exponents @ np.frexp(units)[1]
+    powers = f.exponents @ np.log2(units).astype(int)
     return SparsePolynomial(f.exponents, np.ldexp(f.coefficients / f.coefficients[-1], powers[-1] - powers))
 
 

@@ -22,14 +22,17 @@ _EQUAL, _MOST_PAIRS = 2e-14, 100
 _BLOCK = 2**16
 
 
-def short_sums(row: Floats, bound: int) -> Iterator[SparsePolynomial]:
-    """Polynomials up to a degree that vanish at a row, the simplest first. A few of them do so by chance.
+def short_sums(rows: Floats, bound: int) -> Iterator[SparsePolynomial]:
+    """Polynomials up to a degree that vanish at one of a few rows, the simplest first. Some do so by chance.
 
-    The absolute values of their coefficients add up to six at most, or to four where the monomials are many.
+    The absolute values of their coefficients add up to six at most, or to four where the monomials are many. The more
+    halves a degree has, the fewer of the rows are tried.
     """
+    columns = rows.shape[1]
     for degree, length in product(range(1, bound + 1), (2, 3)):
-        if comb(2 * monomial_count(len(row), degree) + length, length) <= 2 * _MOST_HALVES:
-            exponents = monomials(len(row), degree).exponents
+        halves = comb(2 * monomial_count(columns, degree) + length, length) // 2
+        for row in rows[: _MOST_HALVES // halves]:
+            exponents = monomials(columns, degree).exponents
             for coefficients in _vanishing_sums(np.prod(row**exponents, axis=1), length):
                 yield SparsePolynomial(exponents[coefficients != 0], coefficients[coefficients != 0].astype(float))
 

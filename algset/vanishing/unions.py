@@ -12,8 +12,8 @@ from .dependence import SPARE_ROWS
 from .samples import SampledIdeal, sampled_ideal, satisfy
 from .short_sums import short_sums
 
-# The search for short sums ends after so many rows in succession have had none.
-_PATIENCE = 2
+# Short sums are sought at so many rows at a time: once while the rows may be noisy, and later up to so many times.
+_PROBED, _PATIENCE = 3, 3
 # A coefficient counts as a fraction if it is this close to one with at most this denominator. One in 3,000 real
 # numbers is. The fractions only sort the rows, whose own equations are then found anew.
 _CLOSE, _LARGEST_DENOMINATOR = 1e-9, 1000
@@ -50,13 +50,15 @@ def sparse_components(points: Floats, bound: int) -> list[SampledComponent]:
     The last group needs no short sum, since its rows are then alone.
     """
     found = list[SampledComponent]()
-    while (on := _on_a_short_sum(points, bound)) is not None:
+    while True:
+        on = _on_a_short_sum(points, bound, _PATIENCE if found else 1)
+        if on is None:
+            return found
         found += _components(points[on], bound)
         points = points[~on]
         last = _components(points, bound)
         if last:
             return found + last
-    return found
 
 
 def _components(points: Floats, bound: int) -> list[SampledComponent]:
@@ -64,12 +66,12 @@ def _components(points: Floats, bound: int) -> list[SampledComponent]:
     return [] if ideal is None else split_ideal(points, ideal, bound)
 
 
-def _on_a_short_sum(points: Floats, bound: int) -> Mask | None:
+def _on_a_short_sum(points: Floats, bound: int, tries: int) -> Mask | None:
     """The rows that satisfy a short sum which vanishes at one of the first rows, if they are more than a few."""
     if len(points) <= SPARE_ROWS:
         return None
-    for row in points[:_PATIENCE]:
-        for f in short_sums(row, bound):
+    for rows in np.split(points[: tries * _PROBED], tries):
+        for f in short_sums(rows, bound):
             on = satisfy([f], points)
             if on.sum() > SPARE_ROWS:
                 return on
