@@ -1,10 +1,10 @@
 import gc
 import importlib
-import itertools
 import signal
 import sys
 
 import numba.core.caching
+import numba.extending
 import numpy as np
 import pytest
 
@@ -65,18 +65,25 @@ def test_an_interrupt_inside_a_kernel_is_a_keyboard_interrupt():
         signal.signal(signal.SIGPROF, old)
 
 
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
-def test_an_interrupt_while_compiling_leaves_the_compiler_whole():
-    old = signal.signal(signal.SIGPROF, signal.default_int_handler)
-    try:
-        for delay in np.linspace(0.002, 0.03, 12):
-            names = {"np": np}
-            exec("def squares(n):\n    return np.arange(n) ** 2", names)
-            squares = kernel(names["squares"])
-            signal.setitimer(signal.ITIMER_PROF, delay)
-            with pytest.raises(KeyboardInterrupt):
-                list(map(squares, itertools.repeat(3, 10**6)))
-            assert squares(3).tolist() == [0, 1, 4]
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, old)
+def test_an_interrupt_while_compiling_is_not_raised_inside_the_compiler():
+    """There it could end one of numba's generators, after which nothing compiles for the rest of the process."""
+    steps = []
+
+    def one():
+        raise NotImplementedError
+
+    @numba.extending.overload(one)
+    def interrupted_while_typing():
+        if not steps:
+            steps.append("interrupted")
+            signal.raise_signal(signal.SIGINT)
+            steps.append("went on")
+        return lambda: 1
+
+    names = {"one": one}
+    exec("def two():\n    return one() + 1", names)
+    two = kernel(names["two"])
+    with pytest.raises(KeyboardInterrupt):
+        two()
+    assert steps == ["interrupted", "went on"]
+    assert two() == 2
