@@ -14,7 +14,7 @@ _working = ContextVar("working", default=False)
 
 
 def progress(title: str, unit: str, total: int | None = None) -> tqdm:
-    """A line that appears after a while in a terminal or a notebook, and is wiped at the end. Logs never get it."""
+    """Return a progress line that appears after a while in a terminal or a notebook. Logs never get it."""
     screen: Any = _NotebookLine() if _in_notebook() else sys.stderr
     watched = hasattr(screen, "isatty") and screen.isatty()
     return tqdm(

@@ -27,7 +27,7 @@ _NEITHER = "the data pins down neither fractions nor algebraic numbers"
 
 
 def lift_algebraic(estimate: Estimate, columns: Sequence[str], size: float, numbers: NumberField) -> sp.Expr:
-    """The equation over the field of ``numbers``, which it may enlarge; else :class:`NoExactForm`.
+    """Return the equation over the field of ``numbers``, which it may enlarge, or raise ``NoExactForm``.
 
     It is sought in the user's unit, and then in the power of ten nearest to the ``size`` of the set.
     """
@@ -78,6 +78,8 @@ class _AlgebraicAttempt(Attempt):
     coefficients: dict[int, tuple[RealRoot, fmpq]] = field(default_factory=dict)
 
     def expression(self) -> sp.Expr:
+        """Return the equation with the coefficients that were recognised."""
+
         def monomial(index: int) -> sp.Expr:
             return _monomial(self.estimate.equation.basis.powers_of(index), self.columns)
 
@@ -88,7 +90,7 @@ class _AlgebraicAttempt(Attempt):
         return sp.expand_mul(sp.Add(monomial(self.pivot), *terms))
 
     def _fix_degree(self, level: Integers) -> dict[Monomial, fmpq]:
-        """The most precise coefficient that can be recognised goes first, as each one narrows the others."""
+        """Return the local coefficients of one degree. The most precise goes first, as each narrows the others."""
         local = {self._monomial(self.pivot): fmpq(1)} if self.pivot in level else {}
         waiting = [int(index) for index in level if index != self.pivot and index not in self.estimate.equation.zeros]
         unit = self.unit**self.degrees_fixed

@@ -35,6 +35,7 @@ class Observations:
 
     @classmethod
     def of(cls, system: System, points: Floats, noise: float) -> "Observations":
+        """Return those of some points that lie within the noise of a set, with their feet."""
         feet, distances, _ = system.descend(points)
         size = extent(system.frame)
         near = distances <= max(gate(system.codimension, 1 - 1e-5) * noise, RESOLUTION * size, 2 * median(distances))
@@ -48,13 +49,20 @@ class Estimate:
 
     Its scale is held by the mean size of its gradient, so that nothing depends on which term is the pivot.
 
-    Attributes:
-        root: The covariance of the coefficients is root·rootᵀ·noise² / count.
-        step: The change that makes the coefficients the least-squares ones.
-        reach: For each monomial, how far a unit of its coefficient moves the set, as a root mean square.
-        misfit: The root mean square residual, as a length.
-        noise: The same after the step, corrected for the ``freedom`` that is left.
-        rounding: The length below which floating point cannot place the set.
+    Attributes
+    ----------
+    root
+        The covariance of the coefficients is root·rootᵀ·noise² / count.
+    step
+        The change that makes the coefficients the least-squares ones.
+    reach
+        For each monomial, how far a unit of its coefficient moves the set, as a root mean square.
+    misfit
+        The root mean square residual, as a length.
+    noise
+        The same after the step, corrected for the ``freedom`` that is left.
+    rounding
+        The length below which floating point cannot place the set.
     """
 
     equation: Equation
@@ -69,6 +77,7 @@ class Estimate:
 
     @classmethod
     def of(cls, equation: Equation, observations: Observations) -> "Estimate":
+        """Return the regression of an equation's monomials on the observations."""
         basis, coefficients = equation.basis, equation.coefficients
         feet, count = basis.coordinates(observations.feet), len(observations.feet)
         gradients = basis.gradients(coefficients, observations.feet)
@@ -93,7 +102,7 @@ class Estimate:
         return cls(equation, root, -root @ factor[:size, size], reach, misfit, noise, rounding, count, freedom)
 
     def critical(self, risk: float) -> float:
-        """How many standard errors it takes for chance to move any coefficient so far with just this risk."""
+        """Return the number of standard errors by which chance moves any coefficient with this risk."""
         return critical_score(risk, self.freedom, self.root.shape[1])
 
 
@@ -118,7 +127,7 @@ def condition(means: Floats, root: Floats, index: int, value: float) -> float:
 
 
 def motions(system: System, rigid: bool) -> Floats:
-    """The (monomials, count) changes of a system's one polynomial under affine maps; if ``rigid``, under similarities.
+    """Return the (monomials, count) changes of a polynomial under affine maps or, if ``rigid``, under similarities.
 
     They are the changes that keep a sphere a sphere, or a paraboloid a paraboloid.
     """
@@ -133,7 +142,7 @@ def motions(system: System, rigid: bool) -> Floats:
 
 
 def _directions(equation: Equation, feet: Floats, gradients: Floats) -> Floats:
-    """An orthonormal basis of the changes that the equation allows, and that keep the mean size of its gradient."""
+    """Return an orthonormal basis of the changes that an equation allows and that keep its mean gradient."""
     basis, table = equation.basis, equation.basis.monomials
     pulls = monomials(len(basis.columns), basis.degree - 1)(feet).T @ gradients
     pulls *= basis.stretch * (table.exponents[: len(table.raised)] + 1)

@@ -34,15 +34,21 @@ _DOUBLE = 15
 class DecimalEquation:
     """One equation in three forms.
 
-    Attributes:
-        expanded: In the user's coordinates, with all the digits that the fit has.
-        digits: The precision that evaluating the expanded form takes.
-        local: The same about the origin of its set, which holds in double precision.
-        significant: About that origin too, with just the digits that keep the set within its standard error.
-        errors: The standard error of each expanded coefficient.
-        slack: The share by which each expanded coefficient may be rounded on its own, with the same effect.
-
-    The last two are None in a file of format version 2.
+    Attributes
+    ----------
+    expanded
+        In the user's coordinates, with all the digits that the fit has.
+    digits
+        The precision that evaluating the expanded form takes.
+    local
+        The same about the origin of its set, which holds in double precision.
+    significant
+        About that origin too, with just the digits that keep the set within its standard error.
+    errors
+        The standard error of each expanded coefficient.
+    slack
+        The share by which each expanded coefficient may be rounded on its own, with the same effect. This and
+        ``errors`` are None in a file of format version 2.
     """
 
     expanded: Terms
@@ -114,7 +120,7 @@ def exact_decimals(generators: Sequence[RationalTerms], points: Floats, centre: 
 
 
 def work(fitted: FittedSystem) -> float:
-    """About how many arithmetic operations ``decimals`` takes; a second does 10¹⁰.
+    """Return about how many arithmetic operations ``decimals`` takes; a second does 10¹⁰.
 
     Each equation takes a regression on its monomials, a pass that drops them, and exact arithmetic.
     """
@@ -156,20 +162,20 @@ def _errors_and_slack(sparse: Sparse, terms: Terms, length: float) -> tuple[dict
 
 
 def _log_size(sparse: Sparse, expanded: bool = True) -> float:
-    """The base-10 logarithm of the largest term near the set, as the length by which leaving it out would move it."""
+    """Return the base-10 logarithm of the length by which leaving out the largest term would move the set."""
     basis = sparse.estimate.equation.basis
     growth = basis.monomials.exponents @ np.log10(1 + 2 * np.abs(basis.offsets)) if expanded else 0
     return float((np.log10(np.abs(sparse.coefficients) * sparse.estimate.reach + 1e-300) + growth).max())
 
 
 def _cancels(sparse: Sparse) -> bool:
-    """Whether expanding loses digits that the data has. A linear equation loses none that its points still have."""
+    """Return whether expanding an equation loses digits that the data has. A linear equation loses none."""
     least = max(math.log10(_NOTICEABLE * sparse.error / EPSILON), _log_size(sparse, False) + math.log10(_GAIN))
     return sparse.estimate.equation.basis.degree > 1 and _log_size(sparse) > least
 
 
 def _local_origin(fitted: FittedSystem) -> dict[int, Decimal]:
-    """A shape's centre to the digits that are known, or else a round point among the data."""
+    """Return a shape's centre to the digits that are known, or else a round point among the data."""
     frame = fitted.system.frame
     size, centre = extent(frame), getattr(fitted.shape, "centre", None)
     point, steps = frame.origin * fitted.units, size * fitted.units
@@ -182,7 +188,7 @@ def _local_origin(fitted: FittedSystem) -> dict[int, Decimal]:
 
 
 def _rounded(sparse: Sparse, length: float, origin: dict[int, Decimal]) -> Terms:
-    """The coefficients about an origin, each the shortest decimal that moves the set by at most ``length``.
+    """Return the coefficients about an origin, each the shortest decimal that moves the set by at most ``length``.
 
     Degrees are rounded from the top down, and each change is made about the middle of the data. The lower terms then
     make up for it, so that only they need more digits when the origin is far away.
@@ -221,7 +227,7 @@ def _rounded(sparse: Sparse, length: float, origin: dict[int, Decimal]) -> Terms
 
 
 def _effects(sparse: Sparse, dropped: Mask) -> Floats:
-    """How far a unit of each coefficient moves the set, when the dropped terms below it may not make up for it."""
+    """Return how far a unit of each coefficient moves the set, when dropped terms may not make up for it."""
     basis, effects = sparse.estimate.equation.basis, sparse.estimate.reach + 1e-300
     for level in basis.levels[-2::-1]:
         below = np.flatnonzero(dropped[: level[0]])

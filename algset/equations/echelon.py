@@ -41,7 +41,7 @@ class Basis:
 
     @classmethod
     def around(cls, frame: Frame, units: Floats, columns: Integers, degree: int) -> "Basis":
-        """Each column is scaled by its own extent, but not in a linear equation, where that may be mere noise."""
+        """Return the basis for a set's frame. Each column is scaled by its own extent, except in a linear equation."""
         size = extent(frame)
         extents = np.maximum(np.linalg.norm(frame.axes[columns] * frame.scales, axis=1), 1e-15 * size)
         powers = np.ceil(np.log2((extents if degree > 1 else size) * units[columns] * 1.2)).astype(np.intp)
@@ -68,15 +68,16 @@ class Basis:
         return tuple((column, power) for column, power in pairs if power)
 
     def coordinates(self, points: Floats) -> Floats:
+        """Return the local variables of some points."""
         return points[:, self.columns] * self.stretch - self.offsets
 
     def gradients(self, coefficients: Floats, points: Floats) -> Floats:
-        """The (points, columns) derivatives of a polynomial, per unit of true length."""
+        """Return the (points, columns) derivatives of a polynomial, per unit of true length."""
         lower = monomials(len(self.columns), self.degree - 1)(self.coordinates(points))
         return lower @ self.monomials.derivatives(coefficients[:, None])[0].T * self.stretch
 
     def exactly(self, coefficients: Floats) -> fmpq_mpoly:
-        """The polynomial with just these coefficients."""
+        """Return the FLINT polynomial whose coefficients are the exact values of these floats."""
         return _polynomial(self.monomials, coefficients)
 
 
@@ -97,12 +98,12 @@ class Equation:
 
 
 def extent(frame: Frame) -> float:
-    """The size of a set's points; for a single point, that of its coordinates."""
+    """Return the size of a set's points; for a single point, that of its coordinates."""
     return float(frame.scales.max(initial=0) or np.abs(frame.origin).max() or 1)
 
 
 def echelon(system: System, units: Floats, directions: Floats | None = None) -> Iterator[Equation]:
-    """The generators by ascending degree, each reduced by all the others and by the multiples of the lower ones.
+    """Yield the generators by ascending degree, each reduced by the others and by the multiples of the lower ones.
 
     ``directions`` restricts how the system's polynomials may change, in the frame's monomials; so do its terms.
     """
@@ -141,11 +142,12 @@ def echelon(system: System, units: Floats, directions: Floats | None = None) -> 
 
 
 def as_fmpq(value: float) -> fmpq:
+    """Return the exact value of a float."""
     return fmpq(*float(value).as_integer_ratio())
 
 
 def _free_columns(axes: Floats, share: float) -> Integers:
-    """The columns that are left when ``_pivots`` is run on the normals of a flat, found from its few axes instead.
+    """Return the columns that are left when ``_pivots`` is run on the normals of a flat, from its few axes.
 
     After elimination, the squared norm of a column's row of normals is one minus its leverage among those left.
     """
@@ -163,7 +165,7 @@ def _free_columns(axes: Floats, share: float) -> Integers:
 
 
 def _linear(basis: Basis, slopes: Floats, origin: Floats, column: int) -> Equation:
-    """The equation that gives a column by its ``slopes`` along the free ones."""
+    """Return the equation that gives a column by its ``slopes`` along the free ones."""
     pivot = int(np.searchsorted(basis.columns, column))
     local = np.insert(-slopes, pivot, 1) / basis.stretch
     coefficients = np.r_[-local @ basis.coordinates(origin[None])[0], local] / local[pivot]
@@ -171,17 +173,18 @@ def _linear(basis: Basis, slopes: Floats, origin: Floats, column: int) -> Equati
 
 
 def _forms(frame: Frame, basis: Basis) -> Floats:
-    """The frame's coordinates, on its own subspace, as rows over one and the local variables."""
+    """Return the frame's coordinates, on its own subspace, as rows over one and the local variables."""
     slopes = np.linalg.inv(frame.axes[basis.columns]) / basis.stretch / frame.scales[:, None]
     return np.column_stack([-slopes @ basis.coordinates(frame.origin[None])[0], slopes])
 
 
 def _multiples(system: System, degree: int) -> Floats:
-    """A basis of the multiples of the equations below this degree, as far as they stay within the frame's terms."""
+    """Return a basis of the multiples of the equations below this degree that stay within the frame's terms."""
     span, count = system.frame.span, sum(other < degree for other in system.degrees)
     if not count:
         return np.empty((monomial_count(span, degree), 0))
-    if (terms := system.frame.terms_up_to(degree)) is None:
+    terms = system.frame.terms_up_to(degree)
+    if terms is None:
         lower = replace(system, coefficients=system.coefficients[:, :count], degrees=system.degrees[:count])
         return ideal_basis(lower, degree)
     multiples = np.empty((1, 0))
@@ -195,7 +198,7 @@ def _multiples(system: System, degree: int) -> Floats:
 
 
 def _top_pivots(space: Floats, count: int, basis: Basis, lower: list[int], taken: list[int], share: float) -> list[int]:
-    """``count`` pivots of top degree besides those ``taken``, with the multiples of ``lower`` ones tried first."""
+    """Return ``count`` pivots of top degree besides those ``taken``, trying multiples of ``lower`` ones first."""
     if count <= 0:
         return []
     top = basis.levels[0]
@@ -206,7 +209,7 @@ def _top_pivots(space: Floats, count: int, basis: Basis, lower: list[int], taken
 
 
 def _pivots(space: Floats, share: float, first: Sequence[int] = ()) -> list[int]:
-    """As many independent rows as there are columns, by threshold pivoting; they begin with ``first``."""
+    """Return as many independent rows as there are columns, by threshold pivoting. They begin with ``first``."""
     rows, chosen = space.copy(), list(first)
     for step in range(space.shape[1]):
         norms = np.linalg.norm(rows, axis=1)

@@ -46,7 +46,7 @@ def _latex(exported: Exported, columns: Sequence[str]) -> tuple[str, str]:
 
 
 def _script(exported: Exported, columns: Sequence[str], format: str, number: int | None) -> tuple[str, str]:
-    """An algebra system expands what it reads, so where that would cost digits it must work over Q."""
+    """Return a set's kind and script. An algebra system expands what it reads, so a local origin needs fractions."""
     if exported.exact:
         return _EXACT, typeset.script(map(_with_whole_coefficients, exported.exact), columns, format, number=number)
     formulas, rounded = fitted_formulas(exported.decimals, columns, all_digits=True), not exported.decimals.origin

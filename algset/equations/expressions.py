@@ -12,7 +12,7 @@ _MOST_VARIABLES = 100
 
 
 def polys(decimals: Decimals, variables: Sequence[sp.Symbol]) -> tuple[sp.Poly, ...]:
-    """The expanded equations, over floats that are as long as the distance from the origin requires."""
+    """Return the expanded equations, over floats that are as long as the distance from the origin requires."""
     found = []
     for equation in decimals.equations:
         field, terms = sp.RR if equation.digits == sp.RR.dps else sp.RealField(dps=equation.digits), equation.expanded
@@ -25,7 +25,7 @@ def polys(decimals: Decimals, variables: Sequence[sp.Symbol]) -> tuple[sp.Poly, 
 
 
 def expressions(decimals: Decimals, variables: Sequence[sp.Symbol]) -> tuple[sp.Expr, ...]:
-    """The equations about their local origin."""
+    """Return the equations about their local origin."""
     bases = [variable - _number(decimals.origin.get(column, Decimal(0))) for column, variable in enumerate(variables)]
 
     def term(value: Decimal, monomial: sp.Expr) -> sp.Expr:

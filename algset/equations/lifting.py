@@ -85,6 +85,7 @@ class Attempt:
 
     @classmethod
     def of(cls, estimate: Estimate, columns: Sequence[str], unit: fmpq, centre: Sequence[fmpq] | None) -> Self:
+        """Return the attempt to lift an estimate in this ``unit`` of length, about a ``centre`` or the user's origin."""
         equation, top = estimate.equation, estimate.equation.basis.levels[0]
         means = equation.coefficients + estimate.step
         root = estimate.root * math.hypot(estimate.noise / math.sqrt(estimate.count), estimate.rounding)
@@ -97,6 +98,7 @@ class Attempt:
         return cls(estimate, columns, unit, centre, means, root, pivot, ring(len(equation.basis.columns)).constant(0))
 
     def run(self) -> Polynomial:
+        """Return the exact equation in its own columns, or raise ``NoExactForm``."""
         basis, variables = self.estimate.equation.basis, self.fixed.context().gens()
         centre = self.centre or [fmpq()] * len(variables)
         local = [
@@ -111,7 +113,7 @@ class Attempt:
         return self.fixed.compose(*(x - c for x, c in zip(variables, centre, strict=True)))
 
     def own_centre(self) -> list[fmpq] | None:
-        """A point about which the equation has no terms just below the top degree, if enough is fixed to find one."""
+        """Return a point about which the equation has no terms just below the top degree, if enough is fixed."""
         basis = self.estimate.equation.basis
         if basis.degree < 2 or self.degrees_fixed < 2:
             return None
@@ -123,7 +125,7 @@ class Attempt:
         return solutions[-1][:-1] if basis.degree == 2 or any(solutions[-1][:-1]) else None
 
     def _fix_degree(self, level: Integers) -> dict[Monomial, fmpq]:
-        """The exact local coefficients of one degree. Those on the present grid go first, and then the least risky."""
+        """Return the exact local coefficients of one degree. Those on the present grid are fixed first."""
         weight, zeros = self.degrees_fixed, self.estimate.equation.zeros
         local = {self._monomial(self.pivot): fmpq(1)} if self.pivot in level else {}
         waiting = [int(index) for index in level if index != self.pivot and index not in zeros]
@@ -153,7 +155,7 @@ class Attempt:
         return local
 
     def _guess(self, index: int, grid: fmpz) -> Guess | None:
-        """The user's coefficient of a monomial, if it can be recognised."""
+        """Return the user's coefficient of a monomial, if it can be recognised."""
         measurement = self._measurement(index)
         if measurement is None:
             return None
@@ -172,7 +174,7 @@ class Attempt:
         return min(guesses, default=None)
 
     def _measurement(self, index: int) -> tuple[fmpq, fmpq, fmpq] | None:
-        """A coefficient, its error, and how many errors away the truth may be; None if it is too vague to recognise."""
+        """Return a coefficient, its error, and how many errors away the truth may be; None if it is too vague."""
         if np.linalg.norm(self.root[index]) > VAGUE * np.abs(self.means).max():
             return None
         widening, window = window_of(self.estimate.freedom, self.estimate.root.shape[1])
@@ -187,7 +189,7 @@ class Attempt:
         return local
 
     def _measured(self, index: int) -> tuple[fmpq, fmpq]:
-        """The user's coefficient of a monomial whose higher degrees are fixed, and its standard error."""
+        """Return the user's coefficient of a monomial whose higher degrees are fixed, and its standard error."""
         factor = self._scale(self.pivot) / self._scale(index)
         error = max(float(np.linalg.norm(self.root[index])), float(np.spacing(abs(self.means[index]))))
         return self.fixed[self._monomial(index)] + as_fmpq(self.means[index]) * factor, as_fmpq(error) * factor
@@ -208,5 +210,5 @@ class Attempt:
 
 
 def _square_root(value: fmpq) -> fmpq:
-    """The square root, to a hundred bits."""
+    """Return the square root, to a hundred bits."""
     return fmpq((value.p * value.q << 200).isqrt(), value.q << 100)

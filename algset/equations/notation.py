@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def fitted_formulas(decimals: Decimals, columns: Sequence[str], all_digits: bool = False) -> tuple[Formula, ...]:
-    """The equations about their local origin, by default with significant digits only."""
+    """Return the equations about their local origin, by default with significant digits only."""
 
     def formula(equation: DecimalEquation) -> Formula:
         terms = equation.local if all_digits else equation.significant
@@ -31,7 +31,7 @@ def fitted_formulas(decimals: Decimals, columns: Sequence[str], all_digits: bool
 
 
 def exact_formulas(exact: "AlgebraicSet", origin: Mapping[int, Decimal]) -> tuple[Formula, ...]:
-    """The rational generators of a set about a local origin, each with a positive first term."""
+    """Return the rational generators of a set about a local origin, each with a positive first term."""
     columns = [variable.name for variable in exact.variables]
     formulas = (Formula.of(generator, exact.variables) for generator in exact.generators)
     positive = (f if f.terms[0][0] > 0 else Formula([(-value, powers) for value, powers in f.terms]) for f in formulas)
@@ -39,7 +39,7 @@ def exact_formulas(exact: "AlgebraicSet", origin: Mapping[int, Decimal]) -> tupl
 
 
 def as_json(formula: Formula, columns: Sequence[str]) -> dict[str, Any]:
-    """Its ``text`` and its expanded ``terms``, with coefficients as text; about a local origin, ``local_terms`` too."""
+    """Return a formula's ``text`` and expanded ``terms``; about a local origin, its ``local_terms`` too."""
     terms = [(str(value), powers) for value, powers in formula.terms]
     if not formula.origin:
         return {"text": formula.text(), "terms": terms}
@@ -53,7 +53,7 @@ def as_json(formula: Formula, columns: Sequence[str]) -> dict[str, Any]:
 
 
 def _decimal_text(value: Fraction) -> str:
-    """All the digits of a fraction whose denominator divides a power of ten."""
+    """Return all the digits of a fraction whose denominator divides a power of ten."""
     return str(terminating(value))
 
 

@@ -47,7 +47,7 @@ class Guess(NamedTuple):
 
 
 def recognise(value: fmpq, error: fmpq, critical: fmpq) -> Guess | None:
-    """The cheapest fraction within ``critical`` standard errors of a value, unless even that one is too risky.
+    """Return the cheapest fraction within ``critical`` standard errors of a value, or None if that is too risky.
 
     There are about n² fractions with a denominator up to n in each unit. Beyond quarters such a one costs 6(n + 1)³,
     so that more precision buys safety as well as reach. Decimals, which people prefer, cost twenty times more a place.
@@ -130,7 +130,7 @@ def not_recognised(term: Powers, unit: Powers, value: fmpq, error: fmpq, columns
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """A fraction with the least denominator in a closed interval, from the continued fraction that its ends share.
+    """Return a fraction with the least denominator in a closed interval, from the continued fractions of its ends.
 
     >>> simplest_between(fmpq(314, 100), fmpq(315, 100))
     22/7
@@ -146,7 +146,7 @@ def simplest_between(low: fmpq, high: fmpq) -> fmpq:
 
 
 def root_above(number: fmpz, power: int) -> fmpz:
-    """The least whole number whose ``power`` is a multiple of ``number``.
+    """Return the least whole number whose ``power`` is a multiple of ``number``.
 
     >>> root_above(fmpz(50), 2)
     10

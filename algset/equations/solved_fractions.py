@@ -47,7 +47,7 @@ def solve_fractions(
 
 
 def _through(fitted: FittedSystem, points: list[list[object]]) -> tuple[sp.Expr, ...]:
-    """Equations that hold at these points exactly, and that combine only the user's terms if there are any."""
+    """Return equations that hold at these points exactly, and that combine only the user's terms if there are any."""
     if not fitted.system.frame.span and all(point == points[0] for point in points):
         return tuple(x - sp.Rational(value) for x, value in zip(fitted.variables, points[0], strict=True))
     solved = _solved(fitted, points)

@@ -38,7 +38,7 @@ class Sparse:
 
 
 def thin_out(estimates: Sequence[Estimate], observations: Observations, codimension: int) -> list[Sparse]:
-    """The sparsest equations whose set lies, for all that the noise shows, where the fitted one does.
+    """Return the sparsest equations whose set lies, for all that the noise shows, where the fitted one does.
 
     Each equation is tested alone. With few points, or with equations that cross at a narrow angle, the changes can
     add up; then only terms that are nearer to zero go.
@@ -57,7 +57,7 @@ def thin_out(estimates: Sequence[Estimate], observations: Observations, codimens
 
 
 def _keeps_degree(sparse: Sparse) -> bool:
-    """A sphere's squares are tied to each other, so dropping one can take the spared one with it."""
+    """Return whether the pivot survived. A sphere's squares are tied, so dropping one can take the others along."""
     return abs(sparse.coefficients[sparse.pivot]) > 1e-9 * abs(sparse.estimate.equation.coefficients[sparse.pivot])
 
 
@@ -67,7 +67,7 @@ def _standard_error(estimate: Estimate, size: float) -> float:
 
 
 def _eliminate(estimate: Estimate, error: float, critical: float, lone: bool) -> Sparse:
-    """Backward elimination, from the highest degree down. One term of that degree is spared, to keep the degree."""
+    """Return the equation after backward elimination from the highest degree down, of which one term is spared."""
     equation = estimate.equation
     means, top = equation.coefficients.copy(), equation.basis.levels[0]
     root = error * estimate.root
@@ -90,7 +90,7 @@ def _eliminate(estimate: Estimate, error: float, critical: float, lone: bool) ->
 def _drop(
     estimate: Estimate, means: Floats, root: Floats, level: np.ndarray, allowed: Mask, error: float, critical: float
 ) -> Mask:
-    """Which terms of one degree go, the least significant first. ``means`` and ``root`` are conditioned on that."""
+    """Return which terms of one degree go, and condition ``means`` and ``root`` on their being zero."""
     shift, reach, size = estimate.equation.basis.shift[level], estimate.reach[level], len(means)
     cancellation = EPSILON * (np.abs(means) @ estimate.reach + np.abs(shift) @ np.abs(means) * reach)
     allowed = allowed & (cancellation <= error)
@@ -100,7 +100,8 @@ def _drop(
         # Such a term is held at zero already: by the echelon form, the user's terms, a shape or the terms dropped.
         remaining &= np.maximum(sizes, deviations) * reach > error / 4
         scores = np.where(remaining, sizes / (deviations + 1e-300), np.inf)
-        if not scores[weakest := int(np.argmin(scores))] < critical:
+        weakest = int(np.argmin(scores))
+        if not scores[weakest] < critical:
             break
         condition(values, spreads, size + weakest, 0.0)
         remaining[weakest] = False
@@ -109,7 +110,7 @@ def _drop(
 
 
 def _displacement(equations: Sequence[Sparse], observations: Observations, codimension: int) -> float:
-    """How far the set has moved, to first order, as the standard deviation per direction times √codimension."""
+    """Return how far the set has moved, to first order, as the deviation per direction times √codimension."""
     feet = observations.feet[spread(len(observations.feet), _PROBES)]
     linear = [sparse for sparse in equations if sparse.estimate.equation.basis.degree == 1]
     if len(linear) > _MOST_COUPLED:
@@ -131,11 +132,11 @@ def _displacement(equations: Sequence[Sparse], observations: Observations, codim
 
 
 def _change(sparse: Sparse, feet: Floats) -> Floats:
-    """How much dropping terms has changed an equation's value at each foot."""
+    """Return how much dropping terms has changed an equation's value at each foot."""
     equation = sparse.estimate.equation
     return equation.basis.monomials(equation.basis.coordinates(feet)) @ (sparse.coefficients - equation.coefficients)
 
 
 def _pivot_slope(sparse: Sparse) -> float:
-    """The derivative of a linear equation along the column that it is solved for."""
+    """Return the derivative of a linear equation along the column that it is solved for."""
     return float(sparse.coefficients[sparse.pivot] * sparse.estimate.equation.basis.stretch[sparse.pivot - 1])

@@ -124,5 +124,5 @@ def primitive(values: Sequence[Fraction]) -> list[Fraction]:
 
 
 def _negated(value: Fraction | Decimal) -> Fraction | Decimal:
-    """The minus operator would round a decimal."""
+    """Return the negative of a number. The minus operator would round a decimal."""
     return value.copy_negate() if isinstance(value, Decimal) else -value

@@ -60,6 +60,7 @@ def monic(terms: RationalTerms) -> RationalTerms:
 
 
 def as_fraction(value: fmpq) -> Fraction:
+    """Return one of FLINT's rationals as a ``Fraction``."""
     return Fraction(int(value.p), int(value.q))
 
 

@@ -38,7 +38,7 @@ def write_archive(file: BinaryIO, document: Fields) -> None:
 
 
 def is_archive(file: BinaryIO) -> bool:
-    """Whether a file starts as ours do, with the header of the document; it may be cut short after that."""
+    """Return whether a file starts with the header of the document. It may be cut short after that."""
     start = file.read(30 + len(DOCUMENT))
     return start.startswith(b"PK\x03\x04") and start.endswith(DOCUMENT.encode())
 
@@ -63,7 +63,7 @@ class Archive:
         return document
 
     def array(self, name: str) -> np.ndarray | None:
-        """A member's array; None if it is absent, of a foreign type, or of another size than its header says."""
+        """Return a member's array; None if it is absent, of a foreign type, or of another size than it announces."""
         if name not in self._arrays and name in self._zip.NameToInfo and name.endswith(".npy"):
             content = io.BytesIO(self._zip.read(name))
             np.lib.format.read_magic(content)
@@ -85,11 +85,11 @@ class Record:
         return Record(self.value[key], self._archive, f"{self._place}.{key}".lstrip("."))
 
     def has(self, key: str) -> bool:
-        """Whether it is an object with this field."""
+        """Return whether the value is an object with this field."""
         return isinstance(self.value, dict) and key in self.value
 
     def since(self, version: int, key: str, before: Any = None) -> "Record":
-        """A field that was added in a version of the format, and the value that it has in earlier files."""
+        """Return a field that was added in a version of the format or, from an earlier file, the value ``before``."""
         return self[key] if self._archive.version >= version else Record(before, self._archive, key)
 
     def require(self, condition: Any, expected: str) -> None:
@@ -114,7 +114,7 @@ class Record:
         return Decimal(self.value)
 
     def integer(self) -> int:
-        """One of any size, written as text."""
+        """Return an integer of any size that is written as text."""
         self.require(self.fraction().denominator == 1, "an integer")
         return int(self.fraction())
 
@@ -134,14 +134,14 @@ class Record:
         return float(self.value)
 
     def floats(self, *shape: int | None, least: float = -math.inf) -> np.ndarray:
-        """A finite array of this shape, in which None stands for any length."""
+        """Return a finite array of this shape, in which None stands for any length."""
         array = self._array("f", shape)
         self.require(np.isfinite(array).all(), "finite")
         self.require((array >= least).all(), f"at least {least:g}")
         return array.astype(float, copy=False)
 
     def measurements(self, *shape: int | None) -> np.ndarray | float:
-        """An array of this shape, or with none a number. It may be infinite, as an error that nothing bounds is."""
+        """Return an array of this shape, or with none a number. It may be infinite, as an unbounded error is."""
         return self._array("f", shape) if shape else self.real()
 
     def integers(self, least: int, most: int) -> np.ndarray:

@@ -20,6 +20,7 @@ HIGHEST_POWER = 1000
 
 
 def write_derived(derived: Derived) -> Fields:
+    """Return the record of the equations and exact forms that were worked out from the rows."""
     return {
         "decimals": derived.decimals and _write_decimals(derived.decimals),
         "exact": _write_outcome(derived.exact),
@@ -28,6 +29,7 @@ def write_derived(derived: Derived) -> Fields:
 
 
 def read_derived(record: Record, columns: int) -> Derived:
+    """Return what ``write_derived`` recorded, in a table of so many columns."""
     return Derived(
         decimals=None if record["decimals"].value is None else _read_decimals(record["decimals"], columns),
         exact=_read_outcome(record["exact"], columns, Record.fraction),
@@ -111,7 +113,7 @@ def _for_each_term(record: Record, terms: Terms) -> dict[Powers, float] | None:
 
 
 def _write_terms(terms: Mapping[Powers, Decimal | Fraction | Root]) -> list[list[Any]]:
-    """Each term is its coefficient, and then its columns, each as often as its power."""
+    """Return a list for each term: its coefficient, and then its columns, each as often as its power."""
     return [
         [_write_number(value), *(c for c, power in powers for _ in range(power))] for powers, value in terms.items()
     ]

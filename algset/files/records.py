@@ -36,13 +36,14 @@ MONOMIAL_LIMIT = 50_000
 
 
 def write_result(result: Decomposition | FittedSet) -> Fields:
-    """The ``kind`` and the ``result`` of a document."""
+    """Return the ``kind`` and the ``result`` of the document that stores a result."""
     if isinstance(result, Decomposition):
         return {"kind": "decomposition", "result": _write_decomposition(result)}
     return {"kind": "set", "result": _write_fitted_set(result)}
 
 
 def read_result(document: Record) -> Decomposition | FittedSet:
+    """Return the result that a document stores, or raise ``ValueError`` if it is inconsistent."""
     kind = document["kind"]
     kind.require(kind.text() in ("decomposition", "set"), "'decomposition' or 'set'")
     return (_read_fitted_set if kind.text() == "set" else _read_decomposition)(document["result"])
@@ -143,7 +144,7 @@ def _read_fractions(record: Record, columns: int) -> np.ndarray:
 
 
 def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:
-    """The stored measurements of a named shape, with the shapes of their arrays. Each has its ``…_error`` too."""
+    """Return the array shape of each stored measurement of a named shape. Each has its ``…_error`` too."""
     return {
         "centre": (columns,),
         "axis": (columns,),
@@ -155,7 +156,7 @@ def _measurements(columns: int) -> dict[str, tuple[int | None, ...]]:
 
 
 def _extent(columns: int) -> dict[str, tuple[int, ...]]:
-    """The same for its extent and its form error, which have no errors."""
+    """Return the array shape of each field of a shape's extent, and of its form error. These have no errors."""
     return {
         "form_error": (),
         "ends": (2, columns),

@@ -69,7 +69,7 @@ def _row(fitted: FittedSet, columns: Sequence[str]) -> dict[str, Any]:
 
 
 def _titles(name: str, values: Any, columns: Sequence[str]) -> list[str]:
-    """A title for each entry: ``radius``, ``centre_x``, ``radii_0`` or ``axes_0_x``."""
+    """Return a title for each entry of a measurement: ``radius``, ``centre_x``, ``radii_0`` or ``axes_0_x``."""
     places: list[Sequence[Any]] = [range(length) for length in np.shape(values)]
     if places and name not in _NUMBERED and len(places[-1]) == len(columns):
         places[-1] = columns

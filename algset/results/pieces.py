@@ -20,7 +20,7 @@ _SMALLEST = 5
 
 
 def pieces(feet: Floats) -> Integers:
-    """The piece of each point, numbered from the largest; -1 for one that is not finite.
+    """Return the piece of each point of a set, numbered from the largest; -1 for one that is not finite.
 
     Two points are linked if each is among the other's nearest neighbours, so that a stray between pieces joins neither.
     """

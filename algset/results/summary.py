@@ -64,7 +64,7 @@ class Summary:
 
 @working("Working out the equations")
 def summarise(result: Decomposition | FittedSet, steps: int = _MOST_STEPS) -> Summary:
-    """The rows of a result. Exact forms and verdicts get ``steps`` in all, and one set at most half of them."""
+    """Return the summary of a result. Exact forms and verdicts get ``steps`` in all, and one set at most half."""
     sets = [result] if isinstance(result, FittedSet) else list(result)
     rows, work, left = [], 0.0, steps
     for index, fitted in enumerate(sets):

@@ -20,7 +20,7 @@ _INDENT = "    "
 
 
 def table(summary: Summary) -> str:
-    """A heading, a line for each set with its equations below it, and the notes. What is long is abridged."""
+    """Return a heading, a line for each set with its equations below it, and the notes. What is long is abridged."""
     rows, lines = summary.rows[:_MOST_ROWS], [_heading(summary)]
     if rows:
         cells = [_cells(row, numbered=summary.outliers is not None) for row in rows]

@@ -17,6 +17,7 @@ _LEAST_NOISE = 1e-6
 
 
 def without_rows(result: Decomposition | FittedSet) -> Decomposition | FittedSet:
+    """Return a copy of a result that holds no row and no label, and answers as the result does."""
     if isinstance(result, FittedSet):
         return _set_without_rows(result)
     sets = tuple(map(_set_without_rows, result))
@@ -38,7 +39,7 @@ def _set_without_rows(fitted: FittedSet) -> FittedSet:
 
 
 def _with_safe_landmarks(fitted: FittedSet) -> FittedSet:
-    """The set with landmarks that are no rows. Only a set from format version 1 may have others.
+    """Return the set with landmarks that are no rows. Only a set from format version 1 may have others.
 
     Its landmarks are the projections of rows onto it, and its predictions depend on them, so they are kept. Without
     noise they are the rows themselves, and are moved; predictions then depend on the distance from the set alone.
