@@ -55,10 +55,12 @@ def few_terms(fitted: FittedSystem) -> list[TermEstimate] | None:
 def refitted(fitted: FittedSystem, terms: Mapping[Powers, float]) -> TermEstimate | None:
     """Return an equation with these terms, fitted to a set's points; None if it fits them worse than the set does."""
     points = fitted.points[spread(len(fitted.points), _REFITTED)] * fitted.units
-    allowed = max(_NOTICEABLE * fitted.noise, CLEAN * extent(fitted.system.frame))
+    size = extent(fitted.system.frame)
+    noise = max(fitted.noise, EPSILON * size)
+    allowed = max(_NOTICEABLE, CLEAN * size / noise)
 
     def deviations(rows: Floats) -> Floats:
-        return np.broadcast_to(fitted.units, rows.shape)
+        return np.broadcast_to(noise * fitted.units, rows.shape)
 
     estimate = TermEstimate.of(as_sparse(terms, len(fitted.columns)), points, deviations)
     if len(terms) == 1:

@@ -36,6 +36,8 @@ from .terms import RationalTerms, from_flint
 _AMPLE = 1000
 # The span of a user's terms is known to this share of the coefficients.
 _SPAN_ROUNDING = 1e-13
+# Updating this many entries of a covariance takes about as long as one step of exact algebra.
+_ENTRIES_PER_STEP = 40_000
 
 
 def lift(estimate: Estimate, columns: Sequence[str], size: float) -> RationalTerms:
@@ -85,7 +87,7 @@ class Attempt:
 
     @classmethod
     def of(cls, estimate: Estimate, columns: Sequence[str], unit: fmpq, centre: Sequence[fmpq] | None) -> Self:
-        """Return the attempt to lift an estimate in this ``unit`` of length, about a ``centre`` or the user's origin."""
+        """Return the attempt to lift an estimate in a ``unit`` of length, about a ``centre`` or the user's origin."""
         equation, top = estimate.equation, estimate.equation.basis.levels[0]
         means = equation.coefficients + estimate.step
         root = estimate.root * math.hypot(estimate.noise / math.sqrt(estimate.count), estimate.rounding)
@@ -133,7 +135,6 @@ class Attempt:
         while waiting:
             guesses: dict[int, Guess] = {}
             for index in sorted(waiting, key=lambda index: np.linalg.norm(self.root[index])):
-                checkpoint()
                 guess = self._guess(index, grid)
                 if guess and self._in_units(guess.value * grid).q == 1:
                     local[self._monomial(index)] = self._fix(index, guess.value)
@@ -156,6 +157,7 @@ class Attempt:
 
     def _guess(self, index: int, grid: fmpz) -> Guess | None:
         """Return the user's coefficient of a monomial, if it can be recognised."""
+        checkpoint()
         measurement = self._measurement(index)
         if measurement is None:
             return None
@@ -183,6 +185,7 @@ class Attempt:
 
     def _fix(self, index: int, value: fmpq) -> fmpq:
         """Give the user's coefficient of a monomial a value, and return the local coefficient that this implies."""
+        checkpoint(self.root.size // _ENTRIES_PER_STEP)
         local = (value - self.fixed[self._monomial(index)]) * self._scale(index) / self._scale(self.pivot)
         self.scores.append(condition(self.means, self.root, index, float(local)))
         self.denominator = self.denominator.lcm(self._in_units(value).q)

@@ -32,9 +32,9 @@ from .terms import Powers, RationalTerms, as_flint, as_fraction, monic
 if TYPE_CHECKING:
     from ..exact import AlgebraicSet
 
-# Estimating an equation over all monomials takes about as long as this many steps of exact algebra, and more in many
-# columns.
-_STEPS_PER_EQUATION = 40
+# Estimating an equation over all monomials takes about as long as this many steps of exact algebra, more in many
+# columns, and one more for so many operations of its regression.
+_STEPS_PER_EQUATION, _OPERATIONS_PER_STEP = 40, 500_000
 # Two ratios of coefficients count as equal within this many standard errors.
 _EQUAL = 3.0
 # Exact coefficients are solved for on this many rows for each term.
@@ -170,7 +170,8 @@ class DenseEquations:
             lift_irrational = partial(lift_algebraic, columns=fitted.columns, size=size, numbers=NumberField())
         generators = []
         for equation in fitted.echelon:
-            checkpoint(_STEPS_PER_EQUATION + len(fitted.columns) // 2)
+            operations = len(observations.points) * len(equation.coefficients) ** 2
+            checkpoint(_STEPS_PER_EQUATION + len(fitted.columns) // 2 + operations // _OPERATIONS_PER_STEP)
             generators.append(_lifted(Estimate.of(equation, observations), lift_rational, lift_irrational))
         return generators
 

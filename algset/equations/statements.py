@@ -69,7 +69,9 @@ class Statement:
     @cached_property
     def sides(self) -> tuple[Formula, Formula]:
         """The left and the right side of the shortest way to write the equation. Of equals, the first is taken."""
-        options = [(unit, values) for unit in [None, *self._isolable_terms()] for values in self._scalings(unit)]
+        isolable = self._isolable_terms()
+        units: Sequence[int | None] = isolable if isolable and len(self.formula.terms) == 2 else [None, *isolable]
+        options = [(unit, values) for unit in units for values in self._scalings(unit)]
         unit, values = min(options, key=lambda option: self._length(*option))
         monomials, origin = [powers for _, powers in self.formula.terms], self.formula.origin
         terms = list(zip(values, monomials, strict=True))

@@ -56,7 +56,7 @@ class TermEstimate:
     def of(cls, polynomial: SparsePolynomial, points: Floats, deviations: Callable[[Floats], Floats]) -> "TermEstimate":
         """Estimate an equation from rows near it. ``deviations`` maps rows to the standard deviations of their cells.
 
-        The deviations only weigh the rows: the size of the noise is measured from the residuals.
+        The deviations weigh the rows, and need only be about right: the errors are measured from the residuals.
         """
         terms = from_sparse(polynomial)
         design, residuals, feet = _linearised(as_sparse(terms, points.shape[1]), points, deviations)

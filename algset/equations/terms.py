@@ -43,13 +43,14 @@ def monomial_text(powers: Powers, columns: Sequence[str]) -> str:
     return "*".join(columns[c] if power == 1 else f"{columns[c]}**{power}" for c, power in powers) or "1"
 
 
+def monomial_rank(powers: Powers) -> tuple[int, list[tuple[int, int]]]:
+    """Return a key that sorts monomials by falling degree, and within a degree in lexicographic order."""
+    return -total_degree([powers]), [(column, -power) for column, power in powers]
+
+
 def in_order(terms: Mapping[Powers, Number]) -> dict[Powers, Number]:
-    """Return the terms by falling degree, and within a degree in lexicographic order."""
-
-    def rank(powers: Powers) -> tuple[int, list[tuple[int, int]]]:
-        return -total_degree([powers]), [(column, -power) for column, power in powers]
-
-    return {powers: terms[powers] for powers in sorted(terms, key=rank)}
+    """Return the terms in the order of ``monomial_rank``."""
+    return {powers: terms[powers] for powers in sorted(terms, key=monomial_rank)}
 
 
 def monic(terms: RationalTerms) -> RationalTerms:

@@ -18,7 +18,7 @@ from ..equations.notation import exact_formulas
 from ..equations.recognition import NoExactForm
 from ..equations.short_basis import with_short_basis
 from ..equations.sources import EquationSource, KnownEquations
-from ..equations.terms import ExactTerms, RationalTerms, from_flint, monic, total_degree
+from ..equations.terms import ExactTerms, RationalTerms, from_flint, monic, monomial_rank, total_degree
 from ..exact.arithmetic import Polynomial
 from ..exact.budget import BudgetExceeded, limit
 from ..polynomials.arrays import Floats, Integers
@@ -518,8 +518,9 @@ def with_generators(fitted: FittedSet, generators: Sequence[Polynomial], checked
 
     Its degrees, equations and exact form are then theirs. They are ``checked`` if they hold exactly on every row.
     """
-    terms = sorted((monic(from_flint(polynomial)) for polynomial in generators), key=total_degree)
-    return replace(fitted, _generators=tuple(with_short_basis(terms)), _fractions=None, _checked=checked)
+    terms = with_short_basis([monic(from_flint(polynomial)) for polynomial in generators])
+    terms.sort(key=lambda each: (total_degree(each), monomial_rank(next(iter(each)))))
+    return replace(fitted, _generators=tuple(terms), _fractions=None, _checked=checked)
 
 
 def _on_finite(function: Callable[[Floats], Floats], block: Floats) -> Floats:

@@ -27,3 +27,11 @@ def test_a_tiny_true_term_is_kept():
     x = np.random.default_rng(0).normal(size=(500, 14))
     (f,) = algset.fit(np.c_[x, x[:, 0] * x[:, 1] + 1e-9 * np.pi * x[:, 2] ** 2], degree=2).equations
     assert sorted(abs(float(value)) for value in f.coeffs()) == pytest.approx([1e-9 * np.pi, 1, 1], rel=1e-4)
+
+
+def test_rows_at_singular_points_do_not_hide_the_few_terms():
+    rng = np.random.default_rng(0)
+    rows = (rng.integers(-3, 4, (900, 3, 1)) * rng.integers(-3, 4, (900, 1, 5))).reshape(900, 15) / 2
+    fitted = algset.fit(rows, degree=2)
+    with counting(1500):
+        assert [len(f.args) for f in fitted.exact().generators] == [2] * 30
