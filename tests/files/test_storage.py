@@ -264,6 +264,41 @@ def test_a_file_of_each_version_still_opens(version):
     np.testing.assert_allclose(loaded.distances([[0, 2]]), [[1, 1.25**-0.5]], atol=0.01)
 
 
+SPARSE = Path(__file__).with_name("version-3-sparse.algset")
+
+
+def test_a_file_of_sparse_sets_still_opens():
+    """It holds the law of the body mass index, from rounded rows, and an exact parabola. It is never written again."""
+    loaded, (ht, wt, bmi) = algset.load(SPARSE), sp.symbols("ht wt bmi")
+    assert [exact.generators for exact in loaded.exact()] == [(bmi * ht**2 - 10000 * wt,), (bmi - 7, ht**2 - wt)]
+    assert loaded.predict([[180, 81, 25.02], [40, 1600, 7], [180, 81, 20]]).tolist() == [0, 1, -1]
+    assert loaded.memberships([[180, 81, 25.02]])[0, -1] == pytest.approx(3.2194e-5, rel=1e-4)
+    assert loaded[0].column_noise.step.tolist() == [0.1, 0.1, 0.01]
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        ("0.density.laws", [], "1 to 3 laws"),
+        ("0.density.laws.0.output", 3, "an integer from 0 to 2"),
+        ("0.density.laws.0.polynomial.exponents", np.array([1, 0, 0]), "one for each term and column"),
+        ("0.density.laws.0.polynomial.exponents", np.array([10**9, 0, 0, 0, 1, 0]), "from 0 to 1000"),
+        ("0.density.marginals.1.edges", np.array([2.0, 1.0]), "in ascending order"),
+        ("0.density.marginals.1.masses", np.ones(1), "masses should be of shape"),
+        ("0.column_noise.step", -np.ones(3), "at least 0"),
+        ("1.density.rank", 3, "an integer from 1 to 2"),
+        ("1.generators", [[["1", 3]]], "an integer from 0 to 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_stored_sparse_sets_are_checked_too(tmp_path, place, value, message):
+    path = tmp_path / "result.algset"
+    path.write_bytes(SPARSE.read_bytes())
+    rewrite(path, f"result.sets.{place}", value)
+    with pytest.raises(ValueError, match=f"Cannot load .*{message}"):
+        algset.load(path)
+
+
 def test_a_result_that_was_loaded_with_rows_keeps_them_unless_told_not_to(tmp_path):
     old = algset.load(Path(__file__).with_name("version-1.algset"))
     old.save(tmp_path / "again")
