@@ -49,6 +49,9 @@ def _heading(summary: Summary) -> str:
 def _cells(row: Row, numbered: bool) -> dict[str, str]:
     runs = [(degree, len(list(run))) for degree, run in groupby(row.degrees)]
     degrees = [", ".join([str(degree)] * count) if count < 4 else f"{degree} (×{count})" for degree, count in runs]
+    # One equation, or a flat's, are all that there are. Several curved ones may lack more of a higher degree.
+    if row.complete_up_to is not None and sum(degree > 1 for degree in row.degrees) > 1:
+        degrees.append(f"complete up to {row.complete_up_to}")
     return {
         "component": str(row.component) if numbered else "",
         "points": f"{row.points:,}",

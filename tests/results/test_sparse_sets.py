@@ -187,6 +187,7 @@ def test_known_generators_are_the_exact_form_and_the_equations():
     assert [sp.nsimplify(f.as_expr()) for f in fitted.equations] == list(fitted.exact().generators)
     assert not fitted.coefficients.standard_error.any()
     assert "(checked)" in repr(fitted)
+    assert "2 (×36), complete up to 2" in repr(fitted)
 
 
 def test_exact_sets_may_be_points_or_have_huge_coordinates():
