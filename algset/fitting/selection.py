@@ -14,6 +14,7 @@ from .families.family import Lead
 from .fit import Fit
 from .noise import EFFECT_SIZE
 from .refinement import refine
+from .restarts import from_several_starts
 from .rules import Rules, affordable, term_count
 from .spectrum import Sample, principal_frame
 
@@ -130,6 +131,8 @@ class _Contest:
                 if self._may_lead(model, noise, sample) and (fit := self.enter(model)) and fit.system.rank:
                     closest = fit if closest is None or fit.noise < closest.noise else closest
                     best = fit if self.leaders.get(fit.system.dimension) is fit else best
+        if best is not None and not self.hasty and _may_be_singular(best):
+            self.enter(from_several_starts(best, best.system.degree, 5).model, refined=True)
         if best is not None:
             self._extend(sample, best)
 
@@ -235,6 +238,18 @@ class _Contest:
         if self.hasty:
             return fits[0] if len(fits) == 1 else min(fits, key=self._cost, default=None)
         return min(filter(_is_thin, fits), key=self._cost, default=None)
+
+
+def _may_be_singular(fit: Fit) -> bool:
+    """Return whether a plane curve of degree three or more misfits, as it does if the fit has missed a cusp."""
+    system = fit.system
+    return (
+        system.frame.span == 2
+        and system.degree > 2
+        and len(system.degrees) == 1
+        and not fit.rules.frame
+        and not fit.white
+    )
 
 
 def _is_thin(fit: Fit) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..fitting.neighbours import END_NEIGHBOURS, lopsidedness, nearest, subsample
 from ..fitting.noise import gate, median
+from ..polynomials.arrays import Floats
 from .component import Component
 
 # The cosine above which tangents are parallel.
@@ -55,22 +56,35 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
     return total
 
 
+def ends_at(curve: Component, other: Component) -> bool:
+    """Return whether a curve has an end at which it runs into another one tangentially."""
+    return len(_directions_at_ends(curve, other)) > 0
+
+
 def _ends_alongside(curve: Component, other: Component) -> int:
-    """Count the ends of a curve at which it has run into another one tangentially, as the two arcs of a cusp do.
+    """Count the ends of a curve from which another one runs back alongside it, as the two arcs of a cusp do.
 
     An end beyond which the other curve only goes on, as a fillet does after a line, does not count.
     """
+    return 0 if curve.exact else int(np.count_nonzero(_directions_at_ends(curve, other) > -0.5))
+
+
+def _directions_at_ends(curve: Component, other: Component) -> Floats:
+    """Return a number for each end of a curve that touches another one tangentially.
+
+    It is 1 if the other lies back along the curve, 0 if it lies on both sides of the end, and −1 if it lies beyond.
+    """
     places, inward = curve.ends
-    if not len(places) or curve.exact:
-        return 0
+    if not len(places):
+        return np.empty(0)
     distances = other.at(curve.members[places], other.projection.distances, np.inf)
     touching = distances < 1.5 * gate(other.system.codimension) * other.noise
     if not touching.any():
-        return 0
+        return np.empty(0)
     ends, inward = curve.member_projection.feet[places[touching]], inward[touching]
     theirs = other.member_projection.feet
     indices, squares = nearest(ends, theirs, END_NEIGHBOURS)
     is_parallel = np.abs(np.einsum("ev,ev->e", other.system.tangents(theirs[indices[:, 0]])[:, 0], inward)) > PARALLEL
     is_reached = np.sqrt(squares[:, 0]) < np.sqrt(squares[:, -1]) / 2 + gate(1) * other.noise
-    runs_back = np.einsum("ev,ev->e", lopsidedness(theirs[indices] - ends[:, None]), inward) > -0.5
-    return int(np.count_nonzero(is_parallel & is_reached & runs_back))
+    directions = np.einsum("ev,ev->e", lopsidedness(theirs[indices] - ends[:, None]), inward)
+    return directions[is_parallel & is_reached]

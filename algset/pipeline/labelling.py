@@ -46,6 +46,8 @@ def labelled(job: Job, findings: Findings, degree: int) -> Decomposition:
         drafts, [refit * (p.share * rows if job.drawn.rate < 1 else len(p.points)) for p in findings.parts]
     )
     labels, order, counts, totals = job.source.ranked(posterior.labels, len(drafts), surveys.of_block, surveys.merged)
+    # A component that loses every row to the others is no part of the answer.
+    order = order[: np.count_nonzero(counts[:-1])]
     ordered = tuple(
         with_exact_rows(
             replace(surveys.finished(old, drafts[old].fitted, totals), count=int(counts[new])),

@@ -109,7 +109,7 @@ def _other_units(best: Reading, rng: np.random.Generator) -> Plan | None:
     structure.
     """
     plan = best.plan
-    units = other_units(best) if plan.is_of_the_sample and not plan.pattern.is_of_a_sensor else None
+    units = other_units(best) if plan.is_of_the_sample else None
     if units is None:
         return None
     job = best.job.shortened(_RIVAL_ROWS).in_units(units)

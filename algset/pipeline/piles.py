@@ -23,6 +23,9 @@ _FEWEST = 8
 FINITE, _OFTEN = 32, 5
 # Rows that agree to this share of the cloud's extent are repeats, as the roots that a solver finds again are.
 _SAME = 1e-8
+# An isolated group within the first share of the extent is one point whatever its shape; within the second, if
+# straight.
+_ANY_ROOT, _STRAIGHT_ROOT = 1e-5, 1e-3
 # A cluster is tight if its noise is below this share of its distance from the other rows, and isolated if a ball
 # this many times as wide holds few more of them.
 _TIGHT, _CLEARANCE = 0.02, 4.0
@@ -87,10 +90,11 @@ def _clusters(points: Floats, rate: float, asked: bool) -> list[Pile]:
     most = _PROBED if points.shape[1] < 30 else _PROBED // 4
     points = np.clip(points, -1e150, 1e150)
     probes, piles, failures = points[:most], list[Pile](), 0
+    widest = np.inf if asked else _TIGHT
     radii = nearest(probes, probes, _FEWEST // 2).squares[:, -1]
     while failures < _PATIENCE and np.isfinite(radii).any():
         distances = np.sqrt(np.einsum("pv,pv->p", offsets := points - probes[radii.argmin()], offsets))
-        pile = _rest(points, distances) or _cluster(points, distances, np.inf if asked else _TIGHT)
+        pile = _rest(points, distances) or _cluster(points, distances, widest) or _multiple_root(points, distances)
         if pile is None or in_piles(pile.points, piles).any():
             radii[distances[:most] <= np.quantile(distances, 0.04)], failures = np.inf, failures + 1
         else:
@@ -144,12 +148,32 @@ def _cluster(points: Floats, distances: Floats, widest: float) -> Pile | None:
     near = points[distances <= 2 * ordered[isolated[0] - 1]]
     centre, columns = np.median(near, axis=0), points.shape[1]
     noise = noise_level(np.linalg.norm(near - centre, axis=1), columns)
-    radius = np.full(columns, max(1.5 * gate(columns, 1 - 1e-6) * noise, 1e-100))
+    radius = np.full(columns, max(1.5 * gate(columns, 1 - 1e-6) * noise, _SAME * median(distances), 1e-100))
     inside = in_piles(points, [Pile(near, centre, radius, 0)])
     if not _FEWEST <= inside.sum() < count or noise > widest * median(distances[~inside]):
         return None
     members = points[inside]
-    return Pile(members, centre, radius, len(members)) if _is_noise(members[:, np.ptp(points, axis=0) > 0]) else None
+    are_repeats = np.ptp(members, axis=0).max() < _SAME * median(distances)
+    is_point = are_repeats or _is_noise(members[:, np.ptp(points, axis=0) > 0])
+    return Pile(members, centre, radius, len(members)) if is_point else None
+
+
+def _multiple_root(points: Floats, distances: Floats) -> Pile | None:
+    """Find a tiny and isolated group that is no Gaussian noise, as a solver leaves at a root that is not simple.
+
+    The solver loses half of its digits at a double root and more at a triple one, which it nears along a straight line.
+    """
+    extent = np.quantile(distances, 0.98)
+    members = points[distances <= _STRAIGHT_ROOT * extent]
+    if len(members) < _FEWEST or np.count_nonzero(distances < 10 * _STRAIGHT_ROOT * extent) > len(members):
+        return None
+    centre = members.mean(axis=0)
+    extents = np.linalg.svd(members - centre, compute_uv=False) / np.sqrt(len(members))
+    is_straight = extents[1:].max(initial=0) < extents[0] / 100
+    if extents[0] > _ANY_ROOT * extent and not is_straight:
+        return None
+    radius = max(2 * np.linalg.norm(members - centre, axis=1).max(), _SAME * extent)
+    return Pile(members, centre, np.full(len(centre), radius), len(members))
 
 
 def _is_noise(points: Floats) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from ..data.spreads import column_spreads, standard_units
 from ..fitting.description import WIDTH
 from ..mixture.objective import Mixture
-from ..mixture.prices import GENERAL_PRICES, MixturePrices
+from ..mixture.prices import GENERAL_PRICES
 from .findings import Findings
 from .job import Job
 from .plans import Plan
@@ -17,6 +17,8 @@ from .strata import stratified
 
 # The nats a point by which the density along a set may be misjudged, when the set is stretched.
 _MARGIN = 0.4
+# Stretched across, a rough surface can be cut into pieces that save up to about this much, and are no structure.
+_MISFIT_MARGIN = 1.5
 # A reading counts as named if well-determined named shapes hold this share of the points that it explains.
 _NAMED_SHARE = 0.8
 # Exact sets always cost less when standardised, which says nothing if each spread is this many times their noise.
@@ -46,10 +48,12 @@ class Reading:
         """The same with the shares and the samples that a pass over all the rows gives, if the search saw only some."""
         return stratified(self.job, self.findings)
 
-    def cost(self, prices: MixturePrices = GENERAL_PRICES) -> float:
-        """Return the nats that describe a row in the user's units, under the prices of some prior."""
+    def cost(self) -> float:
+        """Return the nats that describe a row in the user's units, under the prices of the general prior."""
         job, chart, cloud = self.job, self.job.chart, self.mixture.cloud
-        mixture = self.mixture if cloud.prices is prices else Mixture(cloud.priced(prices), self.mixture.components)
+        mixture = self.mixture
+        if cloud.prices is not GENERAL_PRICES:
+            mixture = Mixture(cloud.priced(GENERAL_PRICES), mixture.components)
         # The mixture's cost is that of a Poisson process in the chart, which leaves out what is thinner than its floor.
         jacobian = len(job.units) * log(chart.size) + np.log(job.units).sum()
         left_out = (len(job.units) - chart.axes.shape[1]) * log(WIDTH * (chart.thickness or chart.floor))
@@ -93,9 +97,7 @@ def preferred(best: Reading | None, new: Reading) -> Reading:
     if best.job.standardised == new.job.standardised:
         return min(best, new, key=Reading.cost)
     plain, scaled = (new, best) if best.job.standardised else (best, new)
-    # A rough surface can be cut into pieces in any units, so the prices that guard against that apply to both.
-    prices = plain.plan.prior.prices
-    return scaled if scaled.cost(prices) < plain.cost(prices) - _margin(plain, scaled) else plain
+    return scaled if scaled.cost() < plain.cost() - _margin(plain, scaled) else plain
 
 
 def _margin(plain: Reading, scaled: Reading) -> float:
@@ -103,6 +105,8 @@ def _margin(plain: Reading, scaled: Reading) -> float:
     if plain.kinds == scaled.kinds:
         keeps_names = plain.resolution > _RESOLVED and plain.may_have_names
         return np.inf if keeps_names or standard_units(plain.job.sample, _MODERATE) is None else _MARGIN
+    if plain.is_named and plain.plan.prior.prices.allows_misfit:
+        return _MISFIT_MARGIN
     if not scaled.mixture.masses:
         return _MARGIN
     if not plain.is_named:

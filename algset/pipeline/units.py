@@ -46,7 +46,8 @@ def other_units(reading: Reading) -> Floats | None:
         if components and (not reading.may_have_names or _gain_over(reading, 1 / job.units) > _UNLIKE):
             return None
         return np.ones(len(job.units))
-    if not may_differ_in_units(job) or (reading.is_named and reading.resolution > _RESOLVED):
+    is_geometric = reading.is_named or reading.plan.pattern.is_of_a_sensor
+    if not may_differ_in_units(job) or (is_geometric and reading.resolution > _RESOLVED):
         return None
     units = _widely_differing_units(job)
     if units is None and standard_units(job.sample) is None and not reading.plan.prior.prices.allows_misfit:

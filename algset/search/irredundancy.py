@@ -67,7 +67,7 @@ def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
         return False
     named = part.model.family.irreducible and part.system.dimension == whole.system.dimension
     if named and not whole.model.family.irreducible and whole.noise > 2 * FINER * part.noise and part.filling > FILLED:
-        return True
+        return part.thickness < THIN
     alike = part.system.dimension < whole.system.dimension or part.system.kind == whole.system.kind
     return whole.thickness > THIN or not ((small and whole.close) or (whole.white and (small or alike)))
 

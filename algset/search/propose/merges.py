@@ -13,7 +13,7 @@ from ...fitting.rules import Rules
 from ...fitting.selection import choose
 from ...mixture.component import THIN, Component, build_component
 from ...mixture.partition import best_fit
-from ...mixture.seams import join_smoothly
+from ...mixture.seams import ends_at, join_smoothly
 from ...polynomials.monomials import monomial_count
 from ..state import Move, State
 from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
@@ -52,12 +52,19 @@ def chains(state: State) -> Iterator[Move]:
         chain = [first] if first.system.dimension == 1 and not first.exact and not _is_sure(state, first) else []
         for part in chain:
             others = (c for c in state.mixture.touching([part]) if c not in chain and not _is_sure(state, c))
-            chain += [other for other in others if len(chain) < PARTNERS and join_smoothly(part, other)]
+            chain += [other for other in others if len(chain) < PARTNERS and _continues(part, other)]
         # A set that only touches the others is the likeliest to be the largest.
         for parts in (chain, sorted(chain, key=len)[:-1]):
             new = len(parts) > 2 and state.is_new("chain", state.origins(*parts))
             if new and (fit := _joint(state, parts, replace(state.rules, dimension=1))):
                 yield from (Move(parts, [whole]) for whole in _with_members(state, fit, parts))
+
+
+def _continues(first: Component, second: Component) -> bool:
+    """Return whether a curve runs smoothly into another component, with or without an overlap."""
+    return second.system.dimension == 1 and (
+        join_smoothly(first, second) or ends_at(first, second) or ends_at(second, first)
+    )
 
 
 def _with_members(state: State, fit: Fit, parts: Sequence[Component]) -> Iterator[Component]:
