@@ -36,22 +36,14 @@ def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
     return ArraySource(_without_gaps(array, names) if array.dtype.kind == "O" else array, names)
 
 
-def exact_rows(source: Source, integers: bool, labels: Any = None, label: Any = None) -> np.ndarray | None:
+def exact_rows(source: Source, labels: Any = None, label: Any = None) -> np.ndarray | None:
     """The finite rows, or those with one label, as fractions; None unless the user gave them as such objects."""
-    if not isinstance(source, ArraySource) or not (integers or source.array.dtype.kind == "O"):
+    if not isinstance(source, ArraySource) or source.array.dtype.kind != "O":
         return None
     exact = exact_cells(source.array if labels is None else source.array[labels == label])
     if exact is None or not exact[0].size:
         return None
     return np.frompyfunc(lambda value: Fraction(int(value.numerator), int(value.denominator)), 1, 1)(exact[0])
-
-
-def exact_sample(source: Source, most: int) -> np.ndarray | None:
-    """At most so many evenly spaced rows, if they are all integers or fractions."""
-    if not isinstance(source, ArraySource):
-        return None
-    exact = exact_cells(source.array[:: -(-len(source.array) // most)])
-    return None if exact is None or not exact[0].size else exact[0]
 
 
 def exact_cells(array: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:

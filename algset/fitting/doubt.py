@@ -102,10 +102,11 @@ def _untested_degrees(trial: _Trial, bound: int) -> str | None:
     system, count = trial.system, len(trial.points)
     span = system.frame.span
     # A further equation could only make the set smaller, which matters for a flat or if the points do not fill it.
+    # Beyond three dimensions, the residuals cannot show whether they do.
     if (
         span < 2 + bool(system.codimension)
         or system.frame.terms is not None
-        or (system.rank and (trial.exact or trial.white))
+        or (system.rank and span <= 3 and (trial.exact or trial.white))
     ):
         return None
     degree = next((d for d in range(system.degree + 1, bound + 1) if not affordable(span, d, count)), None)

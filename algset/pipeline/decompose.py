@@ -12,10 +12,9 @@ from ..data.validation import open_points
 from ..results.decomposition import Decomposition
 from ..search import Budget
 from . import options
-from .algebra import solved_rows
-from .findings import Findings
 from .job import Job
-from .labelling import decomposition_of, labelled
+from .labelling import decomposition_of
+from .noise_free import solved_components
 from .searching import best_reading, clustered_reading
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
@@ -67,7 +66,12 @@ def decompose(
     options.check_prior(prior)
     clock = Budget.of(seconds("budget", budget))
     with one_blas_thread(), working("Searching"):
-        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), rare=True, shapes=shapes)
+        seed = int(rng.integers(2**63))
+        if method == "auto" and shapes is None:
+            solved = solved_components(source, degree, dimension, noise, terms, seed, n_components)
+            if solved is not None:
+                return solved
+        job = Job.of(source, degree, dimension, noise, terms, seed, rare=True, shapes=shapes)
         result = _decomposed(replace(job, wanted=n_components), degree, method, prior, rng, clock)
     return replace(result, notes=(_OUT_OF_TIME, *result.notes)) if clock.spent else result
 
@@ -75,10 +79,7 @@ def decompose(
 def _decomposed(
     job: Job, degree: int, method: str, prior: str, rng: np.random.Generator, budget: Budget
 ) -> Decomposition:
-    """Solve exact rows by algebra. Otherwise search the sample, and label all the rows by the best reading."""
+    """Search the sample, and label all the rows by the best reading."""
     if method != "auto":
         return decomposition_of(clustered_reading(job, method, rng, budget), degree, rng)
-    solved = None if job.finite else solved_rows(job, split=True)
-    if solved and job.wanted in (None, len(solved[1].components)):
-        return labelled(solved[0], Findings.of(*solved), degree)
     return decomposition_of(best_reading(job, prior, rng, budget), degree, rng)

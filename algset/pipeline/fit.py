@@ -28,13 +28,13 @@ from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet, with_exact_rows
 from ..scans.prices import ScanPrices
 from . import options
-from .algebra import solved_rows
 from .all_rows import refit_to_all
 from .fit_shape import fit_shape
 from .isolated_points import point_density
 from .job import KEPT, Job
 from .measuring import measure_all
 from .naming import known_primitive
+from .noise_free import solved_set
 from .plans import Plan
 from .readings import Reading, preferred
 from .units import in_first_units, may_differ_in_units, other_units
@@ -86,14 +86,18 @@ def fit(
     options.check_method(method, _SOLVERS, "svd", terms, shapes)
     options.check_loss(loss, shapes)
     with one_blas_thread(), working("Fitting"):
-        job = Job.of(source, degree, dimension, noise, terms, int(rng.integers(2**63)), shapes=shapes)
+        seed = int(rng.integers(2**63))
+        solved = solved_set(source, degree, dimension, noise, terms, seed) if shapes is None else None
+        if solved is not None:
+            return solved
+        job = Job.of(source, degree, dimension, noise, terms, seed, shapes=shapes)
         if shapes is not None:
             job = job.unpiled() if job.piles and (job.finite or loss != "robust") else job
-            return with_exact_rows(fit_shape(job, loss == "robust", rng), exact_rows(source, False))
+            return with_exact_rows(fit_shape(job, loss == "robust", rng), exact_rows(source))
         job, found = _best(replace(job, rules=replace(job.rules, solver=_SOLVERS[method])))
         inside, density = job.inside, job.hull()
         if found is not None:
-            system = sharpen(found.system, inside, job.rules) if found.exact and not job.exact else found.system
+            system = sharpen(found.system, inside, job.rules) if found.exact else found.system
             density = Density.around(system, inside, found.noise)
         count, model = job.drawn.eligible, found.model if found else None
         draft = job.fitted(density, job.sample, count, None, None, model)
@@ -104,7 +108,7 @@ def fit(
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             draft = job.fitted(Density.around(system, inside, density.scale), job.sample, count, None, moved, model)
         fitted = measure_all(job, draft)
-    return with_exact_rows(fitted, exact_rows(source, job.exact))
+    return with_exact_rows(fitted, exact_rows(source))
 
 
 def _best(job: Job) -> tuple[Job, Fit | None]:
@@ -114,8 +118,6 @@ def _best(job: Job) -> tuple[Job, Fit | None]:
         model = Flats().model(point_density(job.inside, job.rules.floor).system.frame)
     elif len(job.drawn.points) == 1 and job.drawn.rate == 1:
         raise ValueError("There is too little data: every row is the same point. For that point, pass dimension=0.")
-    elif solved := solved_rows(job, split=False):
-        job, model = solved[0], solved[1].components[0].model
     else:
         return _in_best_units(job.unpiled() if job.finite else job)
     return job, Fit(model, job.inside, model.system.descend(job.inside), job.rules)

@@ -64,9 +64,8 @@ class Job:
     terms: Any
     piles: tuple[Pile, ...]
     rare: bool
-    # Whether the units are the columns' spreads and not the user's noise, and whether integers have proved exact.
+    # Whether the units are the columns' spreads and not the user's noise.
     standardised: bool = False
-    exact: bool = False
     # The number of components, if the user gave it.
     wanted: int | None = None
 

@@ -51,7 +51,7 @@ def labelled(job: Job, findings: Findings, degree: int) -> Decomposition:
     ordered = tuple(
         with_exact_rows(
             replace(surveys.finished(old, drafts[old].fitted, totals), count=int(counts[new])),
-            exact_rows(job.source, job.exact, labels, new),
+            exact_rows(job.source, labels, new),
         )
         for new, old in enumerate(order)
     )
