@@ -35,6 +35,8 @@ class Rules:
     most_parameters: float = float("inf")
     # The share of a set's points that a fit is made to.
     sampled: float = 1.0
+    # The time on the monotonic clock after which no slow family is tried.
+    deadline: float = float("inf")
 
 
 def term_count(frame: Frame, degree: int) -> int:

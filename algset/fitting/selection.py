@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from math import log, sqrt
+from time import monotonic
 
 import numpy as np
 
@@ -145,7 +146,7 @@ class _Contest:
     def _is_worth(self, family: Family, size: int, sample: Sample) -> bool:
         """Whether a family has points enough, and could improve on what explains the points already."""
         frame, count = sample.frame, len(self.points)
-        if size - 1 > self.rules.most_parameters:
+        if size - 1 > self.rules.most_parameters or (size > _CHEAP_TERMS and monotonic() > self.rules.deadline):
             return False
         if frame.span == self.rules.dimension or not affordable(frame.span, family.degree, count, size):
             return False
@@ -218,6 +219,8 @@ class _Contest:
         family = General(system.degrees[0])
         for degree in range(system.degree + 1, rules.degree + 1):
             size = term_count(system.frame, degree)
+            if size > min(4 * _HASTY_TERMS, rules.most_parameters + 1) and not completing:
+                return
             if size > 4 * _HASTY_TERMS or not affordable(system.frame.span, degree, count, size):
                 return
             if self.hasty and (degree > fit.system.degree + 1 or count < 3 * size):

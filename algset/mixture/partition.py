@@ -37,7 +37,8 @@ def carried_over(mixture: Mixture, kept: Sequence[Component], cloud: Cloud) -> t
 
 def best_fit(cloud: Cloud, members: Integers, rules: Rules, incumbent: Model | None = None) -> Fit | None:
     """The set that some members choose. It is fitted to a sample, which grows with what the rules allow."""
-    most = int(np.clip(8 * monomial_count(cloud.points.shape[1], rules.degree), *_CHOSEN_ON))
+    terms = min(monomial_count(cloud.points.shape[1], rules.degree), rules.most_parameters + 1)
+    most = int(np.clip(8 * terms, *_CHOSEN_ON))
     rows = subsample(members, most)
     if len(rows) < 4:
         return None

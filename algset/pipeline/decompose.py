@@ -67,12 +67,13 @@ def decompose(
     clock = Budget.of(seconds("budget", budget))
     with one_blas_thread(), working("Searching"):
         seed = int(rng.integers(2**63))
-        if method == "auto" and shapes is None:
+        if method == "auto" and shapes is None and prior in ("auto", "general"):
             solved = solved_components(source, degree, dimension, noise, terms, seed, n_components)
             if solved is not None:
                 return solved
         job = Job.of(source, degree, dimension, noise, terms, seed, rare=True, shapes=shapes)
-        result = _decomposed(replace(job, wanted=n_components), degree, method, prior, rng, clock)
+        job = replace(job, wanted=n_components, rules=replace(job.rules, deadline=clock.deadline))
+        result = _decomposed(job, degree, method, prior, rng, clock)
     return replace(result, notes=(_OUT_OF_TIME, *result.notes)) if clock.spent else result
 
 

@@ -26,6 +26,7 @@ from ..mixture.density import Density
 from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet, with_exact_rows
+from ..results.quantities import with_approximation_note
 from ..scans.prices import ScanPrices
 from . import options
 from .all_rows import refit_to_all
@@ -107,7 +108,7 @@ def fit(
         ):
             system, moved = refit_to_all(density.system, inside[:KEPT], source, count, job.chart, job.units)
             draft = job.fitted(Density.around(system, inside, density.scale), job.sample, count, None, moved, model)
-        fitted = measure_all(job, draft)
+        fitted = with_approximation_note(measure_all(job, draft))
     return with_exact_rows(fitted, exact_rows(source))
 
 

@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 
 from ..fitting.noise import gate, noise_level
+from ..mixture.background import Background
 from ..mixture.component import OVERHEAD
 from ..mixture.density import USUAL_TAILS, Density
 from ..polynomials.arrays import Floats
@@ -16,6 +17,8 @@ from .piles import in_piles
 
 # A pile lies on a set if half of it is within this many gates.
 _ON = 1.5
+# Where all the rows are one pile, the background is this many times as wide as they are.
+_WIDER = 10.0
 
 
 def point_density(points: Floats, floor: float) -> Density:
@@ -32,7 +35,7 @@ def with_points(job: Job, findings: Findings) -> Findings:
     """The findings with a part for each tight pile that their sets do not pass through."""
     piles = [pile for pile in job.piles if pile.tight and job.allows_points and job.chart.holds(pile.centre[None])[0]]
     piles = [pile for pile in piles if not any(_passes(job, part.density, pile.points) for part in findings.parts)]
-    searched = max(job.drawn.population - len(job.piles), 0.5)
+    searched = max((len(job.sample) - len(job.piles)) / job.drawn.rate, 0.5)
     total, parts = searched + sum(pile.rows for pile in piles), []
     for pile in piles:
         points = np.resize(pile.points, (min(round(pile.rows), KEPT), len(pile.centre)))
@@ -46,6 +49,11 @@ def with_points(job: Job, findings: Findings) -> Findings:
         return findings
     kept = [replace(part, share=part.share * searched / total) for part in findings.parts]
     strays = findings.strays[~in_piles(findings.strays, piles)]
+    if len(job.sample) == 1:
+        # The background of one row has no width, and would outdo the point that the row stands for.
+        wide = job.chart.inward(piles[0].centre + _WIDER * (piles[0].points - piles[0].centre))
+        background = Background.around(wide, _WIDER * job.rules.floor)
+        findings = replace(findings, background=background, clutter=np.full(len(background), 1 / len(background)))
     return replace(findings, parts=kept + parts, clutter=findings.clutter * searched / total, strays=strays)
 
 

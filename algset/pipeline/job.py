@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..data.arguments import whole_number
-from ..data.columns import in_column_order
+from ..data.column_noise import ColumnNoise, read_rounding
 from ..data.sampling import Draw, draw, stratify
 from ..data.sources import Source
+from ..fitting.column_levels import column_levels
 from ..fitting.doubt import doubts
 from ..fitting.families import Model
 from ..fitting.neighbours import spread
@@ -26,12 +27,15 @@ from ..polynomials.system import Frame, System
 from ..results.fitted_set import FittedSet, with_moved_landmarks
 from . import options
 from .chart import Chart
+from .declared_noise import DeclaredNoise, declared_noise
 from .naming import known_primitive, shape_of
 from .piles import FINITE, Pile, find_piles, in_piles, thinned
 
 # The points that are drawn for the engine, and those of them that each result keeps.
 DRAWN = 6500
 KEPT = 5000
+# The step to which a column is rounded is read from so many rows.
+_ROUNDING_ROWS = 200
 # With fewer distinct points than this, nothing can beat chance.
 FEWEST = 4
 # Rows off the sample's affine hull could hold a component if there are so many, and at most so many join the sample.
@@ -64,10 +68,11 @@ class Job:
     terms: Any
     piles: tuple[Pile, ...]
     rare: bool
-    # Whether the units are the columns' spreads and not the user's noise.
+    # Whether the units serve the search alone, so that the user is given distances in the columns' own units.
     standardised: bool = False
     # The number of components, if the user gave it.
     wanted: int | None = None
+    declared: DeclaredNoise | None = None
 
     @classmethod
     def of(
@@ -85,8 +90,8 @@ class Job:
         columns = len(source.columns)
         if dimension is not None:
             dimension = whole_number("dimension", dimension, 0, columns - 1)
-        level, units = options.noise_and_units(in_column_order(noise, source.columns), columns)
-        kinds = options.shape_kinds(shapes, columns, dimension, noise, terms)
+        declared = declared_noise(noise, source.columns)
+        kinds = options.shape_kinds(shapes, columns, dimension, declared, terms)
         if kinds.difference(FLATS.values()):
             degree = max(degree, 4 if kinds & AXIAL else 2)
         if terms is not None:
@@ -94,12 +99,14 @@ class Job:
 
             terms = parse_terms(terms, source.columns, degree)
         drawn = _finite_rows(source, seed)
+        level, units = declared.level_and_units(drawn.points) if declared else (None, np.ones(columns))
         piles = find_piles(source, drawn, units, seed, dimension == 0 or kinds == {"point"})
         if piles and drawn.rate < 1:
             others = stratify(source, lambda rows, _: -1 * in_piles(rows / units, piles), [1, 0], DRAWN, seed)[0]
             drawn = others._replace(eligible=drawn.eligible)
         rules = Rules(degree, 0.0, dimension, level is not None, shapes=kinds)
-        return cls._charted(source, seed, drawn, units, level, rules, terms, piles, rare)
+        job = cls._charted(source, seed, drawn, units, level, rules, terms, piles, rare)
+        return replace(job, declared=declared, standardised=declared is not None and not declared.is_constant)
 
     @classmethod
     def _charted(
@@ -140,13 +147,13 @@ class Job:
         job = self._charted(
             self.source, self.seed, self.drawn, units, self.noise, self.rules, self.terms, piles, self.rare
         )
-        return replace(job, standardised=bool((units != 1).any()), wanted=self.wanted)
+        return replace(job, standardised=bool((units != 1).any()), wanted=self.wanted, declared=self.declared)
 
     def unpiled(self) -> "Job":
         """The job with all the rows of its piles."""
         drawn = draw(self.source, DRAWN, self.seed)
         job = self._charted(self.source, self.seed, drawn, self.units, self.noise, self.rules, self.terms, (), False)
-        return replace(job, wanted=self.wanted)
+        return replace(job, standardised=self.standardised, wanted=self.wanted, declared=self.declared)
 
     @property
     def allows_points(self) -> bool:
@@ -243,10 +250,12 @@ class Job:
             notes = shape_doubts(estimate, floor)
         else:
             notes = doubts(system, points, floor, self.rules.degree)
-        if self.noise is not None and noise > EFFECT_SIZE * floor:
+        varies = self.declared is not None and self.declared.columns.relative.any()
+        is_as_declared = self.noise is not None and (varies or noise <= EFFECT_SIZE * floor)
+        if self.noise is not None and not is_as_declared:
             ratio = f"{noise / self.noise:.2g} times" if self.noise else "above"
             notes.append(f"The residuals are {ratio} the given noise, so the noise shown is the measured one.")
-        elif self.noise:
+        elif self.noise and not varies:
             noise = self.noise
         density = replace(density, landmarks=system.descend(density.landmarks, tolerance=1e-8).feet)
         shape = estimate and estimate.shape
@@ -254,7 +263,23 @@ class Job:
             errors = self.units * noise / np.sqrt(len(points))
             shape = Shape("point", centre=system.frame.origin * self.units, centre_error=errors)
         found = FittedSet(self.source.columns, count, evidence, shape, tuple(notes), self.units, density, noise, points)
-        return Draft(with_moved_landmarks(replace(found, _standardised=self.standardised)), estimate)
+        by_column = self._column_noise(system, points, noise, is_as_declared, bool(notes))
+        found = replace(found, _standardised=self.standardised, _column_noise=by_column)
+        return Draft(with_moved_landmarks(found), estimate)
+
+    def _column_noise(
+        self, system: System, points: Floats, noise: float, is_as_declared: bool, is_doubtful: bool
+    ) -> ColumnNoise | None:
+        """Return each column's noise about a set in its own units, or None if the set's one level says it all."""
+        if self.declared is not None and is_as_declared:
+            return None if self.declared.is_constant else self.declared.columns
+        is_exact = noise <= self.chart.floor * self.chart.size
+        levels = None if is_exact or is_doubtful else column_levels(system, points)
+        if levels is None and not self.standardised:
+            return None
+        deviations = (noise if levels is None else levels) * self.units
+        step = read_rounding(points[:_ROUNDING_ROWS] * self.units).step
+        return ColumnNoise(step, np.sqrt(np.maximum(deviations**2 - step**2 / 12, 0)), np.zeros(len(step)))
 
 
 def _off_hull(chart: Chart, points: Floats) -> Mask:

@@ -7,6 +7,7 @@ import numpy as np
 from ..data.validation import exact_rows
 from ..results.decomposition import Decomposition
 from ..results.fitted_set import with_exact_rows
+from ..results.quantities import with_approximation_note
 from .algebra import reconciled
 from .findings import Findings
 from .isolated_points import with_points
@@ -50,7 +51,7 @@ def labelled(job: Job, findings: Findings, degree: int) -> Decomposition:
     order = order[: np.count_nonzero(counts[:-1])]
     ordered = tuple(
         with_exact_rows(
-            replace(surveys.finished(old, drafts[old].fitted, totals), count=int(counts[new])),
+            with_approximation_note(replace(surveys.finished(old, drafts[old].fitted, totals), count=int(counts[new]))),
             exact_rows(job.source, labels, new),
         )
         for new, old in enumerate(order)

@@ -3,10 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-import numpy as np
-
 from ..fitting.shapes.kinds import KINDS
-from ..polynomials.arrays import Floats
+from .declared_noise import DeclaredNoise
 
 HIGHEST_DEGREE = 20
 MOST_COMPONENTS = 1000
@@ -33,7 +31,9 @@ def check_loss(loss: Any, shapes: Any) -> None:
         raise ValueError("loss='squares' needs to know what to fit. Give shapes too, as in shapes='circle'.")
 
 
-def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, terms: Any) -> frozenset[str]:
+def shape_kinds(
+    shapes: Any, columns: int, dimension: int | None, noise: DeclaredNoise | None, terms: Any
+) -> frozenset[str]:
     """The kinds that were asked for and are possible; none if ``shapes`` is None."""
     if shapes is None:
         return frozenset()
@@ -42,8 +42,8 @@ def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, te
         raise ValueError(f"shapes must be one or more of {', '.join(KINDS)}; not {(unknown or [shapes])[0]!r}.")
     if terms is not None:
         raise ValueError("Give shapes or terms, not both: each says what the equations may be.")
-    if np.ndim(noise):
-        raise ValueError("shapes need the same unit in every column, so give one noise level, not one for each column.")
+    if noise and not noise.is_one_level:
+        raise ValueError("shapes need the same unit in every column, so give noise as one number.")
     listed = " or ".join(names)
     names = [name for name in names if KINDS[name].dimension < columns]
     if not names:
@@ -51,20 +51,3 @@ def shape_kinds(shapes: Any, columns: int, dimension: int | None, noise: Any, te
     if dimension is not None and not (names := [name for name in names if KINDS[name].dimension == dimension]):
         raise ValueError(f"No {listed} has dimension {dimension}. Leave out dimension or shapes.")
     return frozenset(map(str, names))
-
-
-def noise_and_units(noise: Any, columns: int) -> tuple[float | None, Floats]:
-    """The given noise, and each column's unit: the one in which noise that is given per column is the same in all."""
-    if noise is None:
-        return None, np.ones(columns)
-    try:
-        levels = np.asarray(noise)
-    except ValueError:
-        levels = np.asarray(noise, object)
-    if levels.dtype.kind not in "iuf":
-        raise TypeError(f"noise must be a number, or one number for each column, not {noise!r}.")
-    if levels.shape not in ((), (columns,)):
-        raise ValueError(f"noise has {levels.size} values, but the points have {columns} columns.")
-    if not (np.isfinite(levels).all() and (levels > 0 if levels.ndim else levels >= 0).all()):
-        raise ValueError(f"noise must be finite and positive (a single value may be zero), not {noise!r}.")
-    return (1.0, levels.astype(float)) if levels.ndim else (float(levels), np.ones(columns))

@@ -8,15 +8,14 @@ import sympy as sp
 from sympy.polys.matrices import DomainMatrix
 
 from ..data.column_noise import ColumnNoise
-from ..data.columns import in_column_order
 from ..data.sampling import draw
 from ..fitting.noise import noise_level
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.sparse import SparseSystem
 from ..vanishing.combinations import Terms, nearest_combinations, vanishing_combinations
-from . import options
 from .clean_rows import DRAWN, LARGE, labelled
+from .declared_noise import declared_noise
 from .solution import Question, Solution
 
 # The search writes the terms over all the monomials of their degree, which is refused above this number.
@@ -75,7 +74,7 @@ def solve_in_terms(question: Question, terms: Any, dimension: int | None, noise:
     polys = parse_terms(terms, columns, question.degree)
     if monomial_count(len(columns), max(poly.total_degree() for poly in polys)) <= LARGE:
         return None
-    _, deviations = options.noise_and_units(in_column_order(noise, columns), len(columns))
+    declared = declared_noise(noise, columns)
     table, points = _in_echelon_form(polys), draw(question.source, DRAWN, question.seed).points
     if not len(points):
         return None
@@ -83,6 +82,7 @@ def solve_in_terms(question: Question, terms: Any, dimension: int | None, noise:
     if system is not None:
         found = labelled(question, [system], points)
         return None if found is None else found[1]
+    deviations = declared.level_and_units(points)[1] if declared else np.ones(len(columns))
     least = 1 if dimension is None else len(columns) - dimension
     system = None if question.split else nearest_combinations(table, points, deviations, least)
     return None if system is None else _noisy_solution(question, system, points, deviations)

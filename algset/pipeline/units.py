@@ -42,12 +42,14 @@ def in_first_units(job: Job) -> Job:
 def other_units(reading: Reading) -> Floats | None:
     """Return the units of the other description of the noise, or None if the reading leaves no doubt of its own."""
     job, components = reading.job, reading.mixture.components
+    if not may_differ_in_units(job):
+        return None
     if job.standardised:
         if components and (not reading.may_have_names or _gain_over(reading, 1 / job.units) > _UNLIKE):
             return None
         return np.ones(len(job.units))
     is_geometric = reading.is_named or reading.plan.pattern.is_of_a_sensor
-    if not may_differ_in_units(job) or (is_geometric and reading.resolution > _RESOLVED):
+    if is_geometric and reading.resolution > _RESOLVED:
         return None
     units = _widely_differing_units(job)
     if units is None and standard_units(job.sample) is None and not reading.plan.prior.prices.allows_misfit:
@@ -59,7 +61,9 @@ def other_units(reading: Reading) -> Floats | None:
 
 def may_differ_in_units(job: Job) -> bool:
     """Return whether the columns' spreads differ enough for a noise level for each to be considered at all."""
-    return job.standardised or (_may_rescale(job) and standard_units(job.sample, _MILDLY) is not None)
+    if job.standardised:
+        return not job.noise
+    return _may_rescale(job) and standard_units(job.sample, _MILDLY) is not None
 
 
 def _may_rescale(job: Job) -> bool:

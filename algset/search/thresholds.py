@@ -71,6 +71,8 @@ RICHNESS = 0.1
 
 # The sample grows until the typical component has this many points, at which its noise is known to 5%.
 POINTS_EACH = 240
+# A fit takes about as long as the rest of a search once its equations have this many terms. Richer ones are tried last.
+FEW_TERMS = 100
 # A region is searched again once this share of it has changed.
 NEW_REGION = 0.04
 # A batch of patches is given up after this many failures in a row. It has at most so many traces, and so many a place.

@@ -1,7 +1,7 @@
 """The proposers, in the order in which the loop asks them: the cheap and the sure come first."""
 
 from ..state import Proposer
-from .births import everything, grown_patches, islands, pooled, traced_patches, wide_patches
+from .births import costly_sets, everything, grown_patches, islands, pooled, traced_patches, wide_patches
 from .deaths import deaths
 from .merges import chains, merges
 from .pursuit import further_equations
@@ -17,6 +17,7 @@ PROPOSERS: tuple[Proposer, ...] = (
     traced_patches,
     islands,
     grown_patches,
+    costly_sets,
     pooled,
     changes_of_family,
     refits,

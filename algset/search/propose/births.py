@@ -14,12 +14,14 @@ from ...mixture.cloud import NEIGHBOURS, Cloud
 from ...mixture.component import THIN, Component
 from ...mixture.partition import best_fit
 from ...polynomials.arrays import Integers, Mask
+from ...polynomials.monomials import monomial_count
 from ..growth import component_of, grow
 from ..patches import QUICK, THOROUGH, Effort, Patch, find_patches
 from ..state import Move, State
 from ..thresholds import (
     CLUTTERED,
     COARSE,
+    FEW_TERMS,
     FILLED,
     FINE,
     FINER,
@@ -34,13 +36,30 @@ from ..tracing import can_trace, trace
 
 
 def everything(state: State) -> Iterator[Move]:
-    """All the points as one set, which settles the commonest cloud at once."""
+    """Propose all the points as one set with few terms, which settles the commonest cloud at once."""
     if state.is_new("everything") and not state.mixture.masses:
-        rows = np.arange(len(state.cloud))
-        fit = best_fit(state.cloud, rows, replace(state.rules, most_noise=min(_most_noise(state.cloud), COARSE)))
-        whole = grow(state.cloud, rows, state.free(), state.rules, fit.model) if fit and fit.white else None
-        if whole and whole.white:
-            yield from _now_or_later(state, whole)
+        yield from _as_one_set(state, replace(state.rules, most_parameters=FEW_TERMS))
+
+
+def costly_sets(state: State) -> Iterator[Move]:
+    """Propose sets with many terms, for the points that no cheaper set has explained.
+
+    A bound on the degree that is needlessly high then costs next to nothing.
+    """
+    cloud, rules = state.cloud, state.rules
+    if monomial_count(cloud.points.shape[1], rules.degree) - 1 <= FEW_TERMS or rules.frame or rules.shapes:
+        return
+    if state.is_new("costly") and not state.mixture.masses:
+        yield from _as_one_set(state, rules)
+    yield from _islands(state, rules, "costly island")
+
+
+def _as_one_set(state: State, rules: Rules) -> Iterator[Move]:
+    rows = np.arange(len(state.cloud))
+    fit = best_fit(state.cloud, rows, replace(rules, most_noise=min(_most_noise(state.cloud), COARSE)))
+    whole = grow(state.cloud, rows, state.free(), rules, fit.model) if fit and fit.white else None
+    if whole and whole.white:
+        yield from _now_or_later(state, whole)
 
 
 def _most_noise(cloud: Cloud) -> float:
@@ -59,17 +78,22 @@ def traced_patches(state: State) -> Iterator[Move]:
 
 
 def islands(state: State) -> Iterator[Move]:
-    """Each island of the free points as one set, and then all of them. That needs no patch to be on one set alone."""
+    """Propose each island of the free points as one set, and then all of them. No patch need lie on one set alone."""
+    return _islands(state, replace(state.rules, most_parameters=FEW_TERMS), "island")
+
+
+def _islands(state: State, rules: Rules, name: str) -> Iterator[Move]:
     cloud, free = state.cloud, state.free()
-    if not free.any() or not state.is_new_region("islands", free, NEW_REGION):
+    if not free.any() or not state.is_new_region(f"all of {name}", free, NEW_REGION):
         return
     for island in [*cloud.islands(free)[:MOST_ISLANDS], None]:
         rows = np.flatnonzero(free) if island is None else island
         if len(rows) < 4 or free[rows].mean() < 0.5:
             continue
-        new = state.is_new_region("island", cloud.mask(rows), 2 * NEW_REGION)
-        if new and (fit := best_fit(cloud, rows, state.rules)):
-            candidate = grow(cloud, rows, free, state.rules, fit.model, state.mixture.log_background)
+        is_new = state.is_new_region(name, cloud.mask(rows), 2 * NEW_REGION)
+        fit = best_fit(cloud, rows, rules) if is_new else None
+        if fit:
+            candidate = grow(cloud, rows, free, rules, fit.model, state.mixture.log_background)
             yield from _now_or_later(state, candidate)
             free = state.free()
 
