@@ -29,13 +29,15 @@ _ALONG = 0.7
 _GAP = 8
 # A column is no more than noise if its spread is within this factor of it.
 _ONLY_NOISE = 2.0
+# A set is thick if its noise is above this share of the spread of its points.
+_RIDGE = 0.1
 
 
 def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tuple[str, ...]:
     if not sets:
         return _nothing_found(job)
     notes = (
-        _against_chance(sets, wanted),
+        _against_chance(sets, wanted) or _ridges(job, sets),
         _unrelated_columns(job, sets),
         _joints(sets),
         _passes(job, sets) or _slices(job, sets),
@@ -61,6 +63,18 @@ def _against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None
     which = f"Components {_listed(weak)} do" if len(weak) > 1 else f"Component {weak[0]} does"
     fewer = f"fewer than the {wanted} asked for" if wanted else "no such structure"
     return f"{which} not beat chance, so there may be {fewer}."
+
+
+def _ridges(job: Job, sets: Sequence[FittedSet]) -> str | None:
+    """Return a note on thick sets that hold few of the rows. Any lumpy cloud, such as a random walk, has such ridges."""
+    if 2 * sum(fitted.count for fitted in sets) > job.drawn.eligible or job.noise:
+        return None
+    models = {index: Model(fitted) for index, fitted in enumerate(sets) if fitted.dimension}
+    thick = [index for index, model in models.items() if model.noise > _RIDGE * model.points.std(axis=0).max()]
+    if not thick:
+        return None
+    which = f"Components {_listed(thick)} are" if len(thick) > 1 else f"Component {thick[0]} is"
+    return f"{which} thick, and most rows are outliers. That may only be where a lumpy cloud is dense."
 
 
 def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:

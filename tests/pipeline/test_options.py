@@ -61,9 +61,9 @@ def test_a_wide_table_gets_the_degrees_that_can_be_afforded_and_one_note(verb):
 
 
 def test_vca_keeps_no_table_of_derivatives_for_its_last_degree():
-    points = np.random.default_rng(0).normal(size=(600, 30))
+    points, noise = np.random.default_rng(0).normal(0, [[[1]], [[1e-7]]], (2, 600, 30))
     tracemalloc.start()
-    sphere = algset.fit(points / np.linalg.norm(points, axis=1, keepdims=True), method="vca")
+    sphere = algset.fit(points / np.linalg.norm(points, axis=1, keepdims=True) + noise, method="vca")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sphere.degrees == (2,)

@@ -108,3 +108,11 @@ def test_a_noisy_pile_does_not_hide_a_set_among_many_columns_of_noise(rng):
     plane = np.linalg.qr(rng.normal(size=(150, 2)))[0].T
     points = rng.normal(np.r_[sphere(rng, 400), np.zeros((60, 2))] @ plane, 0.001)
     assert [(each.dimension, each.count) for each in algset.decompose(points, 2)] == [(1, 400), (0, 60)]
+
+
+@pytest.mark.parametrize("error", [1e-6, 1e-4])
+def test_a_multiple_root_that_a_solver_leaves_imprecise_is_one_point(rng, error):
+    simple = rng.normal(np.repeat(CORNERS[:3], 40, axis=0), 1e-14)
+    multiple = CORNERS[3] + np.outer(rng.choice([-1, 1], 40) * rng.uniform(error / 2, error, 40), (0.6, 0.8))
+    result = algset.decompose(np.r_[simple, multiple])
+    assert (kinds(result), [each.count for each in result]) == (["point"] * 4, [40] * 4)

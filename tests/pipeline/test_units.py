@@ -76,3 +76,25 @@ def test_a_nearly_straight_exact_curve_keeps_its_points(seed):
     parabola, circle = np.c_[along, along**2, along, -along], np.c_[np.zeros((80, 2)), np.cos(angles), np.sin(angles)]
     points = np.r_[ball / np.linalg.norm(ball, axis=1, keepdims=True), parabola, circle] * (0.026, 0.031, 0.0015, 8600)
     assert [each.count for each in algset.decompose(points, 2)] == [2000, 120, 80]
+
+
+def three_lines(rng):
+    along, angles = rng.uniform(-2, 2, 600), np.repeat([0.3, 1.2, 2.4], 200)
+    return rng.normal(along[:, None] * np.c_[np.cos(angles), np.sin(angles)] + angles[:, None] / 4, 0.005)
+
+
+@pytest.mark.parametrize("factor", [10, 40, 1000, 1e9])
+def test_lines_stay_lines_whatever_the_unit_of_a_column(factor):
+    result = algset.decompose(three_lines(np.random.default_rng(0)) * (1, factor))
+    assert [each.degrees for each in result] == [(1,)] * 3
+
+
+def test_a_row_number_does_not_merge_the_sets_beside_it():
+    rng = np.random.default_rng(0)
+    assert [each.degrees for each in algset.decompose(np.c_[three_lines(rng), rng.permutation(600)])] == [(1,)] * 3
+
+
+def test_a_reading_that_has_won_on_few_rows_is_carried_to_the_whole_sample():
+    rng = np.random.default_rng(0)
+    result = algset.decompose(np.vstack([three_lines(rng) for _ in range(8)]) * (1, 1000))
+    assert [each.count for each in result] == pytest.approx([1600] * 3, abs=40)

@@ -117,3 +117,29 @@ def test_the_answer_does_not_depend_on_where_components_lie_in_memory(rng, monke
         result = algset.decompose(points, 2)
         results.append([result.labels.tolist(), [each.evidence for each in result]])
     assert results[0] == results[1] == results[2]
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    "curve",
+    [
+        lambda t: np.c_[2 * np.cos(t) + np.cos(2 * t), 2 * np.sin(t) - np.sin(2 * t)] / 2,
+        lambda t: (1 - np.cos(t))[:, None] * np.c_[np.cos(t), np.sin(t)],
+        lambda t: np.c_[np.cos(t), np.sin(t) * (1 - np.cos(t)) / 2],
+    ],
+    ids=["deltoid", "cardioid", "teardrop"],
+)
+def test_a_quartic_with_cusps_is_not_its_arcs(curve, seed):
+    rng = np.random.default_rng(seed)
+    points = np.r_[curve(rng.uniform(0, 2 * np.pi, 600)), circle(rng, 200, (-0.5, 0.4), 0.6)]
+    assert degrees(algset.decompose(rng.normal(points, 0.008))) == [(2,), (4,)]
+
+
+def test_one_line_with_two_noise_levels_and_a_gap_is_one_component(rng):
+    near, far = segment(rng, 600, (0, 0), (1, 0.5)), segment(rng, 600, (2, 1), (3, 1.5))
+    assert degrees(algset.decompose(np.r_[rng.normal(near, 0.004), rng.normal(far, 0.008)], 2)) == [(1,)]
+
+
+def test_a_set_with_many_terms_is_found_after_the_cheap_ones_have_failed(rng):
+    matrices = rng.normal(size=(1500, 3, 2)) @ rng.normal(size=(1500, 2, 3))
+    assert degrees(algset.decompose(rng.normal(matrices.reshape(-1, 9), 1e-4), 3)) == [(3,)]
