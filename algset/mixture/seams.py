@@ -13,8 +13,9 @@ from .component import Component
 # The cosine above which tangents are parallel.
 PARALLEL = 0.92
 # The nats that a curve pays for each end at which it runs alongside another. For two unrelated curves, to end on the
-# other, in its direction, would be a coincidence in three parameters.
-_CUSP_END = 20.0
+# other, in its direction, would be a coincidence in three parameters. A short curve pays at most the second number for
+# each of its points, since its direction at the end is less certain.
+_CUSP_END, _CUSP_SHARE = 20.0, 0.15
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -48,12 +49,20 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
     for pair in (*combinations(changed, 2), *product(changed, neighbours)):
         small, large = sorted(pair, key=len)
         if small.system.dimension == large.system.dimension == 1:
-            total += _CUSP_END * (_ends_alongside(small, large) + _ends_alongside(large, small))
+            total += _cusp_price(small, large)
         elif min(small.system.dimension, large.system.dimension) > 1:
             price = small.cloud.prices.of_seam(small, large)
             if price and not small.cells.isdisjoint(large.cells) and join_smoothly(small, large):
                 total += price
     return total
+
+
+def _cusp_price(small: Component, large: Component) -> float:
+    """Return what two curves pay for meeting as the arcs of a cusp do. Two lines are never tangent, and pay nothing."""
+    if not small.system.rank and not large.system.rank:
+        return 0.0
+    ends = _ends_alongside(small, large) + _ends_alongside(large, small)
+    return ends * min(_CUSP_END, _CUSP_SHARE * len(small))
 
 
 def ends_at(curve: Component, other: Component) -> bool:

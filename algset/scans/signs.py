@@ -103,11 +103,10 @@ def sensor_prior(present: Prior) -> Prior:
 
 
 def _has_faces(mixture: Mixture) -> bool:
-    """Return whether many points are on close surfaces that they fill, and that end where other points go on."""
+    """Return whether many points fill several close surfaces that end where other points go on."""
     surfaces = [surface for surface in close_surfaces(mixture) if surface.filling > FILLED]
-    if sum(map(len, surfaces)) < _ON_FACES * len(mixture.cloud):
-        return False
-    return sum(len(surface) for surface in surfaces if edge_share(surface) > _EDGES) >= _ON_FACES * len(mixture.cloud)
+    found = [surface for surface in surfaces if edge_share(surface) > _EDGES]
+    return len(found) > 1 and sum(map(len, found)) >= _ON_FACES * len(mixture.cloud)
 
 
 def _is_rough(mixture: Mixture) -> bool:

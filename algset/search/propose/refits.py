@@ -38,7 +38,9 @@ def changes_of_family(state: State) -> Iterator[Move]:
         if len(core) < 2000:
             core = core[without_pivots(old.model, old.projection.take(core))]
         fit = best_fit(state.cloud, old.rows[core], state.rules, old.model)
-        if fit and fit.model.kind != old.model.kind and (new := build_component(state.cloud, fit.model, old.members)):
+        is_other = fit is not None and (fit.model.kind != old.model.kind or (fit.white and not old.white))
+        new = build_component(state.cloud, fit.model, old.members) if fit and is_other else None
+        if new:
             state.is_new("family", new)
             yield Move([old], [new])
         # A few points of other sets can pay for a degree more, and EM would hand them back.
