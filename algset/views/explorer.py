@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from html import escape
 from inspect import signature
@@ -83,13 +84,14 @@ class Explorer(widgets.VBox):
         super().__init__([*controls, self._messages, self._canvas, self._label_messages, self._table])
 
         for control in self._search_controls:
-            control.observe(lambda _: self._search_again(), "value")
+            control.observe(lambda _: self._search(running_time(self._say_busy)), "value")
         for menu in self._axes:
             menu.observe(lambda _: self._step(self._project), "value")
         self._component.observe(lambda _: self._step(self._show), "value")
-        self._search()
+        # The first search runs in the user's cell, where it shows its own progress.
+        self._search(nullcontext())
         if INTERRUPTED in self._search_messages:
-            # This search is part of the user's own cell, which an interrupt must stop, and the cells queued after it.
+            # An interrupt must stop that cell, and those queued after it.
             raise KeyboardInterrupt
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
@@ -115,14 +117,11 @@ class Explorer(widgets.VBox):
         self._step_messages = messages
         self._say()
 
-    def _search_again(self) -> None:
-        with running_time(self._say_busy):
-            self._search()
-
-    def _search(self) -> None:
+    def _search(self, clock: AbstractContextManager[None]) -> None:
         self._say_busy("00:00")
         before = self.result
-        with collected() as messages:
+        # The clock stops before the outcome is said, so that a last tick cannot replace it.
+        with collected() as messages, clock:
             self._decompose()
         if before is not None and self.result is before:
             messages.append(Message("warning", f"The picture and the table are still those of {self._settings}."))
@@ -256,7 +255,14 @@ def _read(name: str, text: str, convert: Callable[[str], Any], wanted: str) -> A
         raise ValueError(f"{name} must be {wanted}, not {text!r}. Leave it empty to have it estimated.") from None
 
 
-def _levels(text: str) -> float | list[float]:
-    """Spaces separate them, so a decimal comma is refused and not read as two numbers."""
-    levels = [float(word.removesuffix(",")) for word in text.split()]
+def _levels(text: str) -> float | str | list[float | str]:
+    """The noise levels in a box, of which a percentage stays text, as ``decompose`` takes it.
+
+    Spaces separate the levels, so a decimal comma is refused and not read as two numbers.
+
+    >>> _levels("0.5, 2%")
+    [0.5, '2%']
+    """
+    words = [word.removesuffix(",") for word in text.split()]
+    levels: list[float | str] = [word if word.endswith("%") else float(word) for word in words]
     return levels[0] if len(levels) == 1 else levels

@@ -1,7 +1,7 @@
 """Learning curves: what a few labels are worth once the components are known."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,9 @@ from .style import colour
 
 _DRAWS, _MOST_LABELS, _MOST_TESTS = 10, 256, 1000
 _FEWEST = 4
+
+# From labelled points and their classes to the predicted classes of some test points.
+Predictor = Callable[[Floats, Integers], Integers]
 
 
 def plot_learning_curve(
@@ -44,9 +47,12 @@ def plot_learning_curve(
 
 
 def accuracies(
-    learners: list[Any], points: Floats, codes: Integers, rng: np.random.Generator
+    learners: Sequence[Callable[[Floats], Predictor]], points: Floats, codes: Integers, rng: np.random.Generator
 ) -> tuple[list[int], Floats]:
-    """Doubling counts of labels, from one for each class, and the (learners, draws, counts) test accuracies."""
+    """Doubling counts of labels, from one for each class, and the (learners, draws, counts) test accuracies.
+
+    A learner takes the test points first, so that it can prepare them once for all counts of labels.
+    """
     kinds = int(codes.max()) + 1
     counts = [
         kinds * 2**power for power in range(8) if not power or kinds * 2**power <= min(len(codes) // 2, _MOST_LABELS)
@@ -59,20 +65,26 @@ def accuracies(
         order = np.concatenate(pools)[np.argsort(turns, kind="stable")]
         test = rng.permutation(np.concatenate(tests))[:_MOST_TESTS]
         for place, learner in enumerate(learners):
+            predictor = learner(points[test])
             for column, count in enumerate(counts):
                 # With so few labels some components have none. The curve is there to show what that costs.
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    predicted = learner(points[order[:count]], codes[order[:count]], points[test])
+                    predicted = predictor(points[order[:count]], codes[order[:count]])
                 scores[place, draw, column] = np.mean(predicted == codes[test])
     return counts, scores
 
 
-def _by_components(result: Decomposition, points: Floats, codes: Integers, tests: Floats) -> Integers:
-    return UnionRule.fit(result, points, codes, np.random.default_rng(0)).predict(tests)
+def _by_components(result: Decomposition, tests: Floats) -> Predictor:
+    memberships = result.memberships(tests)
+
+    def predictor(points: Floats, codes: Integers) -> Integers:
+        return UnionRule.fit(result, points, codes, np.random.default_rng(0)).predict(tests, memberships)
+
+    return predictor
 
 
-def _by_rival(rival: Any, points: Floats, codes: Integers, tests: Floats) -> Integers:
-    return clone(rival).fit(points, codes).predict(tests)
+def _by_rival(rival: Any, tests: Floats) -> Predictor:
+    return lambda points, codes: clone(rival).fit(points, codes).predict(tests)
 
 
 def _labelled_points(result: Decomposition, points: Any, classes: Any) -> tuple[Floats, Integers]:

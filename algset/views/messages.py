@@ -123,7 +123,7 @@ def about_labels(labels: Mapping[int, str], classes: Mapping[int, str | None], r
         return [*messages, Message("warning", "There is no component to give a class. Try a higher Degree.")]
     decided = sum(result[index].count for index, name in classes.items() if name is not None)
     total = sum(component.count for component in result) + result.outliers
-    messages.append(Message("news", f"The equations decided {decided:,} of {total:,} rows."))
+    messages.append(Message("news", f"The components that have a class hold {decided:,} of {total:,} rows."))
     undecided = [index for index, name in classes.items() if name is None]
     lost = [name for name in rows if name not in classes.values()]
     if undecided:

@@ -57,7 +57,7 @@ def test_one_label_on_each_component_classifies_all(points):
     explorer = algset.explore(points, degree=2)
     label(explorer, 5, "round")
     assert "No class yet for component 1" in text(explorer)
-    assert "The equations decided 200 of 300 rows." in text(explorer)
+    assert "The components that have a class hold 200 of 300 rows." in text(explorer)
     label(explorer, 250, "straight")
     assert explorer.classifier.predict(points).tolist() == ["round"] * 200 + ["straight"] * 100
     assert all(f">{cell}</t" in text(explorer) for cell in ("class", "round", "straight"))
