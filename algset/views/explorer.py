@@ -14,7 +14,6 @@ from sklearn.utils import _safe_indexing
 from ..data.arguments import whole_number
 from ..data.validation import open_points
 from ..exact import BudgetExceeded
-from ..exact.display import inert
 from ..extras import needs
 from ..learn import UnionClassifier
 from ..pipeline import decompose
@@ -222,7 +221,7 @@ class Explorer(widgets.VBox):
             table = tables.table(self._summary, classes=looks, advice="Pick one under Component.")
         else:
             grid = tables.grid([self._summary.rows[picked]], numbered=True, whole=True, classes=looks)
-            table = inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
+            table = tables.inert(f"{grid}<p><b>Verdict:</b> {escape(_verdict(self.result, picked))}</p>")
         # The figure is sent first: the browser hides the old picture on its arrival, before the new table comes.
         self._canvas.draw(replace(self._scene, layers=list(map(restyled, self._scene.layers))), marks)
         self._table.value = table

@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple
 from IPython.utils.capture import capture_output
 from tqdm import tqdm
 
-from ..exact.display import inert
 from ..results import Decomposition
 from ..results.summary import Summary
+from .tables import inert
 
 _COLOURS = {"error": "#d55e00", "warning": "#e69f00", "news": "#56b4e9"}
 _CONTROLS = {"degree": "Degree", "noise": "Noise", "n_components": "Count", "prior": "Prior"}

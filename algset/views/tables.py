@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 
-from ..exact.display import inert
 from ..exact.typeset import shown
 from ..results.summary import Row, Summary
 from ..results.table import _cells, _heading
@@ -50,6 +49,11 @@ def grid(rows: Sequence[Row], numbered: bool, whole: bool, classes: Classes | No
         lines.append(f'<td colspan="{len(titles)}" style="text-align:left;padding:0 0.6em 0.6em 2em">{details}</td>')
     body = "".join(f'<tr style="background:none">{line}</tr>' for line in lines)
     return f'<table style="border-collapse:collapse;table-layout:auto;max-width:62em;margin:0">{body}</table>'
+
+
+def inert(markup: str) -> str:
+    """Keep a notebook's MathJax from taking dollars for TeX. ``exact.display`` does so too, but it imports sympy."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{markup}</div>'
 
 
 def _cell(tag: str, title: str, markup: str, style: str = "") -> str:
