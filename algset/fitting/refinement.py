@@ -5,33 +5,43 @@ import numpy as np
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Projection
 from .families import Model
+from .gauss_newton import Linearisation, gauss_newton
 from .noise import median
 
 # A point this many times as far as the median one counts as no farther, and does not pull.
 _FAR = 10
 
+_Estimate = tuple[Model, Projection]
+
 
 def refine(
     model: Model, points: Floats, weights: Floats, steps: int, start: Projection | None = None
 ) -> tuple[Model, Projection]:
-    """The model after at most so many Gauss–Newton steps, and the projection of the points onto it."""
+    """Return the model after at most so many Gauss–Newton steps, and the projection of the points onto it.
+
+    ``start`` is their projection onto the given model, if that is known.
+    """
     projection = start or model.system.descend(points)
-    if not steps or not np.isfinite(cap := _FAR * median(projection.distances) + 1e-300):
+    cap = _FAR * median(projection.distances) + 1e-300 if steps else np.inf
+    if not np.isfinite(cap):
         return model, projection
-    loss = weights @ np.minimum(projection.distances, cap) ** 2
-    for _ in range(steps):
+
+    def loss(projection: Projection) -> float:
+        return float(weights @ np.minimum(projection.distances, cap) ** 2)
+
+    def linearise(estimate: _Estimate) -> Linearisation[_Estimate] | None:
+        model, projection = estimate
         near = weights * (projection.distances < cap)
         if np.count_nonzero(near) <= model.system.frame.span:
-            break
+            return None
         step = model.family.step(model, points, near, projection)
-        for share in (1, 0.3):
-            moved = step(share)
-            landed = moved.system.descend(points, cutoff=cap)
-            if (lower := weights @ np.minimum(landed.distances, cap) ** 2) < loss * (1 + 1e-3 / len(points)):
-                break
-        else:
-            break
-        model, projection, loss, gain = moved, landed, lower, 1 - lower / (loss + 1e-300)
-        if gain < 1 / len(points):
-            break
-    return model, projection
+
+        def moved(share: float) -> tuple[_Estimate, float]:
+            new = step(share)
+            landed = new.system.descend(points, cutoff=cap)
+            return (new, landed), loss(landed)
+
+        return Linearisation(loss(projection), moved, 1 / len(points))
+
+    # Each attempt projects all the points again, so the shortest step is not worth one.
+    return gauss_newton((model, projection), linearise, steps, attempts=2)

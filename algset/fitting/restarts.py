@@ -17,11 +17,11 @@ from .neighbours import spread
 from .refinement import refine
 from .spectrum import Sample, svd_spectrum
 
-# The algebraic fit is made so many times, each with the points weighted by the slopes of the one before (Sampson 1982).
-# No squared slope counts as less than this share of the median.
-_REWEIGHTINGS, _LEAST_SLOPE = 3, 0.05
+# The algebraic fit is made several times, each with the points weighted by the slopes of the one before (Sampson 1982).
+# No squared slope counts as less than these shares of the median, which fall so as to near a singular point by steps.
+_LEAST_SLOPES = (0.05, 0.05, 0.005, 0.005, 0.005)
 # The two best equations of each fit are mixed at these angles, most of them small.
-_ANGLES = 1.2 * np.linspace(-1, 1, 7) ** 3
+_ANGLES = (0.0, -0.05, 0.05, -0.35, 0.35)
 # The starts are ranked on so many points, and so many of them are refined.
 _RANKED_ON, _REFINED = 250, 3
 
@@ -42,10 +42,10 @@ def from_several_starts(fit: Fit, degree: int, steps: int) -> Fit:
 
 def _starts(frame: Frame, points: Floats, degree: int) -> Iterator[Model]:
     weights = np.ones(len(points))
-    for _ in range(_REWEIGHTINGS):
+    for least in _LEAST_SLOPES:
         best = svd_spectrum(Sample(frame, points, weights / weights.sum()), degree).coefficients[:, :2]
         for angle in _ANGLES:
             equation = best @ [[np.cos(angle)], [np.sin(angle)]]
             yield General(degree).model(System(frame, equation / np.linalg.norm(equation), (degree,), 1))
         squared_slopes = np.sum(System(frame, best[:, :1], (degree,), 1).jacobians(points)[:, 0] ** 2, axis=1)
-        weights = 1 / (squared_slopes + _LEAST_SLOPE * np.median(squared_slopes) + 1e-300)
+        weights = 1 / (squared_slopes + least * np.median(squared_slopes) + 1e-300)

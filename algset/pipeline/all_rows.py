@@ -14,12 +14,12 @@ from scipy.special import chdtri
 
 from ..data.sampling import row_keys
 from ..data.sources import Source
+from ..fitting.families.coefficients import change_of_several
 from ..fitting.noise import median, noise_level
 from ..fitting.rules import parameter_count
 from ..fitting.shapes.estimation import loss, weights
-from ..fitting.spectrum import outside_ideal, triangular_factor
+from ..fitting.spectrum import triangular_factor
 from ..polynomials.arrays import Floats
-from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Projection, System
 from .chart import Chart
 
@@ -147,13 +147,7 @@ class _Problem:
 
     def stepped(self, factors: _Factors) -> System:
         system, frame = self.system, self.system.frame
-        coefficients, size = system.coefficients.copy(), len(system.coefficients)
-        for degree in set(system.degrees):
-            # Adding one equation to another moves nothing, so the change is sought outside the ideal.
-            free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
-            terms = monomial_count(frame.span, degree)
-            change = np.linalg.lstsq(factors.equations[:, :terms] @ free, factors.equations[:, size:][:, own], 1e-12)[0]
-            coefficients[:terms, own] -= self._stride * free @ change
+        coefficients = system.coefficients + self._stride * change_of_several(system, factors.equations)
         if frame.span < len(frame.origin):
             affine, heights = np.hsplit(factors.hull, [frame.span + 1])
             motion = self._stride * np.linalg.lstsq(affine, heights)[0]

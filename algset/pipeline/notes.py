@@ -66,7 +66,7 @@ def _against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None
 
 
 def _ridges(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """Return a note on thick sets that hold few of the rows. Any lumpy cloud, such as a random walk, has such ridges."""
+    """Return a note on thick sets that hold few of the rows. Any lumpy cloud has such ridges."""
     if 2 * sum(fitted.count for fitted in sets) > job.drawn.eligible or job.noise:
         return None
     models = {index: Model(fitted) for index, fitted in enumerate(sets) if fitted.dimension}

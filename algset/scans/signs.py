@@ -128,5 +128,5 @@ def _is_rough(mixture: Mixture) -> bool:
 def signs_for(prior: str) -> tuple[Sign, ...]:
     """Return the tests to make when the user has asked for this prior. A scan may still show its sensor's pattern."""
     if prior == "auto":
-        return sweeps, rounded_ranges, roughness, smoothness, faces
+        return sweeps, rounded_ranges, faces, roughness, smoothness
     return (sweeps, rounded_ranges) if prior == SCAN.name else ()

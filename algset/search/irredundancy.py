@@ -9,7 +9,7 @@ import numpy as np
 from ..fitting.noise import EFFECT_SIZE, gate, median, noise_level
 from ..mixture.component import THIN, Component
 from ..mixture.density import REACH
-from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART
+from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART, UNSURE
 
 
 def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[Component, Component] | None:
@@ -67,7 +67,8 @@ def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
         return False
     named = part.model.family.irreducible and part.system.dimension == whole.system.dimension
     if named and not whole.model.family.irreducible and whole.noise > 2 * FINER * part.noise and part.filling > FILLED:
-        return part.thickness < THIN
+        # A few points at a cusp can lie on a tiny set by chance.
+        return part.thickness < THIN and 2 * len(part) > UNSURE * part.model.parameters
     alike = part.system.dimension < whole.system.dimension or part.system.kind == whole.system.kind
     return whole.thickness > THIN or not ((small and whole.close) or (whole.white and (small or alike)))
 

@@ -10,7 +10,7 @@ from ...polynomials.system import Frame, Projection, System
 from ..neighbours import spread
 from ..noise import median
 from ..rules import Rules
-from ..shapes.estimation import gauss_newton, minimise
+from ..shapes.estimation import linearised_step, minimise
 from ..shapes.hull import Hull
 from ..shapes.primitives import CONE, CYLINDER, TORUS, Meridian, Primitive, about_direction
 from ..spectrum import Sample, principal_frame
@@ -80,7 +80,7 @@ class Primitives(Family):
         frame, roots = principal_frame(points, weights / weights.sum()), np.sqrt(weights)
         state = self.primitive.anchored(model.state, frame.origin)
         distances, jacobian = self.primitive.model(state, points)
-        change = gauss_newton(roots * distances, roots[:, None] * jacobian, inf, self.primitive.freedom)[0]
+        change = linearised_step(roots * distances, roots[:, None] * jacobian, inf, self.primitive.freedom)[0]
         return lambda share: self.model(state + share * change, frame)
 
     def design(self, model: Model, projection: Projection, typical_slope: float) -> Floats:

@@ -10,7 +10,7 @@ from ...polynomials.arrays import Floats
 from ...polynomials.system import System
 from ..neighbours import spread
 from ..noise import noise_level
-from .estimation import Residuals, gauss_newton
+from .estimation import Residuals, linearised_step
 from .hull import Hull, Measure
 from .kinds import FLATS
 from .primitives import Primitive
@@ -50,7 +50,7 @@ class Estimate:
         feet = hull.points + distances[:, None] * jacobian[:, : hull.frame.span]
         level = noise_level(np.abs(distances), 1, primitive.freedom)
         scale = hull.loss_scale(level)
-        whitener = gauss_newton(distances, jacobian, scale, primitive.freedom)[1]
+        whitener = linearised_step(distances, jacobian, scale, primitive.freedom)[1]
         residuals = Residuals(distances[:, None], 1, jacobian @ whitener, feet, scale, hull.floor)
         if hull.robust:
             parameters = parameters + _curvature_correction(primitive, parameters, feet, level)
@@ -91,4 +91,4 @@ def _curvature_correction(primitive: Primitive, parameters: Floats, feet: Floats
     distances, jacobian = primitive.model(parameters, feet)
     probes = feet[:, None] + noise * np.vstack([np.eye(span), -np.eye(span)])
     around = primitive.model(parameters, probes.reshape(-1, span))[0].reshape(len(feet), -1)
-    return -gauss_newton(span * (around.mean(axis=1) - distances), jacobian, np.inf, primitive.freedom)[0]
+    return -linearised_step(span * (around.mean(axis=1) - distances), jacobian, np.inf, primitive.freedom)[0]

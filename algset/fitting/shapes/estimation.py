@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import fdtri
 
 from ...polynomials.arrays import Floats, Integers
+from ..gauss_newton import Linearisation, gauss_newton
 from ..neighbours import nearest, spread
 from ..noise import gate, median, noise_level
 from ..spectrum import complement, triangular_factor
@@ -24,6 +25,9 @@ _WIDTH = 2.985
 _PATTERNS = 10
 SPARE_CELLS = 40
 _STEPS = 40
+
+# Some parameters, with the signed distances and the derivatives that they give.
+_Estimate = tuple[Floats, Floats, Floats]
 
 Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """From parameters and points to the signed distances, and their (points, parameters) derivatives."""
@@ -45,7 +49,7 @@ def _squares(distances: Floats, scale: float) -> Floats:
     return np.minimum(np.abs(distances) / (_WIDTH * scale), 12) ** 2
 
 
-def gauss_newton(distances: Floats, jacobian: Floats, scale: float, freedom: int) -> tuple[Floats, Floats]:
+def linearised_step(distances: Floats, jacobian: Floats, scale: float, freedom: int) -> tuple[Floats, Floats]:
     """The step, and (parameters, freedom) changes that move the weighted distances orthonormally.
 
     Parameters may be redundant: only the ``freedom`` strongest of their combinations count.
@@ -64,20 +68,22 @@ def minimise(
 
     ``goal`` is the least noise that counts. A fit that stalls at more than ``patience`` times that stops early.
     """
-    distances, jacobian = model(parameters, points)
-    for _ in range(_STEPS):
+
+    def linearise(estimate: _Estimate) -> Linearisation[_Estimate]:
+        parameters, distances, jacobian = estimate
         scale = max(median(np.abs(distances)) / gate(1, 0.5), goal)
-        change, before = gauss_newton(distances, jacobian, scale, freedom)[0], loss(distances, scale)
-        for length in (1, 0.3, 0.05):
-            moved = model(parameters + length * change, points)
-            if (after := loss(moved[0], scale)) < before:
-                break
-        else:
-            break
-        parameters, (distances, jacobian) = parameters + length * change, moved
-        if 1 - after / before < (0.1 if scale > patience * goal else 0.1 / len(points)):
-            break
-    return parameters, noise_level(np.abs(distances), 1, freedom)
+        change = linearised_step(distances, jacobian, scale, freedom)[0]
+
+        def moved(share: float) -> tuple[_Estimate, float]:
+            new = parameters + share * change
+            distances, jacobian = model(new, points)
+            return (new, distances, jacobian), loss(distances, scale)
+
+        is_hopeless = scale > patience * goal
+        return Linearisation(loss(distances, scale), moved, 0.1 if is_hopeless else 0.1 / len(points))
+
+    best, distances, _ = gauss_newton((parameters, *model(parameters, points)), linearise, _STEPS)
+    return best, noise_level(np.abs(distances), 1, freedom)
 
 
 def cell_sums(table: Floats, homes: Integers, cells: int) -> Floats:

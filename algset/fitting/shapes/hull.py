@@ -12,7 +12,7 @@ from ...polynomials.monomials import monomials
 from ...polynomials.system import Frame, System
 from ..noise import noise_level
 from ..spectrum import complement
-from .estimation import Residuals, gauss_newton
+from .estimation import Residuals, linearised_step
 from .shape import Shape
 
 Measure = Callable[[Floats], dict[str, Any]]
@@ -147,7 +147,7 @@ class Hull:
         distances = np.sqrt(np.einsum("pv,pv->p", vectors, vectors))
         scale = self.loss_scale(noise_level(distances, codimension, codimension * freedom)) * np.sqrt(codimension)
         affine = np.column_stack([np.ones(len(vectors)), self.points])
-        whitener = gauss_newton(distances, affine, scale, freedom)[1]
+        whitener = linearised_step(distances, affine, scale, freedom)[1]
         return whitener * Residuals(vectors, codimension, affine @ whitener, self.points, scale, self.floor).error
 
 

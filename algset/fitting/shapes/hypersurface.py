@@ -9,7 +9,7 @@ from ...polynomials.arrays import Floats
 from ...polynomials.system import System
 from ..neighbours import spread
 from ..noise import EFFECT_SIZE, median, noise_level, residual_pattern
-from .estimation import Residuals, gauss_newton, loss
+from .estimation import Residuals, linearised_step, loss
 from .hull import Hull
 
 _PATTERN_POINTS = 1500
@@ -60,7 +60,7 @@ class Hypersurface:
 
     @cached_property
     def _step(self) -> tuple[Floats, Floats]:
-        return gauss_newton(self.distances, self.jacobian, self.scale, self.freedom)
+        return linearised_step(self.distances, self.jacobian, self.scale, self.freedom)
 
     @cached_property
     def residuals(self) -> Residuals:
