@@ -395,7 +395,7 @@ class Ideal:
         Returns
         -------
         Ideal
-            The polynomials f for which f·``other``ᵏ lies in this ideal for some k.
+            The polynomials f for which ``f·otherᵏ`` lies in this ideal for some k.
 
         Examples
         --------
