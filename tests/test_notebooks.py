@@ -54,6 +54,12 @@ CLAIMS = {
         "linkage == forms[0] | forms[1]",
         "switches == ((-1, 0, 1, 0), (1, 0, 3, 0))",
     ],
+    "8-invariants-of-a-loop": [
+        "curve.dimension == 1 and 4 * total - (n * (n + 1)) ** 2 in invariants",
+        "holds_at_start and is_kept and not survives_the_fault",
+        "outliers.tolist() == [10, 75] and len(str(pairs[75][0])) == 29",
+        "swaps == [True, True] and starts_on_the_union",
+    ],
 }
 
 

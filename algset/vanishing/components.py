@@ -109,6 +109,8 @@ class _Search:
                     break
                 relations = self._relations(_first_sample(members, exponents), exponents)
                 pieces = self._without_suspects(members, known, exponents, relations, degree)
+                if len(pieces) == 1 and pieces[0].holds(self.rows[members]).all():
+                    return self.components(members, pieces[0])
                 if pieces:
                     return pieces
                 if not relations.determined:

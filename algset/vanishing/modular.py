@@ -19,7 +19,7 @@ _MOST_FOR_UNIONS, _MOST_FOR_EXACT_UNIONS, _DEGREE_OF_UNIONS = 220, 600, 6
 # An elimination takes this many more rows than monomials. A set with 2% of the rows is then all but sure to have one.
 _SPARE_ROWS = 200
 # With few monomials it takes as many rows as this many multiplications allow, since rows may share their values.
-_WORK_FOR_ROWS = 3_000_000
+_WORK_FOR_ROWS, _MOST_ROWS = 10_000_000, 1500
 # An equation must hold on this many more rows than it could have been made to pass through.
 SURPLUS = 3
 # Columns that take at most so many combinations of values are states of a program, such as a flag or a sign.
@@ -119,7 +119,7 @@ def samples(count: int, size: int, repeated: bool) -> Iterator[Integers]:
     Wrong rows show only if few of them come first, so if ``repeated`` there are further samples in other orders.
     """
     taken = min(count, size + _SPARE_ROWS)
-    yield np.arange(min(count, max(taken, _WORK_FOR_ROWS // size**2)))
+    yield np.arange(min(count, max(taken, min(_WORK_FOR_ROWS // size**2, _MOST_ROWS))))
     if repeated:
         rng = np.random.default_rng(size)
         for _ in range(1, min(int(_WORK_FOR_ORDERS / (taken * size**2)), _MOST_ORDERS)):
