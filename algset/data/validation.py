@@ -1,5 +1,6 @@
 """Check the user's points, once, and hand them on as a source of blocks."""
 
+import warnings
 from collections.abc import Sequence
 from fractions import Fraction
 from numbers import Integral, Rational, Real
@@ -34,6 +35,13 @@ def open_points(points: Any, columns: Sequence[str] | None = None) -> Source:
     _check_shape(array.shape, columns)
     names = names or default_names(array.shape[1])
     return ArraySource(_without_gaps(array, names) if array.dtype.kind == "O" else array, names)
+
+
+def warn_of_gaps(count: int, stacklevel: int) -> None:
+    """Warn that so many rows are not finite, if any are. ``stacklevel`` counts from the caller."""
+    if count:
+        rows = "1 row has" if count == 1 else f"{count} rows have"
+        warnings.warn(f"{rows} a missing or infinite value, and took no part in the fit.", stacklevel=stacklevel + 1)
 
 
 def exact_rows(source: Source, labels: Any = None, label: Any = None) -> np.ndarray | None:

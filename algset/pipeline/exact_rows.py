@@ -139,7 +139,7 @@ def _fitted(variety: "Variety", points: Floats, count: int, evidence: float | No
     if variety.standard_monomials(complete + 1, MOST_MONOMIALS) is None:
         cause = f"they have more monomials than the limit for exact rows, {MOST_MONOMIALS:,}"
     else:
-        cause = "the distinct rows are too few, or their columns take too few values"
+        cause = "the distinct rows are too few, their columns take too few values, or the algebra takes too long"
     fitted = exact_set(
         question.source.columns,
         variety.generators,

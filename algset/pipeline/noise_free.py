@@ -1,12 +1,12 @@
 """The steps that come before the search: each gives a finished result for rows without noise, or None."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from ..data.arguments import whole_number
 from ..data.sources import Source
+from ..data.validation import warn_of_gaps
 from ..results.decomposition import Decomposition
 from ..results.fitted_set import FittedSet
 from .clean_rows import solve_clean_rows
@@ -48,12 +48,6 @@ def _solve(question: Question, dimension: Any, noise: Any, terms: Any, wanted: i
     if any(dimension not in (None, fitted.dimension) for fitted in solution.sets):
         return None
     if solution.outliers:
-        _warn_of_gaps(question.source)
+        gaps = question.source.fold(lambda block: np.count_nonzero(~np.isfinite(block).all(axis=1)), np.add)
+        warn_of_gaps(int(gaps), stacklevel=4)
     return solution
-
-
-def _warn_of_gaps(source: Source) -> None:
-    count = source.fold(lambda block: np.count_nonzero(~np.isfinite(block).all(axis=1)), np.add)
-    if count:
-        rows = "1 row has" if count == 1 else f"{count} rows have"
-        warnings.warn(f"{rows} a missing or infinite value, and took no part in the fit.", stacklevel=5)

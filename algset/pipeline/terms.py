@@ -14,6 +14,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.sparse import SparseSystem
 from ..vanishing.combinations import Terms, nearest_combinations, vanishing_combinations
+from ..vanishing.unions import rows_of_primes
 from .clean_rows import DRAWN, LARGE, labelled
 from .declared_noise import declared_noise
 from .solution import Question, Solution
@@ -80,7 +81,9 @@ def solve_in_terms(question: Question, terms: Any, dimension: int | None, noise:
         return None
     system = vanishing_combinations(table, points)
     if system is not None:
-        found = labelled(question, [system], points)
+        groups = rows_of_primes(system.equations, points) if question.split else None
+        is_union = groups is not None and not groups[0].all()
+        found = None if is_union else labelled(question, [system], points)
         return None if found is None else found[1]
     deviations = declared.level_and_units(points)[1] if declared else np.ones(len(columns))
     least = 1 if dimension is None else len(columns) - dimension

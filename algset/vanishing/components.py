@@ -187,7 +187,9 @@ class _Search:
             better = covered.mean() >= 1 - (MOST_WRONG if known.is_flat else _MOST_PARTLY_WRONG)
         if not better:
             return []
-        return [self._completed(piece, members[on], members[covered & ~on], known) for piece, on in pieces.items()]
+        with suppress(BudgetExceeded):
+            return [self._completed(piece, members[on], members[covered & ~on], known) for piece, on in pieces.items()]
+        return list(pieces)
 
     def _completed(self, piece: Variety, own: Integers, others: Integers, known: Variety) -> Variety:
         """A piece whose rows are too few for some degrees, with the equations that they share with the others' rows."""

@@ -10,6 +10,8 @@ from ..polynomials.arrays import Floats, Integers
 # A column depends on the earlier ones if less than the first share of it remains, and does not if more than the second
 # does. Polynomials that only approximate a smooth set leave remainders of every size, and so some in between.
 ROUNDING, CLEAR = 1e-9, 1e-6
+# Remainders in between are no doubt if they are this many times as large as those of all the dependent columns.
+_WIDE_GAP = 1e6
 # With this many rows to spare, a remainder is not small by chance.
 SPARE_ROWS = 20
 # A combination of at most so many columns is fitted again on those alone, which restores its last digits.
@@ -53,7 +55,9 @@ class Dependence(NamedTuple):
     @property
     def is_clear(self) -> bool:
         """Whether each column is plainly dependent or plainly independent."""
-        return not ((self.remainders >= ROUNDING) & (self.remainders < CLEAR)).any()
+        dependent = self.remainders < ROUNDING
+        least = self.remainders[~dependent].min(initial=1)
+        return bool(least >= CLEAR or (dependent.any() and least >= _WIDE_GAP * self.remainders[dependent].max()))
 
 
 def _thinned(values: Floats, vector: Floats, column: int) -> Floats:

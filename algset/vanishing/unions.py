@@ -31,10 +31,9 @@ class SampledComponent:
 
 def split_ideal(points: Floats, ideal: SampledIdeal, bound: int) -> list[SampledComponent]:
     """The components of distinct rows in random order, given their ideal up to a degree."""
-    primes = _minimal_primes(ideal.system.equations)
-    if primes is None:
+    groups = rows_of_primes(ideal.system.equations, points)
+    if groups is None:
         return [SampledComponent(ideal, False)]
-    groups = sorted((satisfy(prime, points) for prime in primes), key=np.sum, reverse=True)
     if groups[0].all():
         return [SampledComponent(ideal, True)]
     found, left = list[SampledComponent](), np.ones(len(points), bool)
@@ -42,6 +41,12 @@ def split_ideal(points: Floats, ideal: SampledIdeal, bound: int) -> list[Sampled
         found += _components(points[on & left], bound)
         left &= ~on
     return found
+
+
+def rows_of_primes(equations: Sequence[SparsePolynomial], points: Floats) -> list[Mask] | None:
+    """The rows on each component of the equations' zeros, the most first; None if algebra cannot find those."""
+    primes = _minimal_primes(equations)
+    return None if primes is None else sorted((satisfy(prime, points) for prime in primes), key=np.sum, reverse=True)
 
 
 def sparse_components(points: Floats, bound: int) -> list[SampledComponent]:
