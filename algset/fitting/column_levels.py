@@ -15,7 +15,7 @@ from .neighbours import spread
 from .noise import gate, noise_level
 
 # The levels are estimated on so many points in so many steps, and only for up to so many columns.
-_POINTS, _STEPS, _MOST_COLUMNS = 300, 15, 12
+_POINTS, _STEPS, _MOST_COLUMNS = 200, 15, 12
 # No column's variance counts as less than this share of the largest.
 _LEAST_VARIANCE = 1e-8
 

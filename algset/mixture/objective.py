@@ -68,10 +68,13 @@ class Mixture:
 
     @property
     def cost(self) -> float:
-        everything = np.arange(len(self.cloud))
+        """The length of the description, in nats."""
         described = sum(mass + component.cost for component, mass in self.masses.items())
-        described += seam_cost(self.components, ())
-        return float(described + self.clutter.sum() - self._log_totals(everything).sum())
+        return float(described + seam_cost(self.components, ()) + self._cost_of_points())
+
+    def _cost_of_points(self) -> float:
+        """Return the part of the cost that changes with the masses of the background."""
+        return float(self.clutter.sum() - self._log_totals(np.arange(len(self.cloud))).sum())
 
     @property
     def unexplained(self) -> Mask:
@@ -177,9 +180,9 @@ class Mixture:
 
     def drop_idle_background(self) -> None:
         """Each density in use must pay as a component does, or it takes the tails of heavy noise for outliers."""
-        cost, clutter = self.cost, self.clutter
+        cost, clutter = self._cost_of_points(), self.clutter
         self._set_clutter(np.full(len(clutter), _LEAST_CLUTTER / len(clutter)))
-        if self.cost > cost + max((clutter > _IN_USE).sum(), 1) * (np.log(len(self.cloud)) + OVERHEAD):
+        if self._cost_of_points() > cost + max((clutter > _IN_USE).sum(), 1) * (np.log(len(self.cloud)) + OVERHEAD):
             self._set_clutter(clutter)
 
     def _set_clutter(self, clutter: Floats) -> None:

@@ -46,14 +46,16 @@ def _are_parallel(first: Component, second: Component) -> bool:
 def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
     """Return the price of the seams that some components have with each other and with their neighbours."""
     total = 0.0
-    for pair in (*combinations(changed, 2), *product(changed, neighbours)):
-        small, large = sorted(pair, key=len)
-        if small.system.dimension == large.system.dimension == 1:
-            total += _cusp_price(small, large)
-        elif min(small.system.dimension, large.system.dimension) > 1:
+    for first, second in (*combinations(changed, 2), *product(changed, neighbours)):
+        dimension = min(first.system.dimension, second.system.dimension)
+        if not dimension or first.cells.isdisjoint(second.cells):
+            continue
+        small, large = sorted((first, second), key=len)
+        if dimension > 1:
             price = small.cloud.prices.of_seam(small, large)
-            if price and not small.cells.isdisjoint(large.cells) and join_smoothly(small, large):
-                total += price
+            total += price if price and join_smoothly(small, large) else 0.0
+        elif first.system.dimension == second.system.dimension:
+            total += _cusp_price(small, large)
     return total
 
 

@@ -1,6 +1,6 @@
 """Sets that show how the points were taken, and not what they lie on. They fit well, and are no components."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import exp
 
 import numpy as np
@@ -35,13 +35,6 @@ def is_part(mixture: Mixture) -> bool:
 
 def close_surfaces(mixture: Mixture) -> list[Component]:
     return [component for component in mixture.masses if component.system.dimension == 2 and component.close]
-
-
-def are_scan_lines(mixture: Mixture, surface: Component, parts: Sequence[Component]) -> bool:
-    """Whether a named surface among others falls into many curves, as the ground under a lidar does."""
-    others = sum(len(c) for c in close_surfaces(mixture) if c is not surface)
-    curves = sum(part.system.dimension == 1 for part in parts)
-    return surface.model.family.irreducible and curves > 3 and 3 * others > len(mixture.cloud)
 
 
 def is_slice(mixture: Mixture, surface: Component, finest: float) -> bool:

@@ -9,7 +9,7 @@ from ..polynomials.arrays import Integers
 from ..search import GENERAL, Prior, State, propose
 from ..search.state import Move
 from ..search.thresholds import COARSE, POINTS_EACH
-from .artefacts import are_scan_lines, finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
+from .artefacts import finest_noise, is_blurred_sheet, is_row, is_slice, sheet_scatter
 from .prices import PartPrices, ScanPrices
 from .profiles import NOISE_RISE, profiles, profiles_inside
 
@@ -36,13 +36,12 @@ class SurfacePrior(Prior):
         return kept
 
     def permits(self, state: State, move: Move) -> bool:
-        """Keep a named face from running on into the next one, and from falling apart into the lines of a scan."""
-        if len(move.removed) != 1 or not move.removed[0].model.family.irreducible:
+        """Keep a named face from running on into the next one, which shows in a rise of its noise."""
+        if len(move.removed) != 1 or len(move.added) != 1:
             return True
-        (face,) = move.removed
-        if len(move.added) == 1 and len(move.added[0]) > len(face):
-            return move.added[0].noise <= NOISE_RISE * face.noise
-        return not are_scan_lines(state.mixture, face, move.added)
+        (old,), (new,) = move
+        has_grown = old.model.family.irreducible and len(new) > len(old)
+        return not has_grown or new.noise <= NOISE_RISE * old.noise
 
     def permits_seed(self, state: State, rows: Integers, dimension: int) -> bool:
         return not is_row(state.mixture, rows, dimension)
@@ -52,7 +51,8 @@ class SurfacePrior(Prior):
         return propose.is_sparse(candidate)
 
     def trusts(self, component: Component) -> bool:
-        return component.exact or (component.model.family.irreducible and component.close)
+        """A close named face stays one, even if its points lie on the lines of a scan or the rows of a mesh."""
+        return component.model.family.irreducible and component.close
 
     def kinds_of_merger(self, parts: Sequence[Component]) -> frozenset[str]:
         """The faces of a part run into each other smoothly by design, so only another named face may take one in."""

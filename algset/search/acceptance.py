@@ -103,7 +103,8 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
 def _repaired(state: State, trial: Trial) -> Move | None:
     """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
     # The prior is to judge the factors of an exact product, and not the product.
-    if divided := _in_pieces(state, trial, [component for component in trial.added if component.exact]):
+    divided = _in_pieces(state, trial, [c for c in trial.added if c.exact and c.system.codimension == 1])
+    if divided:
         return divided
     kept = state.prior.permitted(state, trial.added)
     if len(kept) < len(trial.added):

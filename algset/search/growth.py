@@ -153,7 +153,10 @@ def _measure(cloud: Cloud, model: Model, members: Integers, noise: float | None)
     rows = cloud.around(subsample(members, 200), 3.0)
     if len(rows) < len(cloud):
         rows = np.union1d(rows, members)
-    cutoff = np.inf if noise is None else 3 * gate(system.codimension) * noise
+    if noise is None:
+        distances = system.descend(cloud.points[subsample(members, 100)]).distances
+        noise = max(2 * noise_level(distances, system.codimension), cloud.rules.floor)
+    cutoff = 3 * gate(system.codimension) * noise
     region = Region(model, members, 0.0, rows, system.descend(cloud.points[rows], cutoff=cutoff))
     level = noise_level(region.at(members).distances, system.codimension, model.parameters)
     return region._replace(noise=min(max(level, cloud.rules.floor), 1e3))

@@ -40,8 +40,8 @@ class Prior:
         return False
 
     def trusts(self, component: Component) -> bool:
-        """Return whether a component is so plainly right that its points need not be dealt out anew."""
-        return component.exact
+        """Return whether a component is so plainly right that its points are not sought on other sets."""
+        return False
 
     def kinds_of_merger(self, parts: Sequence[Component]) -> frozenset[str]:
         """Return the only named shapes that some components may merge into; an empty set allows any set."""

@@ -28,7 +28,7 @@ def doubtful_clusters(state: State) -> Iterator[list[Component]]:
 
 def _is_doubtful(state: State, component: Component) -> bool:
     """Whether it may have strayed from one set to another, or ends where another takes over."""
-    if state.prior.trusts(component):
+    if component.exact or state.prior.trusts(component):
         return False
     beyond = np.flatnonzero(~component.reached)
     return (

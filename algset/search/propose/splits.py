@@ -41,8 +41,11 @@ def searches_inside(state: State) -> Iterator[Move]:
         if (rules.prices.allows_misfit and system.degree > 2) or surplus:
             yield Move([old], _found_among(state, old.members, replace(rules, degree=2)))
         elif sparse or not state.is_settled(old) or _lies_between_two(old):
-            highest = system.dimension - (old.filling <= FILLED)
-            yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=highest)))
+            if old.filling > FILLED:
+                yield Move([old], _found_among(state, old.members, replace(rules, highest_dimension=system.dimension)))
+            elif not state.prior.trusts(old):
+                smaller = replace(rules, highest_dimension=system.dimension - 1)
+                yield Move([old], _found_among(state, old.members, smaller))
 
 
 def is_sparse(component: Component) -> bool:
