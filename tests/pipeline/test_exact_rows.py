@@ -102,7 +102,7 @@ def test_wrong_rows_and_gaps_are_outliers_and_a_repeated_row_is_a_point():
     rows = np.r_[np.c_[n, n**3 - n], [[3, 7], [50, 1], [np.nan, 0]], [[-4, 9]] * 10]
     with pytest.warns(UserWarning, match="1 row has a missing"):
         result = algset.decompose(rows)
-    assert [each.exact().generators for each in result] == [(x**3 - x - y,), (y - 9, x + 4)]
+    assert [each.exact().generators for each in result] == [(x**3 - x - y,), (x + 4, y - 9)]
     assert result.labels.tolist() == [0] * 100 + [-1] * 3 + [1] * 10
     assert not any(each.notes for each in result)
 
