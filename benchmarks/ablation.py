@@ -20,7 +20,9 @@ import sympy as sp
 from scipy.optimize import linear_sum_assignment
 
 import algset
-from algset.search import driver, thresholds
+from algset.pipeline import searching
+from algset.scans.priors import PART
+from algset.search import loop, thresholds
 
 Case = tuple[np.ndarray, np.ndarray, list[tuple[int, int]], dict]
 """Points, their true labels, the dimension and the highest degree of each label, and the arguments of ``decompose``."""
@@ -194,9 +196,12 @@ def run(name: str, seed: int, without: str | None = None) -> Run:
         return moves
 
     used, (points, truth, kinds, options) = set(), CASES[name](np.random.default_rng(seed))
-    with patch.multiple(
-        driver, PROPOSERS=tuple(map(watched, driver.PROPOSERS)), higher_degrees=watched(driver.higher_degrees)
-    ):
+    progress = loop.progress
+
+    def watched_progress(state, proposers):
+        return progress(state, tuple(map(watched, proposers)))
+
+    with patch.object(loop, "progress", watched_progress), patch.object(searching, "progress", watched_progress):
         start = time.process_time()
         result = algset.decompose(points, random_state=seed, **options)
     return Run(is_right(result, truth, kinds), used, time.process_time() - start)
@@ -252,7 +257,7 @@ def main() -> None:
             print(f"| {title} | {len(now)} | {counted(draw for draw in right if draw not in now)} |", flush=True)
         return
     print("| Without | Draws that used it | CPU, as a multiple | Draws lost |\n|---|---|---|---|")
-    for name in (proposer.__name__ for proposer in driver.PROPOSERS):
+    for name in (proposer.__name__ for proposer in PART.proposers):
         again = {draw: run(*draw, without=name) for draw in right if name in usual[draw].used}
         ratio = np.divide(*np.sum([(again[d].seconds, usual[d].seconds) for d in again] or [(1, 1)], axis=0))
         lost = counted(draw for draw, each in again.items() if not each.right)

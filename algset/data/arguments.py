@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+# No call accepts a bound on the degree above this.
+HIGHEST_DEGREE = 20
+
 
 def whole_number(name: str, value: Any, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):

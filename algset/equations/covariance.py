@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import stdtrit
 
-from ..fitting.noise import Pattern, gate, median
+from ..fitting.noise import ResidualPattern, gate, median
 from ..fitting.spectrum import complement, triangular_factor
 from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomials
@@ -111,7 +111,7 @@ def critical_score(risk: float, freedom: int, count: int) -> float:
     return float(stdtrit(freedom, 1 - risk / (2 * max(count, 1))))
 
 
-def is_misfit(pattern: Pattern) -> bool:
+def is_misfit(pattern: ResidualPattern) -> bool:
     """Return whether residuals are like those of a Taylor polynomial, which is simple though it is not the set."""
     return not pattern.white and pattern.correlation > _SHARED
 

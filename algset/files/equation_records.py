@@ -6,9 +6,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from ..data.arguments import HIGHEST_DEGREE
 from ..equations.decimals import DecimalEquation, Decimals
 from ..equations.terms import ExactTerms, Powers, RationalTerms, Root, Terms
-from ..pipeline.options import HIGHEST_DEGREE
 from ..results.fitted_set import Derived, Outcome
 from .archive import Fields, Record
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..data.arguments import HIGHEST_DEGREE
 from ..data.columns import Unnamed, default_names
 from ..data.validation import MOST_COLUMNS
 from ..fitting.shapes import Shape
@@ -14,7 +15,6 @@ from ..mixture.background import Background
 from ..mixture.density import Density
 from ..mixture.posterior import Posterior
 from ..mixture.skew import Skewed
-from ..pipeline.options import HIGHEST_DEGREE
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import Frame, System
 from ..results import Decomposition, FittedSet

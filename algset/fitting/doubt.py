@@ -10,7 +10,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count
 from ..polynomials.system import System
 from .neighbours import local_dimension, nearest, spread
-from .noise import Pattern, gate, noise_level, residual_pattern
+from .noise import ResidualPattern, gate, noise_level, residual_pattern
 from .rules import MOST_MONOMIALS, affordable, parameter_count
 from .spectrum import Sample, svd_spectrum
 
@@ -78,7 +78,7 @@ class _Trial:
         return self.noise <= min(self.floor, _RESOLUTION * self.system.frame.scales.max())
 
     @cached_property
-    def pattern(self) -> Pattern:
+    def pattern(self) -> ResidualPattern:
         """Misfit can change quickly along a set, so it is read from a few patches at the points' full density.
 
         A patch is chosen by the feet. The points nearest to a noisy one would share its residual.

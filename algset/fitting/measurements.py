@@ -11,7 +11,7 @@ from ..polynomials.system import Projection, System
 from .description import log_sheets, thickness
 from .families import Model
 from .neighbours import Neighbours, density_neighbours, log_density_along, nearest
-from .noise import Pattern, noise_level, residual_pattern
+from .noise import ResidualPattern, noise_level, residual_pattern
 from .rules import Rules
 
 
@@ -76,7 +76,7 @@ class Measurements(ABC):
         return self.noise <= self.rules.floor
 
     @cached_property
-    def pattern(self) -> Pattern:
+    def pattern(self) -> ResidualPattern:
         """What neighbours along the set share of their residuals."""
         points, feet, neighbours = self.probes
         return residual_pattern(points, feet, self.system.codimension, neighbours.indices)

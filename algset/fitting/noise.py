@@ -100,7 +100,7 @@ def _fit_student(
     return answer
 
 
-class Pattern(NamedTuple):
+class ResidualPattern(NamedTuple):
     """What neighbours along a set share of their residuals."""
 
     correlation: float
@@ -108,7 +108,9 @@ class Pattern(NamedTuple):
     smoothed: Floats
 
 
-def residual_pattern(points: Floats, feet: Floats, codimension: int, neighbours: Integers | None = None) -> Pattern:
+def residual_pattern(
+    points: Floats, feet: Floats, codimension: int, neighbours: Integers | None = None
+) -> ResidualPattern:
     """Decide whether residuals are just noise: noise is not shared with neighbours, and misfit is.
 
     ``correlation`` estimates the share of the variance that is misfit; the residuals are ``white`` when it is within
@@ -123,4 +125,4 @@ def residual_pattern(points: Floats, feet: Floats, codimension: int, neighbours:
     shared = sum(residuals.take(column, axis=0) for column in neighbours.T) / neighbours.shape[1]
     correlation = float(np.vdot(residuals, shared) / (np.vdot(residuals, residuals) + 1e-300))
     error = sqrt(2 / (neighbours.size * codimension))
-    return Pattern(correlation, correlation < max(3 * error, 0.08), feet + shared)
+    return ResidualPattern(correlation, correlation < max(3 * error, 0.08), feet + shared)

@@ -21,8 +21,8 @@ from .spectrum import Sample, principal_frame
 
 # Degrees with more terms than this are tried only while no set explains the points.
 _CHEAP_TERMS = 40
-# A hasty choice tries no degree above two that has more terms than this.
-_HASTY_TERMS = 130
+# A provisional choice tries no degree above two that has more terms than this.
+_PROVISIONAL_TERMS = 130
 # A set that pays this many nats a point for its thickness is no set.
 _THICKEST = 0.45
 # Below this relative residual, the square of an equation seems to vanish exactly.
@@ -37,25 +37,25 @@ _BY_CHANCE = 3.5
 _CHANCE = 0.35
 
 
-def choose(points: Floats, rules: Rules, hasty: bool = False, incumbent: Model | None = None) -> Fit | None:
+def choose(points: Floats, rules: Rules, provisional: bool = False, incumbent: Model | None = None) -> Fit | None:
     """The set that describes the points most briefly, or None if none is thin. An ``incumbent`` competes too.
 
-    A ``hasty`` choice is for a region that is still growing. It skips refinement and the costly degrees, and its
+    A ``provisional`` choice is for a region that is still growing. It skips refinement and the costly degrees, and its
     answer may be thick.
     """
     weights = np.full(len(points), 1 / len(points))
     frame = rules.frame or principal_frame(points, weights)
-    contest = _Contest(points, rules, hasty)
+    contest = _Contest(points, rules, provisional)
     if incumbent is not None:
-        contest.enter(incumbent, refined=hasty or incumbent.family.irreducible)
-    for span in [frame.span] if rules.frame else _hull_spans(frame, len(points), rules, hasty):
+        contest.enter(incumbent, refined=provisional or incumbent.family.is_named)
+    for span in [frame.span] if rules.frame else _hull_spans(frame, len(points), rules, provisional):
         contest.within(Sample(frame.leading(span) if span < frame.span else frame, points, weights))
     return contest.winner()
 
 
 def force_fit(points: Floats, rules: Rules) -> Fit | None:
     """A set for points that may lie on none; None only if they are too few."""
-    fit = choose(points, rules, hasty=True)
+    fit = choose(points, rules, provisional=True)
     dimension = min(points.shape[1] - 1, len(points) // 4) if rules.dimension is None else rules.dimension
     if fit is not None or rules.frame or not 0 <= dimension < len(points) - 1:
         return fit
@@ -63,7 +63,7 @@ def force_fit(points: Floats, rules: Rules) -> Fit | None:
     return Fit(flat, points, flat.system.descend(points), rules)
 
 
-def _hull_spans(frame: Frame, count: int, rules: Rules, hasty: bool) -> list[int]:
+def _hull_spans(frame: Frame, count: int, rules: Rules, provisional: bool) -> list[int]:
     """The dimensions worth trying for the affine hull: those at the widest gaps between the principal extents."""
     columns, extents = len(frame.origin), np.maximum(frame.scales[: count - 2], rules.floor)
     gaps = extents[:-1] / extents[1:]
@@ -81,18 +81,18 @@ class _Contest:
 
     points: Floats
     rules: Rules
-    hasty: bool
+    provisional: bool
     leaders: dict[int, Fit] = field(default_factory=dict)
 
     def enter(self, model: Model, refined: bool = False) -> Fit | None:
         """Measure a set, and return its fit unless many points have no foot on it."""
         system, count = model.system, len(self.points)
-        steps = 0 if refined or not system.rank else int(system.degree > 2) if self.hasty else 2
+        steps = 0 if refined or not system.rank else int(system.degree > 2) if self.provisional else 2
         model, projection = refine(model, self.points, np.ones(count), steps)
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
         fit, leader = Fit(model, self.points, projection, self.rules), self.leaders.get(system.dimension)
-        if not model.is_allowed(self.rules) and not (self.hasty and system.codimension == 1):
+        if not model.is_allowed(self.rules) and not (self.provisional and system.codimension == 1):
             return fit
         # The density along a set is estimated with some error, which must not pay for a freer set.
         promising = leader and (fit.cost_across < leader.cost_across or model.parameters < leader.model.parameters)
@@ -105,13 +105,13 @@ class _Contest:
 
     def _cost(self, fit: Fit) -> float:
         """A patch is thick until it has grown."""
-        return fit.cost - self.hasty * len(self.points) * fit.thickness
+        return fit.cost - self.provisional * len(self.points) * fit.thickness
 
     def _handicap(self, fit: Fit, leader: Fit) -> float:
         """On a sample parameters are cheap, and a richer set would often beat the named one that it holds by chance."""
         poorer = min(fit, leader, key=lambda each: each.model.parameters).model
         richer = np.sign(fit.model.parameters - leader.model.parameters)
-        return poorer.family.irreducible * richer * _BY_CHANCE * (1 - self.rules.sampled)
+        return poorer.family.is_named * richer * _BY_CHANCE * (1 - self.rules.sampled)
 
     def within(self, sample: Sample) -> None:
         """Try the families inside a hull, in rounds: each round may start from the closest set of the one before."""
@@ -125,14 +125,14 @@ class _Contest:
             if closest and len(rounds) > 1 and not rounds[1][0].linear and rounds[0][0].degree > 2 and closest.white:
                 rounds[:2] = rounds[1::-1]
             group = rounds.pop(0)
-            lead = Lead(closest.model, closest.noise, closest.projection, self.hasty) if closest else None
+            lead = Lead(closest.model, closest.noise, closest.projection, self.provisional) if closest else None
             worth = [family for family in group if family.degree == 1 or self._is_worth(family, sizes[family], sample)]
             candidates = [candidate for family in worth for candidate in family.candidates(sample, rules, lead)]
             for model, noise in sorted(candidates, key=lambda candidate: self._estimate(*candidate)):
                 if self._may_lead(model, noise, sample) and (fit := self.enter(model)) and fit.system.rank:
                     closest = fit if closest is None or fit.noise < closest.noise else closest
                     best = fit if self.leaders.get(fit.system.dimension) is fit else best
-        if best is not None and not self.hasty and _may_be_singular(best):
+        if best is not None and not self.provisional and _may_be_singular(best):
             self.enter(from_several_starts(best, best.system.degree, 5).model, refined=True)
         if best is not None:
             self._extend(sample, best)
@@ -150,7 +150,7 @@ class _Contest:
             return False
         if frame.span == self.rules.dimension or not affordable(frame.span, family.degree, count, size):
             return False
-        if self.hasty and (count < 1.3 * size + 3 or (family.degree > 2 and size > _HASTY_TERMS)):
+        if self.provisional and (count < 1.3 * size + 3 or (family.degree > 2 and size > _PROVISIONAL_TERMS)):
             return False
         leader = min(self.leaders.values(), key=lambda fit: fit.noise, default=None)
         if leader is None or self.rules.frame:
@@ -163,14 +163,14 @@ class _Contest:
             squared = leader.noise < _ROOT_OF_ROUNDING * frame.scales[0] and family.degree >= 2 * leader.system.degree
             if squared and not simpler and leader.white:
                 return False
-            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.hasty and size > 14))
-            fine = size <= _HASTY_TERMS or leader.noise < 0.03 * frame.scales[0]
+            costly = family.degree > 2 and (size > _CHEAP_TERMS or (self.provisional and size > 14))
+            fine = size <= _PROVISIONAL_TERMS or leader.noise < 0.03 * frame.scales[0]
             if costly and fine and leader.white and leader.thickness < 0.01:
                 return False
         # With ``shapes`` no general set has had the chance to show that a leader's white residuals are no noise.
         if not family.linear and leader.model.parameters < size - 1 and leader.white:
-            return bool(self.rules.shapes) and not self.hasty
-        return not self.hasty or family.degree <= max(leader.system.degree + 2, 4)
+            return bool(self.rules.shapes) and not self.provisional
+        return not self.provisional or family.degree <= max(leader.system.degree + 2, 4)
 
     def _may_lead(self, model: Model, noise: float, sample: Sample) -> bool:
         """Whether a set that leaves this noise inside its hull is worth measuring."""
@@ -189,17 +189,19 @@ class _Contest:
         if (leader := self.leaders.get(system.dimension)) is None:
             return True
         # Where a named set leaves only noise, a rich one that is a little closer has laid a sheet on each side of that.
-        rich = system.degree > 2 and model.parameters > leader.model.parameters and leader.model.family.irreducible
+        rich = system.degree > 2 and model.parameters > leader.model.parameters and leader.model.family.is_named
         if rich and 2 * noise > leader.noise and leader.white and leader.thickness < 0.01:
             return False
-        refinable = 1.0 if self.hasty else max(1 - 3 * noise / frame.scales[0], _REFINABLE)
+        refinable = 1.0 if self.provisional else max(1 - 3 * noise / frame.scales[0], _REFINABLE)
         noise = max(refinable * noise, self.rules.floor)
         saved = count * system.rank * log(leader.noise / noise)
         spent, own = (parameter_cost(each, leader.noise, count, self.rules.sampled) for each in (model, leader.model))
         spent -= own
         spent += count * (self.rules.prices.of_freedom(model) - self.rules.prices.of_freedom(leader.model))
-        strays = not self.hasty and leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
-        layered = not self.hasty and spent < 0 and noise < 2.2 * leader.noise
+        strays = (
+            not self.provisional and leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
+        )
+        layered = not self.provisional and spent < 0 and noise < 2.2 * leader.noise
         return saved > spent or strays or layered
 
     def _outdoes(self, leader: Fit, dimension: int, noise: float) -> bool:
@@ -219,11 +221,11 @@ class _Contest:
         family = General(system.degrees[0])
         for degree in range(system.degree + 1, rules.degree + 1):
             size = term_count(system.frame, degree)
-            if size > min(4 * _HASTY_TERMS, rules.most_parameters + 1) and not completing:
+            if size > min(4 * _PROVISIONAL_TERMS, rules.most_parameters + 1) and not completing:
                 return
-            if size > 4 * _HASTY_TERMS or not affordable(system.frame.span, degree, count, size):
+            if size > 4 * _PROVISIONAL_TERMS or not affordable(system.frame.span, degree, count, size):
                 return
-            if self.hasty and (degree > fit.system.degree + 1 or count < 3 * size):
+            if self.provisional and (degree > fit.system.degree + 1 or count < 3 * size):
                 return
             for model, noise in family.further(replace(sample, frame=system.frame, _factors=[]), rules, system, degree):
                 if noise > EFFECT_SIZE * fit.noise:
@@ -238,7 +240,7 @@ class _Contest:
 
     def winner(self) -> Fit | None:
         fits = [fit for dimension, fit in self.leaders.items() if self.rules.dimension in (None, dimension)]
-        if self.hasty:
+        if self.provisional:
             return fits[0] if len(fits) == 1 else min(fits, key=self._cost, default=None)
         return min(filter(_is_thin, fits), key=self._cost, default=None)
 

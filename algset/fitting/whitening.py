@@ -21,7 +21,7 @@ def whitened(fit: Fit) -> Fit | None:
     Named shapes and flats are left alone, since it is they that scans show with a roughness of their own.
     """
     system, points, rules = fit.system, fit.points, fit.rules
-    general = len(system.degrees) == 1 and not fit.model.family.irreducible and not rules.shapes and not rules.frame
+    general = len(system.degrees) == 1 and not fit.model.family.is_named and not rules.shapes and not rules.frame
     degree, weights = system.degree + 1, np.ones(len(points))
     if not general or fit.white or degree > rules.degree or not affordable(system.frame.span, degree, len(points) // 5):
         return None

@@ -197,7 +197,7 @@ class Component(Measurements):
     @property
     def is_sure(self) -> bool:
         """Whether it is a named set, and pinned down."""
-        return self.model.family.irreducible and self.is_pinned_down
+        return self.model.family.is_named and self.is_pinned_down
 
     @cached_property
     def cost(self) -> float:

@@ -10,7 +10,7 @@ from .objective import Mixture
 _NEAR, _SHARE = 1.5, 0.15
 
 
-def heirs(mixture: Mixture, old: Component) -> dict[Component, Component]:
+def absorbing_neighbours(mixture: Mixture, old: Component) -> dict[Component, Component]:
     """The neighbours whose sets pass through many of a component's points, each with itself after taking them.
 
     A neighbour has no density where it has no members, so it would not take them by EM alone.
@@ -36,7 +36,7 @@ def heirs(mixture: Mixture, old: Component) -> dict[Component, Component]:
 
 def evidence(mixture: Mixture, component: Component) -> float:
     """The nats by which the cost would rise without a component."""
-    grown = heirs(mixture, component)
+    grown = absorbing_neighbours(mixture, component)
     trials = [
         mixture.trial([component], ()),
         *([mixture.trial([component, *grown], list(grown.values()))] if grown else []),

@@ -29,7 +29,7 @@ class MixturePrices(Prices):
 
         Two general surfaces can follow any one, and their densities would describe the border between them for nothing.
         """
-        if large.model.family.irreducible:
+        if large.model.family.is_named:
             return _NAMED_SEAM * len(small)
         return _SEAM * len(small) + _PLACE
 

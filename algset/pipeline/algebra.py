@@ -14,7 +14,7 @@ from ..fitting.spectrum import principal_frame
 from ..mixture.density import Density
 from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet
-from .findings import Findings, Part
+from .findings import Findings, FoundSet
 from .job import Job
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def reconciled(job: Job, findings: Findings, sets: Sequence[FittedSet]) -> Findi
         return findings
     from ..exact.budget import BudgetExceeded, counting
 
-    pieces: dict[Part, list[Part]] = {}
+    pieces: dict[FoundSet, list[FoundSet]] = {}
     for part, fitted in suspects:
         try:
             with counting(_STEPS // len(suspects)):
@@ -75,7 +75,7 @@ def _real_components(exact: "AlgebraicSet") -> list["Variety"]:
     return varieties if [each.dimension for each in varieties] == [each.dimension for each in components] else []
 
 
-def _pieces(job: Job, part: Part, varieties: Sequence["Variety"]) -> list[Part]:
+def _pieces(job: Job, part: FoundSet, varieties: Sequence["Variety"]) -> list[FoundSet]:
     """A part for each variety that has points; none unless they have nearly all of them."""
     gaps = np.array([_residuals(variety, part.points * job.units) for variety in varieties])
     owners = np.where(gaps.min(axis=0) < 1e-6 + 10 * part.density.scale, gaps.argmin(axis=0), -1)
@@ -85,7 +85,7 @@ def _pieces(job: Job, part: Part, varieties: Sequence["Variety"]) -> list[Part]:
         if len(points) > variety.span + 1 and job.rules.dimension in (None, variety.dimension):
             model, share = _model(job, variety, points), len(points) / len(part.points)
             density = Density.around(model.system, job.chart.inward(points), part.density.scale)
-            pieces.append(Part(density, share * part.share, points, share * part.evidence, len(points), model))
+            pieces.append(FoundSet(density, share * part.share, points, share * part.evidence, len(points), model))
     return pieces if sum(piece.seen for piece in pieces) > _NEARLY_ALL * len(part.points) else []
 
 

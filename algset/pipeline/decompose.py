@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arguments import generator, seconds, whole_number
+from ..data.arguments import HIGHEST_DEGREE, generator, seconds, whole_number
 from ..data.blas import one_blas_thread
 from ..data.progress import working
 from ..data.validation import open_points
@@ -59,7 +59,7 @@ def decompose(
     ['cylinder', 'torus']
     """
     source, rng = open_points(points), generator(random_state)
-    degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
+    degree = whole_number("degree", degree, 1, HIGHEST_DEGREE)
     if n_components is not None:
         n_components = whole_number("n_components", n_components, 1, options.MOST_COMPONENTS)
     options.check_method(method, _METHODS, "auto", terms, shapes)

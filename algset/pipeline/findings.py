@@ -12,12 +12,12 @@ from ..mixture.evidence import evidence
 from ..mixture.objective import Mixture
 from ..mixture.posterior import Posterior
 from ..polynomials.arrays import Floats
-from ..scans.patterns import Pattern
+from ..scans.patterns import SamplingPattern
 from .job import Job
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class FoundSet:
     """A component: its density in the chart, its share of the distinct rows, and a sample of them like the job's.
 
     ``seen`` is the number of points on which its kind was chosen. ``moved`` is the sample of a ``Refit``.
@@ -32,7 +32,7 @@ class Part:
     moved: Floats | None = None
 
 
-def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]:
+def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[FoundSet]:
     """The components that win more points than any flat of their dimension could pass through.
 
     The cloud is these points in the chart, and stands for a share of the rows.
@@ -40,7 +40,7 @@ def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Part]
     labels, total = mixture.labels, len(points)
     samples = [points[labels == index] for index in range(len(mixture.components))]
     return [
-        Part(c.density(), share * mass / total, sample, evidence(mixture, c), len(sample), c.model)
+        FoundSet(c.density(), share * mass / total, sample, evidence(mixture, c), len(sample), c.model)
         for (c, mass), sample in zip(mixture.masses.items(), samples, strict=True)
         if len(sample) > c.system.dimension + 1
     ]
@@ -54,12 +54,12 @@ class Findings:
     each part and, last, of the background's.
     """
 
-    parts: list[Part]
+    parts: list[FoundSet]
     background: Background
     clutter: Floats
     strays: Floats
     deconvolved: bool = False
-    pattern: Pattern = field(default_factory=Pattern)
+    pattern: SamplingPattern = field(default_factory=SamplingPattern)
     strata: tuple[Draw, ...] = ()
 
     @classmethod
@@ -68,7 +68,7 @@ class Findings:
         parts, background = parts_of(mixture, job.sample), mixture.cloud.background
         if not parts and not job.finite and (nats := job.hull_evidence()) > 0:
             # Points with no structure inside their affine hull are that flat.
-            flat = Part(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
+            flat = FoundSet(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
             # The density along a flat is the more underestimated, the more dimensions it has.
             clutter = 1e-9 * 0.1 ** min(job.inside.shape[1], 80)
             return cls([flat], background, np.full(len(background), clutter), job.sample[:0])

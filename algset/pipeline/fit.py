@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.arguments import generator, whole_number
+from ..data.arguments import HIGHEST_DEGREE, generator, whole_number
 from ..data.blas import one_blas_thread
 from ..data.progress import working
 from ..data.validation import exact_rows, open_points
@@ -83,7 +83,7 @@ def fit(
     (1, (2,), 'circle')
     """
     source, rng = open_points(points), generator(random_state)
-    degree = whole_number("degree", degree, 1, options.HIGHEST_DEGREE)
+    degree = whole_number("degree", degree, 1, HIGHEST_DEGREE)
     options.check_method(method, _SOLVERS, "svd", terms, shapes)
     options.check_loss(loss, shapes)
     with one_blas_thread(), working("Fitting"):

@@ -11,7 +11,7 @@ from ..mixture.component import OVERHEAD
 from ..mixture.density import USUAL_TAILS, Density
 from ..polynomials.arrays import Floats
 from ..polynomials.system import Frame, System
-from .findings import Findings, Part
+from .findings import Findings, FoundSet
 from .job import KEPT, Job
 from .piles import in_piles
 
@@ -44,7 +44,7 @@ def with_points(job: Job, findings: Findings) -> Findings:
         # Without the component its rows would be spread over a cloud of size one.
         gain = density(inside).mean() + inside.shape[1] * log(2) + log(pile.rows / total)
         evidence = (len(points) - 1) * float(gain) - log(total) - OVERHEAD
-        parts.append(Part(density, pile.rows / total, points, evidence, len(points)))
+        parts.append(FoundSet(density, pile.rows / total, points, evidence, len(points)))
     if not parts:
         return findings
     kept = [replace(part, share=part.share * searched / total) for part in findings.parts]

@@ -12,7 +12,7 @@ from ..mixture.objective import Mixture
 from ..polynomials.arrays import Floats, Mask
 from ..search import Budget, State
 from ..search.counting import reach_count
-from .findings import Findings, Part, parts_of
+from .findings import Findings, FoundSet, parts_of
 from .job import DRAWN
 from .plans import Plan
 from .readings import Reading
@@ -35,7 +35,7 @@ class LeftoverPlan(Plan):
     """
 
     earlier: Findings
-    kept: list[Part]
+    kept: list[FoundSet]
     points: Floats
     were_outliers: Mask
     rate: float
@@ -100,7 +100,7 @@ def _scarce_parts(findings: Findings, room: float) -> list[int]:
     return scarce[: np.searchsorted(sizes, room)]
 
 
-def _in_tails(known: list[Part], mixture: Mixture) -> Mask:
+def _in_tails(known: list[FoundSet], mixture: Mixture) -> Mask:
     """Return whether each point is within two gates of a known set, give or take a gate of its own component."""
     points = mixture.cloud.points
     margins = np.array([*(gate(c.system.codimension) * c.noise for c in mixture.components), 0])[mixture.labels]

@@ -6,7 +6,6 @@ from typing import Any
 from ..fitting.shapes.kinds import KINDS
 from .declared_noise import DeclaredNoise
 
-HIGHEST_DEGREE = 20
 MOST_COMPONENTS = 1000
 PRIORS = ("auto", "general", "scan", "part")
 

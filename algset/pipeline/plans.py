@@ -10,7 +10,7 @@ from ..fitting.shapes.kinds import AXIAL, FACES, KINDS
 from ..mixture.cloud import Cloud
 from ..mixture.component import Component
 from ..mixture.objective import Mixture
-from ..scans.patterns import Pattern
+from ..scans.patterns import SamplingPattern
 from ..scans.signs import sensor_prior
 from ..search import GENERAL, Budget, Prior, State
 from .findings import Findings
@@ -30,7 +30,7 @@ class Plan:
     job: Job
     cloud: Cloud
     prior: Prior = GENERAL
-    pattern: Pattern = field(default_factory=Pattern)
+    pattern: SamplingPattern = field(default_factory=SamplingPattern)
     wanted: int | None = None
     start: tuple[Component, ...] = ()
     competes: bool = False
@@ -45,7 +45,7 @@ class Plan:
     def findings(self, mixture: Mixture) -> Findings:
         """Return what the mixture that the search has found says of the job's rows."""
         mixture, was_rounded = at_full_precision(mixture)
-        return replace(Findings.of(self.job, mixture), pattern=self.pattern if was_rounded else Pattern())
+        return replace(Findings.of(self.job, mixture), pattern=self.pattern if was_rounded else SamplingPattern())
 
 
 def plan_for(job: Job, prior: Prior, detect_sensor: bool, wanted: int | None, rng: np.random.Generator) -> Plan:
@@ -55,7 +55,7 @@ def plan_for(job: Job, prior: Prior, detect_sensor: bool, wanted: int | None, rn
     """
     cloud = cloud_of(job)
     origin = job.chart.inward(np.zeros((1, len(job.units))))[0]
-    pattern = Pattern.of_sensor(cloud, origin, rng) if detect_sensor else Pattern.of_columns(cloud)
+    pattern = SamplingPattern.of_sensor(cloud, origin, rng) if detect_sensor else SamplingPattern.of_columns(cloud)
     return Plan(
         job, pattern.dithered(cloud, rng), sensor_prior(prior) if pattern.is_of_a_sensor else prior, pattern, wanted
     )

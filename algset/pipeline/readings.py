@@ -81,7 +81,7 @@ class Reading:
     def is_named(self) -> bool:
         """Whether nearly all that it explains is on named shapes that the points determine well."""
         components, allows_misfit = self.mixture.components, self.plan.prior.prices.allows_misfit
-        named = [c for c in components if c.is_sure or (allows_misfit and c.model.family.irreducible and c.close)]
+        named = [c for c in components if c.is_sure or (allows_misfit and c.model.family.is_named and c.close)]
         return sum(map(len, named)) > _NAMED_SHARE * sum(map(len, components))
 
 

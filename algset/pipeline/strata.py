@@ -13,7 +13,7 @@ from ..data.sources import ArraySource
 from ..fitting.neighbours import LANDMARKS, spread
 from ..fitting.noise import fit_student
 from .all_rows import refit_to_all
-from .findings import Findings, Part
+from .findings import Findings, FoundSet
 from .job import DRAWN, KEPT, Job
 
 # With this many rows a set of 40 parameters is off by 2% of the noise. All the samples together hold that many numbers.
@@ -46,7 +46,7 @@ def refitted_to_strata(job: Job, findings: Findings, floor: float) -> Findings:
     return replace(findings, parts=parts)
 
 
-def _refitted(job: Job, part: Part, stratum: Draw, floor: float) -> Part:
+def _refitted(job: Job, part: FoundSet, stratum: Draw, floor: float) -> FoundSet:
     """Return the part with the set, the noise and the landmarks that its own sample gives."""
     density, points = part.density, stratum.points[:KEPT] / job.units
     points = points[job.holds(points)]

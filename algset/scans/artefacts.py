@@ -24,7 +24,7 @@ def is_row(mixture: Mixture, rows: Integers, dimension: int) -> bool:
     """Whether a curve through some points would only be a row of a mesh, on faces that have not been found."""
     if dimension != 1 or mixture.cloud.points.shape[1] != 3:
         return False
-    surfaces = [c for c in mixture.masses if c.system.dimension == 2 and (c.close or c.model.family.irreducible)]
+    surfaces = [c for c in mixture.masses if c.system.dimension == 2 and (c.close or c.model.family.is_named)]
     return 2 * sum(map(len, surfaces)) > len(mixture.cloud) and _are_mingled(mixture, rows)
 
 
@@ -76,7 +76,7 @@ def sheet_scatter(surface: Component, finest: float) -> float:
 def finest_noise(components: Iterable[Component]) -> float:
     """The least of the surfaces in space that their points fill. What a general surface misfits is no noise."""
     surfaces = (c for c in components if c.system.dimension == 2 == c.system.codimension + 1 and c.filling > FILLED)
-    return min((c.noise for c in surfaces if c.model.family.irreducible or c.white), default=np.inf)
+    return min((c.noise for c in surfaces if c.model.family.is_named or c.white), default=np.inf)
 
 
 def _are_mingled(mixture: Mixture, rows: Integers) -> bool:

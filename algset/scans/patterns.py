@@ -58,7 +58,7 @@ class Steps(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pattern:
+class SamplingPattern:
     """Rounded columns, depths or ranges; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
 
     steps: tuple[Steps, ...] = ()
@@ -66,14 +66,14 @@ class Pattern:
     is_of_a_sensor: bool = False
 
     @classmethod
-    def of_columns(cls, cloud: Cloud) -> "Pattern":
+    def of_columns(cls, cloud: Cloud) -> "SamplingPattern":
         """Find the columns that are rounded more coarsely than the others."""
         axes = np.eye(cloud.points.shape[1])
         grids = [axis for axis, column in zip(axes, cloud.points.T, strict=True) if grid_step(column)]
         return cls(tuple(filter(None, (_steps(cloud, Height(axis), 1e-9) for axis in grids))))
 
     @classmethod
-    def of_sensor(cls, cloud: Cloud, origin: Floats, rng: np.random.Generator) -> "Pattern":
+    def of_sensor(cls, cloud: Cloud, origin: Floats, rng: np.random.Generator) -> "SamplingPattern":
         """Find rounded columns, or else a camera's steps of depth, or rounded ranges from the origin."""
         pattern = cls.of_columns(cloud)
         if pattern.steps:

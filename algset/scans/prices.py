@@ -65,10 +65,10 @@ class PartPrices(MixturePrices):
         The estimate of the density along a set is too low at an edge. Without this price, one surface that bends
         through several faces would gain by having fewer edges than they have.
         """
-        return 0.0 if component.model.family.irreducible else _EDGE * len(component) * edge_share(component)
+        return 0.0 if component.model.family.is_named else _EDGE * len(component) * edge_share(component)
 
     def of_seam(self, small: Component, large: Component) -> float:
-        both_named = small.model.family.irreducible and large.model.family.irreducible
+        both_named = small.model.family.is_named and large.model.family.is_named
         return 0.0 if both_named else super().of_seam(small, large)
 
 

@@ -40,7 +40,7 @@ class SurfacePrior(Prior):
         if len(move.removed) != 1 or len(move.added) != 1:
             return True
         (old,), (new,) = move
-        has_grown = old.model.family.irreducible and len(new) > len(old)
+        has_grown = old.model.family.is_named and len(new) > len(old)
         return not has_grown or new.noise <= NOISE_RISE * old.noise
 
     def permits_seed(self, state: State, rows: Integers, dimension: int) -> bool:
@@ -52,7 +52,7 @@ class SurfacePrior(Prior):
 
     def trusts(self, component: Component) -> bool:
         """A close named face stays one, even if its points lie on the lines of a scan or the rows of a mesh."""
-        return component.model.family.irreducible and component.close
+        return component.model.family.is_named and component.close
 
     def kinds_of_merger(self, parts: Sequence[Component]) -> frozenset[str]:
         """The faces of a part run into each other smoothly by design, so only another named face may take one in."""
@@ -63,7 +63,7 @@ class SurfacePrior(Prior):
 
 def _is_face(component: Component) -> bool:
     is_surface = component.system.dimension == 2 and component.system.codimension == 1
-    return is_surface and component.model.family.irreducible and component.noise < COARSE / 10
+    return is_surface and component.model.family.is_named and component.noise < COARSE / 10
 
 
 def _with_profiles(left_out: Sequence[object] = ()) -> tuple:

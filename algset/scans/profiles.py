@@ -38,7 +38,7 @@ def profiles_inside(state: State) -> Iterator[Move]:
     for attempt in range(VISITS):
         yield from _faces(state, state.mixture.components, f"profiles {attempt}")
         # All the faces of a general surface must be found at once, which takes some luck.
-        if not any(edge_share(c) for c in state.mixture.masses if not c.model.family.irreducible):
+        if not any(edge_share(c) for c in state.mixture.masses if not c.model.family.is_named):
             return
 
 
@@ -59,7 +59,7 @@ def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterato
     shapes = rules.shapes or FACES - ({"torus"} if rules.degree < 4 else set())
     for profile, own in find_profiles(points, _sections(surfaces, noise), noise, state.rng):
         members, start = rows[own], profile.section.swept(points[own], profile.straight)
-        if any(c.model.family.irreducible and _is_same(c, members) for c in doubtful):
+        if any(c.model.family.is_named and _is_same(c, members) for c in doubtful):
             continue
         face = best_component(cloud, members, replace(rules, shapes=shapes, dimension=2), start)
         # A patch of a general surface fills its gate, and misfits.
@@ -72,12 +72,12 @@ def _is_named(state: State, component: Component, noise: float) -> bool:
     """Whether it is a named set that is as close as the others, or just has more noise, and needs no second look."""
     close = _is_noisier(component, noise) or (component.noise < NOISE_RISE * noise and component.is_pinned_down)
     close = close and len(component) > UNSURE * component.model.parameters
-    return component.model.family.irreducible and (close or (state.prior.prices.allows_misfit and component.close))
+    return component.model.family.is_named and (close or (state.prior.prices.allows_misfit and component.close))
 
 
 def _is_noisier(component: Component, noise: float) -> bool:
     """Whether it is a large flat or sphere with nothing but more noise, as the far wall of a depth frame has."""
-    named = component.model.family.irreducible and len(component) > POINTS_EACH
+    named = component.model.family.is_named and len(component) > POINTS_EACH
     return named and component.noise > FINER * noise and component.white
 
 
@@ -87,7 +87,7 @@ def _is_same(component: Component, members: Integers) -> bool:
 
 def _sections(surfaces: list[Component], noise: float) -> list[Section]:
     """The different ones that the surfaces suggest, and that pairs of planes do by their edge."""
-    surfaces = sorted(surfaces, key=lambda c: (not c.model.family.irreducible, -len(c)))[: 3 * _MOST_SECTIONS]
+    surfaces = sorted(surfaces, key=lambda c: (not c.model.family.is_named, -len(c)))[: 3 * _MOST_SECTIONS]
     found = [each for c in surfaces for each in sections_of(c.model, c.projection.feet[subsample(c.own, 200)])]
     normals = [next(sections_of(c.model, c.projection.feet)).direction for c in surfaces if not c.system.rank]
     edges = [np.cross(*pair) for pair in combinations(normals[:6], 2)]

@@ -48,7 +48,7 @@ def sections_of(model: Model, feet: Floats) -> Iterator[Section]:
         yield from (Section(state[3:6], state[:3]), Section(state[3:6]))
     elif not model.system.rank:
         yield Section(complement(model.system.frame.axes)[:, 0])
-    elif not model.family.irreducible:
+    elif not model.family.is_named:
         normals = model.system.normals(feet)
         axis = axes_through(feet, normals)[0]
         yield from (Section(axis[3:], axis[:3]), Section(np.linalg.eigh(normals.T @ normals)[1][:, 0]))

@@ -17,7 +17,7 @@ from ..search import GENERAL, Prior, State
 from ..search.propose.refits import next_degree
 from ..search.thresholds import FILLED
 from .artefacts import SWEPT, close_surfaces, finest_noise, sheet_scatter
-from .patterns import Pattern, range_steps
+from .patterns import SamplingPattern, range_steps
 from .prices import edge_share
 from .priors import PART, SCAN, SMOOTH_SCAN
 
@@ -32,15 +32,15 @@ class Settings(NamedTuple):
     """How to search next: under which prior, hiding which pattern of a sensor, and starting from which components."""
 
     prior: Prior
-    pattern: Pattern
+    pattern: SamplingPattern
     start: tuple[Component, ...] = ()
     surfaces_only: bool = False
 
 
-Sign = Callable[[State, Pattern], Settings | None]
+Sign = Callable[[State, SamplingPattern], Settings | None]
 
 
-def sweeps(state: State, pattern: Pattern) -> Settings | None:
+def sweeps(state: State, pattern: SamplingPattern) -> Settings | None:
     """Detect that many points lie on the cones or planes that a sensor's rays sweep.
 
     The next search then sees the points with as much noise added as the ranges have. The curves that a lidar draws on
@@ -57,7 +57,7 @@ def sweeps(state: State, pattern: Pattern) -> Settings | None:
     return Settings(sensor_prior(state.prior), pattern, surfaces_only=any(sheet.system.rank for sheet in sheets))
 
 
-def rounded_ranges(state: State, pattern: Pattern) -> Settings | None:
+def rounded_ranges(state: State, pattern: SamplingPattern) -> Settings | None:
     """Detect a sensor that rounds its ranges, at the centre of an exact sphere or circle that the search has found."""
     if pattern.steps:
         return None
@@ -67,12 +67,10 @@ def rounded_ranges(state: State, pattern: Pattern) -> Settings | None:
     steps = range_steps(state.cloud, (algebraic_sphere(sphere.member_points)[:-1] for sphere in untested))
     if steps is None:
         return None
-    return Settings(
-        sensor_prior(state.prior), replace(pattern, steps=(steps,), is_of_a_sensor=True)
-    )
+    return Settings(sensor_prior(state.prior), replace(pattern, steps=(steps,), is_of_a_sensor=True))
 
 
-def roughness(state: State, pattern: Pattern) -> Settings | None:
+def roughness(state: State, pattern: SamplingPattern) -> Settings | None:
     """Detect that the surfaces are rough. The search starts afresh, or it would cut them into smooth pieces."""
     if state.prior.prices.allows_misfit or not _is_rough(state.mixture):
         return None
@@ -80,7 +78,7 @@ def roughness(state: State, pattern: Pattern) -> Settings | None:
     return None if next_degree(state) else Settings(SCAN, pattern)
 
 
-def smoothness(state: State, pattern: Pattern) -> Settings | None:
+def smoothness(state: State, pattern: SamplingPattern) -> Settings | None:
     """Detect that a cloud which seemed rough is not. A wrong set misfits too, but another search replaces it."""
     if state.prior is not SCAN or not state.exhausted or _is_rough(state.mixture):
         return None
@@ -88,7 +86,7 @@ def smoothness(state: State, pattern: Pattern) -> Settings | None:
     return Settings(SMOOTH_SCAN if pattern.is_of_a_sensor else prior, pattern, state.mixture.components)
 
 
-def faces(state: State, pattern: Pattern) -> Settings | None:
+def faces(state: State, pattern: SamplingPattern) -> Settings | None:
     """Detect the faces of a part, or sets that only show how the points of a surface were sampled."""
     if state.prior is not GENERAL or state.cloud.points.shape[1] != 3 or state.rules.frame:
         return None
@@ -119,7 +117,7 @@ def _is_rough(mixture: Mixture) -> bool:
         return False
     misfits = [component for component in mixture.masses if not component.white]
     thin = THIN if mixture.cloud.prices.allows_misfit else THIN / 10
-    walls = [c for c in misfits if c.system.dimension > 1 and c.model.family.irreducible and c.thickness < thin]
+    walls = [c for c in misfits if c.system.dimension > 1 and c.model.family.is_named and c.thickness < thin]
     count = sum(len(c) for c in misfits if c.close or (len(walls) > 2 and c in walls))
     explained = max(sum(map(len, mixture.masses)), len(mixture.cloud) / 2)
     return count > _ROUGH_SHARE * explained

@@ -99,10 +99,10 @@ def _leverages(model: Model, fitted: Projection, others: Projection) -> Floats:
     """The variance of a set at some feet, in units of the noise's, if it was fitted to those of ``fitted``."""
     fitted = fitted.take(np.isfinite(fitted.distances))
     slope = median(fitted.slopes)
-    design = model.design(fitted, slope)
+    design = model.design_matrix(fitted, slope)
     # The equations themselves vanish at every foot; the ridge keeps them from dividing zero by zero.
     root = triangular_factor(np.vstack([design, 1e-9 * np.eye(design.shape[1])]))
-    whitened = model.design(others, slope) @ lapack.dtrtri(root)[0]
+    whitened = model.design_matrix(others, slope) @ lapack.dtrtri(root)[0]
     return np.einsum("pm,pm->p", whitened, whitened)
 
 

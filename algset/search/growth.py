@@ -40,7 +40,9 @@ def grow(
     """
     seed = np.sort(seed)
     if start is None:
-        if (fit := choose(cloud.points[subsample(seed, 240)], replace(rules, prices=NO_SURCHARGE), hasty=True)) is None:
+        if (
+            fit := choose(cloud.points[subsample(seed, 240)], replace(rules, prices=NO_SURCHARGE), provisional=True)
+        ) is None:
             return None
         start = fit.model
     region, best, most, reached = _measure(cloud, start, seed, None), None, -np.inf, 0

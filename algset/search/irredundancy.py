@@ -55,7 +55,7 @@ def lies_in(part: Component, whole: Component) -> bool:
 
 def _is_noisier_part(part: Component, whole: Component) -> bool:
     """Whether a named set is about as close to some points as their own is, as where noise grows with range."""
-    if part.system.dimension != whole.system.dimension or not whole.model.family.irreducible:
+    if part.system.dimension != whole.system.dimension or not whole.model.family.is_named:
         return False
     distances = whole.at(part.members, whole.projection.distances, np.inf)
     return median(distances) < EFFECT_SIZE * median(part.projection.distances[part.own])
@@ -65,8 +65,8 @@ def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
     """Whether the part is far finer than the whole, and the whole is not plainly right in spite of that."""
     if whole.noise <= (FINER if small else EFFECT_SIZE) * part.noise:
         return False
-    named = part.model.family.irreducible and part.system.dimension == whole.system.dimension
-    if named and not whole.model.family.irreducible and whole.noise > 2 * FINER * part.noise and part.filling > FILLED:
+    named = part.model.family.is_named and part.system.dimension == whole.system.dimension
+    if named and not whole.model.family.is_named and whole.noise > 2 * FINER * part.noise and part.filling > FILLED:
         # A few points at a cusp can lie on a tiny set by chance.
         return part.thickness < THIN and 2 * len(part) > UNSURE * part.model.parameters
     alike = part.system.dimension < whole.system.dimension or part.system.kind == whole.system.kind
@@ -78,7 +78,7 @@ def _is_scrap(part: Component, whole: Component) -> bool:
 
     Those points are then near the whole, or they do not fill a larger set that has some of its equations.
     """
-    if whole.model.family.irreducible or whole.thickness > THIN:
+    if whole.model.family.is_named or whole.thickness > THIN:
         return False
     if part.system.dimension > whole.system.dimension and part.filling < FILLED:
         return bool(np.median(whole.gates(part.members)) < REACH)

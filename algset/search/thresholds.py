@@ -63,7 +63,7 @@ GROWN, RECONSIDER = 0.03, 2.5
 # A region is given up unless it is denser than the clutter by these nats, and than its own shell by this factor.
 EXCESS, CONTRAST = 0.2, 1.5
 # Traces are ranked by their gain over this power of their parameters, since a rich set can follow parts of several.
-THRIFT = 0.5
+PARSIMONY = 0.5
 # Points of other sets that pass the gate let any richer family gain a little. It must gain this times its log size.
 RICHNESS = 0.1
 

@@ -24,7 +24,7 @@ from ..polynomials.system import Frame, System
 from .admission import is_trusted, poisson_gain
 from .flooding import Flood
 from .moments import FINEST, MOST_MONOMIALS, moments, solve
-from .thresholds import ANGLE, EXCESS, FINE, GROWN, INFLATION, RICHNESS, SLACK, THRIFT, UNSURE
+from .thresholds import ANGLE, EXCESS, FINE, GROWN, INFLATION, PARSIMONY, RICHNESS, SLACK, UNSURE
 
 _STEPS = 70
 
@@ -80,18 +80,18 @@ def trace(
 
     A seed with known ``feet`` may be of any family from the start. A mere patch goes no further than cyclides.
     """
-    thrift = THRIFT if feet is None else THRIFT / 2
+    parsimony = PARSIMONY if feet is None else PARSIMONY / 2
     linears = _linear_families(cloud.points.shape[1], rules.degree, feet is None or bool(rules.shapes))
     flood, best, merit = Flood(cloud, seed, feet, free, log_clutter), None, -inf
     for stage in _stages(flood, linears, len(linears) if feet is not None else 2, rules):
         terms, count = len(stage.linear.basis), len(stage.members)
         price = count * (_price(stage.linear, rules) - _price(linears[0], rules))
         gain = poisson_gain(count, stage.excess) - price - terms * max(log(stage.scale / stage.noise), 2) / 2
-        if (own := gain / (terms + 1) ** thrift) > merit:
+        if (own := gain / (terms + 1) ** parsimony) > merit:
             best, merit = stage, own
         elif best and own < 0.6 * merit and len(best.members) > 100:
             break
-    return best and _measured(best, log_clutter, thrift)
+    return best and _measured(best, log_clutter, parsimony)
 
 
 def _stages(flood: Flood, linears: tuple[_Linear, ...], reach: int, rules: Rules) -> Iterator[_Stage]:
@@ -142,7 +142,7 @@ def _price(linear: _Linear, rules: Rules) -> float:
     return rules.prices.of_freedom(linear.model) / 2 + RICHNESS * log(len(linear.basis))
 
 
-def _measured(stage: _Stage, log_clutter: Floats, thrift: float) -> Trace | None:
+def _measured(stage: _Stage, log_clutter: Floats, parsimony: float) -> Trace | None:
     """The trace of a stage. The flood's own density is right only for thin sets, so it is measured along this one."""
     (count, columns), parameters, family = stage.feet.shape, len(stage.linear.basis) - 1, stage.linear.family
     some, across = stage.feet[spread(count, 100)], log(WIDTH * stage.noise)
@@ -158,7 +158,7 @@ def _measured(stage: _Stage, log_clutter: Floats, thrift: float) -> Trace | None
         frame = Frame(stage.centre, np.eye(columns), np.full(columns, stage.scale))
         model = family.model(System(frame, stage.equation[:, None], (family.degree,), 1))
     return Trace(
-        gain / (parameters + 2) ** thrift, np.sort(stage.members), model, excess > 1 and count > 30 * parameters
+        gain / (parameters + 2) ** parsimony, np.sort(stage.members), model, excess > 1 and count > 30 * parameters
     )
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..fitting.noise import Pattern, residual_pattern, student_weights
+from ..fitting.noise import ResidualPattern, residual_pattern, student_weights
 from ..fitting.rules import affordable
 from ..fitting.spectrum import Sample, principal_frame, svd_spectrum
 from ..polynomials.arrays import Floats
@@ -22,7 +22,7 @@ class Residuals(NamedTuple):
     """Each point's distance from the set, and what neighbours share of their residuals."""
 
     distances: Floats
-    pattern: Pattern
+    pattern: ResidualPattern
 
 
 def spectra(fitted: FittedSet) -> dict[int, Floats]:

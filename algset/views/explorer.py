@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from ..data.arguments import whole_number
+from ..data.arguments import HIGHEST_DEGREE, whole_number
 from ..data.validation import open_points
 from ..exact import BudgetExceeded
 from ..extras import needs
 from ..learn import UnionClassifier
 from ..pipeline import decompose
-from ..pipeline.options import HIGHEST_DEGREE, PRIORS, check_prior
+from ..pipeline.options import PRIORS, check_prior
 from ..results import Decomposition
 from ..results.summary import summarise
 from . import tables

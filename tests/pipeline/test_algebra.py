@@ -9,7 +9,7 @@ from algset.fitting.families import General
 from algset.fitting.spectrum import Sample, principal_frame, svd_spectrum
 from algset.mixture.background import Background
 from algset.mixture.density import Density
-from algset.pipeline.findings import Findings, Part
+from algset.pipeline.findings import Findings, FoundSet
 from algset.pipeline.job import Job
 from algset.pipeline.labelling import labelled
 from algset.polynomials.system import System
@@ -31,7 +31,7 @@ def test_a_component_whose_form_is_reducible_is_split_and_relabelled(noise):
     system = System(frame, svd_spectrum(Sample(frame, job.inside, weights), 2).coefficients[:, :2], (2, 2), 2)
     density = Density.around(system, job.inside, max(job.rules.floor, noise))
     background = Background.around(job.inside, job.rules.floor)
-    whole = Part(density, 1.0, job.sample, 1000.0, 300, General(2).model(system))
+    whole = FoundSet(density, 1.0, job.sample, 1000.0, 300, General(2).model(system))
     result = labelled(job, Findings([whole], background, np.full(len(background), 1e-4), job.sample[:0]), 2)
     assert [(each.degrees, each.shape.kind) for each in result] == [((1, 2), "circle")] * 2
     assert np.array_equal(result.labels, heights < 0)

@@ -31,18 +31,18 @@ class Model(NamedTuple):
         """Whether it may be an answer. With ``shapes``, other sets are only steps towards one."""
         return not rules.shapes or self.family.name(self.system) in rules.shapes
 
-    def design(self, projection: Projection, typical_slope: float) -> Floats:
+    def design_matrix(self, projection: Projection, typical_slope: float) -> Floats:
         """How far each parameter moves the set at some feet."""
-        return self.family.design(self, projection, typical_slope)
+        return self.family.design_matrix(self, projection, typical_slope)
 
 
 class Lead(NamedTuple):
-    """The closest set so far in a hull, with its noise and the sample's projection; and if the choice is ``hasty``."""
+    """The closest set so far in a hull, its noise, the sample's projection, and whether the choice is provisional."""
 
     model: Model
     noise: float
     projection: Projection
-    hasty: bool
+    provisional: bool
 
 
 Step = Callable[[float], Model]
@@ -52,12 +52,13 @@ Step = Callable[[float], Model]
 class Family(ABC):
     """``degree`` is that of its equations, and ``kinds`` are the names by which ``shapes=`` asks for it.
 
-    A family is ``irreducible`` if none of its members is a union. It is ``linear`` if it can be fitted with no start.
+    A family ``is_named`` if its members are named shapes, none of which is a union. It is ``linear`` if it can be
+    fitted with no start.
     """
 
     degree: int
     kinds: frozenset[str] = frozenset()
-    irreducible = True
+    is_named = True
     linear = True
 
     @abstractmethod
@@ -85,7 +86,7 @@ class Family(ABC):
         """Orthonormal (monomials, count) columns that span its equations; None if those are any of their degree."""
         return frame.terms_up_to(self.degree)
 
-    def design(self, model: Model, projection: Projection, typical_slope: float) -> Floats:
+    def design_matrix(self, model: Model, projection: Projection, typical_slope: float) -> Floats:
         system = model.system
         values = system.monomials(system.frame.coordinates(projection.feet))
         if (terms := self.terms(system.frame)) is not None and len(terms) == values.shape[1]:

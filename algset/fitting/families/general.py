@@ -27,7 +27,7 @@ _MOST_COUPLED = 600
 class General(Family):
     """``degree`` is that of the lowest equations. There may be several, and ``further`` ones of higher degrees."""
 
-    irreducible = False
+    is_named = False
 
     def __init__(self, degree: int) -> None:
         self.degree = degree

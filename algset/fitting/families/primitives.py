@@ -34,18 +34,20 @@ class Primitives(Family):
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
         if lead is None or lead.model.system.kind[0] != 2 or not lead.model.system.rank:
             return
-        if lead.model.family is self or (lead.hasty and (lead.model.system.degree > 2) != (self.degree > 2)):
+        if lead.model.family is self or (lead.provisional and (lead.model.system.degree > 2) != (self.degree > 2)):
             return
         rows = np.flatnonzero(lead.projection.distances < 3 * lead.noise)
         if len(rows := rows[spread(len(rows), _SKETCH)]) <= self.primitive.freedom:
             return
         feet = lead.projection.feet[rows]
         guess = self.primitive.guess(feet, lead.model.system.normals(feet))
-        if rules.dimension and not lead.hasty and not self._is_near(guess, feet, lead, sample, 0):
+        if rules.dimension and not lead.provisional and not self._is_near(guess, feet, lead, sample, 0):
             # A few rings lie on many quadrics, whose normals say nothing.
             others = (about_direction(self.primitive.kind, axis, feet) for axis in sample.frame.axes.T)
             guess = min([guess, *others], key=lambda each: np.nan_to_num(self._gap(each, feet), nan=inf))
-        if np.isfinite(guess).all() and (rules.shapes or self._is_near(guess, feet, lead, sample, not lead.hasty)):
+        if np.isfinite(guess).all() and (
+            rules.shapes or self._is_near(guess, feet, lead, sample, not lead.provisional)
+        ):
             state, noise = minimise(
                 self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise
             )
@@ -83,7 +85,7 @@ class Primitives(Family):
         change = linearised_step(roots * distances, roots[:, None] * jacobian, inf, self.primitive.freedom)[0]
         return lambda share: self.model(state + share * change, frame)
 
-    def design(self, model: Model, projection: Projection, typical_slope: float) -> Floats:
+    def design_matrix(self, model: Model, projection: Projection, typical_slope: float) -> Floats:
         assert model.state is not None
         return self.primitive.model(model.state, projection.feet)[1]
 

@@ -33,7 +33,7 @@ class _Spherical(General):
 class Spheres(_Spherical):
     """Circles and spheres of any dimension."""
 
-    irreducible = True
+    is_named = True
 
     def __init__(self) -> None:
         self.degree, self.kinds = 2, frozenset({"circle", "sphere"})

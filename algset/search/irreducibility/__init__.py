@@ -13,7 +13,7 @@ __all__ = ["are_pieces", "pieces_of"]
 
 def pieces_of(state: State, whole: Component, known: Sequence[Component] = ()) -> list[Component]:
     """Simpler sets whose union is the component; none if no such sets are found. Some ``known`` ones may be them."""
-    if whole.model.family.irreducible or not whole.system.rank:
+    if whole.model.family.is_named or not whole.system.rank:
         return []
     return next((pieces for pieces in _divisions(state, whole, known) if are_pieces(whole, pieces)), [])
 

@@ -26,7 +26,7 @@ _SAME_SLOPE = 0.1
 def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether they can be parts of its zeros, and describe its points as well, but for the error of the estimate."""
     system, count = whole.system, len(whole)
-    if whole.model.family.irreducible or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
+    if whole.model.family.is_named or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
         return False
     total, members = sum(map(len, pieces)), whole.members
     # Components that were refitted and fresh ones are put on one footing, with the same tails.
@@ -50,7 +50,7 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
 
 def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
     """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
-    plain = whole.system.dimension == 1 or any(piece.model.family.irreducible for piece in pieces)
+    plain = whole.system.dimension == 1 or any(piece.model.family.is_named for piece in pieces)
     close = all(piece.noise < PIECE_NOISE * whole.noise for piece in pieces)
     if len(whole.system.degrees) == 1 and close and _is_crossed(whole) and (plain or _is_product(whole, pieces)):
         return False

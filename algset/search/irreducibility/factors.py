@@ -34,7 +34,9 @@ def _traded(state: State, whole: Component, groups: list[Integers]) -> list[Comp
     cloud, system, rules = state.cloud, whole.system, replace(state.rules, degree=whole.system.degree - 1)
     points = cloud.points[whole.members]
     for rise in _RISES:
-        fits = [choose(cloud.points[subsample(group, 400)], rules, hasty=True) for group in groups if len(group) > 4]
+        fits = [
+            choose(cloud.points[subsample(group, 400)], rules, provisional=True) for group in groups if len(group) > 4
+        ]
         if len(models := [fit.model for fit in fits if fit]) < 2:
             return []
         # Distances in more normal directions are shrunk to what the same noise gives in the whole's.

@@ -33,7 +33,7 @@ def _is_doubtful(state: State, component: Component) -> bool:
     beyond = np.flatnonzero(~component.reached)
     return (
         not component.white
-        or (not component.model.family.irreducible and component.system.degree > 2)
+        or (not component.model.family.is_named and component.system.degree > 2)
         or bool(_alongside(state, component, beyond))
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...mixture.evidence import heirs
+from ...mixture.evidence import absorbing_neighbours
 from ..state import Move, State
 
 
@@ -12,6 +12,6 @@ def deaths(state: State) -> Iterator[Move]:
     for old in sorted(mixture.components, key=len):
         setting = len(mixture.touching([old])), 10 * int(mixture.clutter.sum()) // len(state.cloud)
         if old in mixture.masses and state.is_new("death", old, setting):
-            grown = heirs(mixture, old)
+            grown = absorbing_neighbours(mixture, old)
             if grown or not old.close or not old.white or len(old) < 20 * old.model.parameters:
                 yield Move([old, *grown], list(grown.values()))

@@ -85,7 +85,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
     own = highest = max(part.system.degree for part in parts)
     while first.system.codimension * (monomial_count(dimension + 1, highest + 1) - 1) <= parameters:
         highest += 1
-    if smooth and not all(part.white and part.model.family.irreducible for part in parts):
+    if smooth and not all(part.white and part.model.family.is_named for part in parts):
         highest, parameters = rules.degree, np.inf
     elif smooth and dimension == 2:
         highest = max(highest, 4)
@@ -104,7 +104,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
 
 def _is_sure(state: State, part: Component) -> bool:
     """Return whether a named set is well determined. Under a prior that allows misfit, it need not be white."""
-    is_thin_shape = part.model.family.irreducible and part.thickness < THIN / 10
+    is_thin_shape = part.model.family.is_named and part.thickness < THIN / 10
     return is_thin_shape and (part.white or state.prior.prices.allows_misfit)
 
 
@@ -115,7 +115,7 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
     bent, misfit = not all(part.is_sure for part in parts), rules.prices.allows_misfit
     limit, sampled = (1.3 + 1.2 * bent + 3 * misfit) * worst, len(points) / sum(map(len, parts))
-    fit = choose(points, replace(rules, prices=NO_SURCHARGE, sampled=sampled, most_noise=2 * limit), hasty=True)
+    fit = choose(points, replace(rules, prices=NO_SURCHARGE, sampled=sampled, most_noise=2 * limit), provisional=True)
     if fit is None or fit.noise > limit:
         return None
     for _ in range(2):

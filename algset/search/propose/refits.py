@@ -44,7 +44,7 @@ def changes_of_family(state: State) -> Iterator[Move]:
             state.is_new("family", new)
             yield Move([old], [new])
         # A few points of other sets can pay for a degree more, and EM would hand them back.
-        if old in state.mixture.masses and old.system.degree > 1 and not old.exact and not old.model.family.irreducible:
+        if old in state.mixture.masses and old.system.degree > 1 and not old.exact and not old.model.family.is_named:
             rules = replace(state.rules, degree=old.system.degree - 1, most_noise=EFFECT_SIZE * old.noise)
             lower = best_component(state.cloud, old.rows[core], rules)
             if lower and lower.noise < rules.most_noise:
@@ -64,7 +64,7 @@ def next_degree(state: State) -> Component | None:
     if not state.mixture.masses:
         return None
     cloud, (main, *others) = state.cloud, sorted(state.mixture.components, key=len, reverse=True)
-    if main.model.family.irreducible or main.exact or (main.white and not others):
+    if main.model.family.is_named or main.exact or (main.white and not others):
         return None
     if sum(map(len, others)) > DISPLACED * len(main) or any(np.median(main.gates(c.members)) > REACH for c in others):
         return None

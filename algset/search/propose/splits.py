@@ -51,7 +51,7 @@ def searches_inside(state: State) -> Iterator[Move]:
 def is_sparse(component: Component) -> bool:
     """Return whether a general set has so few points that it could pass through several small sets."""
     few = len(component) * component.system.codimension < UNSURE * component.model.parameters
-    return few and not component.model.family.irreducible
+    return few and not component.model.family.is_named
 
 
 def _lies_between_two(component: Component) -> bool:
