@@ -33,9 +33,28 @@ def save(result: "Decomposition | FittedSet", path: str | PathLike[str], points:
 
 
 def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
-    """The result that ``save`` wrote to ``path``. It predicts exactly as the original did.
+    """Return the result that its ``save`` method wrote to a file. It predicts exactly as the original did.
 
     Nothing in the file is run as code. A truncated, foreign, inconsistent or newer file raises ``ValueError``.
+
+    Parameters
+    ----------
+    path : str or path
+        A file of this or any earlier version of the format.
+
+    Returns
+    -------
+    Decomposition or FittedSet
+        A result of the kind that was saved.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import algset
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     algset.fit([(t, t * t) for t in range(20)]).save(f"{folder}/parabola.algset")
+    ...     algset.load(f"{folder}/parabola.algset").degrees
+    (2,)
     """
     from .records import read_result
 

@@ -1,6 +1,7 @@
 """The nearest points of a sparse set, whose columns may differ by many orders of magnitude."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,11 +11,16 @@ from ..polynomials.sparse import SparseSystem
 from ..polynomials.system import Projection
 
 _TOLERANCE = 1e-8
-# A point is on the set if each equation would hold after changing its cells by this share of their sizes.
-_ON_THE_SET = 1e-10
+# A point is on the set if each equation would hold after changing its cells by the first share of their sizes, or
+# its terms by the second.
+_ON_THE_SET, _ROUNDING = 1e-13, 2e-15
 # A point that needs less change than this to reach the set is too near to it for another sheet to be nearer.
 _NEAR = 0.02
 _MOST_SLIDES, _MOST_FAILURES = 25, 5
+# A foot is at rest if the pull along the set is below this share of its distance, which is then good to the square.
+_AT_REST = 1e-6
+# With a negative cutoff, a descent ends after its first step.
+_ONE_STEP = -1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,8 @@ class ScaledSet:
         with np.errstate(all="ignore"):
             for equation in self.system.equations:
                 terms, gradients, _ = equation.scaled_terms(points)
-                on &= np.abs(terms.sum(axis=1)) <= _ON_THE_SET * np.abs(gradients * self.sizes(points)).sum(axis=1)
+                reach = _ON_THE_SET * np.abs(gradients * self.sizes(points)).sum(axis=1)
+                on &= np.abs(terms.sum(axis=1)) <= reach + _ROUNDING * np.abs(terms).sum(axis=1)
         return on
 
     def settle(self, points: Floats) -> tuple[Floats, Mask]:
@@ -56,12 +63,10 @@ class ScaledSet:
         for _ in range(_MOST_SLIDES):
             if not len(active):
                 break
-            feet[active] = self.system.descend(feet[active], cutoff=-1.0, deviations=self.sizes).feet
+            feet[active] = self.system.descend(feet[active], cutoff=_ONE_STEP, deviations=self.sizes).feet
             active = active[~self.holds(feet[active])]
         reached = np.ones(len(points), bool)
         reached[active] = False
-        # Convergence is quadratic, so one more step gives all the digits.
-        feet[reached] = self.system.descend(feet[reached], cutoff=-1.0, deviations=self.sizes).feet
         return feet, reached
 
     def project(self, points: Floats, anchors: Floats, metric: Floats) -> Projection:
@@ -72,10 +77,14 @@ class ScaledSet:
         """
         if not len(points):
             return Projection(points, np.zeros(0), np.zeros(0))
-        found = self.system.descend(points, tolerance=_TOLERANCE, deviations=lambda rows: metric + 0 * rows)
-        feet, distances = found.feet, np.where(self.holds(found.feet), found.distances, np.inf)
-        near = np.isfinite(distances) & (np.abs(self.even(points) - self.even(feet)).max(axis=1) < _NEAR)
-        rows = np.flatnonzero(~near)
+        lengths = partial(_in_every_row, metric)
+        feet, _, slopes = self.system.descend(points, cutoff=_ONE_STEP, deviations=lengths)
+        near = np.abs(self.even(points) - self.even(feet)).max(axis=1) < _NEAR
+        distances = np.full(len(points), np.inf)
+        if near.any():
+            found = self.system.descend(points[near], feet[near], _TOLERANCE, deviations=lengths)
+            feet[near], distances[near] = found.feet, np.where(self.holds(found.feet), found.distances, np.inf)
+        rows = np.flatnonzero(np.isinf(distances))
         targets = points[rows]
         settled, reached = self.settle(targets)
         nearest = anchors[np.minimum(KDTree(anchors / metric).query(targets / metric)[1], len(anchors) - 1)]
@@ -83,7 +92,7 @@ class ScaledSet:
             slid, gaps = self._slide(targets[usable], starts[usable], metric)
             nearer = ~(distances[rows[usable]] <= gaps)
             feet[rows[usable][nearer]], distances[rows[usable][nearer]] = slid[nearer], gaps[nearer]
-        return Projection(feet, distances, found.slopes)
+        return Projection(feet, distances, slopes)
 
     def _slide(self, targets: Floats, starts: Floats, metric: Floats) -> tuple[Floats, Floats]:
         """Move points of the set along it towards their targets, and return them with their distances.
@@ -94,11 +103,12 @@ class ScaledSet:
         feet, distances = starts.copy(), np.hypot.reduce((targets - starts) / metric, axis=1)
         paces, failures, taken = np.ones(len(feet)), np.zeros(len(feet), int), np.zeros_like(feet)
         before, active = np.zeros_like(feet), np.arange(len(feet))
+        lengths = partial(_in_every_row, metric)
         with np.errstate(all="ignore"):
             for _ in range(_MOST_SLIDES):
-                tangent = self.system.descend(targets[active], feet[active], 0, -1.0, lambda rows: metric + 0 * rows)
+                tangent = self.system.descend(targets[active], feet[active], 0, _ONE_STEP, lengths)
                 pulls = (tangent.feet - feet[active]) / metric
-                moving = np.hypot.reduce(pulls, axis=1) > 1e-7 * distances[active]
+                moving = np.hypot.reduce(pulls, axis=1) > _AT_REST * distances[active]
                 active, pulls = active[moving], pulls[moving]
                 if not len(active):
                     break
@@ -114,3 +124,7 @@ class ScaledSet:
                 failures[active[~nearer]] += 1
                 active = active[failures[active] < _MOST_FAILURES]
         return feet, distances
+
+
+def _in_every_row(metric: Floats, rows: Floats) -> Floats:
+    return np.broadcast_to(metric, rows.shape)
