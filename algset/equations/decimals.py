@@ -14,10 +14,11 @@ from ..polynomials.monomials import monomial_count
 from .covariance import EPSILON
 from .echelon import LONE_PIVOT_SHARE, as_fmpq, extent
 from .fitted_system import FittedSystem
+from .local_origin import about, local_origin
 from .rounding import log_size, shortest_decimals
 from .sparsity import Sparse
 from .term_estimate import TermEstimate
-from .terms import Powers, RationalTerms, Terms, as_flint, as_fraction, from_flint, total_degree
+from .terms import Powers, RationalTerms, Terms, as_fraction
 
 # Rounding one coefficient moves a set by at most this share of its size; in print, by at least that share.
 _FINEST, _FINEST_IN_PRINT = 1e-13, 1e-7
@@ -98,24 +99,13 @@ def term_decimals(estimate: TermEstimate) -> DecimalEquation:
 def exact_decimals(generators: Sequence[RationalTerms], points: Floats, centre: Floats | None) -> Decimals:
     """Return exact equations in decimals, with enough digits to tell their fractions from the neighbouring ones.
 
-    Columns in which the ``points`` are far from zero get a local origin, at the set's ``centre`` if it has one. That
-    is dropped again if it adds terms, as it does to a product, which loses no digits anyway.
+    Some ``points`` of the set and the ``centre`` of its shape give the local origin, if it needs one.
     """
-    middle, ranges = points.mean(axis=0), np.ptp(points, axis=0)
-    curved = {column for terms in generators if total_degree(terms) > 1 for powers in terms for column, _ in powers}
-    far = [column for column in sorted(curved) if 0 < _GAIN * ranges[column] < abs(middle[column])]
-    if centre is not None and np.abs(centre - middle).max() < _NEAR * ranges.max():
-        middle, ranges = centre, _FINEST_IN_PRINT * ranges
-    slack = np.maximum(ranges[far] / np.abs(middle[far]), _FINEST)
-    origin = dict(zip(far, shortest_decimals([Fraction(value) for value in middle[far]], slack), strict=True))
-    local = [_about(terms, origin, points.shape[1]) for terms in generators] if origin else generators
-    if sum(map(len, local)) > sum(map(len, generators)):
-        origin, local = {}, generators
-    equations = []
-    for terms, local_terms in zip(generators, local, strict=True):
+    origin, equations = local_origin(generators, points, centre), []
+    for terms in generators:
         digits = max(_DOUBLE, *(math.ceil(math.log10(abs(v.numerator) * v.denominator)) for v in terms.values()))
-        expanded, moved = _with_digits(terms, digits), _with_digits(local_terms, digits)
-        equations.append(DecimalEquation(expanded, digits, moved, moved, dict.fromkeys(terms, 0.0)))
+        expanded, local = (_with_digits(each, digits) for each in (terms, about(terms, origin, points.shape[1])))
+        equations.append(DecimalEquation(expanded, digits, local, local, dict.fromkeys(terms, 0.0)))
     return Decimals(origin, tuple(equations))
 
 
@@ -127,13 +117,6 @@ def work(fitted: FittedSystem) -> float:
     system = fitted.system
     sizes = [monomial_count(system.frame.span + (degree == 1), degree) for degree in system.kind[1]]
     return sum(size**2 * (4 * len(fitted.points) + 30 * size) + 3e7 for size in sizes)
-
-
-def _about(terms: RationalTerms, origin: dict[int, Decimal], columns: int) -> RationalTerms:
-    """Return a polynomial in the differences of the columns from an origin."""
-    polynomial = as_flint(terms, columns)
-    variables = enumerate(polynomial.context().gens())
-    return from_flint(polynomial.compose(*(x + fmpq(*origin.get(j, 0).as_integer_ratio()) for j, x in variables)))
 
 
 def _with_digits(terms: RationalTerms, digits: int) -> Terms:

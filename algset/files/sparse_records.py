@@ -6,7 +6,7 @@ from ..data.column_noise import ColumnNoise
 from ..laws.law import Law, LawDensity
 from ..laws.marginals import IndependentColumns, Marginal
 from ..polynomials.sparse import SparsePolynomial, SparseSystem
-from ..results.sparse_density import ExactDensity, SparseDensity
+from ..results.sparse_density import ExactDensity, ShiftedPolynomial, SparseDensity
 from .archive import POSITIVE, Fields, Record
 from .equation_records import HIGHEST_POWER
 
@@ -75,8 +75,9 @@ def read_law(record: Record, columns: int) -> Law:
 
 
 def write_polynomial(polynomial: SparsePolynomial) -> Fields:
-    """Return the record of a polynomial: its exponents, term after term, and its coefficients."""
-    return {"exponents": polynomial.exponents.ravel(), "coefficients": polynomial.coefficients.astype(float)}
+    """Return the record of a polynomial: its exponents, term after term, its coefficients, and any origin."""
+    fields = {"exponents": polynomial.exponents.ravel(), "coefficients": polynomial.coefficients.astype(float)}
+    return fields | {"origin": polynomial.origin} if isinstance(polynomial, ShiftedPolynomial) else fields
 
 
 def read_polynomial(record: Record, columns: int) -> SparsePolynomial:
@@ -84,6 +85,8 @@ def read_polynomial(record: Record, columns: int) -> SparsePolynomial:
     coefficients, exponents = record["coefficients"].floats(None), record["exponents"].integers(0, HIGHEST_POWER)
     record["exponents"].require(len(exponents) == len(coefficients) * columns, "one for each term and column")
     record["exponents"].require(exponents.any(), "those of a polynomial that is not constant")
+    if record.has("origin"):
+        return ShiftedPolynomial(exponents.reshape(-1, columns), coefficients, record["origin"].floats(columns))
     return SparsePolynomial(exponents.reshape(-1, columns), coefficients)
 
 

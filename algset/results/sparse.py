@@ -53,8 +53,10 @@ class SparseRepresentation:
     @cached_property
     def zeros(self) -> ScaledSet:
         """The zero set, with the scales of its columns."""
-        scales = [marginal.scale for marginal in self.density.model.background.marginals]
-        return ScaledSet(self.system, np.array(scales))
+        marginals = self.density.model.background.marginals
+        origin = getattr(self.system.equations[0], "origin", np.zeros(len(marginals)))
+        near_origin = np.abs(self.density.landmarks - origin).mean(axis=0)
+        return ScaledSet(self.system, origin, np.where(origin == 0, [each.scale for each in marginals], near_origin))
 
     @cached_property
     def anchors(self) -> Floats:
@@ -87,13 +89,15 @@ class SparseRepresentation:
                 f"This needs the equations over all monomials, and degree {system.degree} in {columns} columns has "
                 f"{monomial_count(columns, system.degree):,}, above the limit of {_MOST_MONOMIALS:,}."
             )
-        scales = np.maximum(np.abs(self.density.landmarks).max(axis=0), self.zeros.scales)
+        origin = self.zeros.origin
+        scales = np.maximum(np.abs(self.density.landmarks - origin).max(axis=0), self.zeros.scales)
+        corner = origin + scales
         places = {tuple(row): place for place, row in enumerate(monomials(columns, system.degree).exponents.tolist())}
         coefficients = np.zeros((len(places), len(system.equations)))
         for column, equation in zip(coefficients.T, self._by_degree(system.equations), strict=True):
-            terms = equation.scaled_terms(scales[None])[0][0]
+            terms = equation.scaled_terms(corner[None])[0][0]
             column[[places[tuple(row)] for row in equation.exponents.tolist()]] = terms / np.linalg.norm(terms)
-        frame = Frame(np.zeros(columns), np.eye(columns), scales)
+        frame = Frame(origin, np.eye(columns), corner - origin)
         dense = System(frame, coefficients, system.degrees, system.rank)
         return Density(dense, max(self.level, 1e-300), USUAL_TAILS, self.density.landmarks, system.codimension)
 

@@ -14,13 +14,23 @@ from ..fitting.noise import log_density_across
 from ..laws.law import LawDensity
 from ..laws.marginals import IndependentColumns
 from ..polynomials.arrays import Floats, Integers
-from ..polynomials.sparse import SparseSystem
+from ..polynomials.sparse import SparsePolynomial, SparseSystem
 
 # Floats that stand for points of an exact set are taken to be within this share of the true values.
 _PRECISION = 1e-12
 # With so many degrees of freedom Student's t is nearly Gaussian, so a row that is off by more is an outlier.
 _TAILS = 100.0
 _HISTOGRAM_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class ShiftedPolynomial(SparsePolynomial):
+    """A sparse polynomial in the differences of the columns from an ``origin`` that is near the data."""
+
+    origin: Floats
+
+    def scaled_terms(self, points: Floats) -> tuple[Floats, Floats, Integers]:
+        return super().scaled_terms(points - self.origin)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,34 +25,36 @@ _ONE_STEP = -1.0
 
 @dataclass(frozen=True, eq=False)
 class ScaledSet:
-    """The zeros of a ``system``, with the ``scales`` below which each column's cells count as small.
+    """The zeros of a ``system``, with the ``scales`` within which cells count as near the ``origin`` of its terms.
 
-    It measures in two ways. The *even* coordinates ``arcsinh(x / scales)`` treat every decade of every column alike,
-    and Newton's method is safe in them. Distances for the user are Euclidean.
+    It measures in two ways. The *even* coordinates ``arcsinh((x - origin) / scales)`` treat every decade of every
+    column alike, and Newton's method is safe in them. Distances for the user are Euclidean.
     """
 
     system: SparseSystem
+    origin: Floats
     scales: Floats
 
     def even(self, points: Floats) -> Floats:
         """Return the even coordinates of some points."""
-        return np.arcsinh(points / self.scales)
+        return np.arcsinh((points - self.origin) / self.scales)
 
     def from_even(self, coordinates: Floats) -> Floats:
         """Return the points that have some even coordinates."""
-        return np.sinh(coordinates) * self.scales
+        return self.origin + np.sinh(coordinates) * self.scales
 
     def sizes(self, points: Floats) -> Floats:
         """Return the change of each cell that is a unit step in even coordinates."""
-        return np.hypot(points, self.scales)
+        return np.hypot(points - self.origin, self.scales)
 
     def holds(self, points: Floats) -> Mask:
         """Return whether each point is on the set, to the precision of floating point."""
         on = np.asarray(np.isfinite(points).all(axis=1))
         with np.errstate(all="ignore"):
+            changes = _ON_THE_SET * self.sizes(points) + np.abs(np.spacing(points))
             for equation in self.system.equations:
                 terms, gradients, _ = equation.scaled_terms(points)
-                reach = _ON_THE_SET * np.abs(gradients * self.sizes(points)).sum(axis=1)
+                reach = np.abs(gradients * changes).sum(axis=1)
                 on &= np.abs(terms.sum(axis=1)) <= reach + _ROUNDING * np.abs(terms).sum(axis=1)
         return on
 

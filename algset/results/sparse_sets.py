@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.column_noise import ColumnNoise
+from ..equations.local_origin import about, as_point, local_origin
 from ..equations.terms import as_sparse, from_flint, monic
 from ..exact.arithmetic import Polynomial
 from ..fitting.neighbours import LANDMARKS, spread
@@ -17,7 +18,7 @@ from .decomposition import Decomposition
 from .fitted_set import FittedSet, with_generators
 from .landmarks import private_generator
 from .sparse import SparseRepresentation
-from .sparse_density import ExactDensity, SparseDensity, SparsePosterior, independent_columns
+from .sparse_density import ExactDensity, ShiftedPolynomial, SparseDensity, SparsePosterior, independent_columns
 
 # A set keeps so many of its rows, and its noise is measured on the second number of them.
 _KEPT, _MEASURED = 5000, 1000
@@ -122,7 +123,12 @@ def exact_set(
     >>> exact_set(("n", "s"), [n**2 + n - 2 * s], 1, rows).degrees
     (2,)
     """
-    equations = tuple(as_sparse(monic(from_flint(generator)), len(columns)) for generator in generators)
+    terms = [monic(from_flint(generator)) for generator in generators]
+    origin = local_origin(terms, points[spread(len(points), LANDMARKS)], None)
+    equations = tuple(as_sparse(about(each, origin, len(columns)), len(columns)) for each in terms)
+    if origin:
+        shift = as_point(origin, len(columns))
+        equations = tuple(ShiftedPolynomial(each.exponents, each.coefficients, shift) for each in equations)
     density = ExactDensity(SparseSystem(equations, len(columns) - dimension), independent_columns(points), precision)
     fitted = sparse_set(
         columns, density, points, count=count, evidence=evidence, notes=notes, complete_up_to=complete_up_to

@@ -257,3 +257,15 @@ def test_known_generators_get_a_local_origin_only_where_terms_would_cancel():
     assert sp.lambdify(far.variables, far.formulas[1])(1e9 + 3, 9.0, 0.0) == 0
     product = exact_set(("x", "y", "z"), [x * y - z], 2, np.c_[steps + 1e9, steps**2, (steps + 1e9) * steps**2])
     assert "z = xy" in repr(product)
+
+
+@pytest.mark.parametrize("offset", [10**3, 10**6, 10**12])
+def test_an_exact_set_far_from_the_origin_keeps_its_distances(tmp_path, offset):
+    x, y = (variable - offset for variable in ring(2).gens())
+    steps = np.arange(-30.0, 30)
+    exact_set(("x", "y"), [x**3 + x - y], 1, np.c_[steps, steps**3 + steps] + offset).save(tmp_path / "cubic")
+    cubic, queries = algset.load(tmp_path / "cubic"), np.array([[0, 0.1], [2, 10], [23, 5]])
+    fine = np.linspace(-3, 3, 600_001)
+    least = np.hypot(fine - queries[:, :1], fine**3 + fine - queries[:, 1:]).min(axis=1)
+    assert cubic.distances(queries + offset) == pytest.approx(least, abs=1e-3)
+    assert Model(cubic).system.descend(cubic.sample(20)).distances.max() < 1e-3
