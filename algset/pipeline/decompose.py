@@ -35,28 +35,57 @@ def decompose(
     budget: float | None = None,
     prior: str = "auto",
 ) -> Decomposition:
-    """The irreducible algebraic sets that the points lie on; none if they have no structure.
+    """Find the irreducible algebraic sets that some points lie on.
 
-    Args:
-        points: A (points, columns) array or data frame, which may be memory-mapped or Dask's. Rows that are not finite
-            get the label -1 and a warning.
-        degree: The highest degree of an equation. Each component gets the lowest that fits it.
-        n_components: The number of components, if it is known.
-        dimension: The dimension of every component, if it is known; 0 for isolated points.
-        noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
-        terms: The sympy polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles
-            and lines.
-        shapes: The only kinds of component to look for, whatever ``degree`` is: one or several of "point", "line",
-            "plane", "circle", "ellipse", "sphere", "ellipsoid", "cylinder", "cone" and "torus".
-        method: "auto", or a method of the literature: "ssc", "greedy" or "gpca".
-        random_state: The seed of the search. One seed gives one answer.
-        budget: The seconds after which the search ends, with the best answer so far and a note. Labelling the rows
-            comes after that.
+    An algebraic set is the common zeros of some polynomials. It is irreducible if it is no union of two smaller ones,
+    so two circles are two components, and the two branches of a hyperbola are one. The number of components, their
+    dimensions, their noise and the outliers are all found from the points.
 
+    Parameters
+    ----------
+    points : array or data frame of shape (rows, columns)
+        One point in each row. It may be memory-mapped or a Dask collection. Rows that are not finite get the label -1
+        and a warning.
+    degree : int
+        The highest degree of an equation. Each component gets the lowest degree that fits it.
+    n_components : int, optional
+        The number of components, if it is known.
+    dimension : int, optional
+        The dimension of every component, if it is known. Zero asks for isolated points.
+    noise : float, str, sequence or mapping, optional
+        The standard deviation of a coordinate, if it is known. A string such as ``"1%"`` is a relative error. A
+        sequence, a series or a dictionary gives either kind for each column, and there 0 says that a column has none.
+    terms : sequence of sympy expressions, optional
+        The only polynomials that equations may combine, such as ``[x0**2 + x1**2, x0, x1, 1]`` for circles and lines.
+    shapes : str or sequence of str, optional
+        The only kinds of component to look for, whatever ``degree`` is: "point", "line", "plane", "circle", "ellipse",
+        "sphere", "ellipsoid", "cylinder", "cone" or "torus".
+    method : {"auto", "ssc", "greedy", "gpca"}
+        The default search, or one of the literature's methods of subspace clustering.
+    random_state : int or numpy.random.Generator
+        The seed of the search. One seed gives one answer.
+    budget : float, optional
+        The seconds after which the search ends, with the best answer so far and a note. The rows are labelled after
+        that.
+    prior : {"auto", "general", "scan", "part"}
+        What the search assumes. "general" takes residuals to be independent noise. "part" expects the named faces of a
+        machined part, which may be narrow and may join smoothly. "scan" also allows for rough surfaces and for the
+        pattern of a range sensor. "auto" starts with "general", and changes if the points show signs of another.
+
+    Returns
+    -------
+    Decomposition
+        A sequence of the components, the largest first, with a label for each row. It is empty if the points have no
+        structure.
+
+    Examples
+    --------
     >>> import algset
     >>> result = algset.decompose(algset.datasets.torus_and_cylinder(noise=0.01).points)
     >>> sorted(component.shape.kind for component in result)
     ['cylinder', 'torus']
+    >>> result.prior
+    'general'
     """
     source, rng = open_points(points), generator(random_state)
     degree = whole_number("degree", degree, 1, HIGHEST_DEGREE)

@@ -59,23 +59,40 @@ def fit(
     loss: str = "robust",
     random_state: Any = 0,
 ) -> FittedSet:
-    """The simplest algebraic set that all the points lie on. If there is none, it is the whole space, with a note.
+    """Find the simplest algebraic set that all the points lie on.
 
-    Nothing is clustered, so the set may be a union, and outliers spoil it: ``decompose`` handles both.
+    Nothing is clustered, so the set may be a union, and many outliers spoil it. ``decompose`` handles both.
 
-    Args:
-        points: A (points, columns) array or data frame, which may be memory-mapped or Dask's.
-        degree: The highest degree of an equation.
-        method: "svd" takes the null space of the monomial matrix. "vca" is vanishing component analysis, which builds
-            its candidates degree by degree.
-        dimension: The dimension of the set, if it is known.
-        noise: The standard deviation per coordinate, if it is known; one for each column if their units differ.
-        terms: The sympy polynomials that equations may combine.
-        shapes: The kind of shape to fit, as for ``decompose``, or several to choose from. It takes only as many points
-            as fix one, and has a note if it does not fit.
-        loss: With ``shapes``, "robust" discounts outliers, and "squares" is plain least squares of true distances.
-        random_state: The seed of the sample on which the kind of set is chosen.
+    Parameters
+    ----------
+    points : array or data frame of shape (rows, columns)
+        One point in each row. It may be memory-mapped or a Dask collection.
+    degree : int
+        The highest degree of an equation.
+    method : {"svd", "vca"}
+        "svd" takes the null space of the matrix of monomials. "vca" is vanishing component analysis, which builds its
+        candidates degree by degree.
+    dimension : int, optional
+        The dimension of the set, if it is known.
+    noise : float, str, sequence or mapping, optional
+        The noise, if it is known, in any form that ``decompose`` accepts.
+    terms : sequence of sympy expressions, optional
+        The only polynomials that equations may combine.
+    shapes : str or sequence of str, optional
+        The kind of shape to fit, as for ``decompose``, or several to choose from. A shape needs only as many points as
+        fix it, and has a note if it does not fit.
+    loss : {"robust", "squares"}
+        With ``shapes``, "robust" discounts outliers, and "squares" is plain least squares of the true distances.
+    random_state : int or numpy.random.Generator
+        The seed of the sample on which the kind of set is chosen.
 
+    Returns
+    -------
+    FittedSet
+        The set. If the points satisfy no equation it is the whole space, and its notes name any degree not tried.
+
+    Examples
+    --------
     >>> import numpy as np
     >>> angles = np.linspace(0, 6, 50)
     >>> circle = fit(np.column_stack([np.cos(angles), np.sin(angles)]))

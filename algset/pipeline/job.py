@@ -1,6 +1,5 @@
 """What ``decompose`` and ``fit`` share: checked arguments, a sample in its chart, and the way back to the user."""
 
-import warnings
 from dataclasses import dataclass, replace
 from math import log
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from ..data.arguments import whole_number
 from ..data.column_noise import ColumnNoise, read_rounding
 from ..data.sampling import Draw, draw, stratify
 from ..data.sources import Source
+from ..data.validation import warn_of_gaps
 from ..fitting.column_levels import column_levels
 from ..fitting.doubt import doubts
 from ..fitting.families import Model
@@ -294,7 +294,5 @@ def _finite_rows(source: Source, seed: int) -> Draw:
     if not drawn.eligible:
         cause = "every row has a missing or infinite value" if drawn.not_finite else "the input is empty"
         raise ValueError(f"There are no points: {cause}.")
-    if drawn.not_finite:
-        rows = "1 row has" if drawn.not_finite == 1 else f"{drawn.not_finite} rows have"
-        warnings.warn(f"{rows} a missing or infinite value, and took no part in the fit.", stacklevel=4)
+    warn_of_gaps(drawn.not_finite, stacklevel=4)
     return drawn
