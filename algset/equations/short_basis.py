@@ -70,7 +70,7 @@ def _reductions(terms: MeasuredTerms, other: MeasuredTerms, degree: int, other_d
         used = {column for powers in terms for column, _ in powers}
         yield from (_without(terms, other, powers) for powers in other if powers and powers[0][0] in used)
     # A product with a monomial helps only if more than half of its terms are among those that it is taken from.
-    shared = Counter({(): len(terms.keys() & other.keys())})
+    shared: Counter[Powers] = Counter({(): len(terms.keys() & other.keys())})
     if other_degree < degree:
         shared = Counter(_combined(own, powers, -1) for own in terms for powers in other)
     for factor, count in shared.items():
