@@ -106,20 +106,27 @@ def _numbers(points: Any) -> np.ndarray:
     if array.dtype.kind == "O" and not array.ndim:
         raise TypeError(f"The points must be an array or a data frame, not a {type(points).__name__}.")
     _check_type(array.dtype, "biufO")
-    return np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else _with_all_digits(array, points)
+    return _with_all_digits(np.where(points.mask, np.nan, array) if np.ma.is_masked(points) else array, points)
 
 
 def _with_all_digits(array: np.ndarray, points: Any) -> np.ndarray:
     """The array of some points; or their own integers as objects, if numpy has rounded those to find a common type."""
-    if array.dtype.kind != "f" or array.ndim != 2 or not array.size:
+    if array.dtype.kind != "f" or array.ndim != 2 or not array.size or not _has_integers(points):
+        return array
+    finite = array[np.isfinite(array)]
+    if not (np.abs(finite) >= _EXACT_FLOATS).any() or (finite != np.rint(finite)).any():
         return array
     if hasattr(points, "iloc"):
-        integers = all(dtype.kind in "biu" for dtype in points.dtypes)
-    else:
-        integers = isinstance(points, list | tuple) and all(isinstance(value, Integral) for value in points[0])
-    if not integers or not (np.abs(array) >= _EXACT_FLOATS).any():
-        return array
-    return points.astype(object).to_numpy() if hasattr(points, "iloc") else np.array(points, object)
+        return points.convert_dtypes().astype(object).to_numpy()
+    return np.array(points.tolist() if isinstance(points, np.ndarray) else points, object)
+
+
+def _has_integers(points: Any) -> bool:
+    if hasattr(points, "iloc"):
+        return any(dtype.kind in "iu" for dtype in points.dtypes)
+    if isinstance(points, np.ndarray):
+        return points.dtype.kind in "iu"
+    return isinstance(points, list | tuple) and all(isinstance(value, Integral) for value in points[0])
 
 
 def _mixed_numbers(dtypes: Sequence[Any]) -> bool:

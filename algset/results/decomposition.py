@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from ..data.progress import working
+from ..data.sources import Source
 from ..data.validation import open_points
 from ..equations.export import export
 from ..mixture.posterior import Posterior
@@ -124,13 +125,7 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         [0, 1, -1]
         """
         source = open_points(points, self.columns)
-        labels = None
-        if self._sets and all(fitted._checked and fitted._generators for fitted in self._sets):
-            from ..equations.terms import as_flint
-            from ..vanishing.rows import exact_labels
-
-            sets = [[as_flint(f, len(self.columns)) for f in fitted._generators or ()] for fitted in self._sets]
-            labels = exact_labels(source, sets)
+        labels = self._exact_labels(source)
         return source.map(self._posterior.labels) if labels is None else labels
 
     def memberships(self, points: Any) -> Floats:
@@ -155,7 +150,9 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         >>> result.memberships([[0, 3], [0, 1]]).round(3).tolist()
         [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
         """
-        return open_points(points, self.columns).map(self._posterior.memberships)
+        source = open_points(points, self.columns)
+        labels = self._exact_labels(source)
+        return source.map(self._posterior.memberships) if labels is None else np.eye(len(self) + 1)[labels]
 
     def distances(self, points: Any) -> Floats:
         """Return the distance from each point to each component, as ``FittedSet.distances`` measures it.
@@ -321,6 +318,16 @@ class Decomposition(UnionDisplay, Sequence[FittedSet]):
         """
         with working("Working out the equations"):
             return export((fitted._exported() for fitted in self), self.columns, format, numbered=True)
+
+    def _exact_labels(self, source: Source) -> Integers | None:
+        """Return the labels by algebra; None unless both the components and the rows are exact."""
+        if not self._sets or not all(fitted._checked and fitted._generators for fitted in self._sets):
+            return None
+        from ..equations.terms import as_flint
+        from ..vanishing.rows import exact_labels
+
+        sets = [[as_flint(f, len(self.columns)) for f in fitted._generators or ()] for fitted in self._sets]
+        return exact_labels(source, sets)
 
     def _rows(self, points: Any) -> Floats:
         """Return the points as an array in memory, with their columns in its own order."""

@@ -51,7 +51,17 @@ def components(rows: np.ndarray, bound: int) -> list[Variety]:
     space = Variety(FlintIdeal([], rows.shape[1] - 1))
     with counting(STEPS):
         found = _Search(rows, residues(rows), bound).components(np.arange(len(rows)), space)
-    return [variety for variety in found if variety.ideal.generators]
+    return [variety for variety in _unsliced(found) if variety.ideal.generators]
+
+
+def _unsliced(varieties: list[Variety]) -> list[Variety]:
+    """One set in place of many that differ only in their constant columns, as a law does beside several flags."""
+    if len(varieties) <= FEW_STATES:
+        return varieties
+    shared = [f for f in varieties[0].ideal.polynomials if all(f in other.ideal.polynomials for other in varieties)]
+    whole = Variety(FlintIdeal(shared, varieties[0].ideal.count), complete_up_to=1)
+    only_constants = all(sum(f.degrees()) == 1 or f in shared for each in varieties for f in each.ideal.polynomials)
+    return [whole] if only_constants else varieties
 
 
 def in_order(varieties: Sequence[Variety], rows: np.ndarray, repeats: Integers) -> tuple[list[Variety], Integers]:
@@ -101,10 +111,10 @@ class _Search:
     def _raise_degree(self, members: Integers, known: Variety) -> list[Variety]:
         with suppress(BudgetExceeded):
             for degree in count(1):
-                exponents = known.standard_monomials(degree, most_monomials(degree, self.bound, not known.is_flat))
                 # A further equation would leave only finitely many points of an irreducible curve.
                 if known.dimension == 1:
                     return [replace(known, complete_up_to=self.bound)]
+                exponents = known.standard_monomials(degree, most_monomials(degree, self.bound, not known.is_flat))
                 if exponents is None:
                     break
                 relations = self._relations(_first_sample(members, exponents), exponents)

@@ -95,6 +95,7 @@ def test_numbers_of_any_size_are_labelled_and_predicted_exactly(count, table, tm
     (a, b), expected = pairs[-1], [first, second][(len(pairs) - 1) % 2]
     for each in (result, algset.load(tmp_path / "pell.algset")):
         assert each.predict([(a, b), (a + 1, b)]).tolist() == [expected, -1]
+        assert each.memberships([(a, b), (a + 1, b)]).argmax(axis=1).tolist() == [expected, 2]
 
 
 def test_wrong_rows_and_gaps_are_outliers_and_a_repeated_row_is_a_point():
@@ -105,6 +106,20 @@ def test_wrong_rows_and_gaps_are_outliers_and_a_repeated_row_is_a_point():
     assert [each.exact().generators for each in result] == [(x**3 - x - y,), (x + 4, y - 9)]
     assert result.labels.tolist() == [0] * 100 + [-1] * 3 + [1] * 10
     assert not any(each.notes for each in result)
+
+
+@pytest.mark.filterwarnings("ignore:1 row has a missing")
+@pytest.mark.parametrize(
+    "table",
+    [
+        lambda rows: pd.DataFrame(rows).astype({0: float}),
+        lambda rows: pd.DataFrame(rows).astype("Int64").mask(rows == rows[0, 0]),
+        lambda rows: np.ma.masked_equal(rows, rows[0, 0]),
+    ],
+)
+def test_gaps_and_columns_of_floats_cost_long_integers_no_digit(table):
+    a, b = np.random.default_rng(0).integers(10**8, 10**9, (2, 100))
+    assert "(checked)" in repr(algset.decompose(table(np.c_[a, b, a * b]), 2))
 
 
 def test_a_component_too_rare_for_the_sample_is_found():

@@ -64,6 +64,14 @@ def test_a_column_of_a_dozen_values_does_not_slice_a_law(rng):
     assert variety.complete_up_to == 5
 
 
+@pytest.mark.parametrize(("flags", "count"), [(1, 2), (3, 1)])
+def test_a_flag_gives_two_components_but_many_flags_do_not_shatter_a_law(rng, flags, count):
+    x, y, z, *_ = ring(3 + flags).gens()
+    s, t = rng.integers(1, 1000, (2, 600))
+    varieties = solved(np.c_[s, t, s * t, rng.integers(0, 2, (600, flags))], 2)
+    assert [x * y - z in variety.ideal for variety in varieties] == [True] * count
+
+
 def test_a_branch_with_few_rows_has_the_equations_that_all_rows_share(rng):
     a, b, c, d, flag, value = ring(6).gens()
     cells = rng.integers(1, 1000, (800, 4))
