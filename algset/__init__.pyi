@@ -19,6 +19,9 @@ from .pipeline import decompose as decompose
 from .pipeline import fit as fit
 from .results import Decomposition as Decomposition
 from .results import FittedSet as FittedSet
+from .tables import Relation as Relation
+from .tables import Relations as Relations
+from .tables import relations as relations
 from .views import explore as explore
 
 __version__: str

@@ -27,7 +27,7 @@ def parser() -> ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"algset {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", title="commands")
-    for define in (_decompose, _show, _classify, _irreducible, _solve):
+    for define in (_decompose, _relations, _show, _classify, _irreducible, _solve):
         define(commands)
     return top
 
@@ -65,9 +65,36 @@ def _decompose(commands: Any) -> None:
     outputs.add_argument("--save-points", action="store_true", help="keep a sample of the rows in it, and all labels")
 
 
+def _relations(commands: Any) -> None:
+    command = _command(
+        commands,
+        "relations",
+        "find the equations among the columns of a table, and the rows that break them",
+        "orders.csv --violations wrong.csv --save orders.algset",
+        "new.csv --result orders.algset --violations wrong.csv",
+        "runs.csv --groups run --json",
+    )
+    command.add_argument(
+        "file", type=Path, metavar="FILE", help="a table as text, xlsx or Parquet; - is standard input"
+    )
+    command.add_argument(
+        "--result", type=Path, help="check the rows against a file written by --save, and do not search"
+    )
+    search = command.add_argument_group("the search")
+    search.add_argument("-d", "--degree", type=int, metavar="N", help="the highest degree of an equation (default: 4)")
+    search.add_argument("--groups", metavar="NAME", help="find what is constant among rows that share this column")
+    search.add_argument("--seed", type=int, dest="random_state", metavar="N", help="the random seed (default: 0)")
+    search.add_argument("--budget", type=float, metavar="SECONDS", help="stop then, with the relations found so far")
+    _reading_options(command)
+    outputs = _printing_options(command)
+    outputs.add_argument("--violations", type=Path, metavar="CSV", help="write the rows that break a rule")
+    outputs.add_argument("--save", type=Path, metavar="RESULT", help="save the relations, without any rows")
+    outputs.add_argument("--force", action="store_true", help=FORCE_HELP)
+
+
 def _show(commands: Any) -> None:
     command = _command(commands, "show", "print or export a saved result", "scan.algset --export latex")
-    command.add_argument("result", type=Path, metavar="RESULT", help="a file written by 'decompose --save'")
+    command.add_argument("result", type=Path, metavar="RESULT", help="a file written by --save")
     _output_options(command)
 
 
@@ -169,13 +196,18 @@ def _reading_options(command: ArgumentParser) -> None:
     group.add_argument("--format", metavar="SUFFIX", help="such as csv or ply, if the file's name does not say")
 
 
-def _output_options(command: ArgumentParser) -> Any:
+def _printing_options(command: ArgumentParser) -> Any:
     group = command.add_argument_group("output")
     printed = group.add_mutually_exclusive_group()
     printed.add_argument("--json", action="store_true", help="print JSON in place of the table")
     printed.add_argument(
         "--export", choices=("latex", "singular", "macaulay2"), help="print the equations in its place"
     )
+    return group
+
+
+def _output_options(command: ArgumentParser) -> Any:
+    group = _printing_options(command)
     group.add_argument("--table", type=Path, metavar="CSV", help="write a row of measurements for each component")
     group.add_argument("--mesh", type=Path, metavar="FILE", help="write the trimmed surfaces as .ply, .obj or .stl")
     group.add_argument("--report", type=Path, metavar="HTML", help="write a self-contained page with pictures")

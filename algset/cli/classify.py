@@ -15,7 +15,7 @@ from ..files.atomic import CSV
 from ..files.numerals import MISSING
 from ..files.points import reading
 from ..files.table import MOST_LISTED, Table, listed, warn
-from ..results import Decomposition
+from ..results import Decomposition, FittedSet
 from . import inputs, labelled
 from .outputs import check_paths
 from .status import Status, say
@@ -34,7 +34,8 @@ def _by_result(arguments: Namespace) -> None:
     inputs.refuse(arguments, ("unlabeled", *inputs.SEARCH), "with a saved result")
     result = load(arguments.result)
     if not isinstance(result, Decomposition):
-        raise ValueError(f"{arguments.result} holds a single set from fit, and classify needs a decomposition.")
+        held = "a single set from fit" if isinstance(result, FittedSet) else "the result of 'algset relations'"
+        raise ValueError(f"{arguments.result} holds {held}, and classify needs a decomposition.")
     with reading(arguments.file):
         table = inputs.table(arguments)
         points = _matching(table, result.columns, arguments.columns)

@@ -14,6 +14,7 @@ from ..files.typed import as_text
 from ..results import Decomposition, FittedSet
 from ..results.frame import to_frame
 from ..results.summary import summarise
+from . import inputs
 from .outputs import TABLE, check_paths, redirect_as_utf8, reporter, shared_outputs
 from .status import Status
 
@@ -22,6 +23,12 @@ def run(arguments: Namespace) -> Status:
     check_paths([arguments.result], shared_outputs(arguments), arguments.force)
     write_report = reporter(arguments.report, arguments.force, arguments.result.name, {})
     result = load(arguments.result)
+    if not isinstance(result, Decomposition | FittedSet):
+        from .relations import print_relations
+
+        inputs.refuse(arguments, ("table", "mesh", "report"), "on relations")
+        print_relations(result, arguments)
+        return Status.DONE
     write_table(result, arguments)
     write_report(result, None)
     if arguments.mesh:

@@ -12,6 +12,7 @@ from .atomic import FileKind, replacing
 
 if TYPE_CHECKING:
     from ..results import Decomposition, FittedSet
+    from ..tables import Relations
 
 VERSION = 3
 RESULT = FileKind("a saved result", is_archive)
@@ -32,7 +33,7 @@ def save(result: "Decomposition | FittedSet", path: str | PathLike[str], points:
         write_archive(file, {"version": VERSION, **write_result(kept)})
 
 
-def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
+def load(path: str | PathLike[str]) -> "Decomposition | FittedSet | Relations":
     """Return the result that its ``save`` method wrote to a file. It predicts exactly as the original did.
 
     Nothing in the file is run as code. A truncated, foreign, inconsistent or newer file raises ``ValueError``.
@@ -44,7 +45,7 @@ def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
 
     Returns
     -------
-    Decomposition or FittedSet
+    Decomposition, FittedSet or Relations
         A result of the kind that was saved.
 
     Examples
@@ -67,6 +68,10 @@ def load(path: str | PathLike[str]) -> "Decomposition | FittedSet":
                 raise ValueError(
                     f"it has format version {version}, and this algset reads up to {VERSION}. Upgrade algset."
                 )
+            if document["kind"].value == "relations":
+                from .relation_records import read_relations
+
+                return read_relations(document["result"])
             return read_result(document)
         except (zipfile.BadZipFile, EOFError, NotImplementedError, OSError, RecursionError, OverflowError) as error:
             raise ValueError(f"Cannot load {path}: it is truncated or damaged ({error}).") from error

@@ -1,0 +1,7 @@
+"""The relations among the columns of a whole table. See docs/tables.md."""
+
+from .discovery import relations
+from .relation import Relation
+from .results import Relations
+
+__all__ = ["Relation", "Relations", "relations"]
