@@ -13,8 +13,9 @@ from ..mixture.cloud import Cloud
 from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
 from ..mixture.partition import carried_over
+from ..scans.priors import SMOOTH_SCAN
 from ..scans.signs import Sign, signs_for
-from ..search import State
+from ..search import GENERAL, State
 from ..search.thresholds import POINTS_EACH
 from .deconvolution import another_attempt, without_deconvolution
 from .isolated_points import with_points
@@ -22,7 +23,8 @@ from .job import DRAWN
 from .leftover_rows import leftover_rows
 from .plans import Plan, plan_for
 from .readings import Reading
-from .units import other_units
+from .units import RIVAL_ROWS, other_units
+from .unrelated_columns import without_unrelated_columns
 
 # The sample grows to at most so many numbers.
 _MOST_NUMBERS = 1_000_000
@@ -31,8 +33,6 @@ _MOST_NUMBERS = 1_000_000
 _IN_DOUBT = 0.21
 # Sets with very few points each look like no structure at all, so that is checked on this many times the rows.
 _RECHECK = 8
-# The other description of the noise is tried on so many rows.
-_RIVAL_ROWS = 1200
 
 EarlyOffer = Callable[[Plan, State], Plan | None]
 """Looks at a search in progress. If it returns a plan, that search is abandoned."""
@@ -46,10 +46,11 @@ def early_offers(prior: str) -> list[EarlyOffer]:
     return [*(partial(_scan_settings, sign) for sign in signs_for(prior)), *[_larger_sample] * 4, _recheck_of_nothing]
 
 
-def late_offers() -> list[LateOffer]:
-    """Return the offers that look at a finished reading."""
+def late_offers(prior: str) -> list[LateOffer]:
+    """Return the offers that look at a finished reading, given the user's choice of prior."""
     heavy_noise = [*[another_attempt] * 3, without_deconvolution]
-    return [*heavy_noise, _other_units, _whole_sample, _count_less_points, *[leftover_rows] * 4]
+    columns = [_other_units, without_unrelated_columns] if prior in ("auto", GENERAL.name) else [_other_units]
+    return [*heavy_noise, *columns, _whole_sample, _count_less_points, *[leftover_rows] * 4]
 
 
 def _scan_settings(sign: Sign, plan: Plan, state: State) -> Plan | None:
@@ -112,8 +113,10 @@ def _other_units(best: Reading, rng: np.random.Generator) -> Plan | None:
     units = other_units(best) if plan.is_of_the_sample else None
     if units is None:
         return None
-    job = best.job.shortened(_RIVAL_ROWS).in_units(units)
-    return replace(plan_for(job, plan.prior, False, plan.wanted, rng), competes=True) if job.is_searchable else None
+    job = best.job.shortened(RIVAL_ROWS).in_units(units)
+    # What looked like the pattern of a sensor in these units is none in others.
+    prior = GENERAL if plan.prior is SMOOTH_SCAN else plan.prior
+    return replace(plan_for(job, prior, False, plan.wanted, rng), competes=True) if job.is_searchable else None
 
 
 def _whole_sample(best: Reading, rng: np.random.Generator) -> Plan | None:

@@ -42,6 +42,10 @@ class Plan:
         """Return the state in which the search begins."""
         return State.of(self.cloud, self.prior, rng, budget, self.wanted, self.start)
 
+    def outcome(self, mixture: Mixture) -> "tuple[Plan, Mixture]":
+        """Return the plan and the mixture by which a search that has ended with this mixture is read."""
+        return self, mixture
+
     def findings(self, mixture: Mixture) -> Findings:
         """Return what the mixture that the search has found says of the job's rows."""
         mixture, was_rounded = at_full_precision(mixture)

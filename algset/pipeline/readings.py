@@ -66,6 +66,11 @@ class Reading:
         return sorted(self.job.chart.system(system).kind for system in systems)
 
     @property
+    def degree(self) -> int:
+        """The highest degree of any equation."""
+        return max((component.system.degree for component in self.mixture.components), default=0)
+
+    @property
     def resolution(self) -> float:
         """The spread of the narrowest column over the noise of the noisiest set."""
         noise = max((component.noise for component in self.mixture.components), default=self.job.chart.floor)
@@ -95,7 +100,9 @@ def preferred(best: Reading | None, new: Reading) -> Reading:
     if best is None or not new.plan.competes:
         return new
     if best.job.standardised == new.job.standardised:
-        return min(best, new, key=Reading.cost)
+        # A product of sets costs no more than its factors, so a close contest goes to the lower degree.
+        slack = _MARGIN / 4 * np.sign(best.degree - new.degree) if best.mixture.masses and new.mixture.masses else 0
+        return new if new.cost() < best.cost() + slack else best
     plain, scaled = (new, best) if best.job.standardised else (best, new)
     return scaled if scaled.cost() < plain.cost() - _margin(plain, scaled) else plain
 

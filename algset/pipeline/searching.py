@@ -22,12 +22,12 @@ from .units import in_first_units
 def best_reading(job: Job, prior: str, rng: np.random.Generator, budget: Budget) -> Reading:
     """Search the job under one plan after another, and return the reading that is preferred.
 
-    Each search after the first uses up an offer. So there are at most 22 searches, and most clouds take one or two.
+    Each search after the first uses up an offer. So there are at most 23 searches, and most clouds take one or two.
     """
     job = in_first_units(job)
     if not job.is_searchable:
         return _without_search(job)
-    early, late = early_offers(prior), late_offers()
+    early, late = early_offers(prior), late_offers(prior)
     best, plan = None, _first_plan(job, prior, rng)
     while True:
         state = plan.state(rng, budget)
@@ -35,7 +35,7 @@ def best_reading(job: Job, prior: str, rng: np.random.Generator, budget: Budget)
         if revised is not None:
             plan = revised
             continue
-        best = preferred(best, Reading(plan, conclude(state)))
+        best = preferred(best, Reading(*plan.outcome(conclude(state))))
         offered = _take_offer(late, best, rng) if budget.is_left() else None
         if offered is None:
             return best

@@ -13,6 +13,8 @@ from ..polynomials.arrays import Floats
 from .job import Job
 from .readings import Reading
 
+# A reading that is to compete with the best so far is sought on so many rows.
+RIVAL_ROWS = 1200
 # With fewer rows than this, the columns keep the user's units.
 _FEWEST = 6
 # Up to so many columns, the neighbours among so many rows show whether one column depends on the others.
@@ -48,8 +50,7 @@ def other_units(reading: Reading) -> Floats | None:
         if components and (not reading.may_have_names or _gain_over(reading, 1 / job.units) > _UNLIKE):
             return None
         return np.ones(len(job.units))
-    is_geometric = reading.is_named or reading.plan.pattern.is_of_a_sensor
-    if is_geometric and reading.resolution > _RESOLVED:
+    if leaves_no_doubt(reading):
         return None
     units = _widely_differing_units(job)
     if units is None and standard_units(job.sample) is None and not reading.plan.prior.prices.allows_misfit:
@@ -57,6 +58,13 @@ def other_units(reading: Reading) -> Floats | None:
         if units is not None and _gain_over(reading, job.units) < _UNLIKE:
             return None
     return units
+
+
+def leaves_no_doubt(reading: Reading) -> bool:
+    """Return whether a reading in the user's units is of a scan or of named shapes, and resolves every column."""
+    is_geometric = reading.is_named or reading.plan.pattern.is_of_a_sensor
+    is_plain = not reading.job.standardised and bool(reading.mixture.masses)
+    return is_plain and is_geometric and reading.resolution > _RESOLVED
 
 
 def may_differ_in_units(job: Job) -> bool:
@@ -77,13 +85,14 @@ def _widely_differing_units(job: Job) -> Floats | None:
     if units is None or len(units) > _FEW_COLUMNS:
         return units
     spreads = column_spreads(job.sample)
-    points = job.sample[:_COMPARED, spreads > 0] / units[spreads > 0]
+    points = job.sample[:, spreads > 0] / units[spreads > 0]
     narrow = np.flatnonzero(units[spreads > 0] < np.sqrt(units.min() * units.max())).tolist()
-    return units if any(_is_dependent(points, column) for column in narrow) else None
+    return units if any(is_dependent(points, column) for column in narrow) else None
 
 
-def _is_dependent(points: Floats, column: int) -> bool:
+def is_dependent(points: Floats, column: int) -> bool:
     """Return whether shuffling one column moves the points apart, which raises the estimate of their entropy."""
+    points = points[:_COMPARED]
     shuffled, own = points.copy(), np.arange(len(points))
     shuffled[:, column] = np.roll(points[:, column], 1)
     before, after = (np.log(nearest(each, each, 3, own).squares + 1e-300).mean() for each in (points, shuffled))

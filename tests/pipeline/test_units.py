@@ -98,3 +98,12 @@ def test_a_reading_that_has_won_on_few_rows_is_carried_to_the_whole_sample():
     rng = np.random.default_rng(0)
     result = algset.decompose(np.vstack([three_lines(rng) for _ in range(8)]) * (1, 1000))
     assert [each.count for each in result] == pytest.approx([1600] * 3, abs=40)
+
+
+def test_sparse_sets_beside_an_unrelated_column_are_found_without_it():
+    rng = np.random.default_rng(0)
+    angles, along = rng.uniform(0, 2 * np.pi, 60), rng.uniform(-2, 2, 50)
+    points = rng.normal(np.r_[np.c_[np.cos(angles), np.sin(angles)], np.c_[along, 0.6 * along + 0.2]], 0.003)
+    result = algset.decompose(np.c_[points, rng.normal(0, 50, 110)])
+    assert [(each.dimension, each.degrees) for each in result] == [(2, (2,)), (2, (1,))]
+    assert not any(each.variables[2] in each.equations[0].as_expr().free_symbols for each in result)
