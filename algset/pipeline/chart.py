@@ -1,4 +1,4 @@
-"""The coordinates in which the engine works: centred, of size one, and inside the cloud's affine hull."""
+"""The chart: the coordinates in which the engine works, centred, of size one, and inside the cloud's affine hull."""
 
 from dataclasses import dataclass, replace
 from math import log, sqrt
@@ -15,19 +15,25 @@ from ..polynomials.system import Frame, System
 _RESOLUTION = 1e-9
 # Squares and products of lengths must stay within the range of floating point.
 _LARGEST = 1e100
+# A point that is this many times the cloud's size from its centre takes no part in the search.
 _FARTHEST = 1e6
-# In so many columns, a set would pay more for its directions of mere noise than it gains, so the chart leaves them out.
-# Noise may pass its expected edge by the first factor, and the signal must be above the noise by the second.
-_WIDE, _EDGE, _CLEAR = 20, 1.2, 3.0
-# The uniform background is this many noise levels wide along those directions.
+# From this many columns on, a set would pay more for its directions of mere noise than it gains, so the chart leaves
+# those directions out.
+_WIDE = 20
+# The widest axis of noise may exceed its expected extent by this factor.
+_EDGE = 1.2
+# The narrowest axis of the signal must be this many times as wide as the widest axis of noise.
+_CLEAR = 3.0
+# The uniform background is this many noise levels wide along each direction that is left out.
 _OFF_HULL = 20.0
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A point is ``centre + size * axes @ coordinates``. ``floor`` is the least noise that counts, in coordinates.
+    """A change of coordinates, in which a point is ``centre + size * axes @ coordinates``.
 
-    ``thickness`` is the noise, in coordinates, along each of the directions that the axes leave out, if there is any.
+    ``axes`` is (columns, coordinates) and orthonormal. ``floor`` is the least noise that counts. ``thickness`` is the
+    noise along each direction that the axes leave out, or zero. Both are in the chart's units.
     """
 
     centre: Floats
@@ -38,7 +44,10 @@ class Chart:
 
     @classmethod
     def around(cls, points: Floats, within_hull: bool, least_span: int = 1) -> "Chart":
-        """The chart of some distinct points. Its centre and size ignore a few wild ones."""
+        """Return the chart of some distinct points. Its centre and size ignore a few wild ones.
+
+        With ``within_hull`` its axes span only the points' affine hull, but there are at least ``least_span`` of them.
+        """
         # The median itself may be one of the points, which a saved frame would then reveal.
         median, quarter = np.median(points, axis=0), len(points) // 4
         centre = median + np.sort(points - median, axis=0)[quarter : len(points) - quarter].mean(axis=0)
@@ -51,7 +60,8 @@ class Chart:
             return chart
         inside = chart.inward(points[chart.holds(points)])
         frame = principal_frame(inside, np.full(len(inside), 1 / len(inside)))
-        if (signal := _signal_span(frame.scales, len(inside), len(centre), floor)) and signal + 1 >= least_span:
+        signal = _signal_span(frame.scales, len(inside), len(centre), floor)
+        if signal and signal + 1 >= least_span:
             # One direction of noise stays, so that the flat of the signal is itself a set in the chart.
             axes, rest = frame.axes[:, :signal], np.random.default_rng(0).normal(size=len(centre))
             rest -= axes @ (rest @ axes)
@@ -62,20 +72,23 @@ class Chart:
         return chart if span == len(centre) else cls(centre + size * frame.origin, size, frame.axes[:, :span], floor)
 
     def holds(self, points: Floats) -> Mask:
-        """Whether each point is near enough to take part. A wild one would cost all the others their digits."""
+        """Return a mask of the points near enough to take part. A wild one would cost the rest their digits."""
         return np.abs(points - self.centre).max(axis=1) < _FARTHEST * self.size
 
     def inward(self, points: Floats) -> Floats:
+        """Return the chart's coordinates of some (points, columns)."""
         return np.clip(points - self.centre, -_LARGEST * self.size, _LARGEST * self.size) / self.size @ self.axes
 
     def outward(self, coordinates: Floats) -> Floats:
+        """Return the points that have some coordinates in the chart."""
         return self.centre + self.size * coordinates @ self.axes.T
 
     def system(self, system: System) -> System:
-        """A set, carried out of the chart."""
+        """Return a set that is given in the chart as a set in the original space."""
         return replace(system, frame=self._frame(system.frame))
 
     def density(self, density: Density) -> Density:
+        """Return a component's density in the original space, with the noise of the directions that were left out."""
         system, landmarks = self.system(density.system), self.outward(density.landmarks)
         if self.thickness:
             own, total = density.codimension, system.codimension
@@ -84,6 +97,7 @@ class Chart:
         return replace(density, system=system, scale=density.scale * self.size, landmarks=landmarks)
 
     def background(self, background: Background) -> Background:
+        """Return the background in the original space, extended along the directions that were left out."""
         log_uniform = background.log_uniform - self.axes.shape[1] * log(self.size)
         frame = self._frame(background.frame)
         if not self.thickness:
@@ -105,9 +119,10 @@ class Chart:
 
 
 def _signal_span(extents: Floats, count: int, columns: int, floor: float) -> int:
-    """How many principal axes stand clear of noise that is alike in all the others; zero unless they are few.
+    """Return how many principal axes stand clear of noise that is alike in all the others; zero unless they are few.
 
-    The extents of such noise reach only to the edge that Marchenko and Pastur (1967) give.
+    ``extents`` are the descending spreads of ``count`` points along those axes. Those of such noise reach only to the
+    edge that Marchenko and Pastur (1967) give.
     """
     if columns < _WIDE:
         return 0

@@ -18,12 +18,22 @@ from .findings import Findings, parts_of
 from .plans import Plan
 from .readings import Reading
 
-_FEWEST_ROWS, _MOST_ROWS, _SEARCHED = 30_000, 500_000, 2500
+# Deconvolution needs at least this many distinct rows.
+_FEWEST_ROWS = 30_000
+# At most this many rows are counted into the grid.
+_MOST_ROWS = 500_000
+# The search runs on this many points, drawn from the deconvolved density.
+_SEARCHED = 2500
 # Noise is heavy above this share of the cloud's width.
 _HEAVY = 0.09
-_CELLS_PER_NOISE, _MOST_CELLS = 3, 1_500_000
-# Over-relaxed steps of EM. They leave about a third of the noise; more would only sharpen the sample's own speckle.
-_STEPS, _RELAXATION = 160, 1.8
+# The grid has this many cells to one noise level.
+_CELLS_PER_NOISE = 3
+# Deconvolution is not tried if the grid would have more cells than this.
+_MOST_CELLS = 1_500_000
+# This many steps of EM leave about a third of the noise. More would only sharpen the sample's own speckle.
+_STEPS = 160
+# The steps are over-relaxed: each correction is raised to this power.
+_RELAXATION = 1.8
 # A right set leaves less than this share of the noise.
 _LEFT = 0.4
 
@@ -40,7 +50,7 @@ class DeconvolutionPlan(Plan):
         """Return the sets with the given noise again, each with the rows of the sample that it wins."""
         job, cloud = self.job, mixture.cloud
         parts = [
-            # Named shapes are measured on the sharp points, too.
+            # Named shapes are measured on the deconvolved points, too.
             replace(part, density=replace(part.density, scale=job.rules.floor, tails=TAILS[-1]), moved=part.points)
             for part in parts_of(mixture, cloud.points)
         ]
@@ -57,7 +67,7 @@ def deconvolution_plan(plain: Plan, rng: np.random.Generator) -> Plan | None:
     if not is_heavy or cloud.points.shape[1] not in (2, 3) or job.drawn.population < _FEWEST_ROWS:
         return None
     rows = job.chart.inward(draw(job.source, _MOST_ROWS, job.seed).points / job.units)
-    points = _sharp_sample(rows, noise, rng)
+    points = _deconvolved_sample(rows, noise, rng)
     if points is None:
         return None
     rules = replace(job.rules, floor=noise / (2 * _CELLS_PER_NOISE), noise_is_known=False)
@@ -65,7 +75,7 @@ def deconvolution_plan(plain: Plan, rng: np.random.Generator) -> Plan | None:
 
 
 def another_attempt(best: Reading, rng: np.random.Generator) -> Plan | None:
-    """Offer the same search again if it has gone astray, as it often does in the heavy noise that is left."""
+    """Offer the same search again if it found no set or a loose one, as it often does in the noise that is left."""
     if not isinstance(best.plan, DeconvolutionPlan):
         return None
     components = best.mixture.components
@@ -78,9 +88,10 @@ def without_deconvolution(best: Reading, rng: np.random.Generator) -> Plan | Non
     return best.plan.plain if isinstance(best.plan, DeconvolutionPlan) and not best.findings.parts else None
 
 
-def _sharp_sample(points: Floats, noise: float, rng: np.random.Generator) -> Floats | None:
-    """A sample of the density before the noise; None if the grid would be too large."""
-    step, (low, high) = noise / _CELLS_PER_NOISE, np.quantile(points, [1e-4, 1 - 1e-4], axis=0)
+def _deconvolved_sample(points: Floats, noise: float, rng: np.random.Generator) -> Floats | None:
+    """Return a sample of the density that some points had before the noise; None if the grid would be too large."""
+    step = noise / _CELLS_PER_NOISE
+    low, high = np.quantile(points, [1e-4, 1 - 1e-4], axis=0)
     shape = ((high - low) // step).astype(int) + 1
     if np.prod(shape, dtype=float) > _MOST_CELLS:
         return None

@@ -1,4 +1,4 @@
-"""What the searches have found so far, apart from the clouds that they worked on."""
+"""What the searches have found so far, in a form that no longer refers to the clouds that they worked on."""
 
 from dataclasses import dataclass, field, replace
 
@@ -18,9 +18,12 @@ from .job import Job
 
 @dataclass(frozen=True, eq=False)
 class FoundSet:
-    """A component: its density in the chart, its share of the distinct rows, and a sample of them like the job's.
+    """A component that a search has found. It is also called a *part* of the findings.
 
-    ``seen`` is the number of points on which its kind was chosen. ``moved`` is the sample of a ``Refit``.
+    ``density`` is in the chart. ``share`` is its share of the distinct rows, and ``points`` is a sample of its rows in
+    the units of ``Job.sample``. ``evidence`` is the nats by which the cost would rise without it. ``seen`` is the
+    number of points on which its kind was chosen. ``moved``, if given, is the points in the chart to which its named
+    shape is to be fitted (see ``all_rows.Refit``).
     """
 
     density: Density
@@ -33,9 +36,10 @@ class FoundSet:
 
 
 def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[FoundSet]:
-    """The components that win more points than any flat of their dimension could pass through.
+    """Return the components of a mixture that win more points than any flat of their dimension could pass through.
 
-    The cloud is these points in the chart, and stands for a share of the rows.
+    ``points`` are the rows of the mixture's cloud before they were put in the chart. They stand for this ``share`` of
+    all the rows.
     """
     labels, total = mixture.labels, len(points)
     samples = [points[labels == index] for index in range(len(mixture.components))]
@@ -48,10 +52,11 @@ def parts_of(mixture: Mixture, points: Floats, share: float = 1.0) -> list[Found
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The parts, and the background in the chart with its shares and a sample of its points.
+    """The components that have been found (``parts``), and the background in the chart.
 
-    ``pattern`` is the rounding that the rows have. After a pass over all the rows, ``strata`` has a sample of those of
-    each part and, last, of the background's.
+    ``clutter`` has the share of the rows for each density of the background, and ``strays`` is a sample of the
+    outliers. ``pattern`` is the rounding that the rows have. After a pass over all the rows, ``strata`` has a sample of
+    the rows of each part and, last, of the background's.
     """
 
     parts: list[FoundSet]
@@ -64,9 +69,10 @@ class Findings:
 
     @classmethod
     def of(cls, job: Job, mixture: Mixture) -> "Findings":
-        """The result of a search on the job's sample."""
+        """Return the findings of a search of the job's sample that ended with this mixture."""
         parts, background = parts_of(mixture, job.sample), mixture.cloud.background
-        if not parts and not job.finite and (nats := job.hull_evidence()) > 0:
+        nats = job.hull_evidence() if not parts and not job.finite else 0.0
+        if nats > 0:
             # Points with no structure inside their affine hull are that flat.
             flat = FoundSet(job.hull(), 1 - 1 / len(job.sample), job.sample, nats, len(job.sample))
             # The density along a flat is the more underestimated, the more dimensions it has.
@@ -75,7 +81,7 @@ class Findings:
         return cls(parts, background, mixture.clutter / len(job.sample), job.sample[mixture.unexplained])
 
     def off_steps(self, job: Job, rng: np.random.Generator) -> "Findings":
-        """Spread the points of a part that lies mostly on one step of the rounding, or it would seem exact."""
+        """Return the findings with each part dithered that lies mostly on one step of rounding, and so seems exact."""
         parts = []
         for part in self.parts:
             inside = job.chart.inward(part.points)
@@ -85,6 +91,7 @@ class Findings:
         return replace(self, parts=parts)
 
     def posterior(self, job: Job) -> Posterior:
+        """Return the model that labels rows as the user gave them."""
         densities = tuple(job.chart.density(part.density) for part in self.parts)
         shares = np.r_[[part.share for part in self.parts], self.clutter]
         return Posterior(densities, job.chart.background(self.background), shares, job.units)

@@ -17,8 +17,12 @@ _FEW = 20
 
 
 def fit_shape(job: Job, robust: bool, rng: np.random.Generator) -> FittedSet:
-    """The shape that describes the points most briefly, of those kinds that they can fix."""
-    points, least = job.sample if robust else _with_repeats(job), job.chart.floor * job.chart.size
+    """Return the shape, of the kinds in the job's rules, that describes the points most briefly.
+
+    Kinds that the points cannot determine are skipped. If none is left, or none fits, a ValueError says why.
+    """
+    points = job.sample if robust else _with_repeats(job)
+    least = job.chart.floor * job.chart.size
     floor = max(least, job.noise or 0) if len(points) < _FEW else least
     reasons = {kind: unfixed(kind, job.sample, least) for kind in KINDS if kind in job.rules.shapes}
     if all(reasons.values()):
@@ -36,7 +40,10 @@ def fit_shape(job: Job, robust: bool, rng: np.random.Generator) -> FittedSet:
 
 
 def _with_repeats(job: Job) -> Floats:
-    """Least squares counts a row as often as it occurs. Of many rows, the last pass over them all does that."""
+    """Return the rows with their repeats, since least squares counts a row as often as it occurs.
+
+    If the rows are many, the distinct sample is returned, and the last pass over all the rows counts the repeats.
+    """
     if job.drawn.eligible == len(job.sample) or job.drawn.eligible > DRAWN:
         return job.sample
     return job.source.fold(lambda block: block[job.chart.holds(block)], lambda *both: np.vstack(both))

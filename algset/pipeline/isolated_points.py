@@ -1,4 +1,4 @@
-"""Components of dimension zero: the piles that lie on no other component."""
+"""Components of dimension zero: the piles (many rows at one place) that lie on no other component."""
 
 from dataclasses import replace
 from math import log
@@ -15,14 +15,14 @@ from .findings import Findings, FoundSet
 from .job import KEPT, Job
 from .piles import in_piles
 
-# A pile lies on a set if half of it is within this many gates.
+# A pile lies on a set if half of it is within this many gates. A gate holds 99.7% of the set's noise.
 _ON = 1.5
 # Where all the rows are one pile, the background is this many times as wide as they are.
 _WIDER = 10.0
 
 
 def point_density(points: Floats, floor: float) -> Density:
-    """The density of points that differ from one place by noise alone."""
+    """Return the density of some points that differ from one place by noise alone, which is at least ``floor``."""
     columns, middle = points.shape[1], np.median(points, axis=0)
     distances = np.linalg.norm(points - middle, axis=1)
     noise = max(noise_level(distances, columns, columns), floor)
@@ -32,9 +32,11 @@ def point_density(points: Floats, floor: float) -> Density:
 
 
 def with_points(job: Job, findings: Findings) -> Findings:
-    """The findings with a part for each tight pile that their sets do not pass through."""
+    """Return the findings with a further part for each tight pile that none of their sets passes through."""
     piles = [pile for pile in job.piles if pile.tight and job.allows_points and job.chart.holds(pile.centre[None])[0]]
-    piles = [pile for pile in piles if not any(_passes(job, part.density, pile.points) for part in findings.parts)]
+    piles = [
+        pile for pile in piles if not any(_passes_through(job, part.density, pile.points) for part in findings.parts)
+    ]
     searched = max((len(job.sample) - len(job.piles)) / job.drawn.rate, 0.5)
     total, parts = searched + sum(pile.rows for pile in piles), []
     for pile in piles:
@@ -57,6 +59,7 @@ def with_points(job: Job, findings: Findings) -> Findings:
     return replace(findings, parts=kept + parts, clutter=findings.clutter * searched / total, strays=strays)
 
 
-def _passes(job: Job, density: Density, points: Floats) -> bool:
+def _passes_through(job: Job, density: Density, points: Floats) -> bool:
+    """Return whether a component's set passes through the points of a pile."""
     distances = density.system.descend(job.chart.inward(points[:100])).distances
     return bool(np.median(distances) < _ON * gate(max(density.codimension, 1)) * density.scale)

@@ -18,9 +18,10 @@ from .plans import Plan
 from .readings import Reading
 
 # Another search costs as much as the first, so it must see its rows this many times as densely as the last one did.
-# Sets that misfit leave mostly the clutter of small things, which is slow to search, so the second factor applies.
-_DENSER, _DENSER_WITH_MISFIT = 8, 32
-# A kind that was chosen on fewer points than this is reconsidered, when there are twice as many to be had.
+_DENSER = 8
+# Sets that misfit leave mostly the clutter of small things, which is slow to search, so then this factor applies.
+_DENSER_WITH_MISFIT = 32
+# A part is scarce if its kind was chosen on fewer points than this, and it has twice as many. It is searched again.
 _SCARCE = 200
 # A new component with this share of its points in the tails of the known ones is made of those tails.
 _IN_TAILS = 2 / 3
@@ -58,7 +59,7 @@ class LeftoverPlan(Plan):
 
 
 def leftover_rows(best: Reading, rng: np.random.Generator) -> Plan | None:
-    """Offer a search of the outliers and of the scarce parts, if a sample of them alone would be far denser."""
+    """Offer a search of the outliers and of the parts with few sampled points, if their own sample is far denser."""
     job, plan, findings = best.job, best.plan, best.on_all_rows
     if not findings.strata:
         return None
@@ -101,7 +102,10 @@ def _scarce_parts(findings: Findings, room: float) -> list[int]:
 
 
 def _in_tails(known: list[FoundSet], mixture: Mixture) -> Mask:
-    """Return whether each point is within two gates of a known set, give or take a gate of its own component."""
+    """Return a mask of the points within two gates of a known set, plus a gate of their own component.
+
+    A gate is the distance that holds 99.7% of a set's noise.
+    """
     points = mixture.cloud.points
     margins = np.array([*(gate(c.system.codimension) * c.noise for c in mixture.components), 0])[mixture.labels]
     near = np.zeros(len(points), bool)

@@ -1,4 +1,4 @@
-"""From a set that won a search to its named shape: the family's own, or one that the user asked for."""
+"""Find the named shape of a set that won a search: that of its family, or one that the user asked for."""
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from ..polynomials.system import System
 
 
 def known_primitive(model: Model | None, system: System) -> Known | None:
-    """What a model of a named family is, in the frame of ``system``, which is that model or a refit of it."""
+    """Return the cylinder, cone, torus or sphere that a model is, with its parameters; None if it is none of these.
+
+    The parameters are in the frame of ``system``, which is the model's set or a refit of it.
+    """
     if model is None or model.system.kind != system.kind:
         return None
     frame = system.frame
@@ -33,7 +36,10 @@ def known_primitive(model: Model | None, system: System) -> Known | None:
 def shape_of(
     system: System, points: Floats, floor: float, asked: frozenset[str], known: Known | None
 ) -> Estimate | None:
-    """The named shape of a set. If any kinds are ``asked`` for, it is one of them, and no mere limit of that kind."""
+    """Return the named shape of a set with some points on it, or None. ``floor`` is the least noise that counts.
+
+    If any kinds are ``asked`` for, the shape is one of them, and no degenerate limit of that kind.
+    """
     estimate = named(system, points, floor, asked, known) or _asked_shape(system, points, floor, asked)
     if estimate and estimate.kind == "cone" and (not asked or "cylinder" in asked) and _may_be_straight(estimate):
         estimate = _asked_shape(system, points, floor, frozenset({"cylinder"})) or estimate
@@ -41,15 +47,19 @@ def shape_of(
 
 
 def _may_be_straight(cone: Estimate) -> bool:
-    """Whether its angle is within three standard errors of zero. Unlike the search, they allow for roughness."""
+    """Return whether a cone's angle is within three standard errors of zero.
+
+    Those errors allow for roughness, which the search that chose the cone did not.
+    """
     shape = cone.shape
     return shape.angle is not None and shape.angle_error is not None and shape.angle < 3 * shape.angle_error
 
 
 def _asked_shape(system: System, points: Floats, floor: float, asked: frozenset[str]) -> Estimate | None:
-    """A shape of the kinds asked for that fits about as well as a set of another kind does, if there is one."""
+    """Return a shape of the kinds asked for that fits the points about as well as a given set does, or None."""
     kinds = [kind for kind in asked if KINDS[kind].dimension == system.dimension and not unfixed(kind, points, floor)]
-    if (best := fit_kinds(kinds, points, floor, True, np.random.default_rng(0))) is None:
+    best = fit_kinds(kinds, points, floor, True, np.random.default_rng(0))
+    if best is None:
         return None
     noise = noise_level(system.descend(points).distances, system.codimension)
     return best.estimate if not best.note and best.noise < EFFECT_SIZE * max(noise, floor) else None

@@ -15,25 +15,31 @@ from ..results.interface import Model
 from ..scans.passes import Curve, passes_note
 from .job import FEWEST, Job
 
-# Parts are designed to run into each other smoothly, so a joint of two of these says nothing.
+# Machined parts are designed with smooth joints between these shapes, so a joint of two of them says nothing.
 _DESIGNED = frozenset({"point", "line", "plane", "circle", "sphere", "cylinder", "cone", "torus"})
-# Joints are sought among so many components, on so many points of each, in patches of so many.
-# The larger patches see past a stretch where two pieces overlap.
-_MOST_SETS, _POINTS, _PATCHES = 12, 500, (16, 40)
-# The mean offsets of two half discs from their common border have a product of −(2/π)², those of whole discs of zero.
-# Those of two ends of curves have one of −1.
-_OPPOSED, _OPPOSED_ENDS = -0.2, -0.6
-# The squared cosine within which a neighbour lies along a set.
+# Joints, where one set ends and another goes on in its direction, are sought among this many components.
+_MOST_SETS = 12
+# This many points of each component are used for that.
+_POINTS = 500
+# The sizes of the neighbourhoods that are compared at a joint. The larger sees past a stretch where two pieces overlap.
+_PATCHES = (16, 40)
+# Two surfaces end at each other if their mean offsets from the border have a product below this. That of two half discs
+# is −(2/π)², and that of whole discs is zero.
+_OPPOSED = -0.2
+# The same limit for curves. The product for two ends that meet is −1.
+_OPPOSED_ENDS = -0.6
+# A neighbour lies along a set if the squared cosine between its offset and the tangent space is above this.
 _ALONG = 0.7
 # The gap at a joint is at most about so many spacings of the points.
 _GAP = 8
-# A column is no more than noise if its spread is within this factor of it.
+# A column is no more than noise if its spread is less than this many times the noise.
 _ONLY_NOISE = 2.0
 # A set is thick if its noise is above this share of the spread of its points.
 _RIDGE = 0.1
 
 
 def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tuple[str, ...]:
+    """Return the notes on a result with these sets. ``wanted`` is the number of components that the user gave."""
     if not sets:
         return _nothing_found(job)
     notes = (
@@ -46,6 +52,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
 
 
 def _nothing_found(job: Job) -> tuple[str, ...]:
+    """Return the notes that say why no component was found."""
     if len(job.sample) < FEWEST:
         return (f"There is too little data: structure needs {FEWEST} distinct points, not {len(job.sample)}.",)
     if job.rules.shapes:
@@ -56,9 +63,11 @@ def _nothing_found(job: Job) -> tuple[str, ...]:
 
 
 def _against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None:
+    """Return a note if the number of components is not the wanted one, or if some have negative evidence."""
     if wanted not in (None, len(sets)):
         return f"The points support {len(sets)} components, not the {wanted} that were asked for."
-    if not (weak := [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]):
+    weak = [index for index, fitted in enumerate(sets) if (fitted.evidence or 0) < 0]
+    if not weak:
         return None
     which = f"Components {_listed(weak)} do" if len(weak) > 1 else f"Component {weak[0]} does"
     fewer = f"fewer than the {wanted} asked for" if wanted else "no such structure"
@@ -78,7 +87,10 @@ def _ridges(job: Job, sets: Sequence[FittedSet]) -> str | None:
 
 
 def _unrelated_columns(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """Any table whose columns have very different spreads is a thin flat along the axes."""
+    """Return a note if the only component is a flat that says no more than that some columns vary little.
+
+    Any table whose columns have very different spreads is such a flat, even if they are unrelated.
+    """
     model, rules = Model(sets[0]), job.rules
     if len(sets) > 1 or model.system.rank or not model.system.dimension or job.noise or rules.shapes:
         return None
@@ -102,7 +114,10 @@ def _passes(job: Job, sets: Sequence[FittedSet]) -> str | None:
 
 
 def _slices(job: Job, sets: Sequence[FittedSet]) -> str | None:
-    """A quantity that was set to a few values cuts one noisy set into slices, which are exact in that column."""
+    """Return a note if each component has one value of some column.
+
+    A quantity that was set to a few values cuts one noisy set into slices, which are exact in that column.
+    """
     if len(sets) < 3 or job.noise or job.rules.shapes or not all(fitted.dimension for fitted in sets):
         return None
     low, high = np.transpose([np.quantile(Model(each).points, [0.1, 0.9], axis=0) for each in sets], (1, 0, 2))
@@ -113,7 +128,10 @@ def _slices(job: Job, sets: Sequence[FittedSet]) -> str | None:
 
 
 def _joints(sets: Sequence[FittedSet]) -> str | None:
-    """Polynomials can follow any smooth curve or surface piece by piece. True components cross, or keep apart."""
+    """Return a note if some components join end to end.
+
+    Polynomials can follow any smooth curve or surface piece by piece, whereas true components cross or keep apart.
+    """
     kinds = {index: fitted.shape and fitted.shape.kind for index, fitted in enumerate(sets[:_MOST_SETS])}
     joined = [
         (one, other)
@@ -132,7 +150,7 @@ def _joints(sets: Sequence[FittedSet]) -> str | None:
 
 
 def _join(one: Model, other: Model, patch: int) -> bool:
-    """Whether two sets come close where each stops, and the other goes on in its direction."""
+    """Return whether two sets meet where each stops and the other goes on, judged on ``patch`` neighbours."""
     first, second = (each.points[spread(len(each.points), _POINTS)] for each in (one, other))
     if not 0 < one.system.dimension == other.system.dimension or min(len(first), len(second)) < patch:
         return False
@@ -141,9 +159,8 @@ def _join(one: Model, other: Model, patch: int) -> bool:
     borders = (first[closest] + second[indices[closest, 0]]) / 2
     reach = gate(one.system.codimension) * max(one.noise, other.noise)
     tangents = one.system.tangents(first[closest])
-    (ours, our_radii), (theirs, their_radii) = (
-        _lopsidedness(borders, tangents, each, patch) for each in (first, second)
-    )
+    ours, our_radii = _mean_offsets(borders, tangents, first, patch)
+    theirs, their_radii = _mean_offsets(borders, tangents, second, patch)
     near = np.sqrt(squares[closest, 0]) < np.minimum(our_radii, their_radii) * _GAP / patch + reach
     overlaps = tangents @ other.system.tangents(second[indices[closest, 0]]).transpose(0, 2, 1)
     near &= np.linalg.svd(overlaps, compute_uv=False)[:, -1] > PARALLEL
@@ -153,10 +170,11 @@ def _join(one: Model, other: Model, patch: int) -> bool:
     return bool(np.mean(near & (products < _OPPOSED)) >= 0.5)
 
 
-def _lopsidedness(centres: Floats, tangents: Floats, points: Floats, patch: int) -> tuple[Floats, Floats]:
-    """The mean offset of the patch about each centre over its mean length, and the patch's radius.
+def _mean_offsets(centres: Floats, tangents: Floats, points: Floats, patch: int) -> tuple[Floats, Floats]:
+    """Return how far to one side of each centre its ``patch`` nearest points lie, and the radius that holds them.
 
-    Points that lie across the tangents are on another turn of the set, and do not count.
+    The first result is (centres, dimension): their mean offset along the tangents, over the mean length of those
+    offsets. Points that lie across the tangents are on another turn of the set, and do not count.
     """
     indices, squares = nearest(centres, points, patch)
     offsets = points[indices] - centres[:, None]
@@ -169,5 +187,6 @@ def _lopsidedness(centres: Floats, tangents: Floats, points: Floats, patch: int)
 
 
 def _listed(items: Sequence[object]) -> str:
+    """Return some items as words in a sentence, such as "1, 2 and 3". A long list is cut short."""
     words = list(map(str, items)) if len(items) < 7 else [*map(str, items[:5]), f"{len(items) - 5} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

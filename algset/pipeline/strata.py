@@ -16,8 +16,10 @@ from .all_rows import refit_to_all
 from .findings import Findings, FoundSet
 from .job import DRAWN, KEPT, Job
 
-# With this many rows a set of 40 parameters is off by 2% of the noise. All the samples together hold that many numbers.
-_REFITTED, _MOST_NUMBERS = 100_000, 2**22
+# A stratum has at most this many rows, with which a set of 40 parameters is off by 2% of the noise.
+_REFITTED = 100_000
+# All the strata together hold about this many numbers at most.
+_MOST_NUMBERS = 2**22
 
 
 def stratified(job: Job, findings: Findings) -> Findings:

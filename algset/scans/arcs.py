@@ -1,4 +1,7 @@
-"""Lines and arcs among points that are seen in sections, by random samples of three and a greedy cover."""
+"""Find lines and arcs among points that are seen in sections, by random samples of three and a greedy cover.
+
+The *closeness* of a point to a curve is one on the curve, and falls to zero at the edge of its noise.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,14 +14,22 @@ from ..fitting.noise import gate
 from ..polynomials.arrays import Floats, Integers, Mask
 from .sections import Section
 
+# A profile has at least this many points.
 FEWEST = 12
-# A seed has so many points in its ball, and draws so many triples from it in each section.
-_MOST_SEEDS, _BALL, _TRIPLES = 300, 24, 6
-_STEPS, _GATE = 8, gate(1, 0.99)
+# At most this many points are tried as seeds.
+_MOST_SEEDS = 300
+# The ball of a seed is this many of the nearest points.
+_BALL = 24
+# This many triples are drawn from each ball, and tried in each section.
+_TRIPLES = 6
+# A growing profile is refitted at most this many times.
+_STEPS = 8
+# Closeness is zero beyond this many noise levels, which hold 99% of Gaussian noise.
+_GATE = gate(1, 0.99)
 
 
 class Profile(NamedTuple):
-    """A line or an arc in a section, and how well it fits each of the points: one on it, and zero beyond its gate."""
+    """A line (if ``straight``) or an arc in a section, with the closeness of each of the points to it."""
 
     section: Section
     straight: bool
@@ -28,12 +39,12 @@ class Profile(NamedTuple):
 def find_profiles(
     points: Floats, sections: list[Section], noise: float, rng: np.random.Generator
 ) -> Iterator[tuple[Profile, Mask]]:
-    """The profiles that cover most of some points in space, each with those that it has."""
+    """Yield the profiles that cover most of some (points, 3) coordinates, each with a mask of its own points."""
     return _cover(_candidates(points, sections, noise, rng))
 
 
 def _candidates(points: Floats, sections: list[Section], noise: float, rng: np.random.Generator) -> Iterator[Profile]:
-    """The best arc through three points of each ball, grown as a line and as an arc. The fullest balls go first."""
+    """Yield the best arc through three points of each ball, grown as a line and as an arc. The fullest go first."""
     if not sections:
         return
     neighbours = KDTree(points).query(points, min(_BALL, len(points)))[1]
@@ -42,20 +53,25 @@ def _candidates(points: Floats, sections: list[Section], noise: float, rng: np.r
     picks = rng.integers(1, balls.shape[1], (2, _TRIPLES))
     closeness = np.array([_through_triples(view[balls], picks, noise) for view in views])
     best = closeness.sum(axis=2).argmax(axis=0)
-    closeness, covered = closeness[best, np.arange(len(balls))], np.zeros(len(points), bool)
+    closeness = closeness[best, np.arange(len(balls))]
+    covered = np.zeros(len(points), bool)
     for index in np.argsort(-closeness.sum(axis=1)):
         seed, view = balls[index, closeness[index] > 0], views[best[index]]
         if len(seed) < FEWEST * 2 / 3 or covered[seed].mean() > 0.7:
             continue
         covered[seed] = True
         for straight in (True, False):
-            if (grown := _grown(view, seed, neighbours[:, 1:13], straight, noise)) is not None:
+            grown = _grown(view, seed, neighbours[:, 1:13], straight, noise)
+            if grown is not None:
                 covered |= grown > 0
                 yield Profile(sections[best[index]], straight, grown)
 
 
 def _through_triples(balls: Floats, picks: Integers, noise: float) -> Floats:
-    """For (balls, points, 2) coordinates, the closeness of each to the best circle through the first and two picks."""
+    """Return the closeness, as (balls, points), to the best circle through each ball's first point and two others.
+
+    ``balls`` is (balls, points, 2) coordinates in a section, and ``picks`` is (2, triples) indices of the two others.
+    """
     offsets = balls - balls[:, :1]
     lifted = np.concatenate([(offsets**2).sum(axis=2, keepdims=True), offsets], axis=2)
     circles = np.cross(lifted[:, picks[0]], lifted[:, picks[1]])
@@ -69,21 +85,27 @@ def _closeness(distances: Floats, noise: float) -> Floats:
 
 
 def _grown(view: Floats, seed: Integers, neighbours: Integers, straight: bool, noise: float) -> Floats | None:
-    """Fit and gate in turn. A point counts if some neighbours do too, which is rare where another surface crosses."""
+    """Grow a line or an arc from a seed, and return each point's closeness to it; None if it is no true profile.
+
+    ``view`` is the (points, 2) coordinates in a section. The curve is fitted and its points are chosen in turn. A point
+    counts only if some neighbours do too, which is rare where another surface crosses.
+    """
     members, best = seed, np.zeros(len(view))
     for _ in range(_STEPS):
         distances = np.abs(_distances(view, members, straight))
         closeness = _closeness(distances, noise)
         near = np.flatnonzero(closeness)
         closeness[near[np.count_nonzero(closeness[neighbours[near]], axis=1) < 3]] = 0
-        if closeness.sum() < best.sum() + 0.5 or len(members := np.flatnonzero(closeness)) < 5:
+        members = np.flatnonzero(closeness)
+        if closeness.sum() < best.sum() + 0.5 or len(members) < 5:
             break
         best = closeness
     # A slice of a thicker surface has as many points just beyond its gate as within it.
     beside = distances[np.unique(neighbours[best > 0])] / (_GATE * noise)
     if np.count_nonzero((beside > 1) & (beside < 2)) > 0.4 * np.count_nonzero(best):
         return None
-    # Any two places lie on a line, and any three on a circle. One lane of points along a true curve is one place.
+    # Any two places lie on a line, and any three on a circle, so there must be more. A row of points that runs along
+    # the axis or around it is seen as one place.
     places = view[best > 0]
     for _ in range(2 if straight else 3):
         places = places[np.linalg.norm(places - places[:1], axis=1) > 2 * _GATE * noise]
@@ -91,7 +113,7 @@ def _grown(view: Floats, seed: Integers, neighbours: Integers, straight: bool, n
 
 
 def _distances(view: Floats, members: Integers, straight: bool) -> Floats:
-    """Signed, to first order, from the line of least squares or from Taubin's circle."""
+    """Return each point's signed distance, to first order, from the members' least-squares line or Taubin circle."""
     offsets = view - view[members].mean(axis=0)
     if not straight:
         squares = np.einsum("pv,pv->p", offsets, offsets)
@@ -101,15 +123,21 @@ def _distances(view: Floats, members: Integers, straight: bool) -> Floats:
 
 
 def _cover(found: Iterator[Profile]) -> Iterator[tuple[Profile, Mask]]:
-    """Take the profile that adds most, until none adds enough. Each then has the points that it is closest to."""
+    """Choose profiles greedily until none adds enough, and yield each with a mask of the points closest to it."""
     listed = list(found)
     if not listed:
         return
-    table, taken = np.array([profile.closeness for profile in listed]), list[int]()
+    table = np.array([profile.closeness for profile in listed])
     # An arc can bend to take a little of the next face, so it must be clearly better than a line.
-    worth, reached = np.array([1.0 if profile.straight else 0.9 for profile in listed]), np.zeros(table.shape[1])
-    while (gains := worth * np.maximum(table - reached, 0).sum(axis=1)).max() > FEWEST / 2:
-        if gains.max() > 0.3 * table[index := int(gains.argmax())].sum():
+    worth = np.array([1.0 if profile.straight else 0.9 for profile in listed])
+    reached = np.zeros(table.shape[1])
+    taken: list[int] = []
+    while True:
+        gains = worth * np.maximum(table - reached, 0).sum(axis=1)
+        if not gains.max() > FEWEST / 2:
+            break
+        index = int(gains.argmax())
+        if gains[index] > 0.3 * table[index].sum():
             taken.append(index)
             reached = np.maximum(reached, table[index])
         worth[index] = 0
@@ -117,5 +145,6 @@ def _cover(found: Iterator[Profile]) -> Iterator[tuple[Profile, Mask]]:
         return
     closest = table[taken].argmax(axis=0)
     for place, index in enumerate(taken):
-        if (own := (closest == place) & (reached > 0)).sum() >= FEWEST:
+        own = (closest == place) & (reached > 0)
+        if own.sum() >= FEWEST:
             yield listed[index], own

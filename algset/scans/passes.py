@@ -11,7 +11,7 @@ from ..fitting.spectrum import complement
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 
-# So many curves are tried as the first of a surface's.
+# This many curves are each tried as the start of a surface that holds several.
 _MOST_SETS = 12
 
 
@@ -25,13 +25,16 @@ class Curve(NamedTuple):
 
 
 def passes_note(curves: Sequence[Curve], beside_a_surface: bool) -> str | None:
-    """Return a note if several curves lie on one surface. The points allow both readings, so it names a hint."""
+    """Return a note if several curves lie on one surface, or None.
+
+    The points cannot say whether the curves or the surface are meant, so the note names the argument that decides it.
+    """
     circles, lines = ([c for c in curves if c.shape and c.shape.kind == kind] for kind in ("circle", "line"))
     return (_scan_lines(curves) if beside_a_surface else None) or _rings(circles) or _rulings(lines)
 
 
 def _rings(circles: Sequence[Curve]) -> str | None:
-    """A probe measures a bore or a taper in a few passes, and the points cannot tell those from circles."""
+    """Return a note if several circles lie on one surface, as when a probe measures a bore in a few passes."""
     found = [each for first in circles[:_MOST_SETS] for each in _surfaces_through(first, circles)]
     if not found:
         return None
@@ -42,7 +45,10 @@ def _rings(circles: Sequence[Curve]) -> str | None:
 
 
 def _rulings(lines: Sequence[Curve]) -> str | None:
-    """A probe may go along the bore too. Any three parallel lines lie on a cylinder, and the edges of a box do."""
+    """Return a note if five or more lines lie on one cylinder, as when a probe goes along a bore.
+
+    Fewer say nothing: any three parallel lines lie on a cylinder, and so do four edges of a box.
+    """
     if len(lines) < 5:
         return None
     points = np.vstack([line.points[:50] for line in lines]) @ complement(lines[0].shape.axis[:, None])
@@ -54,17 +60,21 @@ def _rulings(lines: Sequence[Curve]) -> str | None:
 
 
 def _scan_lines(curves: Sequence[Curve]) -> str | None:
-    """A sensor's beams may be so far apart on a surface that each draws a curve of its own."""
+    """Return a note if three or more curves lie in one plane, as when each beam of a sensor draws its own curve."""
     for first in (curve for curve in curves[:_MOST_SETS] if curve.system.frame.span == 2):
         plane = System.flat(first.system.frame)
         gaps = [np.median(plane.descend(curve.points[:50]).distances) / (curve.noise + 1e-300) for curve in curves]
-        if (count := sum(gap < gate(1) for gap in gaps)) > 2:
+        count = sum(gap < gate(1) for gap in gaps)
+        if count > 2:
             return f"{count} of the curves lie in one plane. If a sensor has drawn them on it, give dimension=2."
     return None
 
 
 def _surfaces_through(first: Curve, circles: Sequence[Curve]) -> Iterator[tuple[str, int]]:
-    """The surfaces of revolution that hold a circle and more others than any could, each with the number on it."""
+    """Yield the kind of each surface of revolution through ``first`` and other circles, and the number on it.
+
+    A kind counts only if it holds more circles than it could be fitted to whatever their sizes.
+    """
     rings, tolerance = [], 3 * first.noise + 1e-8 * first.shape.radius
     for other in circles:
         offset = other.shape.centre - first.shape.centre
@@ -75,7 +85,8 @@ def _surfaces_through(first: Curve, circles: Sequence[Curve]) -> Iterator[tuple[
         if parallel and np.linalg.norm(offset - height * first.shape.axis) < leeway:
             rings.append((other.shape.radius, height))
     radii, heights = np.transpose(rings)
-    if (count := int(np.sum(np.abs(radii - first.shape.radius) < tolerance))) > 1:
+    count = int(np.sum(np.abs(radii - first.shape.radius) < tolerance))
+    if count > 1:
         yield "cylinder", count
     if len(rings) < 3:
         return

@@ -1,4 +1,8 @@
-"""The pattern in which a sensor took the points. Its sheets are exact sets, so the search sees the points blurred."""
+"""Detect and hide the pattern in which a sensor took the points.
+
+A sensor that rounds a coordinate, a depth or a range puts its points on exact planes or spheres, called *levels*. The
+search would find those, so it is given the points with enough noise added to hide them (dithering).
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,13 +17,15 @@ from ..fitting.noise import median
 from ..mixture.cloud import Cloud
 from ..polynomials.arrays import Floats
 
+# A rounded quantity takes at least this many values.
 _FEWEST_LEVELS = 8
 # Levels are steps of a sensor if on most of them this share of the neighbours are on others.
 _MINGLED = 0.3
 # Gaps are regular if they typically differ from the next by less than this share.
 _REGULAR = 0.1
-# Steps are noise if spreading the points over them makes the surfaces less than so many times as rough.
+# Steps come from rounding if spreading the points over them makes the surfaces less than this many times as rough.
 _ROUGHER = 3.0
+# Normals and roughness are measured at this many points.
 _PROBES = 150
 # Heights on one level agree to this share of the spacing of the points.
 _TOLERANCE = 1e-3
@@ -34,9 +40,11 @@ class Height(NamedTuple):
     radial: bool = False
 
     def of(self, points: Floats) -> Floats:
+        """Return the height of each of some points."""
         return np.linalg.norm(points - self.vector, axis=1) if self.radial else points @ self.vector
 
     def gradients(self, points: Floats) -> Floats:
+        """Return the unit direction in which the height rises: one for each point if it is radial, else just one."""
         return (points - self.vector) / (self.of(points)[:, None] + 1e-300) if self.radial else self.vector
 
 
@@ -48,18 +56,24 @@ class Steps(NamedTuple):
     widths: Floats
 
     def is_mostly_level(self, points: Floats) -> bool:
+        """Return whether most of some points lie within half a step of their median height."""
         heights = self.height.of(points)
         middle = median(heights)
         return bool(np.mean(np.abs(heights - middle) < np.interp(middle, self.levels, self.widths) / 2) > 0.5)
 
     def spread_over(self, points: Floats, rng: np.random.Generator) -> Floats:
+        """Return the points, each moved at random by up to half a step in height."""
         widths = np.interp(self.height.of(points), self.levels, self.widths)
         return points + (widths * rng.uniform(-0.5, 0.5, len(points)))[:, None] * self.height.gradients(points)
 
 
 @dataclass(frozen=True)
 class SamplingPattern:
-    """Rounded columns, depths or ranges; and the ``scatter`` of ranges, if beams or rows of pixels have shown."""
+    """What is known of how the points were sampled.
+
+    ``steps`` are the rounded columns, depths or ranges. ``scatter`` is the noise of the ranges if the search has met
+    the sensor's beams or rows of pixels, and otherwise zero.
+    """
 
     steps: tuple[Steps, ...] = ()
     scatter: float = 0.0
@@ -87,14 +101,17 @@ class SamplingPattern:
         return cloud if points is cloud.points else replace(cloud, points=points, undithered=cloud.points)
 
     def blurred(self, points: Floats, rng: np.random.Generator) -> Floats:
-        """With nothing to blur, ``points`` itself returns."""
+        """Return the points with the noise added that hides the pattern; the same array if there is none to hide."""
         for steps in self.steps:
             points = steps.spread_over(points, rng)
         return rng.normal(points, self.scatter) if self.scatter else points
 
 
 def _depth_steps(cloud: Cloud, rng: np.random.Generator) -> Steps | None:
-    """Find steps along any one direction in space. They are a stair's treads if hiding them adds much roughness."""
+    """Find a camera's steps of depth, along any one direction in space, or return None.
+
+    If hiding the steps adds much roughness, they are the treads of a real stair, and do not count.
+    """
     normal = _commonest_normal(cloud) if cloud.points.shape[1] == 3 and len(cloud) > _PROBES else None
     steps = None if normal is None else _steps(cloud, *normal)
     if steps is None:
@@ -104,7 +121,10 @@ def _depth_steps(cloud: Cloud, rng: np.random.Generator) -> Steps | None:
 
 
 def range_steps(cloud: Cloud, sensors: Iterable[Floats]) -> Steps | None:
-    """The steps of the range from the first of some places that has any, in the plane or in space."""
+    """Return the steps of the range from the first of some sensor positions that shows any, or None.
+
+    Only clouds in the plane or in space are tested.
+    """
     if cloud.points.shape[1] > 3:
         return None
     found = (_steps(cloud, Height(sensor, True), _TOLERANCE * median(cloud.radii)) for sensor in sensors)
@@ -112,13 +132,19 @@ def range_steps(cloud: Cloud, sensors: Iterable[Floats]) -> Steps | None:
 
 
 def _steps(cloud: Cloud, height: Height, tolerance: float) -> Steps | None:
+    """Return the steps of a height if it takes few and regular values, as rounding makes it; otherwise None.
+
+    Heights that differ by less than ``tolerance`` are on one level.
+    """
     heights = height.of(cloud.points)
     ordered = np.sort(heights)
     levels = ordered[np.diff(ordered, prepend=-np.inf) > tolerance]
     if not _FEWEST_LEVELS <= len(levels) < len(heights) / 3:
         return None
-    gaps, homes = np.diff(levels), np.searchsorted(levels, heights, "right") - 1
-    mingled = median(np.bincount(homes, (homes[cloud.neighbours] != homes[:, None]).mean(axis=1)) / np.bincount(homes))
+    gaps = np.diff(levels)
+    level_of = np.searchsorted(levels, heights, "right") - 1
+    on_other_levels = (level_of[cloud.neighbours] != level_of[:, None]).mean(axis=1)
+    mingled = median(np.bincount(level_of, on_other_levels) / np.bincount(level_of))
     regular = median(np.abs(np.diff(np.log(gaps)))) < _REGULAR or grid_step(heights)
     # Some levels have no points, so a step is the narrowest of the gaps nearby.
     widths = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6).min(axis=1)
@@ -127,9 +153,10 @@ def _steps(cloud: Cloud, height: Height, tolerance: float) -> Steps | None:
 
 
 def _commonest_normal(cloud: Cloud) -> tuple[Height, float] | None:
-    """Of pairs of edges between neighbours; and how far apart two heights along it may be on one level.
+    """Return the height along the commonest normal of two edges between neighbours, and the tolerance of a level.
 
-    On a steep surface the edges within a level all have one direction, so those of different places are paired too.
+    Return None if no normal is common. On a steep surface the edges within a level all have one direction, so those of
+    different places are paired too.
     """
     rows = spread(len(cloud), _PROBES)
     edges = cloud.points[cloud.neighbours[rows, :6]] - cloud.points[rows, None]
@@ -150,7 +177,7 @@ def _commonest_normal(cloud: Cloud) -> tuple[Height, float] | None:
 
 
 def _roughness(cloud: Cloud, points: Floats) -> float:
-    """How far neighbours are from the quadratic graph over their plane, in the rougher of the places."""
+    """Return how far neighbourhoods are from a quadratic graph over their plane, as the 85th percentile."""
     patches = points[cloud.neighbours[spread(len(cloud), _PROBES)]]
     left, singular, _ = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), full_matrices=False)
     u, v, heights = left.transpose(2, 0, 1)

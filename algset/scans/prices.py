@@ -1,4 +1,4 @@
-"""The surcharges of the priors for machined parts and for rough scans."""
+"""The surcharges that the priors for machined parts and for rough scans add to the cost."""
 
 from dataclasses import dataclass
 from math import log, log2
@@ -13,24 +13,34 @@ from ..mixture.prices import MixturePrices
 from ..polynomials.arrays import Floats
 from ..polynomials.system import System
 
-# At an edge of a surface, a member's foreign neighbours lie opposite to its fellow members. Chance reaches this cosine
-# between the two directions, and so many members are measured.
-_OPPOSED_BY_CHANCE, _EDGE_PROBES = 0.12, 400
+# At an edge of a surface, a member's neighbours on other sets lie opposite to those on its own. By chance alone, the
+# cosine between the one direction and the reverse of the other reaches this.
+_OPPOSED_BY_CHANCE = 0.12
+# That cosine is measured at this many members.
+_EDGE_PROBES = 400
 # The nats that a member of a general surface pays for each unit of that cosine.
 _EDGE = 4.5
-# On rough data, the nats that each point must gain for a doubling of the degree, and for e times the parameters.
-# Twenty scanned flat faces gain at most 0.45 as quadrics, and a true ellipsoid gains 0.7 over a sphere.
-_DEGREE, _PARAMETERS = 0.5, 0.3
-# A set whose normals agree to this squared cosine, at so many points, is a warped flat. Each point pays the third
-# number.
-_WARPED, _WARP_PROBES, _WARP = 0.996, 160, 0.7
-# A cut in half must gain this times log 2 in each normal direction, which is a factor of 1.5 in rms. Shares of the
-# cloud are priced down to the second number.
-_CUT, _SMALLEST_SHARE = 0.58, 1 / 25
+# On rough data, each point must gain these nats for a doubling of the degree. Twenty scanned flat faces gain at most
+# 0.45 as quadrics.
+_DEGREE = 0.5
+# Each point must gain these nats for e times the parameters. A true ellipsoid gains 0.7 over a sphere.
+_PARAMETERS = 0.3
+# A set whose normals agree to this squared cosine is only a warped flat.
+_WARPED = 0.996
+# The normals are compared at this many points.
+_WARP_PROBES = 160
+# The nats that each point of a warped flat pays.
+_WARP = 0.7
+# Cutting a set in half must gain this times log 2 a point in each normal direction, which is a factor of 1.5 in rms.
+_CUT = 0.58
+# The price of a cut stops rising once a component has less than this share of the cloud.
+_SMALLEST_SHARE = 1 / 25
 # A loose flat could stand in for the background. Each point pays a nat at this noise, and little below it.
 _LOOSE = 0.055
-# A rough cloud has about so many independent residuals, so a parameter must be worth as many points as share one.
-_INDEPENDENT, _MOST_SHARING = 400, 6
+# A rough cloud has about this many independent residuals, so a parameter must be worth as many points as share one.
+_INDEPENDENT = 400
+# At most this many points are taken to share one residual.
+_MOST_SHARING = 6
 
 _edge_shares: WeakKeyDictionary[Component, float] = WeakKeyDictionary()
 
@@ -57,7 +67,7 @@ def edge_share(surface: Component) -> float:
 
 
 class PartPrices(MixturePrices):
-    """A machined part is made of named faces, which may run into each other smoothly."""
+    """The prices for a machined part, which is made of named faces that may run into each other smoothly."""
 
     def of_component(self, component: Component) -> float:
         """Make a general surface pay for its edges.
@@ -68,27 +78,34 @@ class PartPrices(MixturePrices):
         return 0.0 if component.model.family.is_named else _EDGE * len(component) * edge_share(component)
 
     def of_seam(self, small: Component, large: Component) -> float:
+        """Charge nothing for a smooth joint between two named faces, and the usual price for any other."""
         both_named = small.model.family.is_named and large.model.family.is_named
         return 0.0 if both_named else super().of_seam(small, large)
 
 
 @dataclass(frozen=True)
 class ScanPrices(PartPrices):
-    """On a rough surface neighbours share their residuals, so any further freedom gains a little on every point.
+    """The prices for a rough scan.
 
-    These prices demand an effect size of it, and not mere significance. The ``weight`` scales those for one set.
+    On a rough surface neighbours share their residuals, so any further freedom gains a little on every point. These
+    prices demand an effect size of it, and not mere significance. ``weight`` scales the prices of freedom and
+    curvature.
     """
 
     weight: float = 1.0
     allows_misfit = True
 
     def of_freedom(self, model: Model) -> float:
+        """Return the nats that each point pays for the degree and the parameters of its set."""
         system = model.system
         freedom = max(model.parameters / (system.codimension * (system.dimension + 1)), 1)
         return self.weight * system.rank * (_DEGREE * log2(system.degree) + _PARAMETERS * log(freedom))
 
     def of_curvature(self, system: System, feet: Floats) -> float:
-        """A real wall sags, and a scanner bends it further, so a nearly flat set must gain more to be curved."""
+        """Return the nats that each point pays if a hypersurface is nearly flat at its ``feet``.
+
+        A real wall sags, and a scanner bends it further, so a nearly flat set must gain more to be curved.
+        """
         if system.rank != 1 or system.codimension > 1:
             return 0.0
         normals = system.normals(feet[spread(len(feet), _WARP_PROBES)])
@@ -99,6 +116,7 @@ class ScanPrices(PartPrices):
         return ScanPrices(self.weight / 2)
 
     def of_component(self, component: Component) -> float:
+        """Add to the price of edges those for a small share of the cloud, for looseness, and for parameters."""
         count, total = len(component), len(component.cloud)
         cut = -_CUT * component.system.codimension * log(max(count / total, _SMALLEST_SHARE))
         looseness = (component.noise / _LOOSE) ** 4

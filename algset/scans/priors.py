@@ -44,24 +44,26 @@ class SurfacePrior(Prior):
         return not has_grown or new.noise <= NOISE_RISE * old.noise
 
     def permits_seed(self, state: State, rows: Integers, dimension: int) -> bool:
+        """Refuse to grow a curve from points that are only a row of a mesh."""
         return not is_row(state.mixture, rows, dimension)
 
     def postpones(self, candidate: Component) -> bool:
-        """A general set with few points could pass through several small faces."""
+        """Postpone a general set with few points, since it could pass through several small faces."""
         return propose.is_sparse(candidate)
 
     def trusts(self, component: Component) -> bool:
-        """A close named face stays one, even if its points lie on the lines of a scan or the rows of a mesh."""
+        """Trust a close named face, even if its points lie on the lines of a scan or the rows of a mesh."""
         return component.model.family.is_named and component.close
 
     def kinds_of_merger(self, parts: Sequence[Component]) -> frozenset[str]:
-        """The faces of a part run into each other smoothly by design, so only another named face may take one in."""
+        """Allow a face to merge only into another named face, since faces run into each other smoothly by design."""
         faces = [part for part in parts if _is_face(part)]
         is_certain = len(faces) == len(parts) or any(face.white and 4 * len(face) > POINTS_EACH for face in faces)
         return FACES if is_certain else frozenset()
 
 
 def _is_face(component: Component) -> bool:
+    """Return whether a component is a named surface in space with little noise."""
     is_surface = component.system.dimension == 2 and component.system.codimension == 1
     return is_surface and component.model.family.is_named and component.noise < COARSE / 10
 
@@ -75,8 +77,8 @@ def _with_profiles(left_out: Sequence[object] = ()) -> tuple:
 
 
 PART = SurfacePrior("part", _with_profiles(), PartPrices())
-# Regrouping compares residuals as if they were white noise.
+# Regrouping is left out, since it compares residuals as if they were white noise.
 SCAN = SurfacePrior("scan", _with_profiles(left_out=[propose.regroupings]), ScanPrices())
-# The same for a cloud that shows the pattern of its sensor, but whose residuals are white.
+# The prior for a cloud that shows the pattern of its sensor, but whose residuals are white.
 SMOOTH_SCAN = replace(PART, name=SCAN.name)
 PRIORS = {prior.name: prior for prior in (GENERAL, SCAN, PART)}

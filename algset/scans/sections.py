@@ -1,4 +1,4 @@
-"""Views of space in which a surface of revolution, or an extruded one, is a plane curve."""
+"""Sections: views of space in which a surface of revolution, or an extruded one, is a plane curve."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,18 +13,22 @@ from ..polynomials.arrays import Floats
 
 
 class Section(NamedTuple):
-    """The meridian of an axis through the ``anchor``; or, without one, the cross-section of a unit ``direction``."""
+    """A view about the axis through ``anchor`` in a unit ``direction``; or, with no anchor, along that direction."""
 
     direction: Floats
     anchor: Floats | None = None
 
     def project(self, points: Floats) -> Floats:
+        """Return the (points, 2) coordinates in this view of some (points, 3) coordinates in space."""
         if self.anchor is None:
             return points @ complement(self.direction[:, None])
         return np.column_stack(Meridian.of(np.concatenate([self.anchor, self.direction]), points)[:2])
 
     def swept(self, points: Floats, straight: bool) -> Model | None:
-        """The curved surface of some points whose profile is a line or an arc; None for the plane of a line."""
+        """Return the cylinder, cone or torus through some points whose profile is a line (if ``straight``) or an arc.
+
+        Return None for a line that is seen along a direction, since its surface is a plane.
+        """
         cylinders, cones, tori = primitive_families()
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
         if self.anchor is None:
@@ -33,7 +37,7 @@ class Section(NamedTuple):
         return family.model(about_axis(family.primitive.kind, self.anchor, self.direction, points), frame)
 
     def is_like(self, other: "Section", tolerance: float) -> bool:
-        """Whether the two differ by less than an angle, or a distance in a cloud of size one."""
+        """Return whether two sections differ by less than ``tolerance``, both in angle and in the place of the axis."""
         if abs(self.direction @ other.direction) < 1 - tolerance**2 / 2:
             return False
         if self.anchor is None or other.anchor is None:
@@ -42,7 +46,10 @@ class Section(NamedTuple):
 
 
 def sections_of(model: Model, feet: Floats) -> Iterator[Section]:
-    """Those that a surface suggests for its neighbours: by its own axis or normal, or by the normals at its feet."""
+    """Yield the sections that a surface suggests for its neighbours.
+
+    They come from the axis of a named shape, the normal of a plane, or the normals at the ``feet`` of a general set.
+    """
     if isinstance(model.family, Primitives) and model.state is not None:
         state = model.family.primitive.anchored(model.state, feet.mean(axis=0))
         yield from (Section(state[3:6], state[:3]), Section(state[3:6]))

@@ -24,8 +24,10 @@ from .priors import PART, SCAN, SMOOTH_SCAN
 # A cloud is rough if this share of its explained points is on sets that fit closely but not to the noise. One wrong set
 # among several right ones stays below it.
 _ROUGH_SHARE = 0.42
-# A surface is a face if this share of its points lie at its edges. A cloud is a part if faces hold the second share.
-_EDGES, _ON_FACES = 0.01, 0.25
+# A surface is a face if this share of its points lie at its edges.
+_EDGES = 0.01
+# A cloud is a part if faces hold this share of its points.
+_ON_FACES = 0.25
 
 
 class Settings(NamedTuple):

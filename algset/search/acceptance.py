@@ -15,11 +15,12 @@ from .state import Move, State
 from .thresholds import DISPLACED, DISTURBED, EM_STEPS, HOPELESS, MARGIN, MOST, SETTLED
 
 _log = logging.getLogger("algset")
+# A move is tried at most this many times, with a repair after each try that breaks a constraint.
 _REPAIRS = 4
 
 
 def accept(state: State, move: Move) -> bool:
-    """Take a move if it lowers the cost and leaves the components irreducible and irredundant.
+    """Apply a move if it lowers the cost and keeps the components irreducible and irredundant; return whether it did.
 
     A move that would break a constraint is repaired and tried again. A reducible component has no finite cost, so its
     pieces always replace it.
@@ -27,18 +28,20 @@ def accept(state: State, move: Move) -> bool:
     mixture = state.mixture
     if not all(component in mixture.masses for component in move.removed) or not state.prior.permits(state, move):
         return False
-    move = _displacing(mixture, move)
+    move = _with_displaced_neighbours(mixture, move)
     for _ in range(_REPAIRS):
         trial, converged = refitted_near(mixture, move)
         better = trial.gain > MARGIN or _is_demanded(state, trial)
         _log.debug("%s -> %s: %.0f%s", trial.removed, trial.added, trial.gain, "" if better else " refused")
         if not better or not (trial.added or trial.removed):
             return False
-        if (repaired := _repaired(state, trial)) is None:
+        repaired = _repaired(state, trial)
+        if repaired is None:
             mixture.apply(trial)
             state.succeed(trial.removed, trial.added)
             state.converged.update(trial.added if converged else ())
-            # The background follows a large change at once, or the next move would be credited with that.
+            # The background is refitted at once after a large change, or the next move would be credited with that
+            # gain.
             mixture.settle_background(40 * len(trial.rows) // len(state.cloud))
             return True
         move = repaired
@@ -46,7 +49,11 @@ def accept(state: State, move: Move) -> bool:
 
 
 def refitted_near(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
-    """The trial of a move after EM on what it adds and on the neighbours that it disturbs; and if EM has converged."""
+    """Return the trial of a move after a few steps of EM, and whether EM has converged. The mixture is not changed.
+
+    EM refits the components that the move adds, and the neighbours that gain or lose many points by it. It stops as
+    soon as the move clearly gains, or clearly will not.
+    """
     trial, before = mixture.trial(*move), -np.inf
     if trial.gain < -HOPELESS * sum(map(len, move.added)) - 20 * MARGIN:
         return trial, False
@@ -58,11 +65,14 @@ def refitted_near(mixture: Mixture, move: Move) -> tuple[Trial, bool]:
             if np.abs(after - mixture.responsibilities(other)).sum() > DISTURBED * len(other):
                 shares[other] = after
                 disturbed.append(other)
-        added = [new for component, own in shares.items() if (new := refitted(component, own))]
         if not shares:
             break
-        before, after_step = trial.gain, mixture.trial([*trial.removed, *disturbed], added)
-        trial = after_step if after_step.gain > before else trial
+        refits = (refitted(component, own) for component, own in shares.items())
+        added = [new for new in refits if new]
+        before = trial.gain
+        after_step = mixture.trial([*trial.removed, *disturbed], added)
+        if after_step.gain > before:
+            trial = after_step
         if trial.gain > MARGIN or trial.gain + EM_STEPS * (trial.gain - before) < MARGIN:
             break
     return trial, 0 < trial.gain - before < SETTLED * sum(map(len, trial.added))
@@ -84,8 +94,12 @@ def _is_demanded(state: State, trial: Trial) -> bool:
     )
 
 
-def _displacing(mixture: Mixture, move: Move) -> Move:
-    """EM cannot choose between sets that share points. So one that shares many with a new set is fitted to the rest."""
+def _with_displaced_neighbours(mixture: Mixture, move: Move) -> Move:
+    """Return the move, extended to replace each component that loses many of its members to a new one.
+
+    EM cannot choose between sets that share points. So such a component is fitted afresh to the members that it keeps,
+    or is dropped if they are few.
+    """
     removed, added, cloud = list(move.removed), list(move.added), mixture.cloud
     new = [component for component in move.added if component not in move.removed]
     for other in mixture.touching(new):
@@ -101,7 +115,10 @@ def _displacing(mixture: Mixture, move: Move) -> Move:
 
 
 def _repaired(state: State, trial: Trial) -> Move | None:
-    """The move with a redundant component left out, or a reducible one in pieces; None if it breaks no constraint."""
+    """Return a move that mends the first constraint that a trial breaks, or None if it breaks none.
+
+    The move leaves out a component that is redundant or that the prior rules out, or it splits a reducible one.
+    """
     # The prior is to judge the factors of an exact product, and not the product.
     divided = _in_pieces(state, trial, [c for c in trial.added if c.exact and c.system.codimension == 1])
     if divided:
@@ -110,7 +127,8 @@ def _repaired(state: State, trial: Trial) -> Move | None:
     if len(kept) < len(trial.added):
         state.ruled_out += [component for component in trial.added if component not in kept]
         return Move(trial.removed, kept)
-    if pair := redundant(trial.added, trial.neighbours):
+    pair = redundant(trial.added, trial.neighbours)
+    if pair:
         _log.debug("redundant: %s in %s", *pair)
         part, whole = pair
         if whole not in trial.added:
@@ -122,8 +140,12 @@ def _repaired(state: State, trial: Trial) -> Move | None:
 
 
 def _in_pieces(state: State, trial: Trial, suspects: Sequence[Component]) -> Move | None:
+    """Return the trial's move with the first reducible suspect replaced by its pieces, or None if none is reducible."""
     for whole in suspects:
-        if state.is_new("irreducible", whole) and (pieces := pieces_of(state, whole, trial.removed)):
+        if not state.is_new("irreducible", whole):
+            continue
+        pieces = pieces_of(state, whole, trial.removed)
+        if pieces:
             _log.debug("reducible: %s", whole)
             return Move(trial.removed, [*(component for component in trial.added if component is not whole), *pieces])
     return None

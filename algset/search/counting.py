@@ -22,21 +22,27 @@ _TRIED = 5
 
 
 def counted(state: State) -> None:
-    """Meet the count that was given or, for few points in many columns, that their eigengap shows."""
+    """Bring the mixture to the wanted number of components, if there is one.
+
+    The user may have given the number. For few points on flats in many columns, a clear eigengap of their shape
+    interaction matrix gives it too.
+    """
     found = state.mixture.components
     flats, clear = independent_flats(state)
-    rough = not any(component.system.rank for component in found) and not all(c.white for c in found)
-    if count := state.wanted or (len(flats) if clear and rough else None):
+    misfitting_flats = not any(component.system.rank for component in found) and not all(c.white for c in found)
+    count = state.wanted or (len(flats) if clear and misfitting_flats else None)
+    if count:
         reach_count(state, count)
         trial = state.mixture.trial(state.mixture.components, flats)
-        if len(flats) == count and (trial.gain > 0 or rough or len(state.mixture.masses) != count):
+        if len(flats) == count and (trial.gain > 0 or misfitting_flats or len(state.mixture.masses) != count):
             state.mixture.apply(trial)
 
 
 def reach_count(state: State, count: int) -> None:
     """Take the cheapest step towards the count until it is met, or until the points are too few for another."""
     mixture = state.mixture
-    while (surplus := len(mixture.masses) - count) and state.budget.is_left():
+    while len(mixture.masses) != count and state.budget.is_left():
+        surplus = len(mixture.masses) - count
         moves = list(_fewer(state) if surplus > 0 else _more(state))
         trials = [*(refitted_near(mixture, move)[0] for move in moves), *(mixture.trial(*move) for move in moves)]
         trials = [trial for trial in trials if len(trial.removed) - len(trial.added) == np.sign(surplus)]
@@ -46,7 +52,7 @@ def reach_count(state: State, count: int) -> None:
 
 
 def _fewer(state: State) -> Iterator[Move]:
-    """Drop the weakest component, or join two small ones."""
+    """Yield moves that drop the weakest component, or join two small ones."""
     components = state.mixture.components
     yield Move([min(components, key=partial(evidence, state.mixture))], [])
     for pair in combinations(sorted(components, key=len)[:_TRIED], 2):
@@ -56,18 +62,21 @@ def _fewer(state: State) -> Iterator[Move]:
 
 
 def _more(state: State) -> Iterator[Move]:
-    """Add a set among the outliers, however weak, or divide a large component across its widest axis."""
+    """Yield moves that add a set among the outliers, however weak, or cut a large component in two."""
     cloud, free = state.cloud, state.mixture.unexplained
-    if len(rows := np.flatnonzero(free)) > 8:
+    rows = np.flatnonzero(free)
+    if len(rows) > 8:
         seeds = [patch.rows for patch in find_patches(cloud, rows, THOROUGH, state.rng)[:_TRIED]]
         for new in filter(None, [best_effort(cloud, rows), *(grow(cloud, seed, free, state.rules) for seed in seeds)]):
             yield Move([], [new])
     for whole in sorted(state.mixture.components, key=len, reverse=True)[:_TRIED]:
-        if len(parts := _cut_in_two(whole)) == 2:
+        parts = _cut_in_two(whole)
+        if len(parts) == 2:
             yield Move([whole], parts)
 
 
 def _cut_in_two(whole: Component) -> list[Component]:
+    """Return the components that fit the two halves of a component, which is cut across its widest axis."""
     points = whole.cloud.points[whole.members]
     side = points @ principal_frame(points, np.full(len(points), 1 / len(points))).axes[:, 0]
     parts = (best_effort(whole.cloud, whole.members[(side > np.median(side)) == upper]) for upper in (False, True))

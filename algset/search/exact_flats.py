@@ -20,8 +20,10 @@ from .polishing import polish
 from .state import State
 from .thresholds import MOST
 
-# The dimension of a flat's points is measured on so many for each of its own, and must fall short by the second.
-_PROBES, _SHORTFALL = 40, 0.35
+# The dimension of a flat's points is measured on this many of them for each dimension of the flat.
+_PROBES = 40
+# The points do not fill the flat if their dimension is less than its own by this much.
+_SHORTFALL = 0.35
 
 
 def within_exact_flats(state: State) -> Mixture | None:
@@ -34,7 +36,9 @@ def within_exact_flats(state: State) -> Mixture | None:
         return None
     if not flats or any(flat.system.rank or not flat.exact for flat in flats):
         return None
-    components, spare = list[Component](), (1 - MOST) * sum(map(len, flats))
+    components: list[Component] = []
+    # This many more points may be in flats that hold no smaller sets.
+    spare = (1 - MOST) * sum(map(len, flats))
     for flat in flats:
         inner = _sets_in(state, flat) if flat.system.dimension > 1 else []
         if not inner:

@@ -1,4 +1,8 @@
-"""Flood the neighbour graph from a region, over the points that a hypersurface predicts. No other point is visited."""
+"""One step of tracing: a flood fill of the neighbour graph, over the points that a hypersurface predicts.
+
+The fill starts from a region's members and stops just beyond the points that pass, so the rest of the cloud is never
+visited. ``admission`` defines leverage, and makes the same test for sets of any codimension.
+"""
 
 from math import lgamma, log, pi, sqrt
 
@@ -12,13 +16,15 @@ from ..polynomials.monomials import monomials
 from .admission import above_clutter
 from .thresholds import AGREEMENT, FINE, LEVERAGE, WINDOW
 
+# The gate of a hypersurface, in noise levels.
 _GATE = 3.0
-# What a flood knows of a point: not reached, reached through one that failed, reached, near the set, and surely so.
+# The states of a point in a fill: not reached; reached from a point that failed; reached from one that passed; within
+# the gate; and within the gate where the set is well determined.
 _UNSEEN, _BEYOND, _REACHED, _NEAR, _SURE = range(5)
 
 
 class Flood:
-    """A growing region. Its arrays have an entry for each point of the cloud, which is set only where it has been."""
+    """A region that grows by flood fills. Its arrays have an entry for each row of the cloud, set only once visited."""
 
     def __init__(self, cloud: Cloud, seed: Integers, feet: Floats | None, free: Mask, log_clutter: Floats) -> None:
         self.cloud, self.members, self._free, self._log_clutter = cloud, seed, free, log_clutter
@@ -29,10 +35,11 @@ class Flood:
 
     @property
     def spacing(self) -> float:
+        """The radius of the neighbourhood of one member, which stands for the spacing of them all."""
         return self.cloud.radii[self.members[len(self.members) // 2]]
 
     def sample(self, count: int) -> tuple[Floats, Floats, Floats]:
-        """Some members, their feet, and the squared slopes there."""
+        """Return up to ``count`` members and their feet, both as (points, columns), and the squared slopes there."""
         rows = self.members[spread(len(self.members), count)]
         return self.cloud.points.take(rows, axis=0), self.feet.take(rows, axis=0), self._squared_slopes[rows]
 
@@ -50,26 +57,34 @@ class Flood:
         ring: bool,
         angle: float,
     ) -> tuple[float, float, float] | None:
-        """Take the points that an equation predicts. Returns their noise, their rms and their log density over clutter.
+        """Replace the members by the points that an equation predicts.
 
-        The equation was fitted to ``used`` members, and its family is ``richer`` than theirs by so many steps. With
-        ``ring`` the members' neighbours are taken on trust, if the set misses them by under a window or an ``angle``.
+        Return their noise level, their rms residual, and their mean log density over that of the clutter; or None if
+        too few points pass.
+
+        ``equation`` and ``whitener`` come from ``moments.solve`` on ``used`` members, in coordinates about ``centre``
+        in units of ``scale``. The equation's family is ``richer`` steps above the members' own. ``fine`` says that the
+        noise is far below the spacing of the points, so that clutter need not narrow the gate. With ``ring``, the
+        members' neighbours are taken on trust if the set misses them by less than ``WINDOW`` gates or ``angle``
+        radians.
         """
         cloud, count, floor = self.cloud, len(self.members), self.cloud.rules.floor
         table, window = monomials(len(centre), degree), WINDOW * _GATE * noise
         self._queue[:count] = self.members
+        ring_width = window if ring else 0.0
         visited, judged = _flood(
             (cloud.points, cloud.neighbours, cloud.radii, self._free),
             (table.parents, table.factors, table.raised, table.exponents),
             (centre, scale, equation, whitener),
             (self._queue, self._states, self.feet, self._squared_slopes, self._residuals),
-            (count, used / count, noise, window, LEVERAGE * (1 + richer), FINE, window * ring, angle),
+            (count, used / count, noise, window, LEVERAGE * (1 + richer), FINE, ring_width, angle),
         )
         if len(judged) < 4:
             return None
         share, reach = above_clutter(judged / window, 1, noise / window, max(floor, 0.5 * noise) / window, _GATE)
-        reach, noise = max(reach * window, _GATE * noise * fine), max(share * window, floor)
-        self.members, fellows = _agreeing(
+        reach = max(reach * window, _GATE * noise if fine else 0.0)
+        noise = max(share * window, floor)
+        self.members, mean_passing = _agreeing(
             self._queue[:visited], count, cloud.neighbours, self._free, self._states, self._residuals, reach, AGREEMENT
         )
         if not len(self.members):
@@ -77,7 +92,7 @@ class Flood:
         # A ball of neighbours either spans the noise, or lies within it.
         radii, dimension = cloud.radii[self.members] + 1e-300, len(centre) - 1
         volumes = dimension * np.log(sqrt(pi) * radii) + np.log(np.minimum(WIDTH * noise, 1.5 * radii))
-        excess = log(max(fellows, 1.0)) + lgamma(dimension / 2 + 1)
+        excess = log(max(mean_passing, 1.0)) + lgamma(dimension / 2 + 1)
         residuals = self._residuals[self.members]
         rms = sqrt(residuals @ residuals / len(residuals)) + floor
         return noise, rms, excess - (volumes + self._log_clutter[self.members]).sum() / len(radii)
@@ -85,9 +100,10 @@ class Flood:
 
 @kernel
 def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tuple) -> tuple[int, Floats]:
-    """Go out from the members at the head of the queue, through at most one point in a row that does not pass.
+    """Search breadth first from the members at the head of the queue, through at most one failing point in a row.
 
-    Returns how many points were visited, and the standardised residuals of the free ones that could be judged.
+    Return how many points were visited, and the standardised residuals of the free ones that could be judged. The
+    queue, states, feet, slopes and residuals are filled in place. ``Flood.advance`` shows what the tuples hold.
     """
     (points, neighbours, radii, free), (queue, states, feet, slopes, residuals) = cloud, arrays
     count, sampled, noise, window, most_leverage, fine, ring, angle = limits
@@ -124,7 +140,10 @@ def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tu
 def _project(
     point: Floats, foot: Floats, table: tuple, surface: tuple, work: Floats, within: float
 ) -> tuple[float, float, float]:
-    """Fill the ``foot`` by Newton's method. Returns the distance, squared slope and, ``within`` reach, leverage."""
+    """Project a point onto the hypersurface by two steps of Newton's method, and write the result into ``foot``.
+
+    Return the distance, the squared slope and the leverage. A point farther away than ``within`` gets leverage zero.
+    """
     (parents, factors, raised, exponents), (centre, scale, equation, whitener) = table, surface
     powers, at, gradient, distance, slope = work[0], work[1], work[2], 0.0, 0.0
     for v in range(len(point)):
@@ -169,11 +188,12 @@ def _agreeing(
     reach: float,
     agreement: float,
 ) -> tuple[Integers, float]:
-    """The free points that pass, and whose neighbours mostly do too; and how many of them do for a member.
+    """Return the free visited points that pass and whose neighbours mostly do too, and a member's passing neighbours.
 
-    The first ``count`` of the visited points were the members. The states are cleared for the next flood.
+    The second result is a mean count. The first ``count`` of the visited points were the members. The states are
+    cleared for the next fill.
     """
-    shares, members, taken, typical, fellows = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0, 0.0
+    shares, members, taken, typical, mean_passing = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0, 0.0
     for i in range(len(visited)):
         passing, counted = 0, 0
         for j in range(neighbours.shape[1]):
@@ -182,10 +202,10 @@ def _agreeing(
             counted += free[other]
         shares[i] = passing / max(counted, 4)
         if i < count:
-            typical, fellows = typical + shares[i] / count, fellows + passing / count
+            typical, mean_passing = typical + shares[i] / count, mean_passing + passing / count
     for i in range(len(visited)):
         row = visited[i]
         if free[row] and states[row] == _SURE and residuals[row] < reach and shares[i] >= min(agreement * typical, 0.5):
             members[taken], taken = row, taken + 1
         states[row] = _UNSEEN
-    return members[:taken], fellows
+    return members[:taken], mean_passing

@@ -22,7 +22,10 @@ from .admission import Region, admit, fitted_rows, is_trusted, poisson_gain
 from .thresholds import ANGLE, CONTRAST, EXCESS, FILLED, FINE, GROWN, INFLATION, RECONSIDER, SLACK, UNSURE, WINDOW
 from .tracing import Trace, can_trace
 
-_PHASES, _STEPS = 14, 25
+# Growth stalls and goes on with a newly chosen family at most this many times.
+_PHASES = 14
+# Between two stalls, points are admitted and the set is refitted at most this many times.
+_STEPS = 25
 
 
 def grow(
@@ -34,36 +37,44 @@ def grow(
     log_clutter: Floats | None = None,
     ceiling: float = np.inf,
 ) -> Component | None:
-    """The best component met while growing from ``seed`` over the ``free`` points, or None.
+    """Grow a region from the rows of ``seed`` over the ``free`` rows, and return the best component met, or None.
 
-    It gives up on a large region whose noise is above ``ceiling``, and on one that is hardly denser than the clutter.
+    ``start`` is the first set; by default it is fitted to the seed. Growth gives up on a large region whose noise is
+    above ``ceiling``, and on one that is hardly denser than ``log_clutter``, the background's log intensity at each
+    row.
     """
     seed = np.sort(seed)
     if start is None:
-        if (
-            fit := choose(cloud.points[subsample(seed, 240)], replace(rules, prices=NO_SURCHARGE), provisional=True)
-        ) is None:
+        fit = choose(cloud.points[subsample(seed, 240)], replace(rules, prices=NO_SURCHARGE), provisional=True)
+        if fit is None:
             return None
         start = fit.model
-    region, best, most, reached = _measure(cloud, start, seed, None), None, -np.inf, 0
+    region = _measure(cloud, start, seed, None)
+    best, best_gain, last_count = None, -np.inf, 0
     for _ in range(_PHASES):
-        if (stalled := _expand(cloud, region, free, rules, log_clutter)) is None:
+        stalled = _expand(cloud, region, free, rules, log_clutter)
+        if stalled is None:
             break
         region, count, system = stalled, len(stalled.members), stalled.model.system
         # Where the set misses its points by far less than their spacing, no other set can be mistaken for it.
         coarse = region.noise > FINE * median(cloud.radii[region.members])
         if coarse and region.noise > ceiling:
             break
-        ceiling = min(ceiling, INFLATION * _upper_bound(region)) if coarse else ceiling
+        if coarse:
+            ceiling = min(ceiling, INFLATION * _upper_bound(region))
         excess = _log_intensity(cloud, region) - log(len(cloud)) - cloud.background.log_uniform
         gain = poisson_gain(count, excess) - 3 * region.model.parameters
-        larger = count > 1.1 * reached and (not coarse or reached < 4 * len(seed))
-        advanced = larger or gain - 3 > most + GROWN * max(most, 0)
-        best, most, reached = region if gain > most else best, max(gain, most), count
+        larger = count > 1.1 * last_count and (not coarse or last_count < 4 * len(seed))
+        advanced = larger or gain - 3 > best_gain + GROWN * max(best_gain, 0)
+        if gain > best_gain:
+            best = region
+        best_gain = max(gain, best_gain)
+        last_count = count
         # A hypersurface is taken to a richer family by tracing.
         if not advanced or (system.codimension == 1 and can_trace(cloud, rules)) or region.noise <= rules.floor < 1e-7:
             break
-        if len(ring := _ring(cloud, region, free)) < GROWN * count + 2:
+        ring = _ring(cloud, region, free)
+        if len(ring) < GROWN * count + 2:
             break
         region = _refitted(cloud, region, np.union1d(region.members, ring), rules, rechoose=True)
     found = best and _finish(cloud, best, free)
@@ -73,7 +84,11 @@ def grow(
 
 
 def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Component | None:
-    """The traced set, unless its points call for a careful choice: they may be exact, or lie on a smaller set."""
+    """Return the component that a trace has found, or None.
+
+    The traced set is used as it is, unless its points may be exact or lie on a smaller set, or the rules forbid it.
+    Then the family is chosen with care, and the region is grown again.
+    """
     found = build_component(cloud, traced.model, traced.members) if traced.model.is_allowed(rules) else None
     if found and found.filling > FILLED and found.noise > FINE**2 * median(cloud.radii[found.members]):
         # The algebraic fit of a trace can leave a misfit that one step on the true distances removes.
@@ -85,21 +100,23 @@ def component_of(cloud: Cloud, traced: Trace, free: Mask, rules: Rules) -> Compo
 
 
 def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter: Floats | None) -> Region | None:
-    """Admit and refit in turn until the region stalls; None if it is no better than clutter.
+    """Admit points and refit in turn until the region stops growing. Return it, or None if it is mere clutter.
 
     The gate hardly widens meanwhile. If it followed the misfit, it would soon take in every other set.
     """
-    chosen, most, least, bound = region, len(region.members), np.inf, np.inf
+    # ``chosen`` is the region as it was when its family was last chosen.
+    chosen = region
+    most_members, least_rms, noise_bound = len(region.members), np.inf, np.inf
     for step in range(_STEPS):
         if np.isfinite(region.at(region.members).distances).mean() <= 0.5:
             return None
-        members, noise, contrast = admit(cloud, region._replace(noise=min(region.noise, SLACK * bound)), free)
+        members, noise, contrast = admit(cloud, region._replace(noise=min(region.noise, SLACK * noise_bound)), free)
         count, parameters = len(members), region.model.parameters / region.model.system.codimension
         if count < parameters + 3 or (contrast < CONTRAST and count > 60 + 3 * parameters):
             return None
         # A few strays can hide an exact set, so the rms counts here, and not the robust noise.
         rms = sqrt(np.mean(region.at(members).distances ** 2)) + rules.floor
-        stalled = not (count > (1 + GROWN) * most + 1 or rms < 0.9 * least < np.inf)
+        stalled = not (count > (1 + GROWN) * most_members + 1 or rms < 0.9 * least_rms < np.inf)
         changed = count > RECONSIDER * len(chosen.members) or RECONSIDER * noise < chosen.noise
         if log_clutter is not None and (stalled or changed or not step) and noise > FINE * cloud.radii[members[0]]:
             intensity = _log_intensity(cloud, region._replace(members=members, noise=noise))
@@ -107,16 +124,19 @@ def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter:
                 return None
         if stalled and not changed and count < 1.15 * len(chosen.members):
             return region._replace(members=members) if step else _refitted(cloud, region, members, rules, False)
-        most, least, bound = max(most, count), min(least, rms), min(bound, _upper_bound(region))
+        most_members = max(most_members, count)
+        least_rms = min(least_rms, rms)
+        noise_bound = min(noise_bound, _upper_bound(region))
         region = _refitted(cloud, region, members, rules, rechoose=stalled or changed)
         if stalled and region.model.kind == chosen.model.kind:
             break
-        chosen = region if stalled or changed else chosen
+        if stalled or changed:
+            chosen = region
     return region
 
 
 def _upper_bound(region: Region) -> float:
-    """The noise, plus one standard error. A small region can seem much thinner than it is, and gives no bound."""
+    """Return a region's noise plus one standard error; infinity if it is small, and so may seem thinner than it is."""
     count, parameters, codimension = len(region.members), region.model.parameters, region.model.system.codimension
     if not is_trusted(count, parameters / codimension):
         return np.inf
@@ -124,7 +144,7 @@ def _upper_bound(region: Region) -> float:
 
 
 def _refitted(cloud: Cloud, region: Region, members: Integers, rules: Rules, rechoose: bool) -> Region:
-    """The region with new members, which its set follows by one step; or the best set of any family for them."""
+    """Return the region with new members and its set refitted by one step. With ``rechoose``, the family may change."""
     model, rows = region.model, fitted_rows(members, region.model)
     rows = rows[np.isfinite(region.at(rows).distances)]
     points, weights, start, noise = cloud.points[rows], np.ones(len(rows)), region.at(rows), region.noise
@@ -132,13 +152,15 @@ def _refitted(cloud: Cloud, region: Region, members: Integers, rules: Rules, rec
         model = model.family.refitted(model, points, weights, rules, start.feet)
     else:
         model = refine(model, points, weights, 1, start)[0]
-    if rechoose and (fit := choose(points, replace(rules, prices=rules.prices.halved()), True, model)):
-        model, noise = fit.model, max(noise, fit.noise)
+    if rechoose:
+        fit = choose(points, replace(rules, prices=rules.prices.halved()), True, model)
+        if fit:
+            model, noise = fit.model, max(noise, fit.noise)
     return _measure(cloud, model, members, noise)
 
 
 def _finish(cloud: Cloud, region: Region, free: Mask) -> Component | None:
-    """Give the set the points that it explains, free or not.
+    """Return the component of a grown region, with all the points that its set explains, free or not.
 
     Where it crosses a far denser set, it takes only as many as its own density accounts for.
     """
@@ -151,6 +173,7 @@ def _finish(cloud: Cloud, region: Region, free: Mask) -> Component | None:
 
 
 def _measure(cloud: Cloud, model: Model, members: Integers, noise: float | None) -> Region:
+    """Return the region of a set and its members. ``noise`` is a guess that limits how far rows are projected."""
     system = model.system
     rows = cloud.around(subsample(members, 200), 3.0)
     if len(rows) < len(cloud):
@@ -165,9 +188,9 @@ def _measure(cloud: Cloud, model: Model, members: Integers, noise: float | None)
 
 
 def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
-    """The free neighbours just outside the gate. Those inside it can never argue for more curvature.
+    """Return the free neighbours of a region just outside its gate. Points inside it never argue for more curvature.
 
-    While there are too few members to trust the set, that includes all which it misses by a small angle.
+    While there are too few members to trust the set, that includes all neighbours that it misses by a small angle.
     """
     codimension, inside = region.model.system.codimension, cloud.mask(region.members)
     reach = np.full(len(region.rows), WINDOW * gate(codimension) * region.noise)
@@ -179,7 +202,7 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
 
 
 def _log_intensity(cloud: Cloud, region: Region) -> float:
-    """The mean log of the number of members in a unit of volume about each, if their set and its noise are right."""
+    """Return the mean log of the number of members per unit volume at a member, if the set and its noise are right."""
     rows, system = subsample(region.members, 120), region.model.system
     projection = region.at(rows)
     if len(feet := projection.feet[np.isfinite(projection.distances)]) < 3:

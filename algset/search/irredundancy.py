@@ -13,7 +13,7 @@ from .thresholds import FILLED, FINER, MOST, NEAR, SCRAP, SMALL_PART, UNSURE
 
 
 def redundant(added: Sequence[Component], others: Sequence[Component]) -> tuple[Component, Component] | None:
-    """The smallest component that lies in another, and that other, where at least one of the two is added."""
+    """Return the smallest component that lies in another, and that other; or None. One of the two must be ``added``."""
     pairs = [*product(added, [*added, *others]), *product(others, added)]
     found = ((part, whole) for part, whole in pairs if part is not whole and lies_in(part, whole))
     return min(found, key=lambda pair: len(pair[0]), default=None)
@@ -38,7 +38,11 @@ def are_one_set(components: Sequence[Component], whole: Component) -> bool:
 
 
 def lies_in(part: Component, whole: Component) -> bool:
-    """Whether most of a component's points are within the noise of another, as for a row of a grid."""
+    """Return whether a component is only a part of another, as a row of a grid is of its plane.
+
+    That is so if most of its points are within the other's noise, if it is a noisier part of the same named set, or if
+    it is a scrap that the other misses.
+    """
     lower = part.system.dimension < whole.system.dimension
     small = len(part) < SMALL_PART * (len(part) + len(whole))
     if part.system.dimension > whole.system.dimension and not small:
@@ -54,7 +58,7 @@ def lies_in(part: Component, whole: Component) -> bool:
 
 
 def _is_noisier_part(part: Component, whole: Component) -> bool:
-    """Whether a named set is about as close to some points as their own is, as where noise grows with range."""
+    """Return whether ``whole`` is named and fits the part's points about as well, as when noise grows with range."""
     if part.system.dimension != whole.system.dimension or not whole.model.family.is_named:
         return False
     distances = whole.at(part.members, whole.projection.distances, np.inf)
@@ -62,7 +66,7 @@ def _is_noisier_part(part: Component, whole: Component) -> bool:
 
 
 def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
-    """Whether the part is far finer than the whole, and the whole is not plainly right in spite of that."""
+    """Return whether the part has far less noise than the whole, and the whole is not plainly right anyway."""
     if whole.noise <= (FINER if small else EFFECT_SIZE) * part.noise:
         return False
     named = part.model.family.is_named and part.system.dimension == whole.system.dimension
@@ -74,7 +78,7 @@ def _casts_doubt(part: Component, whole: Component, small: bool) -> bool:
 
 
 def _is_scrap(part: Component, whole: Component) -> bool:
-    """Whether the part is only where a general set misses its own points, as it does near its singular ones.
+    """Return whether the part only holds points that a general set misses, as it does near its singular points.
 
     Those points are then near the whole, or they do not fill a larger set that has some of its equations.
     """

@@ -17,7 +17,8 @@ def progress(state: State, proposers: Sequence[Proposer]) -> Iterator[State]:
     while index < len(proposers) and taken < MOST_MOVES * (len(state.mixture.masses) + 3):
         before, ruled_out = taken, len(state.ruled_out)
         for move in proposers[index](state):
-            taken += accept(state, move)
+            if accept(state, move):
+                taken += 1
             if not state.budget.is_left():
                 return
         if not state.budget.is_left():

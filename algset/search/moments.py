@@ -14,9 +14,10 @@ MOST_MONOMIALS = 130
 
 @kernel
 def least_quotient(root: Floats, slopes: Floats, equation: Floats, pull: Floats, steps: int) -> float:
-    """Fill ``equation`` by inverse iteration, with a slope of norm one, and return its quotient.
+    """Minimise xᵀ·root·x over xᵀ·slopes·x by ``steps`` of inverse iteration, and return that quotient.
 
-    ``root`` comes as the moments of the values, and leaves with their Cholesky factor in its lower triangle.
+    Both matrices are (terms, terms). The minimiser is written into ``equation``, scaled so that the denominator is one.
+    The lower triangle of ``root`` is overwritten by its Cholesky factor, and ``pull`` is scratch space.
     """
     size, first = len(root), root[0, 0]
     for a in range(size):
@@ -54,6 +55,7 @@ def least_quotient(root: Floats, slopes: Floats, equation: Floats, pull: Floats,
 
 @kernel
 def quadratic_form(matrix: Floats, vector: Floats) -> float:
+    """Return vectorᵀ·matrix·vector."""
     total = 0.0
     for a in range(len(vector)):
         for b in range(len(vector)):
@@ -71,9 +73,11 @@ def moments(
     raised: Integers,
     exponents: Integers,
 ) -> tuple[Floats, float, Floats, Floats]:
-    """The centre and scale of some points, and the moments of their monomials and of those monomials' gradients.
+    """Return the centre and scale of some points, and the moment matrices of their monomials and of their gradients.
 
-    The gradients are taken at the feet, where a doubled surface has none. A point weighs as one over its squared slope.
+    ``points`` and ``feet`` are (points, columns), and both matrices are (monomials, monomials). The last four arguments
+    are the tables of ``polynomials.monomials``. The gradients are taken at the feet, where a doubled surface has none.
+    A point weighs about as one over its squared slope.
     """
     (count, width), size, below = points.shape, len(parents), len(raised)
     centre, scale, usual = np.zeros(width), 1e-300, 0.0
@@ -101,10 +105,11 @@ def moments(
 
 @kernel
 def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: bool) -> tuple[float, Floats, Floats]:
-    """The rms distance and the equation in the span of a (terms, monomials) ``basis``, from the moments of some points.
+    """Fit an equation in the span of a (terms, monomials) ``basis`` to the two moment matrices of ``count`` points.
 
-    If asked, also the map from monomials to whitened terms. The equation's weighted slope is one in the mean, so the
-    squared length of those terms is a leverage.
+    Return the rms distance, the equation's coefficients, and a (terms, monomials) matrix that is meaningful only with
+    ``whiten``. It maps a point's monomials to uncorrelated terms. The equation's weighted slope is one in the mean, so
+    the squared length of those terms is the point's leverage.
     """
     terms, size = basis.shape
     root, bend, whitener = np.zeros((terms, terms)), np.zeros((terms, terms)), np.zeros((terms, size))

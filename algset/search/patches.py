@@ -1,4 +1,8 @@
-"""Patches that are flatter or rounder than chance, from which regions grow."""
+"""Find patches: groups of nearby points that lie closer to one flat or sphere than chance would put them.
+
+A *ball* is a random point with its nearest neighbours. In each ball, flats and spheres are passed through random
+points, as in RANSAC. The *surprise* of one is minus the log of the chance that so many points are so close to it.
+"""
 
 from math import log, sqrt
 from typing import NamedTuple
@@ -10,11 +14,13 @@ from scipy.special import xlogy
 from ..mixture.cloud import Cloud
 from ..polynomials.arrays import Floats, Integers, Mask, kernel
 
+# The highest dimension of a flat that is tried.
 _HIGHEST_DIMENSION = 16
+# The highest dimension of a sphere that is tried.
 _HIGHEST_SPHERE = 3
 # The balls of one size hold at most so many points in all, in the plane. In more columns clutter hides less.
 _MOST_WORK = 80_000
-# A larger sample has more components, and no wider ones.
+# No ball is wider than this many points, since a larger sample has more components, and no wider ones.
 _WIDEST = 6500
 # Distances are counted in bins. The k-th ends at 2^(−k/2) of the ball's radius.
 _BINS = 24
@@ -25,10 +31,7 @@ _WINDOWS = np.array([3, 6, 12, _BINS])
 
 
 class Patch(NamedTuple):
-    """Some points near one flat or sphere, and the nats by which that is more than chance.
-
-    The flat or sphere has this ``dimension``.
-    """
+    """Some ``rows`` near one flat or sphere of this ``dimension``, and their ``surprise`` in nats."""
 
     surprise: float
     rows: Integers
@@ -36,15 +39,17 @@ class Patch(NamedTuple):
 
 
 class Effort(NamedTuple):
-    """How many balls of each size are drawn, how many trials each gets, and how many of a wide one's points count.
+    """How hard a search for patches works."""
 
-    It needs the ``fewest`` points to be worth making, and the balls of a size pay a point so many ``visits``.
-    """
-
+    # The number of balls of each size.
     balls: int
+    # The number of random samples that are tried in each ball.
     trials: int
+    # A wide ball is thinned to about this many points. Zero means that the widest balls are not drawn.
     points: int
+    # With fewer points than this the search is not worth making.
     fewest: int
+    # The balls of one size cover each point about this many times at most.
     visits: int
 
     @property
@@ -53,17 +58,20 @@ class Effort(NamedTuple):
         return log(4 * self.balls * self.trials)
 
 
-GLANCE, QUICK, THOROUGH = Effort(10, 16, 0, 6, 2), Effort(40, 16, 0, 6, 2), Effort(200, 45, 700, 30, 200)
+GLANCE = Effort(balls=10, trials=16, points=0, fewest=6, visits=2)
+QUICK = Effort(balls=40, trials=16, points=0, fewest=6, visits=2)
+THOROUGH = Effort(balls=200, trials=45, points=700, fewest=30, visits=200)
 
 
 def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.Generator) -> list[Patch]:
-    """The best patch of each of some random balls of several sizes, the most surprising first."""
+    """Return the best patch of each of some random balls ``among`` some rows, the most promising patch first."""
     columns = cloud.points.shape[1]
     smallest = 10 + 3 * min(columns, _HIGHEST_DIMENSION) // 2
     whole = min(len(among), _WIDEST)
     wide = (whole // 3, whole) if effort.points and columns < 5 else ()
     sizes = {min(size, len(among)) for size in (smallest, 2 * smallest, 4 * smallest, whole // 8, *wide)}
-    most, ranked = max(effort.points if wide else 0, 4 * smallest), []
+    most = max(effort.points if wide else 0, 4 * smallest)
+    ranked = []
     sizes = {size for size in sizes if not any(size < other < 1.3 * size for other in sizes)}
     for size in sorted(size for size in sizes if size >= max(min(smallest, len(among)), 6)):
         # A wide ball is thinned out, so that heavy noise is seen at the scale at which it is thin.
@@ -84,6 +92,11 @@ def find_patches(cloud: Cloud, among: Integers, effort: Effort, rng: np.random.G
 
 
 def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Generator, thin: int) -> list[Patch]:
+    """Return the best patch of each ball that has one.
+
+    ``balls`` is (balls, points) and holds rows, from the centre outwards. The first ``thin`` balls count only thin
+    patches.
+    """
     (count, size), columns, rules = balls.shape, cloud.points.shape[1], cloud.rules
     offsets = cloud.points[balls] - cloud.points[balls[:, :1]]
     radii = np.linalg.norm(offsets[:, -1], axis=1) + 1e-300
@@ -120,10 +133,12 @@ def _try_samples(
     log_misses: Floats,
     entropies: Floats,
 ) -> tuple[Floats, Integers, Mask]:
-    """For each ball of (columns, points) ``offsets``, the best surprise, its dimension and its points.
+    """Return each ball's best surprise, the dimension of that patch, and a (balls, points) mask of its points.
 
-    A trial adds its ``picks`` one at a time. With the centre, j of them span a flat of dimension j, and in it a
-    sphere of dimension j − 1, whose ``powers`` are zero on it.
+    ``offsets`` is (balls, columns, points), from the centre in units of the radius. ``picks`` is (balls, trials,
+    picks). A trial adds its picks one at a time. With the centre, j of them span a flat of dimension j, and in it a
+    sphere of dimension j − 1. ``powers`` holds the power of each point with respect to that sphere, which is zero on
+    it.
     """
     count, columns, size = offsets.shape
     best, members = np.zeros(count), np.zeros((count, size), np.bool_)
@@ -193,9 +208,10 @@ def _surprise(
     log_misses: Floats,
     entropies: Floats,
 ) -> tuple[float, float]:
-    """Chernoff's bound, in nats, on so many of a window's points being in its core; and the core's squared width.
+    """Return the greatest surprise of some squared distances from a set, and the squared width at which it is reached.
 
-    The ``spanning`` points are in it by construction, and do not count.
+    The surprise is Chernoff's bound, in nats, on so many of the points in a wider window being within that width. The
+    ``spanning`` points are on the set by construction, and do not count.
     """
     best, limit, width, within[0] = 0.0, 0.0, np.float32(1), len(squares) - spanning
     for k in range(1, _BINS):

@@ -1,4 +1,4 @@
-"""What the loop and the proposers share."""
+"""The state of one search, which the loop and the proposers share."""
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -19,7 +19,7 @@ from .thresholds import COARSE, FILLED
 
 
 class Move(NamedTuple):
-    """Birth, death, merger, split and change of family all remove some components and add others."""
+    """A proposed change of a mixture. A birth, death, merger, split or refit removes and adds some components."""
 
     removed: Sequence[Component]
     added: Sequence[Component]
@@ -27,29 +27,33 @@ class Move(NamedTuple):
 
 @dataclass
 class Budget:
-    """The clock at which work must end, and whether it had to."""
+    """A limit on time: the ``deadline`` by ``time.monotonic``, and whether it has cut work short (``spent``)."""
 
     deadline: float = np.inf
     spent: bool = False
 
     @classmethod
     def of(cls, seconds: float) -> "Budget":
+        """Return a budget that ends this many seconds from now."""
         return cls(time.monotonic() + seconds)
 
     def is_left(self) -> bool:
+        """Return whether there is time left. Once there is none, the budget is marked as spent."""
         self.spent = self.spent or time.monotonic() > self.deadline
         return not self.spent
 
 
 @dataclass
 class State:
-    """The ``pool`` holds candidates that wait until finer ones have had their turn."""
+    """The mixture that a search is improving, and its memory of what has been tried."""
 
     mixture: Mixture
     prior: Prior
     rng: np.random.Generator
     budget: Budget
+    # The number of components that the user asked for, if any.
     wanted: int | None = None
+    # The candidates that wait until those with less noise have had their turn.
     pool: list[Component] = field(default_factory=list)
     # The last patches that were found, with the rows that they were sought among.
     patches: tuple[Mask | None, list[Patch]] = (None, [])
@@ -87,7 +91,7 @@ class State:
         return self.mixture.cloud.rules
 
     def origins(self, *components: Component) -> frozenset[Component]:
-        """The earliest components that these are much the same as."""
+        """Return, for each of some components, the earliest component that it is much the same as."""
         return frozenset(self._earlier.get(component.origin, component.origin) for component in components)
 
     def succeed(self, removed: Sequence[Component], added: Sequence[Component]) -> None:
@@ -98,27 +102,34 @@ class State:
                 self._earlier[new.origin] = first
 
     def is_new(self, *key: Hashable) -> bool:
-        """Whether something has yet to be tried on these components, or on much the same. It then counts as tried."""
+        """Return whether something has yet to be tried, and record it as tried.
+
+        The key is a name and any further values. Components in it that are much the same count as equal.
+        """
         key = tuple(self.origins(part) if isinstance(part, Component) else part for part in key)
         new = key not in self._tried
         self._tried.add(key)
         return new
 
     def untried(self, name: str) -> Iterator[Component]:
-        """The components that are new to a proposer, less those that are removed before their turn."""
+        """Yield the components that the proposer of this name has not seen, skipping any removed before their turn."""
         for component in self.mixture.components:
             if component in self.mixture.masses and self.is_new(name, component):
                 yield component
 
     def is_new_region(self, name: str, region: Mask, share: float) -> bool:
-        """The same for some rows, which must differ from each earlier region by a share of their number."""
+        """Return whether a mask of rows has yet to be searched under this name, and if so record it.
+
+        It is new if it differs from each of the last 40 such masks in more than this ``share`` of its number of rows.
+        """
         earlier = self._searched.setdefault(name, [])
-        if new := all(np.count_nonzero(region ^ old) > share * np.count_nonzero(region) for old in earlier[-40:]):
+        new = all(np.count_nonzero(region ^ old) > share * np.count_nonzero(region) for old in earlier[-40:])
+        if new:
             earlier.append(region)
         return new
 
     def free(self) -> Mask:
-        """The rows that no component explains as well as the data allows."""
+        """Return a mask of the rows that a new set may take: outliers, and members of unsettled components."""
         free = self.mixture.unexplained
         for component in self.mixture.masses:
             if not self.is_settled(component):
@@ -126,7 +137,11 @@ class State:
         return free
 
     def is_settled(self, component: Component) -> bool:
-        """Whether a component is thin, and leaves only noise or the roughness that the others leave too."""
+        """Return whether a component fits so well that no other set need be sought for its members.
+
+        It must be thin, have little noise, and be filled by its members. Its residuals must be white, or else small
+        under a prior that allows misfit.
+        """
         return (
             component.thickness < THIN
             and component.noise < COARSE
@@ -136,4 +151,4 @@ class State:
 
 
 Proposer = Callable[[State], Iterator[Move]]
-"""Yields the moves that it has not tried yet, and never accepts one. The mixture may change after each."""
+"""A function that yields the moves it has not tried yet, and accepts none. The mixture may change after each move."""

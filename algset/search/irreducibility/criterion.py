@@ -24,7 +24,11 @@ _SAME_SLOPE = 0.1
 
 
 def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
-    """Whether they can be parts of its zeros, and describe its points as well, but for the error of the estimate."""
+    """Return whether some components are the pieces of ``whole``.
+
+    Their degrees must allow them to be parts of its zero set, and they must describe its members as well as it does,
+    within the error of that comparison.
+    """
     system, count = whole.system, len(whole)
     if whole.model.family.is_named or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
         return False
@@ -49,7 +53,7 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
 
 
 def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
-    """Whether the pieces are only the whole, cut along a seam. Factors that touch would show in its slope."""
+    """Return whether the pieces are only the whole, cut along a smooth seam. True factors would show in its slope."""
     plain = whole.system.dimension == 1 or any(piece.model.family.is_named for piece in pieces)
     close = all(piece.noise < PIECE_NOISE * whole.noise for piece in pieces)
     if len(whole.system.degrees) == 1 and close and _is_crossed(whole) and (plain or _is_product(whole, pieces)):
@@ -62,7 +66,7 @@ def _is_cut(whole: Component, pieces: Sequence[Component]) -> bool:
 
 
 def _is_product(whole: Component, pieces: Sequence[Component]) -> bool:
-    """Whether a hypersurface's slope is that of the product of two others, up to a factor."""
+    """Return whether the slope of a hypersurface is proportional to that of the product of two pieces' equations."""
     if len(pieces) != 2 or any(len(piece.system.degrees) != 1 or piece.system.codimension > 1 for piece in pieces):
         return False
     feet, _, slopes = whole.projection.take(subsample(whole.own, 200))
@@ -74,25 +78,25 @@ def _is_product(whole: Component, pieces: Sequence[Component]) -> bool:
 
 
 def may_be_union(component: Component) -> bool:
-    """The factors of a hypersurface either cross, or their points lie apart."""
+    """Return False for a hypersurface that cannot be a union: factors either cross, or their points lie apart."""
     if len(component.system.degrees) > 1 or _is_crossed(component):
         return True
     return len(connected_parts(component.neighbours, np.ones(len(component), bool), 6)) > 1
 
 
 def _is_crossed(component: Component) -> bool:
-    """Whether a hypersurface's gradient nearly vanishes among its points, as where two factors cross."""
+    """Return whether a hypersurface's gradient nearly vanishes among its points, as where two factors cross."""
     slopes = component.projection.slopes[component.own]
     return bool(np.partition(slopes, len(slopes) // 100)[len(slopes) // 100] < SINGULAR * median(slopes))
 
 
 def is_simpler(piece: System, whole: System) -> bool:
-    """Whether the piece satisfies more equations than the whole, or lower ones."""
+    """Return whether the piece satisfies more equations than the whole, or equations of lower degree."""
     return (*piece.kind[1], np.inf) < (*whole.kind[1], np.inf)
 
 
 def _may_be_parts(pieces: Sequence[Component], whole: System) -> bool:
-    """Whether one is simpler, and Bézout's bound on the degree of a set leaves room for all of them.
+    """Return whether some piece is simpler than the whole, and Bézout's bound on its degree leaves room for them all.
 
     A piece that keeps the whole's equations is only a part of their zeros, so they do not give its degree.
     """
@@ -104,16 +108,18 @@ def _may_be_parts(pieces: Sequence[Component], whole: System) -> bool:
     alike = [piece.system for piece in pieces if piece.system.dimension == whole.dimension]
     known = [len(s.degrees) == s.rank and s.kind != whole.kind for s in alike]
     least = sum(prod(s.degrees) if exact else s.rank + 1 for s, exact in zip(alike, known, strict=True))
-    return least <= prod(whole.degrees[-whole.rank :]) - (len(whole.degrees) > whole.rank)
+    bound = prod(whole.degrees[-whole.rank :])
+    if len(whole.degrees) > whole.rank:
+        bound -= 1
+    return least <= bound
 
 
 def shared_out(whole: Component, pieces: Sequence[Component]) -> list[Component]:
-    """The pieces, each with those members of the whole that are nearest to its set, or that it has already."""
+    """Return the pieces, rebuilt with the members of the whole that are nearest to each."""
+    # The first row stands for no piece, and takes the members that are over 1.5 gates from all of them.
     gates = np.array([np.full(len(whole), 1.5), *(piece.gates(whole.members) for piece in pieces)])
+    # A piece is favoured by one gate for the members that it has already.
     gates[1:] -= [whole.cloud.mask(piece.members)[whole.members] for piece in pieces]
     parts = (whole.members[gates.argmin(axis=0) == index] for index in range(1, len(gates)))
-    return [
-        new
-        for piece, rows in zip(pieces, parts, strict=True)
-        if (new := build_component(whole.cloud, piece.model, rows))
-    ]
+    rebuilt = (build_component(whole.cloud, piece.model, rows) for piece, rows in zip(pieces, parts, strict=True))
+    return list(filter(None, rebuilt))

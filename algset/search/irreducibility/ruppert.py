@@ -15,16 +15,21 @@ from ...polynomials.arrays import Floats
 from ...polynomials.monomials import monomial_count, monomials
 from ...polynomials.system import System
 
+# A polynomial is not factored if the form G has more coefficients than this.
 _MOST_UNKNOWNS = 200
 
 
 def can_factor(system: System) -> bool:
+    """Return whether a system is one equation, of degree two or more, that is small enough to be factored."""
     span = system.frame.span
     return len(system.degrees) == 1 < system.degree and span * monomial_count(span, system.degree - 1) <= _MOST_UNKNOWNS
 
 
 def sides(system: System, feet: Floats, rng: np.random.Generator) -> Floats:
-    """The likeliest division of some points of a hypersurface between two factors: a sign, and a confidence."""
+    """Return a score for each of some (points, columns) ``feet`` on a hypersurface.
+
+    Its sign says which of two factors the point most likely lies on, and its size says how surely.
+    """
     span, at = system.frame.span, system.frame.coordinates(feet)
     lower = monomials(span, system.degree - 1)
     gradient = system.monomials.derivatives(system.coefficients)[0]
@@ -48,7 +53,7 @@ def sides(system: System, feet: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _curls(system: System, probes: Floats) -> Floats:
-    """The linear map from the coefficients of G to the values of f²·d(G/f) at some coordinates."""
+    """Return the matrix that maps the coefficients of G to the values of f²·d(G/f) at (points, span) ``probes``."""
     span = system.frame.span
     lower = monomials(span, system.degree - 1)
     basis, values = lower(probes), system.monomials(probes) @ system.coefficients
@@ -64,7 +69,7 @@ def _curls(system: System, probes: Floats) -> Floats:
 
 
 def _threshold(numbers: Floats, weights: Floats) -> float:
-    """The cut into two groups of least weighted variance (Otsu 1979)."""
+    """Return the value that cuts some numbers into the two groups of least weighted variance (Otsu 1979)."""
     order = np.argsort(numbers)
     ordered = np.clip(numbers[order], *numbers[order[[len(order) // 50, -1 - len(order) // 50]]])
     shares = weights[order] / weights.sum()

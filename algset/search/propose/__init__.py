@@ -1,4 +1,4 @@
-"""The proposers, in the order in which the loop asks them: the cheap and the sure come first."""
+"""The proposers, in the order in which the loop asks them. Those that are cheap and reliable come first."""
 
 from ..state import Proposer
 from .births import costly_sets, everything, grown_patches, islands, pooled, traced_patches, wide_patches

@@ -1,4 +1,4 @@
-"""New components for the points that have none."""
+"""Proposers of births: moves that add a component for points that have none."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -55,15 +55,19 @@ def costly_sets(state: State) -> Iterator[Move]:
 
 
 def _as_one_set(state: State, rules: Rules) -> Iterator[Move]:
+    """Propose one set for the whole cloud, if one that the rules allow leaves white noise."""
     rows = np.arange(len(state.cloud))
     fit = best_fit(state.cloud, rows, replace(rules, most_noise=min(_most_noise(state.cloud), COARSE)))
     whole = grow(state.cloud, rows, state.free(), rules, fit.model) if fit and fit.white else None
     if whole and whole.white:
-        yield from _now_or_later(state, whole)
+        yield from _propose_or_pool(state, whole)
 
 
 def _most_noise(cloud: Cloud) -> float:
-    """Neighbours that lie close to a hyperplane bound the noise, unless they are too few to span the space."""
+    """Return an upper bound on the noise, from how close neighbours lie to a hyperplane.
+
+    The bound is infinite if neighbourhoods are not flat, or have too few points to span the space.
+    """
     if len(cloud) < POINTS_EACH or 3 * cloud.points.shape[1] > NEIGHBOURS:
         return np.inf
     patches = cloud.points[cloud.neighbours[spread(len(cloud), 50)]]
@@ -73,16 +77,20 @@ def _most_noise(cloud: Cloud) -> float:
 
 
 def traced_patches(state: State) -> Iterator[Move]:
-    """Hypersurfaces, traced from small flat or round patches."""
+    """Propose hypersurfaces that are traced from small flat or round patches."""
     return _traced(state, _patches(state, "traced", QUICK))
 
 
 def islands(state: State) -> Iterator[Move]:
-    """Propose each island of the free points as one set, and then all of them. No patch need lie on one set alone."""
+    """Propose each island of the free points as one set, and then all of the free points.
+
+    An island is a connected part of the neighbour graph. This finds sets even where no patch lies on one set alone.
+    """
     return _islands(state, replace(state.rules, most_parameters=FEW_TERMS), "island")
 
 
 def _islands(state: State, rules: Rules, name: str) -> Iterator[Move]:
+    """Propose the islands as sets that some rules allow. ``name`` is the key under which they are recorded as tried."""
     cloud, free = state.cloud, state.free()
     if not free.any() or not state.is_new_region(f"all of {name}", free, NEW_REGION):
         return
@@ -94,20 +102,22 @@ def _islands(state: State, rules: Rules, name: str) -> Iterator[Move]:
         fit = best_fit(cloud, rows, rules) if is_new else None
         if fit:
             candidate = grow(cloud, rows, free, rules, fit.model, state.mixture.log_background)
-            yield from _now_or_later(state, candidate)
+            yield from _propose_or_pool(state, candidate)
             free = state.free()
 
 
 def grown_patches(state: State) -> Iterator[Move]:
-    """Sets of several equations, grown from small patches."""
+    """Propose sets that are grown from the small patches that cannot be traced, such as sets of several equations."""
     return _grown(state, _patches(state, "grown", QUICK))
 
 
 def wide_patches(state: State) -> Iterator[Move]:
-    """Sets of either kind from many and wide balls, in which a sparse set stands out from dense clutter."""
+    """Propose sets traced or grown from many wide balls, in which a sparse set stands out from dense clutter."""
     # A wide ball finds a set only by luck, so where sets have turned up in dense clutter it is tried again.
-    for attempt in range(1 + 2 * _is_cluttered(state)):
-        before, found = state.mixture.components, _patches(state, f"wide {attempt}", THOROUGH)
+    attempts = 3 if _is_cluttered(state) else 1
+    for attempt in range(attempts):
+        before = state.mixture.components
+        found = _patches(state, f"wide {attempt}", THOROUGH)
         yield from _traced(state, found)
         yield from _grown(state, found)
         if state.mixture.components != before:
@@ -115,13 +125,15 @@ def wide_patches(state: State) -> Iterator[Move]:
 
 
 def _is_cluttered(state: State) -> bool:
+    """Return whether some components have been found, and yet many points are outliers."""
     return bool(state.mixture.masses) and state.mixture.unexplained.mean() > CLUTTERED
 
 
 def pooled(state: State) -> Iterator[Move]:
-    """The candidates that had to wait, those that describe their points most briefly first.
+    """Propose the candidates in the pool, beginning with those that describe their points most briefly.
 
-    Far coarser ones than have just been taken wait again, so that more like those can be sought.
+    A candidate is dropped if most of its points now have a component that fits about as well. One with far more noise
+    than a candidate just accepted goes back to the pool, so that more sets like the accepted one can be sought first.
     """
     mixture, waiting, finest = state.mixture, sorted(state.pool, key=_cost_per_point), np.inf
     state.pool = []
@@ -134,16 +146,18 @@ def pooled(state: State) -> Iterator[Move]:
             continue
         before = mixture.components
         yield Move((), [candidate])
-        finest = finest if mixture.components == before else min(finest, candidate.noise)
+        if mixture.components != before:
+            finest = min(finest, candidate.noise)
 
 
 def _cost_per_point(candidate: Component) -> float:
+    """Return the mean nats in which a candidate describes a member, with that member's share of its price."""
     described = candidate.cost / len(candidate)
     return described - candidate.log_density[candidate.own].mean() - np.log(len(candidate))
 
 
 def _patches(state: State, name: str, effort: Effort) -> list[Patch]:
-    """Those among the unexplained points that beat chance, unless much the same points have been searched."""
+    """Return the patches among the outliers that beat chance; none if much the same rows were searched before."""
     left = state.mixture.unexplained
     if left.sum() < effort.fewest or not state.is_new_region(name, left, NEW_REGION):
         return []
@@ -154,22 +168,31 @@ def _patches(state: State, name: str, effort: Effort) -> list[Patch]:
 
 
 def _is_traceable(state: State, patch: Patch) -> bool:
+    """Return whether a patch is of a hypersurface, and the rules allow it to be traced."""
     return patch.dimension == state.cloud.points.shape[1] - 1 and can_trace(state.cloud, state.rules)
 
 
 def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
-    """All the patches are traced before any is offered, so that the best go first. No place is traced too often."""
-    if not (patches := [patch for patch in patches if _is_traceable(state, patch)]):
+    """Propose the hypersurfaces that are traced from some patches.
+
+    All are traced before any is proposed, so that the best go first. No place is traced too often.
+    """
+    patches = [patch for patch in patches if _is_traceable(state, patch)]
+    if not patches:
         return
-    cloud, free, log_clutter, traces = state.cloud, state.free(), state.mixture.log_background, []
+    cloud, free, log_clutter = state.cloud, state.free(), state.mixture.log_background
+    traces = []
     visits, failures = np.zeros(len(cloud)), 0
     fresh = (p for p in patches if 2 * np.count_nonzero(visits[p.rows] >= VISITS) < len(p.rows))
     for patch in islice(fresh, MOST_TRACES):
-        if traced := trace(cloud, patch.rows, free, state.rules, log_clutter):
+        traced = trace(cloud, patch.rows, free, state.rules, log_clutter)
+        if traced:
             visits[np.union1d(traced.members, patch.rows)] += VISITS if traced.plain else 1
             traces.append(traced)
-        # A patch of most of the points that are left is only their bulk, and says little of any place.
-        failures = 0 if traced else failures + (VISITS if 2 * len(patch.rows) > free.sum() else 1)
+            failures = 0
+        else:
+            # A patch of most of the points that are left is only their bulk, and says little of any place.
+            failures += VISITS if 2 * len(patch.rows) > free.sum() else 1
         if (failures > VISITS * PATIENCE and not _is_cluttered(state)) or not state.budget.is_left():
             break
     traces.sort(key=lambda traced: -traced.merit)
@@ -177,6 +200,8 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
 
 
 def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
+    """Propose the sets that are grown from those of some patches that cannot be traced."""
+
     def grown(seed: Integers, free: Mask, rules: Rules) -> Component | None:
         return grow(state.cloud, seed, free, rules, log_clutter=state.mixture.log_background)
 
@@ -187,15 +212,19 @@ def _grown(state: State, patches: list[Patch]) -> Iterator[Move]:
 
 
 def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], Component | None]]]) -> Iterator[Move]:
-    """The candidates of the seeds that are not yet covered, until too many in a row have come to nothing."""
+    """Propose a candidate for each seed whose rows are not yet covered, until too many in a row have come to nothing.
+
+    A seed is some rows, and a function that builds its candidate from the free rows and the rules.
+    """
     covered, failures = ~state.mixture.unexplained, 0
     for waiting in state.pool:
         covered[waiting.members] |= waiting.close and waiting.filling > FILLED
     for rows, candidate_of in seeds:
         if covered[rows].mean() > 0.6:
             continue
-        before, candidate = state.mixture.components, candidate_of(state.free(), state.rules)
-        yield from _now_or_later(state, candidate)
+        before = state.mixture.components
+        candidate = candidate_of(state.free(), state.rules)
+        yield from _propose_or_pool(state, candidate)
         covered |= ~state.mixture.unexplained
         if candidate is None or candidate.thickness < THIN:
             covered[rows if candidate is None else candidate.members] = True
@@ -205,8 +234,8 @@ def _offered(state: State, seeds: list[tuple[Integers, Callable[[Mask, Rules], C
             return
 
 
-def _now_or_later(state: State, candidate: Component | None) -> Iterator[Move]:
-    """A loose fit would hide better ones, so it waits in the pool."""
+def _propose_or_pool(state: State, candidate: Component | None) -> Iterator[Move]:
+    """Propose a settled candidate at once, and put any other in the pool, since a loose fit would hide better ones."""
     if candidate is not None and state.is_new("born", candidate.members.tobytes(), candidate.model.parameters):
         if state.is_settled(candidate) and not state.prior.postpones(candidate):
             yield Move((), [candidate])

@@ -10,11 +10,12 @@ from ...mixture.seams import PARALLEL
 from ...polynomials.arrays import Integers
 from ..state import State
 
+# A cluster stops growing once it has this many components.
 _MOST_SETS = 12
 
 
 def doubtful_clusters(state: State) -> Iterator[list[Component]]:
-    """Those that are new to the search."""
+    """Yield the clusters that have not been tried: a doubtful hypersurface, those alongside it, and so on."""
     for first in state.untried("cluster"):
         if first.system.codimension > 1 or state.rules.frame:
             continue
@@ -27,7 +28,7 @@ def doubtful_clusters(state: State) -> Iterator[list[Component]]:
 
 
 def _is_doubtful(state: State, component: Component) -> bool:
-    """Whether it may have strayed from one set to another, or ends where another takes over."""
+    """Return whether a component may have strayed from one set to another, or ends where another takes over."""
     if component.exact or state.prior.trusts(component):
         return False
     beyond = np.flatnonzero(~component.reached)
@@ -39,12 +40,17 @@ def _is_doubtful(state: State, component: Component) -> bool:
 
 
 def _alongside(state: State, component: Component, places: Integers) -> list[Component]:
-    """The other hypersurfaces that are within the noise of some of its rows, and parallel to it there."""
+    """Return the other hypersurfaces that run parallel to a component and within its noise, at some of its rows.
+
+    ``places`` are indices into the component's ``rows``.
+    """
     found, reach = [], gate(1) * component.noise
     rows = component.rows[places[component.projection.distances[places] < reach]]
     for other in state.mixture.touching([component]):
         near = rows[other.at(rows, other.projection.distances, np.inf) < gate(1) * other.noise]
         if other.system.codimension == 1 and len(near) > 2:
             ours, theirs = (each.system.normals(state.cloud.points[near]) for each in (component, other))
-            found += [other] * int(np.count_nonzero(np.abs(np.einsum("pv,pv->p", ours, theirs)) > PARALLEL) > 2)
+            cosines = np.abs(np.einsum("pv,pv->p", ours, theirs))
+            if np.count_nonzero(cosines > PARALLEL) > 2:
+                found.append(other)
     return found

@@ -1,4 +1,4 @@
-"""A component less, whose points go to its neighbours or to the background."""
+"""The proposer of deaths: moves that remove a component, whose points go to its neighbours or to the background."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,11 @@ from ..state import Move, State
 
 
 def deaths(state: State) -> Iterator[Move]:
-    """The smallest first. Each is tried again when it has other neighbours, or the background has changed much."""
+    """Propose to remove each component, the smallest first.
+
+    A component is tried again when its number of neighbours has changed, or the background has changed much. A large
+    one that fits closely is spared, unless a neighbour can take its points.
+    """
     mixture = state.mixture
     for old in sorted(mixture.components, key=len):
         setting = len(mixture.touching([old])), 10 * int(mixture.clutter.sum()) // len(state.cloud)

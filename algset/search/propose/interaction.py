@@ -1,8 +1,10 @@
-"""Part few points in many columns between flats, by their shape interaction matrix (Costeira and Kanade 1998).
+"""Divide few points in many columns among flats, by their shape interaction matrix (Costeira and Kanade 1998).
 
 Local patches are no help there, since each has fewer points than there are columns. But if the flats are independent,
 the rows of the leading singular vectors are orthogonal between flats. Which vectors lead is unknown in noise, so each
 rank proposes a partition, with the normalised rows and the power of Ji, Salzmann and Li (2015).
+
+The *clarity* of a partition is the eigengap of the affinities over the partition's normalised cut.
 """
 
 from dataclasses import replace
@@ -17,16 +19,27 @@ from ...mixture.partition import from_partition
 from ...polynomials.arrays import Floats, Integers
 from ..state import State
 
+# The affinity of two points is the cosine between their rows, raised to this power.
 _POWER = 3.5
+# The degrees of freedom of Student's t for the noise.
 _TAILS = 4.0
+# The steps of EM that refine a partition.
 _STEPS = 4
-# A partition is evidence in itself if its eigengap is at least this many times its cut. A second cut needs more.
-_CLEAR, _CLEAR_WITHIN = 1.0, 2.0
-_MOST_POINTS, _MOST_GUESSED = 1000, 5
+# A partition is evidence in itself if its clarity is above this.
+_CLEAR = 1.0
+# Cutting one of its parts again needs this clarity.
+_CLEAR_WITHIN = 2.0
+# Only this many points are partitioned, since there is an affinity for each pair.
+_MOST_POINTS = 1000
+# If the number of flats is not given, up to this many are tried.
+_MOST_GUESSED = 5
 
 
 def independent_flats(state: State) -> tuple[tuple[Component, ...], bool]:
-    """Independent flats of the given dimension, where there is room for them, and whether their eigengap is clear."""
+    """Return independent flats of the dimension that the user gave, and whether their partition is clear.
+
+    No flats are returned if no dimension was given, or if the columns or the points are too few for two of them.
+    """
     cloud, dimension, count = state.cloud, state.rules.dimension, state.wanted
     if dimension is None or cloud.rules.frame:
         return (), False
@@ -39,7 +52,10 @@ def independent_flats(state: State) -> tuple[tuple[Component, ...], bool]:
 
 
 def _clearest(points: Floats, counts: list[int], dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:
-    """The clearest partition, with its parts cut again. A flat far from the others hides the cut between those."""
+    """Return the labels and the clarity of the clearest partition into any of ``counts`` flats.
+
+    Its parts are cut again where that is clear too, since a flat far from the others hides the cut between those.
+    """
     labels, clarity = max((_partition(points, k, dimension, rng) for k in counts), key=lambda pair: pair[1])
     label = 0
     while label <= labels.max() < counts[-1] - 1:
@@ -53,18 +69,19 @@ def _clearest(points: Floats, counts: list[int], dimension: int, rng: np.random.
 
 
 def _partition(points: Floats, count: int, dimension: int, rng: np.random.Generator) -> tuple[Integers, float]:
-    """Labels for ``count`` flats of at most this dimension, and how cleanly they cut the points' affinities."""
+    """Return labels that divide the points among ``count`` flats of at most this dimension, and their clarity."""
     left, singular, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     most = min((dimension + 1) * count, len(singular))
-    reduced, best = left[:, :most] * singular[:most], (-np.inf, np.zeros(len(points), np.intp), 0.0)
+    reduced = left[:, :most] * singular[:most]
+    best = (-np.inf, np.zeros(len(points), np.intp), 0.0)
     for rank in np.unique(np.linspace(count, most - 1, 12).astype(int)):
         rows = _unit(np.column_stack([left[:, :rank], np.full(len(points), len(points) ** -0.5)]))
         labels, clarity = _spectral(np.abs(rows @ rows.T) ** _POWER, count, rng)
-        labels, likelihood = _settled(reduced, labels, count, dimension)
+        labels, likelihood = _refined_by_em(reduced, labels, count, dimension)
         # Likelihood alone would rather halve a noisy flat than part two that are near; the cut alone errs elsewhere.
-        if (merit := likelihood + log(clarity)) > best[0] and np.bincount(
-            labels, minlength=count
-        ).min() > dimension + 3:
+        merit = likelihood + log(clarity)
+        smallest = np.bincount(labels, minlength=count).min()
+        if merit > best[0] and smallest > dimension + 3:
             best = (merit, labels, clarity)
     return best[1:]
 
@@ -74,7 +91,7 @@ def _unit(rows: Floats) -> Floats:
 
 
 def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple[Integers, float]:
-    """Spectral clusters (Ng, Jordan and Weiss 2001), and the eigengap over their normalised cut."""
+    """Return the labels of spectral clustering (Ng, Jordan and Weiss 2001), and their clarity."""
     from scipy.cluster.vq import kmeans, vq
 
     size, roots = len(affinities), affinities.sum(axis=1) ** -0.5
@@ -87,8 +104,8 @@ def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple
     return labels, float((values[1] - values[0] + 1e-12) / (cut + 1e-12))
 
 
-def _settled(points: Floats, labels: Integers, count: int, dimension: int) -> tuple[Integers, float]:
-    """EM for flats that are Gaussian along and Student's t across; also returns the mean log likelihood."""
+def _refined_by_em(points: Floats, labels: Integers, count: int, dimension: int) -> tuple[Integers, float]:
+    """Refine labels by EM for flats that are Gaussian along and Student's t across; add the mean log likelihood."""
     shares, across = np.eye(count)[labels].T + 1e-9, points.shape[1] - dimension
     for _ in range(_STEPS + 1):
         logs = np.empty_like(shares)

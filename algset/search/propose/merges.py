@@ -1,4 +1,4 @@
-"""Irreducible is not connected: components that are pieces of one set become that set, however far apart they are."""
+"""Proposers of mergers. An irreducible set need not be connected, so even distant pieces of it are joined."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,11 +18,12 @@ from ...polynomials.monomials import monomial_count
 from ..state import Move, State
 from ..thresholds import MERGER_SLACK, NEAR, PARTNERS
 
+# This many members of each component are used to test whether another set passes through it.
 _PROBES = 5
 
 
 def merges(state: State) -> Iterator[Move]:
-    """Each component is tried with those whose points its set nearly passes through, and with the nearest others."""
+    """Propose to merge each component with those whose points its set nearly passes through, and with the nearest."""
     cloud, listed = state.cloud, state.mixture.components
     if len(listed) < 2:
         return
@@ -43,11 +44,13 @@ def merges(state: State) -> Iterator[Move]:
             if second is first or second not in state.mixture.masses or not alike[index]:
                 continue
             if state.is_new("pair", state.origins(first, second)):
-                yield from (Move([first, second], [whole]) for whole in _joints(state, first, second, index in near))
+                yield from (
+                    Move([first, second], [whole]) for whole in _merged_components(state, first, second, index in near)
+                )
 
 
 def chains(state: State) -> Iterator[Move]:
-    """Three or more curves that run smoothly into each other, as one. No two of them may gain by their merger."""
+    """Propose one curve for three or more that run smoothly into each other, where no merger of two might gain."""
     for first in state.untried("chain"):
         chain = [first] if first.system.dimension == 1 and not first.exact and not _is_sure(state, first) else []
         for part in chain:
@@ -55,8 +58,10 @@ def chains(state: State) -> Iterator[Move]:
             chain += [other for other in others if len(chain) < PARTNERS and _continues(part, other)]
         # A set that only touches the others is the likeliest to be the largest.
         for parts in (chain, sorted(chain, key=len)[:-1]):
-            new = len(parts) > 2 and state.is_new("chain", state.origins(*parts))
-            if new and (fit := _joint(state, parts, replace(state.rules, dimension=1))):
+            if len(parts) <= 2 or not state.is_new("chain", state.origins(*parts)):
+                continue
+            fit = _joint_fit(state, parts, replace(state.rules, dimension=1))
+            if fit:
                 yield from (Move(parts, [whole]) for whole in _with_members(state, fit, parts))
 
 
@@ -68,16 +73,18 @@ def _continues(first: Component, second: Component) -> bool:
 
 
 def _with_members(state: State, fit: Fit, parts: Sequence[Component]) -> Iterator[Component]:
+    """Yield the component that a fitted set makes with the parts' members that lie on it, if they are enough."""
     members = np.unique(np.concatenate([part.members for part in parts]))
     reach = NEAR * gate(fit.system.codimension) * fit.noise
     members = members[fit.system.descend(state.cloud.points[members], cutoff=reach).distances < reach]
     return filter(None, [build_component(state.cloud, fit.model, members)])
 
 
-def _joints(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
-    """One set of the parts' own degree, and one of a higher degree, that fit most of the points of each.
+def _merged_components(state: State, first: Component, second: Component, near: bool) -> Iterator[Component]:
+    """Yield up to two sets that fit most of the points of both components: one of their degree, and one of a higher.
 
-    Parts that join smoothly may be approximations of any set. Others must save parameters by their merger.
+    Parts that join smoothly may be approximations of any set. Others must save parameters by their merger. ``near``
+    says that the first set passes close to the points of the second.
     """
     parts, rules, dimension = (first, second), state.rules, first.system.dimension
     smooth = not first.cells.isdisjoint(second.cells) and join_smoothly(first, second)
@@ -97,7 +104,7 @@ def _joints(state: State, first: Component, second: Component, near: bool) -> It
         degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or kinds)
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
-        fit = first in state.mixture.masses and _joint(state, parts, replace(rules, degree=degree))
+        fit = first in state.mixture.masses and _joint_fit(state, parts, replace(rules, degree=degree))
         if fit and fit.model.parameters <= parameters and (fit.system.degree > own or degree == min(degrees)):
             yield from _with_members(state, fit, parts)
 
@@ -108,13 +115,20 @@ def _is_sure(state: State, part: Component) -> bool:
     return is_thin_shape and (part.white or state.prior.prices.allows_misfit)
 
 
-def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
-    """A fragment bends to take in what lies ahead of it, so the points that a first fit misses are left out."""
-    size, worst = max(60, 3 * max(len(part.system.coefficients) for part in parts)), max(part.noise for part in parts)
+def _joint_fit(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None:
+    """Return one set that fits the points of all the parts about as well as their own sets do, or None.
+
+    A fragment bends to take in what lies ahead of it, so the points that a first fit misses are left out.
+    """
+    size = max(60, 3 * max(len(part.system.coefficients) for part in parts))
+    worst = max(part.noise for part in parts)
     cores = [part.members[part.reached[part.own]] for part in parts]
     points = np.vstack([state.cloud.points[subsample(core, size)] for core in cores])
-    bent, misfit = not all(part.is_sure for part in parts), rules.prices.allows_misfit
-    limit, sampled = (1.3 + 1.2 * bent + 3 * misfit) * worst, len(points) / sum(map(len, parts))
+    # The joint set may have more noise than the worst part, if a part may be bent or the prior allows misfit.
+    for_bending = 0.0 if all(part.is_sure for part in parts) else 1.2
+    for_misfit, for_final_misfit = (3, 2) if rules.prices.allows_misfit else (0, 0)
+    limit = (1.3 + for_bending + for_misfit) * worst
+    sampled = len(points) / sum(map(len, parts))
     fit = choose(points, replace(rules, prices=NO_SURCHARGE, sampled=sampled, most_noise=2 * limit), provisional=True)
     if fit is None or fit.noise > limit:
         return None
@@ -126,4 +140,4 @@ def _joint(state: State, parts: Sequence[Component], rules: Rules) -> Fit | None
         before, fit = fit, best_fit(state.cloud, np.unique(np.concatenate(kept)), rules, fit.model)
         if fit is None or fit.noise < 1.1 * worst or fit.noise > 0.9 * before.noise:
             break
-    return fit if fit and fit.noise < (1.3 + 2 * misfit) * worst else None
+    return fit if fit and fit.noise < (1.3 + for_final_misfit) * worst else None

@@ -23,7 +23,12 @@ from ..irreducibility.criterion import is_simpler
 from ..state import Move, State
 from ..thresholds import MOST, NEAR, PIECE_NOISE, PURSUIT_SHARE, SCRAP, VANISHING
 
-_MOST_MONOMIALS, _MOST_POINTS, _STEPS = 70, 2000, 15
+# Quadratic equations are sought only if they have at most this many monomials.
+_MOST_MONOMIALS = 70
+# An equation is sought on a sample of at most this many points.
+_MOST_POINTS = 2000
+# Each of the two phases of reweighted least squares makes this many steps.
+_STEPS = 15
 # Linear equations are cheap to pursue. One of so many balls lies on a part with a third of the points, 24 times in 25.
 _BALLS = 8
 # No Gaussian is this many times as far out as four points in five.
@@ -31,28 +36,43 @@ _FAR = 4.0
 
 
 def further_equations(state: State) -> Iterator[Move]:
-    """Sets that span few dimensions are left to the patches."""
+    """Propose to split a component into parts with more equations. Sets in few dimensions are left to the patches."""
     for whole in state.untried("pursuit"):
-        if whole.system.frame.span < 4 or state.rules.frame or not (pieces := _divided(state, whole)):
+        if whole.system.frame.span < 4 or state.rules.frame:
+            continue
+        pieces = _divided(state, whole)
+        if not pieces:
             continue
         yield Move([whole], pieces)
         # What a piece leaves may be a union too, whose own equations fit it less well than the whole's did.
-        if whole in state.mixture.masses and pieces[-1].system.rank > 1 and (finer := _divided(state, pieces[-1])):
-            yield Move([whole], [*pieces[:-1], *finer])
+        if whole in state.mixture.masses and pieces[-1].system.rank > 1:
+            finer = _divided(state, pieces[-1])
+            if finer:
+                yield Move([whole], [*pieces[:-1], *finer])
 
 
 def _divided(state: State, whole: Component) -> list[Component]:
-    """Pieces, and last the set of what they leave, until that too has more equations than the whole."""
+    """Return pieces of a component, followed by the set of the members that they leave; or an empty list.
+
+    Pieces are taken off one at a time, until the rest too has more equations than the whole, or no piece is found.
+    """
     pieces, rest, last = list[Component](), whole.members, None
-    while len(rest) > SCRAP * len(whole) and (piece := _piece(state, whole, rest, pieces[-1:])):
+    while len(rest) > SCRAP * len(whole):
+        piece = _piece(state, whole, rest, pieces[-1:])
+        if not piece:
+            break
         # The hyperplane of one part also cuts the others, and what it takes from them is left out again.
-        if (purer := _piece(state, piece, piece.members)) and len(purer) > MOST * len(piece):
+        purer = _piece(state, piece, piece.members)
+        if purer and len(purer) > MOST * len(piece):
             piece = purer
         # The earlier pieces may have been mere patches of the set that this one leaves.
-        if pieces and (other := _set_of(state, np.setdiff1d(whole.members, piece.members))) and _is_part(other, whole):
+        other = _set_of(state, np.setdiff1d(whole.members, piece.members)) if pieces else None
+        if other and _is_part(other, whole):
             return [piece, other]
-        pieces, rest = [*pieces, piece], np.setdiff1d(rest, piece.members)
-        if (last := _set_of(state, rest)) and _is_part(last, whole):
+        pieces.append(piece)
+        rest = np.setdiff1d(rest, piece.members)
+        last = _set_of(state, rest)
+        if last and _is_part(last, whole):
             # A first piece that has kept some points of the last has fewer equations than it should.
             first = _set_of(state, whole.members[last.gates(whole.members) > NEAR]) if len(pieces) == 1 else None
             return [first, last] if first and _is_part(first, piece) else [*pieces, last]
@@ -60,7 +80,10 @@ def _divided(state: State, whole: Component) -> list[Component]:
 
 
 def _set_of(state: State, rows: Integers) -> Component | None:
-    """A few points of another part would widen the affine hull, so those far out along any axis have no say."""
+    """Return the best component for some rows, or None.
+
+    A few points of another part would widen the affine hull, so those far out along any axis are left out of the fit.
+    """
     cloud, core = state.cloud, rows
     for _ in range(2 if len(rows) > cloud.points.shape[1] else 0):
         frame = principal_frame(cloud.points[core], np.full(len(core), 1 / len(core)))
@@ -71,11 +94,15 @@ def _set_of(state: State, rows: Integers) -> Component | None:
 
 
 def _is_part(piece: Component, whole: Component) -> bool:
+    """Return whether a piece is simpler than the whole, and has not much more noise."""
     return piece.noise < PIECE_NOISE * whole.noise and is_simpler(piece.system, whole.system)
 
 
 def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Component] = ()) -> Component | None:
-    """Its further equation may be another level of an ``earlier`` piece's."""
+    """Return a component ``among`` some members of the whole that satisfies a further equation, or None.
+
+    That equation may be another level set of an ``earlier`` piece's equation, so those are tried first.
+    """
     cloud, rows, system = state.cloud, subsample(among, _MOST_POINTS), whole.system
     degree = 2 if state.rules.degree > 1 and monomial_count(system.frame.span, 2) <= _MOST_MONOMIALS else 1
     coordinates = system.frame.coordinates(cloud.points[rows])
@@ -88,36 +115,49 @@ def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Co
     known = (np.linalg.svd(c.system.values(cloud.points[rows]), False)[0][:, 0] for c in earlier if c.system.rank)
     for weights in chain(map(_densest_level, known), _starts(whitened, coordinates * system.frame.scales, state.rng)):
         residuals = np.abs(whitened @ _normal(whitened, weights))
-        if (level := _low(residuals)) > VANISHING * residuals.std():
+        level = _low_quantile(residuals)
+        if level > VANISHING * residuals.std():
             continue
         rules = replace(state.rules, degree=max(system.degree, degree))
         fit = best_fit(cloud, rows[residuals <= 2 * level + 1e-9], rules)
-        if fit and fit.noise < PIECE_NOISE * whole.noise and _count(fit.system, degree) > _count(system, degree):
+        if (
+            fit
+            and fit.noise < PIECE_NOISE * whole.noise
+            and _equation_counts(fit.system, degree) > _equation_counts(system, degree)
+        ):
             piece = build_component(cloud, fit.model, rows[residuals <= 10 * level + 1e-9])
-            if piece := piece and _widened(state, piece, among, whole.noise):
+            piece = piece and _widened(state, piece, among, whole.noise)
+            if piece:
                 return piece
     return None
 
 
 def _widened(state: State, piece: Component, among: Integers, noise: float) -> Component | None:
-    """A first fit has the smallest residuals alone, so it takes the noise for less than the whole's."""
+    """Return a piece refitted to all the rows ``among`` some that are within the whole's ``noise`` of it, or None.
+
+    A first fit has only the points with the smallest residuals, so it underestimates the noise.
+    """
     for _ in range(3):
         members = among[piece.gates(among) < NEAR * max(noise / piece.noise, 1)]
         if len(members) == len(piece):
             break
-        if (wider := _set_of(state, members)) is None:
+        wider = _set_of(state, members)
+        if wider is None:
             return None
         piece = wider
     return piece
 
 
-def _count(system: System, degree: int) -> tuple[int, ...]:
-    """How many equations it has of each degree up to one. Any small patch has more of a higher degree."""
+def _equation_counts(system: System, degree: int) -> tuple[int, ...]:
+    """Return the number of equations of each degree up to ``degree``. Any small patch has more of a higher degree."""
     return tuple(system.kind[1].count(each) for each in range(1, degree + 1))
 
 
 def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Iterator[Floats]:
-    """Weights on a ball of points; or on one level of a polynomial that most neighbours agree on."""
+    """Yield weights on the points, from which to start the pursuit. ``whitened`` is their orthonormalised monomials.
+
+    The weights pick out a ball of points, or one level set of a polynomial that most neighbours agree on.
+    """
     count, size = whitened.shape
     for centre in points[rng.integers(count, size=2 if size > 2 * points.shape[1] else _BALLS)]:
         weights = np.full(count, 1e-3)
@@ -127,16 +167,16 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
 
 
 def _densest_level(values: Floats) -> Floats:
-    """Weights on the narrowest range that holds a share of some values."""
+    """Return weights that pick out the narrowest range that holds ``PURSUIT_SHARE`` of some values."""
     ordered, width = np.sort(values), int(PURSUIT_SHARE * len(values))
     first = np.argmin(ordered[width:] - ordered[:-width])
     return ((ordered[first] <= values) & (values <= ordered[first + width])) + 1e-6
 
 
 def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:
-    """Polynomials that differ little within pairs of neighbours.
+    """Yield polynomials, as coefficients of the columns of ``whitened``, that differ little between neighbours.
 
-    In many dimensions a point's neighbour is often on another level, but the closest pairs of all are not.
+    In many dimensions a point's neighbour is often on another level set, but the closest pairs of all are not.
     """
     (count, size), rows = whitened.shape, np.arange(len(whitened))
     neighbours = nearest(points, points, 1, rows)
@@ -158,10 +198,11 @@ def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:
 
 
 def _normal(table: Floats, weights: Floats) -> Floats:
+    """Return the unit normal of a hyperplane that holds many rows of a table, by reweighted least squares."""
     for step in range(2 * _STEPS):
         normal = np.linalg.eigh((table.T * weights) @ table)[1][:, 0]
         residuals = table @ normal
-        level = _low(np.abs(residuals))
+        level = _low_quantile(np.abs(residuals))
         if step >= _STEPS and level > VANISHING * residuals.std():
             break
         # Weights that fall faster would catch on any few points at first, but later they converge sooner.
@@ -169,6 +210,7 @@ def _normal(table: Floats, weights: Floats) -> Floats:
     return normal
 
 
-def _low(residuals: Floats) -> float:
+def _low_quantile(residuals: Floats) -> float:
+    """Return the quantile of some residuals at ``PURSUIT_SHARE``."""
     place = int(PURSUIT_SHARE * len(residuals))
     return float(np.partition(residuals, place)[place])

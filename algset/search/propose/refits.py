@@ -1,4 +1,4 @@
-"""A better set in the place of one component."""
+"""Proposers that put a better set in the place of one component."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ from ..tracing import can_trace, trace
 
 
 def refits(state: State) -> Iterator[Move]:
-    """A step of EM, for as long as each gains."""
+    """Propose to replace each component by itself, so that its trial makes further steps of EM."""
     for component in state.mixture.components:
         if component.exact or component in state.converged:
             continue
@@ -31,7 +31,10 @@ def refits(state: State) -> Iterator[Move]:
 
 
 def changes_of_family(state: State) -> Iterator[Move]:
-    """The set that a component's own points choose with due care, if that is of another kind."""
+    """Propose the set that a careful fit chooses for a component, if it is of another kind or ends a misfit.
+
+    For a general set, one of a lower degree is proposed too.
+    """
     for old in state.untried("family"):
         near = old.projection.distances < NEAR * gate(old.system.codimension) * old.noise
         core = old.own[(near & old.reached)[old.own]]
@@ -77,7 +80,7 @@ def next_degree(state: State) -> Component | None:
 
 
 def regrowths(state: State) -> Iterator[Move]:
-    """A component that has grown on, over the points of the others too."""
+    """Propose each component grown further, over the points of the other components too."""
     cloud, everything = state.cloud, np.ones(len(state.cloud), bool)
     for old in state.untried("regrow"):
         if old.is_sure and sum(len(c) for c in state.mixture.masses if c.is_sure) > len(cloud) - GROWN * len(old):
@@ -92,7 +95,11 @@ def regrowths(state: State) -> Iterator[Move]:
 
 
 def _retraced(state: State, old: Component) -> Component | None:
-    """A named shape that is large and leaves only noise is no approximation of a higher degree."""
+    """Return a hypersurface traced again from its own members, or None if that reaches no further.
+
+    A named shape that is large and leaves only noise is no approximation of a higher degree, so its degree is not
+    raised.
+    """
     cloud, core, everything = state.cloud, old.own[old.reached[old.own]], np.ones(len(state.cloud), bool)
     rules = replace(state.rules, degree=old.system.degree) if old.is_sure else state.rules
     even = cloud.even_clutter(len(cloud) / 2)
@@ -101,6 +108,6 @@ def _retraced(state: State, old: Component) -> Component | None:
 
 
 def _adds(old: Component, rows: Integers) -> bool:
-    """Whether some rows reach clearly beyond those that a component could take by EM."""
+    """Return whether some rows reach clearly beyond those that a component could take by EM."""
     within = old.reached & (old.projection.distances < gate(old.system.codimension) * old.noise)
     return int(np.count_nonzero(~old.at(rows, within, False))) > (0 if old.exact else 0.05 * len(old))

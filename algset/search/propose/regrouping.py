@@ -25,13 +25,23 @@ from ..moments import FINEST, MOST_MONOMIALS, least_quotient, quadratic_form
 from ..state import Move, State
 from .clusters import doubtful_clusters
 
-_MOST_SEGMENTS, _SMALLEST_SEGMENT = 40, 6
-# The nats that a parameter costs, and that a point costs when no group takes it.
-_PARAMETER, _OVERHEAD, _LEFT_OUT = 4.0, 10.0, 1.5
+# In the plane at most this many segments are regrouped, and fewer in more columns.
+_MOST_SEGMENTS = 40
+# A segment has at least this many points, times the square of its dimension.
+_SMALLEST_SEGMENT = 6
+# The nats that each parameter of a group's equation costs.
+_PARAMETER = 4.0
+# The nats that a group costs besides.
+_OVERHEAD = 10.0
+# The nats that a point costs when no group takes it.
+_LEFT_OUT = 1.5
 
 
 class Group(NamedTuple):
-    """Some segments, the degree of an equation that fits them all, and the nats that it costs with its residuals."""
+    """Some segments, the degree of an equation that fits them all, and the nats that it costs with its residuals.
+
+    Degree zero marks the segments of an existing component, which is kept as it is.
+    """
 
     segments: frozenset[int]
     degree: int
@@ -39,13 +49,14 @@ class Group(NamedTuple):
 
 
 def regroupings(state: State) -> Iterator[Move]:
-    """For each cluster of hypersurfaces that run into each other, the cheapest cover of its segments."""
+    """Propose, for each cluster of hypersurfaces that run into each other, the cheapest cover of its segments."""
     for cluster in doubtful_clusters(state):
         if len(cluster) > 1:
             yield from _regrouped(state, cluster)
 
 
 def _regrouped(state: State, cluster: list[Component]) -> Iterator[Move]:
+    """Yield the move to the cheapest cover of a cluster's segments, if that cover has any new set."""
     cloud, span = state.cloud, state.cloud.points.shape[1]
     degrees = [d for d in range(1, state.rules.degree + 1) if monomial_count(span, d) <= MOST_MONOMIALS]
     cuts = sorted(_cut(cluster), key=lambda cut: -len(cut[1]))[: _MOST_SEGMENTS // max(span - 1, 1)]
@@ -72,14 +83,20 @@ def _regrouped(state: State, cluster: list[Component]) -> Iterator[Move]:
 
 
 def _with_shared_points(cloud: Cloud, fit: Fit, rows: Integers, cluster: list[Component]) -> Component | None:
-    """The segments leave out the points where sets meet, so the new set takes its share of those."""
+    """Return the component of a set fitted to some rows, with half of the cluster's other members that lie on it.
+
+    The segments leave out the points where sets meet, so the new set takes its share of those.
+    """
     others = np.setdiff1d(np.concatenate([component.members for component in cluster]), rows)
     others = others[fit.system.descend(cloud.points[others]).distances < 2 * fit.noise]
     return build_component(cloud, fit.model, np.union1d(rows, others[::2]))
 
 
 def _cut(cluster: list[Component]) -> Iterator[tuple[Component, Integers]]:
-    """The connected parts of each set, as places among its rows, without the points that another could claim."""
+    """Yield the segments of a cluster, each as its component and indices into that component's rows.
+
+    A segment is a connected part of the members that no other component could claim.
+    """
     for component in cluster:
         alone = np.ones(len(component), bool)
         for other in (other for other in cluster if other is not component):
@@ -96,17 +113,22 @@ def _cut(cluster: list[Component]) -> Iterator[tuple[Component, Integers]]:
 
 @dataclass(frozen=True, eq=False)
 class _Segments:
-    """For each segment the mean moments of the monomials and of their gradients, the first in units of its noise."""
+    """The moments of some segments, from which an equation can be fitted to any group of them."""
 
+    # The mean moments of the monomials, in units of each segment's noise: (segments, monomials, monomials).
     values: Floats
+    # The mean moments of their gradients, in the same shape.
     gradients: Floats
+    # The number of points in each segment.
     sizes: Floats
+    # The largest rms residual, in units of its noise, at which an equation still fits each segment.
     limits: Floats
-    # Whether its residuals are only noise, so that no credit is due for shrinking them.
+    # Whether each segment's residuals are only noise, so that no credit is due for shrinking them.
     whites: Mask
 
     @classmethod
     def of(cls, frame: Frame, cuts: list[tuple[Component, Integers]], degree: int) -> "_Segments":
+        """Return the moments up to a degree, in the coordinates of a frame, of the segments that ``_cut`` yields."""
         basis, lower = monomials(frame.span, degree), monomials(frame.span, degree - 1)
         values, gradients, limits = [], [], []
         for owner, rows in cuts:
@@ -121,7 +143,7 @@ class _Segments:
         return cls(np.array(values), np.array(gradients), sizes, np.array(limits), np.array([c.white for c, _ in cuts]))
 
     def groups(self, degree: int, span: int) -> list[Group]:
-        """Groups that one equation of this degree fits, by a beam search that adds a segment at a time."""
+        """Return groups of segments that one equation of this degree fits, by a beam search that adds one at a time."""
         size, count = monomial_count(span, degree), len(self.sizes)
         values, gradients = (np.ascontiguousarray(m[:, :size, :size]) for m in (self.values, self.gradients))
         trials, found = np.eye(count, dtype=bool), []
@@ -130,7 +152,7 @@ class _Segments:
             ratios = _fit_groups(values, gradients, self.sizes, trials)
             fits = np.flatnonzero((ratios < self.limits**2).all(axis=1))
             costs = np.maximum(ratios[fits], trials[fits] * self.whites) @ self.sizes / 2
-            # Each segment sends on the groups in which it joins the most points at the least misfit.
+            # For each segment, the beam keeps the groups in which it joins the most points at the least misfit.
             order = np.argsort(costs - 3 * np.sqrt(trials[fits] @ self.sizes) - trials[fits] @ self.sizes / 2)
             ranked = trials[fits[order]]
             order = order[(ranked & (np.cumsum(ranked, axis=0) <= depth)).any(axis=1)]
@@ -144,6 +166,7 @@ class _Segments:
 
 
 def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
+    """Return the cheapest groups that cover the segments, by an integer program. A segment left out has a price."""
     from scipy.optimize import LinearConstraint, milp
 
     table = np.zeros((len(sizes), len(groups)))
@@ -159,7 +182,10 @@ def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
 
 @kernel
 def _fit_groups(values: Floats, gradients: Floats, sizes: Floats, groups: Mask) -> Floats:
-    """The mean squared residual of each group's equation (Taubin's, by inverse iteration) on each of its segments."""
+    """Return the mean squared residual of each group's equation on each of its segments, as (groups, segments).
+
+    ``groups`` is a mask of that shape. The equation is Taubin's, found by inverse iteration.
+    """
     size = values.shape[1]
     ratios, equation, pull = np.zeros(groups.shape), np.empty(size), np.empty(size)
     root, slopes = np.empty((size, size)), np.empty((size, size))

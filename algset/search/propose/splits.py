@@ -1,4 +1,4 @@
-"""Several components in the place of one."""
+"""Proposers that put several components in the place of one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ from .refits import changes_of_family, refits, regrowths
 
 
 def layers(state: State) -> Iterator[Move]:
-    """The two sides of a hypersurface whose residuals keep away from zero, as those of two close sets do."""
+    """Propose a set for each side of a hypersurface whose residuals keep away from zero, as between two close sets."""
     for old in state.untried("layers"):
         distances = old.projection.distances[old.own]
         layered = not old.exact and distances.mean() > TWO_LAYERS * np.sqrt(np.mean(distances**2))
@@ -32,7 +32,7 @@ def layers(state: State) -> Iterator[Move]:
 
 
 def searches_inside(state: State) -> Iterator[Move]:
-    """What a fresh search finds among the members of a doubtful component, under bounds that rule it out."""
+    """Propose what a fresh search finds among a doubtful component's members, with degree or dimension bounded."""
     for old in state.untried("inside"):
         system, rules = old.system, state.rules
         sparse = not old.exact and is_sparse(old)
@@ -55,7 +55,7 @@ def is_sparse(component: Component) -> bool:
 
 
 def _lies_between_two(component: Component) -> bool:
-    """Whether neighbours along a set are equally far from it, as on two sets that cross at a small angle."""
+    """Return whether neighbours along a set are equally far from it, as on two sets that cross at a small angle."""
     if component.exact or not component.system.dimension or not component.white:
         return False
     feet, distances, _ = component.projection.take(subsample(component.own, 400))
@@ -64,6 +64,7 @@ def _lies_between_two(component: Component) -> bool:
 
 
 def _found_among(state: State, rows: Integers, rules: Rules) -> list[Component]:
+    """Return the components that a short search under some rules finds among some rows."""
     inner = State(Mixture(state.cloud.part(rows).under(rules)), state.prior, state.rng, state.budget)
     run(inner, (traced_patches, grown_patches, pooled, refits, changes_of_family, regrowths, merges))
     found = (build_component(state.cloud, c.model, rows[c.members]) for c in inner.mixture.components)
