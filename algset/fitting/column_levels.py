@@ -14,8 +14,12 @@ from ..polynomials.system import System
 from .neighbours import spread
 from .noise import gate, noise_level
 
-# The levels are estimated on so many points in so many steps, and only for up to so many columns.
-_POINTS, _STEPS, _MOST_COLUMNS = 200, 15, 12
+# The levels are estimated on at most this many points.
+_POINTS = 200
+# The fixed-point iteration takes this many steps.
+_STEPS = 15
+# Each step solves a system in all the columns for each point, so wider tables are left with one level.
+_MOST_COLUMNS = 12
 # No column's variance counts as less than this share of the largest.
 _LEAST_VARIANCE = 1e-8
 
@@ -40,7 +44,7 @@ def column_levels(system: System, points: Floats) -> Floats | None:
 
 
 def gain_over_levels(system: System, points: Floats, levels: Floats) -> float:
-    """Return the nats a point that the likeliest level for each column saves, against levels in given proportions."""
+    """Return the nats for each point that the likeliest levels save, against the best multiple of ``levels``."""
     residuals = _Residuals.of(system, points)
     if residuals is None:
         return 0.0
@@ -48,6 +52,7 @@ def gain_over_levels(system: System, points: Floats, levels: Floats) -> float:
 
 
 def _normalised(variances: Floats) -> Floats:
+    """Return the variances scaled so that the largest is one, and none is nearly zero."""
     return np.maximum(variances / variances.max(), _LEAST_VARIANCE)
 
 

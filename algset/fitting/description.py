@@ -13,22 +13,26 @@ from .neighbours import spread
 WIDTH = sqrt(2 * pi * e)
 # A cloud is this many times as wide as the noise of an isolated point in it, at the least.
 _POINT_CLEARANCE = 3.0
+# Close sheets are sought from this many points.
 _PROBES = 160
 # A hypersurface with three sheets within its noise is a blob, and has noise above this share of its size.
 _STACKED = 0.04
 
 
 def parameter_cost(model: Model, noise: float, count: float, sampled: float = 1.0) -> float:
-    """Each parameter is written as precisely as the noise, or the count of points, makes useful.
+    """Return the nats that describe the parameters of a set which is fitted to ``count`` points.
 
-    If the points are a ``sampled`` share of the set's, they pay that share, but no less than chance would gain.
+    Each parameter is written as precisely as the noise, or the number of points, makes useful. If the points are only a
+    ``sampled`` share of the set's, they pay that share, but no less than a parameter would gain by chance.
     """
     size = model.system.frame.scales.max(initial=0) or 1.0
     return model.parameters * max(sampled * log(size / noise), sampled * log(count / sampled + 2) / 2, 1.5)
 
 
 def thickness(model: Model, noise: float, log_volume: float) -> float:
-    """The price, for each point, of a set that is hardly more than a way through some blobs.
+    """Return the nats that each member pays because the set is short beside its noise.
+
+    ``log_volume`` is the logarithm of the volume along the set that its members cover.
 
     With p parameters for each normal direction, a set can pass through any p blobs as wide as its noise. The price is
     the square of p over the number of blobs that it has room for, so it vanishes for a thin set.
@@ -41,11 +45,11 @@ def thickness(model: Model, noise: float, log_volume: float) -> float:
 
 
 def log_sheets(system: System, points: Floats, projection: Projection, noise: float) -> float:
-    """The nats per point that say which of several sheets, too close to tell apart, it is on.
+    """Return the nats for each point that say which of several sheets within the noise it lies on.
 
     Stacked sheets always shrink the residuals, by cutting the noise into layers. The density along a hypersurface tells
-    two sheets apart by their gradients. More are found by probes: a step off one of j sheets heads for another in
-    (j − 1) / j of the cases, and then ends nearer to the set than it was long.
+    two sheets apart by their gradients. More are found by probes: a step off one of j sheets heads for another in (j −
+    1) / j of the cases, and then ends nearer to the set than it was long.
     """
     told_apart = len(system.degrees) == 1
     if not system.rank or (told_apart and (system.degree < 3 or noise < _STACKED * system.frame.scales.max())):

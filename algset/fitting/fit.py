@@ -17,9 +17,12 @@ from .rules import Rules
 
 # The density along a set and the pattern of its residuals are measured on this many points.
 _PROBES = 320
+# The degrees of freedom of Student's t, under which the residuals are priced.
 _TAILS = 12.0
-# An outlier costs as much as a point anywhere within this many sizes of the set, and the nats for a share of 2%.
-_OUTLIER_REACH, _OUTLIER_SHARE = 4.0, 4.0
+# No residual costs more than an outlier, which may lie anywhere within this many sizes of the set.
+_OUTLIER_REACH = 4.0
+# An outlier also pays these nats, which are those of a share of 2%.
+_OUTLIER_SHARE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +51,15 @@ class Fit(Measurements):
 
     @cached_property
     def local_dimension(self) -> float:
-        """The dimension that the points have along the set."""
+        """The intrinsic dimension of the points' feet, which is below the set's if they do not fill it."""
         return local_dimension(self.probes.neighbours.squares)
 
     @cached_property
     def cost_across(self) -> float:
-        """The nats that describe the set and the residuals. Only they differ much between sets of one dimension."""
+        """The nats that describe the set and the residuals.
+
+        The rest of the cost differs little between sets of one dimension.
+        """
         system, count = self.system, len(self.points)
         size = max(system.frame.scales.max(initial=0), 3 * self.noise)
         log_outlier = -system.codimension * log(_OUTLIER_REACH * size) - _OUTLIER_SHARE
@@ -64,5 +70,5 @@ class Fit(Measurements):
 
     @cached_property
     def cost(self) -> float:
-        """The nats that describe the points in full."""
+        """The nats that describe the set, the residuals, and where the points lie along the set."""
         return self.cost_across + len(self.points) * (self.log_volume + self.thickness + self.shape_price)

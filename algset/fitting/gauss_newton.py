@@ -24,7 +24,7 @@ class Linearisation(NamedTuple, Generic[T]):
 def gauss_newton(
     estimate: T, linearise: Callable[[T], Linearisation[T] | None], steps: int, attempts: int = len(_SHARES)
 ) -> T:
-    """Return the estimate after at most so many steps, each of which is tried at so many lengths.
+    """Return the estimate after at most ``steps`` steps, each of which is tried at up to ``attempts`` lengths.
 
     The iteration also ends where ``linearise`` returns None, or where no length of the step lowers the loss.
     """

@@ -10,32 +10,40 @@ from ..polynomials.arrays import Floats, Integers, kernel
 
 # A stored set keeps this many landmarks: enough to follow its ends and gaps.
 LANDMARKS = 256
+# The density along a set is estimated from this many nearest landmarks.
 DENSITY_NEIGHBOURS = 8
 # Inside a set's support, the ball out to the nearest landmark is expected to hold one, and rarely this many.
 _EMPTY = 4.0
+# The most nats by which the taper of ``log_density_along`` can lower a log density.
 GREATEST_TAPER = DENSITY_NEIGHBOURS - _EMPTY
 # A landmark on another sheet counts as thirty times as far, which leaves it out wherever the own sheet has enough.
 _OTHER_SHEET = 900.0
-# A point is the end of a curve if the lopsidedness of so many neighbours is above the second number.
-END_NEIGHBOURS, _ONE_SIDED = 24, 0.93
+# The number of neighbours by which the end of a curve is recognised.
+END_NEIGHBOURS = 24
+# A point is an end if the length of their ``lopsidedness`` is above this.
+_ONE_SIDED = 0.93
+# The search measures this many landmarks at a time.
 _BLOCK = 48
-# A squared radius is seldom this many times that of the queries before it.
+# The squared distance to a query's last neighbour is seldom this many times that of the queries before it.
 _AMPLE = 2.0
 _GOLDEN_RATIO = 0.6180339887498949
 
 
 def spread(count: int, most: int) -> Integers:
-    """At most ``most`` evenly spaced indices below ``count``. Rows are kept in random order, so this is a sample."""
+    """Return at most ``most`` evenly spaced indices below ``count``.
+
+    Rows are kept in random order, so these indices are a random sample.
+    """
     return np.arange(count) if count <= most else np.arange(most) * count // most
 
 
 def subsample(rows: Integers, most: int) -> Integers:
-    """At most ``most`` of some rows."""
+    """Return at most ``most`` evenly spaced entries of ``rows``."""
     return rows if len(rows) <= most else rows[spread(len(rows), most)]
 
 
 def quasi_random(rows: Integers) -> Floats:
-    """A fixed number between zero and one for each row, by which to draw rows with given probabilities."""
+    """Return a fixed number between zero and one for each row, by which to draw rows with given probabilities."""
     return np.mod((rows + 1) * _GOLDEN_RATIO, 1.0)
 
 
@@ -53,8 +61,9 @@ def nearest(
     own: Integers | None = None,
     normals: tuple[Floats, Floats] | None = None,
 ) -> Neighbours:
-    """The nearest landmarks. ``own`` lists the queries that are the landmarks, and so are not their own neighbours.
+    """Find the ``count`` nearest landmarks of each query. Both are (points, columns) arrays.
 
+    If the landmarks are among the queries, ``own`` has their indices there, and none is then its own neighbour.
     ``normals`` are a hypersurface's gradients at the queries and at the landmarks. They point in opposite directions on
     sheets that lie side by side, and a query's neighbours are then sought on its own sheet.
     """
@@ -63,6 +72,7 @@ def nearest(
     if own is not None:
         selves[own[order]] = np.arange(len(order))
     columns, none = np.ascontiguousarray(landmarks[order].T), np.empty((0, 0))
+    available = len(landmarks) if own is None else len(landmarks) - 1
     indices, squares = _nearest(
         np.ascontiguousarray(queries),
         columns,
@@ -71,22 +81,26 @@ def nearest(
         selves,
         none if normals is None else np.ascontiguousarray(normals[0]),
         none if normals is None else np.ascontiguousarray(normals[1][order]),
-        min(count, len(landmarks) - (own is not None)),
+        min(count, available),
     )
     return Neighbours(order[indices], squares)
 
 
 def density_neighbours(landmarks: int) -> int:
-    """How many neighbours give the density. Most of them must be near, even on a small closed set."""
+    """Return how many neighbours to estimate the density from, given the number of landmarks.
+
+    Most of those neighbours must be near, even on a small closed set.
+    """
     return min(DENSITY_NEIGHBOURS, max(landmarks // 3, 1))
 
 
 def log_density_along(squares: Floats, landmarks: int, dimension: int, tapered: bool = True) -> Floats:
-    """The log of the density, per unit of the set's own volume, from which some landmarks were drawn.
+    """Estimate at each query the log density of the landmarks, per unit of the set's own volume.
 
-    ``squares`` are those of ``nearest``. It is Kozachenko and Leonenko's (1987) estimate, whose logarithm is unbiased.
-    That alone falls so slowly beyond the ends of the support that its integral diverges, so it is ``tapered`` by the
-    chance of so large an empty ball.
+    ``squares`` has the (queries, neighbours) squared distances from ``nearest``, and ``landmarks`` is their total
+    number. The estimate is Kozachenko and Leonenko's (1987), whose logarithm is unbiased. That alone falls so slowly
+    beyond the ends of the support that its integral diverges, so it is ``tapered`` by the chance of so large an empty
+    ball.
     """
     count = squares.shape[1]
     if not count or not dimension:
@@ -124,7 +138,10 @@ def curve_ends(feet: Floats, neighbours: Integers) -> tuple[Integers, Floats]:
 
 
 def local_dimension(squares: Floats) -> float:
-    """The dimension that some points have, from the growth of their balls (Levina and Bickel 2004); inf if too few."""
+    """Estimate the intrinsic dimension of points from the (points, neighbours) squared distances of ``nearest``.
+
+    The estimate is Levina and Bickel's (2004), and is infinite if there are fewer than three neighbours.
+    """
     if squares.shape[1] < 3:
         return np.inf
     return 2 / (float(np.log((squares[:, -1:] + 1e-300) / (squares[:, :-1] + 1e-300)).mean()) + 1e-9)
@@ -141,10 +158,15 @@ def _nearest(
     landmark_normals: Floats,
     count: int,
 ) -> tuple[Integers, Floats]:
-    """The landmarks are sorted along an axis, and are searched in blocks outwards from each query's place on it.
+    """Return the (queries, count) indices and squared distances of the nearest landmarks.
+
+    ``columns`` has the (columns, landmarks) coordinates, sorted along ``axis``. They are searched in blocks outwards
+    from each query's position in that order, ``starts``. ``selves`` has each query's own index among the landmarks, or
+    -1.
 
     Mispredicted branches would take most of the time. So the search first looks only a little further than the last
-    queries had to, and sorts keys without branches. A key is a square whose last bits give way to its index.
+    queries had to, and is repeated without that limit if it finds too few. It also sorts keys without branches. A key
+    is a squared distance whose last bits are replaced by the landmark's index.
     """
     indices, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
     block, best, within = np.empty(_BLOCK), np.empty(count), np.empty(_BLOCK + 1, np.intp)
@@ -189,7 +211,8 @@ def _nearest(
                 for k in range(count):
                     best_keys[k], key = min(best_keys[k], key), max(best_keys[k], key)
             worst = min(worst, best[-1])
-        if not (again := not again and best[-1] >= guess):
+        again = not again and best[-1] >= guess
+        if not again:
             for k in range(count):
                 indices[i, k] = best_keys[k] & index_bits
                 best_keys[k] &= ~index_bits

@@ -14,30 +14,32 @@ from .neighbours import nearest
 EFFECT_SIZE = 1.5
 # Student's degrees of freedom that a component may have. The last is Gaussian for every practical purpose.
 TAILS = (2.5, 4.0, 8.0, 20.0, 100.0)
+# Each residual is compared with the mean of this many neighbours' residuals.
 _CORRELATION_NEIGHBOURS = 6
 
 
 @cache
 def gate(codimension: int, share: float = 0.997) -> float:
-    """The distance, in noise levels, within which this share of Gaussian residuals lie."""
+    """Return the distance from a set, in noise levels, within which this share of Gaussian residuals lie."""
     return sqrt(chdtri(codimension, 1 - share))
 
 
 @cache
 def student_gate(codimension: int, tails: float, share: float) -> float:
-    """The same for Student's t, in units of its scale."""
+    """Return the distance, in units of the scale, within which this share of Student's t residuals lie."""
     return sqrt(codimension * fdtri(codimension, tails, share))
 
 
 def median(values: np.ndarray) -> float:
-    """The upper median, without the overhead of ``numpy.median``."""
+    """Return the upper median, without the overhead of ``numpy.median``."""
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def noise_level(distances: Floats, codimension: int, parameters: float = 0) -> float:
-    """The standard deviation per coordinate: Huber's scale, so stray points count for little.
+    """Estimate the standard deviation per coordinate from the distances of points to a set.
 
-    It is corrected for the ``parameters`` that were fitted to these same points.
+    The estimate is Huber's scale, so outliers count for little. It is corrected for the number of ``parameters`` that
+    were fitted to these same points.
     """
     level, limit = median(distances) / gate(codimension, 0.5), gate(codimension, 0.98)
     kept = _clipped_variance(codimension) * len(distances)
@@ -50,12 +52,13 @@ def noise_level(distances: Floats, codimension: int, parameters: float = 0) -> f
 
 @cache
 def _clipped_variance(codimension: int) -> float:
+    """Return the mean squared distance of unit Gaussian noise, when distances are clipped as in ``noise_level``."""
     limit = gate(codimension, 0.98)
     return codimension * chdtr(codimension + 2, limit**2) + 0.02 * limit**2
 
 
 def log_density_across(distances: Floats, scale: float, codimension: int, tails: float) -> Floats:
-    """Student's t density in the directions normal to a set."""
+    """Return the log density of Student's t, with ``tails`` degrees of freedom, in the directions normal to a set."""
     power = (tails + codimension) / 2
     constant = lgamma(power) - lgamma(tails / 2) - codimension * (log(tails * pi) / 2 + log(scale))
     with np.errstate(over="ignore"):
@@ -63,13 +66,13 @@ def log_density_across(distances: Floats, scale: float, codimension: int, tails:
 
 
 def student_weights(distances: Floats, scale: float, codimension: int, tails: float) -> Floats:
-    """The least-squares weights under which a fit climbs the Student likelihood."""
+    """Return the weight of each point under which a least-squares step raises the Student likelihood."""
     with np.errstate(over="ignore"):
         return (tails + codimension) / (tails + (distances / scale) ** 2)
 
 
 def fit_student(distances: Floats, weights: Floats, codimension: int, floor: float) -> tuple[float, float]:
-    """The scale and the degrees of freedom of greatest weighted likelihood."""
+    """Return the scale, at least ``floor``, and the degrees of freedom of greatest weighted likelihood."""
     finite = np.isfinite(distances)
     distances, weights = distances[finite], weights[finite]
     start = max(median(distances[weights >= weights.max() / 2]) / gate(codimension, 0.5), floor)
@@ -80,7 +83,10 @@ def fit_student(distances: Floats, weights: Floats, codimension: int, floor: flo
 def _fit_student(
     squares: Floats, weights: Floats, codimension: int, unit: float, floor: float, options: Floats
 ) -> tuple[float, float]:
-    """The tails grow heavier for as long as the likelihood rises. ``squares`` are in units of a first scale."""
+    """Try the degrees of freedom in ``options`` from the last, for as long as the likelihood rises.
+
+    ``squares`` are the squared distances over the square of ``unit``, which is a first guess at the scale.
+    """
     variance, best, answer = 1.0, -np.inf, (unit, options[-1])
     for option in range(len(options) - 1, -1, -1):
         tails = options[option]

@@ -8,7 +8,7 @@ from .families import Model
 from .gauss_newton import Linearisation, gauss_newton
 from .noise import median
 
-# A point this many times as far as the median one counts as no farther, and does not pull.
+# Distances are capped at this many times their median, and points beyond the cap do not move the fit.
 _FAR = 10
 
 _Estimate = tuple[Model, Projection]
@@ -17,7 +17,7 @@ _Estimate = tuple[Model, Projection]
 def refine(
     model: Model, points: Floats, weights: Floats, steps: int, start: Projection | None = None
 ) -> tuple[Model, Projection]:
-    """Return the model after at most so many Gauss–Newton steps, and the projection of the points onto it.
+    """Return the model after at most ``steps`` Gauss–Newton steps, and the projection of the points onto it.
 
     ``start`` is their projection onto the given model, if that is known.
     """

@@ -22,12 +22,14 @@ from .spectrum import Sample, svd_spectrum
 _LEAST_SLOPES = (0.05, 0.05, 0.005, 0.005, 0.005)
 # The two best equations of each fit are mixed at these angles, most of them small.
 _ANGLES = (0.0, -0.05, 0.05, -0.35, 0.35)
-# The starts are ranked on so many points, and so many of them are refined.
-_RANKED_ON, _REFINED = 250, 3
+# The starts are ranked on this many points.
+_RANKED_ON = 250
+# This many of the best starts are refined.
+_REFINED = 3
 
 
 def from_several_starts(fit: Fit, degree: int, steps: int) -> Fit:
-    """Return the closest hypersurface of a degree in a fit's hull, after so many steps from each of the best starts."""
+    """Return the closest hypersurface of a degree in a fit's hull, after ``steps`` steps from each good start."""
     points, reach = fit.points, 4 * fit.noise
     some = points[spread(len(points), _RANKED_ON)]
 
@@ -41,6 +43,7 @@ def from_several_starts(fit: Fit, degree: int, steps: int) -> Fit:
 
 
 def _starts(frame: Frame, points: Floats, degree: int) -> Iterator[Model]:
+    """Yield algebraic fits under several weightings of the points, each mixed with the second best equation."""
     weights = np.ones(len(points))
     for least in _LEAST_SLOPES:
         best = svd_spectrum(Sample(frame, points, weights / weights.sum()), degree).coefficients[:, :2]

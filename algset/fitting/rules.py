@@ -1,4 +1,4 @@
-"""What a fit may be."""
+"""The bounds on a fit, and the counts of terms and parameters that are held against them."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,8 @@ from .spectrum import Solver, svd_spectrum
 
 # A dense singular value decomposition of this order takes some seconds; higher degrees are not tried.
 MOST_MONOMIALS = 2500
-# Each term beyond so many needs two points: a fit that large is slow, and products of sparse columns vanish by chance.
+# Each term beyond this number needs two points, since a fit that large is slow, and products of sparse columns vanish
+# by chance.
 _MANY_TERMS = 500
 
 
@@ -40,30 +41,36 @@ class Rules:
 
 
 def term_count(frame: Frame, degree: int) -> int:
-    """How many polynomials an equation of this degree may combine."""
+    """Return how many terms an equation of this degree may combine in a frame."""
     terms = frame.terms_up_to(degree)
     return monomial_count(frame.span, degree) if terms is None else terms.shape[1]
 
 
 def fewest_points(terms: int) -> int:
+    """Return the least number of points on which an equation with this many terms can be tested."""
     return terms + 2 + max(terms - _MANY_TERMS, 0)
 
 
 def affordable(span: int, degree: int, count: int, terms: int | None = None) -> bool:
-    """Whether there are enough points for this degree: with as few as there are monomials, anything vanishes."""
+    """Return whether a degree in ``span`` variables is small enough to fit, and ``count`` points can test it.
+
+    On as few points as there are terms, some equation always vanishes. ``terms`` is their number, by default that of
+    all monomials.
+    """
     size = monomial_count(span, degree)
     return size <= MOST_MONOMIALS and count >= fewest_points(size if terms is None else terms)
 
 
 def hull_parameters(frame: Frame) -> int:
-    """The freedom of an affine subspace."""
+    """Return the number of parameters that fix a frame's affine subspace in the whole space."""
     return (len(frame.origin) - frame.span) * (frame.span + 1)
 
 
 def parameter_count(system: System) -> int:
-    """The freedom of a general set: its frame, and for each normal direction the functions that can displace it.
+    """Return the number of parameters of a general set.
 
-    That is exact for flats and complete intersections, and an upper bound where equations outnumber the codimension.
+    They are those of its hull and, for each normal direction, the functions that can displace the set. The count is
+    exact for flats and complete intersections, and an upper bound where equations outnumber the codimension.
     """
     span, degrees = system.frame.span, system.degrees
     if system.frame.terms is not None:

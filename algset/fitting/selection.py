@@ -1,4 +1,9 @@
-"""Choose one set for some points: its affine hull, its family, its dimension and its noise."""
+"""Choose one set for some points: its affine hull, its family, its dimension and its noise.
+
+For each plausible hull, the families of sets offer candidates, cheap families first. A candidate that might win is
+refined and measured. The best fit of each dimension is its *leader*, and the leader with the shortest description is
+the answer.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -23,38 +28,43 @@ from .spectrum import Sample, principal_frame
 _CHEAP_TERMS = 40
 # A provisional choice tries no degree above two that has more terms than this.
 _PROVISIONAL_TERMS = 130
-# A set that pays this many nats a point for its thickness is no set.
+# A set that pays this many nats for each point for its thickness is rejected.
 _THICKEST = 0.45
 # Below this relative residual, the square of an equation seems to vanish exactly.
 _ROOT_OF_ROUNDING = 1e-5
-# By how much a few steps of refinement can shrink the noise of an algebraic fit.
+# A few steps of refinement can shrink the noise of an algebraic fit to about this share.
 _REFINABLE = 0.93
-# A surface can come twice as close as the curve that its points are on, by following their noise, but not this much.
+# A surface can come twice as close as the curve that its points are on, by following their noise, but not this many
+# times as close.
 _OUTDONE = 4.0
-# Needless parameters gain this much more than their least price in under one fit of 300.
+# Needless parameters gain this many nats more than their least price in under one fit of 300.
 _BY_CHANCE = 3.5
-# A share of the typical extent of the points.
+# A set of several equations is not measured if its noise is above this share of the points' median extent.
 _CHANCE = 0.35
 
 
 def choose(points: Floats, rules: Rules, provisional: bool = False, incumbent: Model | None = None) -> Fit | None:
-    """The set that describes the points most briefly, or None if none is thin. An ``incumbent`` competes too.
+    """Return the set that describes the (points, columns) array most briefly, or None if no set is thin enough.
 
-    A ``provisional`` choice is for a region that is still growing. It skips refinement and the costly degrees, and its
-    answer may be thick.
+    An ``incumbent`` is an existing set that competes too. A ``provisional`` choice is a quick one for a region that is
+    still growing. It skips most refinement and the costly degrees, and its answer may be thick.
     """
     weights = np.full(len(points), 1 / len(points))
     frame = rules.frame or principal_frame(points, weights)
     contest = _Contest(points, rules, provisional)
     if incumbent is not None:
         contest.enter(incumbent, refined=provisional or incumbent.family.is_named)
-    for span in [frame.span] if rules.frame else _hull_spans(frame, len(points), rules, provisional):
+    spans = [frame.span] if rules.frame else _hull_spans(frame, len(points), rules)
+    for span in spans:
         contest.within(Sample(frame.leading(span) if span < frame.span else frame, points, weights))
     return contest.winner()
 
 
 def force_fit(points: Floats, rules: Rules) -> Fit | None:
-    """A set for points that may lie on none; None only if they are too few."""
+    """Return a set even for points that lie on none, which is a flat if nothing else fits.
+
+    The result is None if the points are too few, or if no equation in the user's own terms fits.
+    """
     fit = choose(points, rules, provisional=True)
     dimension = min(points.shape[1] - 1, len(points) // 4) if rules.dimension is None else rules.dimension
     if fit is not None or rules.frame or not 0 <= dimension < len(points) - 1:
@@ -63,8 +73,8 @@ def force_fit(points: Floats, rules: Rules) -> Fit | None:
     return Fit(flat, points, flat.system.descend(points), rules)
 
 
-def _hull_spans(frame: Frame, count: int, rules: Rules, provisional: bool) -> list[int]:
-    """The dimensions worth trying for the affine hull: those at the widest gaps between the principal extents."""
+def _hull_spans(frame: Frame, count: int, rules: Rules) -> list[int]:
+    """Return the dimensions worth trying for the affine hull: those at the widest gaps between principal extents."""
     columns, extents = len(frame.origin), np.maximum(frame.scales[: count - 2], rules.floor)
     gaps = extents[:-1] / extents[1:]
     spans = {int(index) + 1 for index in np.argsort(-gaps)[:3] if gaps[index] > EFFECT_SIZE}
@@ -77,7 +87,7 @@ def _hull_spans(frame: Frame, count: int, rules: Rules, provisional: bool) -> li
 
 @dataclass
 class _Contest:
-    """The best fit so far of each dimension."""
+    """The state of one choice. ``leaders`` maps each dimension to the best fit so far."""
 
     points: Floats
     rules: Rules
@@ -85,9 +95,17 @@ class _Contest:
     leaders: dict[int, Fit] = field(default_factory=dict)
 
     def enter(self, model: Model, refined: bool = False) -> Fit | None:
-        """Measure a set, and return its fit unless many points have no foot on it."""
+        """Refine and measure a set, and make it the leader of its dimension if it is the best.
+
+        The result is its fit, whether or not it leads, or None if over a fifth of the points have no foot on it.
+        """
         system, count = model.system, len(self.points)
-        steps = 0 if refined or not system.rank else int(system.degree > 2) if self.provisional else 2
+        if refined or not system.rank:
+            steps = 0
+        elif self.provisional:
+            steps = 1 if system.degree > 2 else 0
+        else:
+            steps = 2
         model, projection = refine(model, self.points, np.ones(count), steps)
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
@@ -104,47 +122,59 @@ class _Contest:
         return fit
 
     def _cost(self, fit: Fit) -> float:
-        """A patch is thick until it has grown."""
-        return fit.cost - self.provisional * len(self.points) * fit.thickness
+        """Return the nats by which fits are compared. A growing region is still short, so its thickness is free."""
+        return fit.cost - len(self.points) * fit.thickness if self.provisional else fit.cost
 
     def _handicap(self, fit: Fit, leader: Fit) -> float:
-        """On a sample parameters are cheap, and a richer set would often beat the named one that it holds by chance."""
+        """Return the nats to add to a challenger's cost, which favour a named shape over a set with more parameters.
+
+        Parameters are cheap on a sample, so the richer set would often win by chance.
+        """
         poorer = min(fit, leader, key=lambda each: each.model.parameters).model
+        if not poorer.family.is_named:
+            return 0.0
         richer = np.sign(fit.model.parameters - leader.model.parameters)
-        return poorer.family.is_named * richer * _BY_CHANCE * (1 - self.rules.sampled)
+        return richer * _BY_CHANCE * (1 - self.rules.sampled)
 
     def within(self, sample: Sample) -> None:
-        """Try the families inside a hull, in rounds: each round may start from the closest set of the one before."""
-        rules, frame, best = self.rules, sample.frame, None
+        """Enter the families inside the sample's hull, in rounds. Each may start from the closest set so far."""
+        rules, frame = self.rules, sample.frame
+        best = None
         sizes = {family: size for family in families(rules) if (size := family.size(frame))}
         closest = next((fit for fit in self.leaders.values() if fit.system.frame.span == frame.span), None)
-        groups = groupby(sizes, lambda family: (family.linear, max(sizes[family] // _CHEAP_TERMS, family.degree > 2)))
-        rounds = [list(group) for _, group in groups]
+        rounds = _rounds(sizes)
         while rounds:
             # A set that leaves only noise is a good start for the small families, which may then spare the large ones.
             if closest and len(rounds) > 1 and not rounds[1][0].linear and rounds[0][0].degree > 2 and closest.white:
-                rounds[:2] = rounds[1::-1]
+                rounds[0], rounds[1] = rounds[1], rounds[0]
             group = rounds.pop(0)
             lead = Lead(closest.model, closest.noise, closest.projection, self.provisional) if closest else None
             worth = [family for family in group if family.degree == 1 or self._is_worth(family, sizes[family], sample)]
             candidates = [candidate for family in worth for candidate in family.candidates(sample, rules, lead)]
             for model, noise in sorted(candidates, key=lambda candidate: self._estimate(*candidate)):
-                if self._may_lead(model, noise, sample) and (fit := self.enter(model)) and fit.system.rank:
-                    closest = fit if closest is None or fit.noise < closest.noise else closest
-                    best = fit if self.leaders.get(fit.system.dimension) is fit else best
+                fit = self.enter(model) if self._may_lead(model, noise, sample) else None
+                if fit is None or not fit.system.rank:
+                    continue
+                if closest is None or fit.noise < closest.noise:
+                    closest = fit
+                if self.leaders.get(fit.system.dimension) is fit:
+                    best = fit
         if best is not None and not self.provisional and _may_be_singular(best):
             self.enter(from_several_starts(best, best.system.degree, 5).model, refined=True)
         if best is not None:
             self._extend(sample, best)
 
     def _estimate(self, model: Model, noise: float) -> float:
-        """About the cost of a set that leaves this noise inside its hull, but for what all sets in the hull share."""
+        """Return a rough cost by which to order candidates, given the noise that each leaves inside its hull.
+
+        It omits what all sets in the hull share. Flats come first.
+        """
         noise, count = max(noise, self.rules.floor), len(self.points)
         prices = parameter_cost(model, noise, count, self.rules.sampled) + count * self.rules.prices.of_freedom(model)
         return prices + count * model.system.rank * log(noise) if model.system.rank else -np.inf
 
     def _is_worth(self, family: Family, size: int, sample: Sample) -> bool:
-        """Whether a family has points enough, and could improve on what explains the points already."""
+        """Return whether a family with ``size`` terms has enough points, and could improve on the leaders."""
         frame, count = sample.frame, len(self.points)
         if size - 1 > self.rules.most_parameters or (size > _CHEAP_TERMS and monotonic() > self.rules.deadline):
             return False
@@ -173,7 +203,7 @@ class _Contest:
         return not self.provisional or family.degree <= max(leader.system.degree + 2, 4)
 
     def _may_lead(self, model: Model, noise: float, sample: Sample) -> bool:
-        """Whether a set that leaves this noise inside its hull is worth measuring."""
+        """Return whether a candidate that leaves this noise inside its hull could win, and so is worth measuring."""
         system, count, frame = model.system, len(self.points), sample.frame
         if system.dimension > self.rules.highest_dimension or noise > self.rules.most_noise:
             return False
@@ -186,7 +216,8 @@ class _Contest:
         # Any cloud comes this close to many quadrics at once, and to measure such a set is slow.
         if system.rank > 1 and self.rules.frame is None and noise > _CHANCE * np.median(frame.scales):
             return False
-        if (leader := self.leaders.get(system.dimension)) is None:
+        leader = self.leaders.get(system.dimension)
+        if leader is None:
             return True
         # Where a named set leaves only noise, a rich one that is a little closer has laid a sheet on each side of that.
         rich = system.degree > 2 and model.parameters > leader.model.parameters and leader.model.family.is_named
@@ -195,23 +226,27 @@ class _Contest:
         refinable = 1.0 if self.provisional else max(1 - 3 * noise / frame.scales[0], _REFINABLE)
         noise = max(refinable * noise, self.rules.floor)
         saved = count * system.rank * log(leader.noise / noise)
-        spent, own = (parameter_cost(each, leader.noise, count, self.rules.sampled) for each in (model, leader.model))
-        spent -= own
+        spent = parameter_cost(model, leader.noise, count, self.rules.sampled)
+        spent -= parameter_cost(leader.model, leader.noise, count, self.rules.sampled)
         spent += count * (self.rules.prices.of_freedom(model) - self.rules.prices.of_freedom(leader.model))
-        strays = (
-            not self.provisional and leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
-        )
-        layered = not self.provisional and spent < 0 and noise < 2.2 * leader.noise
-        return saved > spent or strays or layered
+        if self.provisional:
+            return saved > spent
+        # The leader's noise flatters it if it leaves outliers, or if it is richer and has cut the noise into layers.
+        has_outliers = leader.projection.distances.max() > 10 * sqrt(system.codimension) * leader.noise
+        may_be_layered = spent < 0 and noise < 2.2 * leader.noise
+        return saved > spent or has_outliers or may_be_layered
 
     def _outdoes(self, leader: Fit, dimension: int, noise: float) -> bool:
-        """Whether the points fill a thin set of a higher dimension, which is far closer to them."""
+        """Return whether the leader is a thin set of higher dimension that the points fill, with far less noise."""
         if leader.system.dimension <= dimension or self.rules.dimension is not None or noise < _OUTDONE * leader.noise:
             return False
         return leader.thickness < _THICKEST / 10 and leader.local_dimension > leader.system.dimension - 0.4
 
     def _extend(self, sample: Sample, fit: Fit) -> None:
-        """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has."""
+        """Add equations of higher degree that vanish as well, and are no multiples of those that the fit has.
+
+        They either cut the set down to a lower dimension or, on exact points, complete its ideal.
+        """
         system, count, rules = fit.system, len(self.points), self.rules
         completing = fit.exact and system.rank > 1 and not rules.noise_is_known
         if system.dimension <= (rules.dimension or 1) and not completing:
@@ -231,7 +266,8 @@ class _Contest:
                 if noise > EFFECT_SIZE * fit.noise:
                     break
                 if model.system.rank > system.rank:
-                    if (lower := self.enter(model)) and self.leaders[model.system.dimension] is lower:
+                    lower = self.enter(model)
+                    if lower and self.leaders[model.system.dimension] is lower:
                         return self._extend(sample, lower)
                 elif completing:
                     system = model.system
@@ -239,10 +275,21 @@ class _Contest:
                     break
 
     def winner(self) -> Fit | None:
+        """Return the leader of least cost among the allowed dimensions. Unless provisional, it must be thin."""
         fits = [fit for dimension, fit in self.leaders.items() if self.rules.dimension in (None, dimension)]
         if self.provisional:
             return fits[0] if len(fits) == 1 else min(fits, key=self._cost, default=None)
         return min(filter(_is_thin, fits), key=self._cost, default=None)
+
+
+def _rounds(sizes: dict[Family, int]) -> list[list[Family]]:
+    """Group consecutive families that are alike in cost and in needing a start, given each one's number of terms."""
+
+    def kind(family: Family) -> tuple[bool, int]:
+        least_tier = 1 if family.degree > 2 else 0
+        return family.linear, max(sizes[family] // _CHEAP_TERMS, least_tier)
+
+    return [list(group) for _, group in groupby(sizes, kind)]
 
 
 def _may_be_singular(fit: Fit) -> bool:
@@ -258,7 +305,10 @@ def _may_be_singular(fit: Fit) -> bool:
 
 
 def _is_thin(fit: Fit) -> bool:
-    """Whether a set is more than a way through some blobs, and more than layers of a box or a Gaussian in its hull."""
+    """Return whether a set is thin enough to count as structure.
+
+    One that is fairly thick must also describe the points more briefly than a box or a Gaussian that fills its hull.
+    """
     frame = fit.system.frame
     if fit.thickness < _THICKEST / 10 or not fit.system.rank:
         return fit.thickness < _THICKEST

@@ -1,4 +1,4 @@
-"""Terms that are too small for the choice of a set to see."""
+"""Find terms of higher degree that are too small for the usual choice of a set to see, on data without noise."""
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from .noise import median
 from .rules import Rules
 from .spectrum import Sample, spectrum_within
 
+# The relative error that rounding alone leaves in a fit.
 _ROUNDING = 2e-15
+# Degrees with more monomials than this are not tried.
 _MOST_SHARPENED = 60
 
 
 def sharpen(system: System, points: Floats, rules: Rules) -> System:
-    """A hypersurface of higher degree that fits to the last digit, where the given one fits only down to the floor.
+    """Return a hypersurface of higher degree that fits the points to the last digit, or else the given system.
 
     The floor leaves room for the digits that a fit of high degree loses, and so can hide a very small term.
     """
@@ -29,7 +31,8 @@ def sharpen(system: System, points: Floats, rules: Rules) -> System:
     if spectrum_within(sample, system.degree, None).distances[0] < 10 * rounding:
         return system
     for degree in range(system.degree + 1, rules.degree + 1):
-        if (size := monomial_count(frame.span, degree)) > min(len(points) / 2, _MOST_SHARPENED):
+        size = monomial_count(frame.span, degree)
+        if size > min(len(points) / 2, _MOST_SHARPENED):
             break
         if spectrum_within(sample, degree, None).distances[0] < rounding:
             # So near a lower degree, several equations vanish alike. The one with the fewest terms is meant.
@@ -38,14 +41,16 @@ def sharpen(system: System, points: Floats, rules: Rules) -> System:
                 for powers in monomials(frame.span, degree).exponents.T
             ]
             kept = min((_needed_terms(sample, degree, order, rounding) for order in orders), key=len)
-            return System(
-                frame, spectrum_within(sample, degree, np.eye(size - 1)[:, kept]).coefficients[:, :1], (degree,), 1
-            )
+            equation = spectrum_within(sample, degree, np.eye(size - 1)[:, kept]).coefficients[:, :1]
+            return System(frame, equation, (degree,), 1)
     return system
 
 
 def _needed_terms(sample: Sample, degree: int, order: list[int], rounding: float) -> list[int]:
-    """The monomials, after the constant, that are left when each in turn is dropped if some equation still vanishes."""
+    """Drop each monomial in ``order`` if some equation still vanishes without it, and return those that are left.
+
+    The indices count the monomials after the constant, which always stays.
+    """
     kept = list(order)
     for term in order:
         fewer = [other for other in kept if other != term]

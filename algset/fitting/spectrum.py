@@ -12,6 +12,7 @@ from ..polynomials.arrays import Floats
 from ..polynomials.monomials import monomial_count, monomials
 from ..polynomials.system import Frame, System
 
+# All degrees with at most this many monomials share one QR decomposition.
 _SHARED_MONOMIALS = 15
 
 
@@ -29,8 +30,9 @@ class Spectrum(NamedTuple):
 class Sample:
     """Points in a frame, with weights that sum to one.
 
-    Gradients are measured at ``denoised``, where that is known. At the noisy points themselves a doubled surface,
-    whose two sheets straddle the noise, would seem to fit better than the true one; between them it has no gradient.
+    ``denoised`` may hold the points' feet on an earlier fit, and gradients are then measured there. At the noisy points
+    themselves a doubled surface, whose two sheets straddle the noise, would seem to fit better than the true one;
+    between its sheets it has no gradient.
     """
 
     frame: Frame
@@ -40,7 +42,10 @@ class Sample:
     _factors: list[Floats] = field(default_factory=list)
 
     def factor(self, degree: int) -> Floats:
-        """R of the weighted monomials. That of a lower degree is its corner, so the cheap degrees share one QR."""
+        """Return the triangular factor R of the weighted (points, monomials) matrix of a degree.
+
+        The factor of a lower degree is a corner of it, so the cheap degrees share one QR decomposition.
+        """
         size = monomial_count(self.frame.span, degree)
         if not self._factors or self._factors[0].shape[1] < size:
             while monomial_count(self.frame.span, degree + 1) <= _SHARED_MONOMIALS:
@@ -55,7 +60,10 @@ Solver = Callable[[Sample, int, System | None], Spectrum]
 
 
 def principal_frame(points: Floats, weights: Floats) -> Frame:
-    """The principal axes, widest first, scaled by the rms extent along each; the weights sum to one."""
+    """Return the frame of the points' principal axes, widest first, scaled by the rms extent along each.
+
+    The weights must sum to one.
+    """
     origin = weights @ points
     factor = triangular_factor(np.sqrt(weights)[:, None] * (points - origin))
     _, scales, axes = np.linalg.svd(factor, full_matrices=False)
@@ -63,7 +71,10 @@ def principal_frame(points: Floats, weights: Floats) -> Frame:
 
 
 def followed_frame(frame: Frame, points: Floats, weights: Floats) -> Frame:
-    """The principal frame of the same span, by a step of subspace iteration from one that is nearly right."""
+    """Return the points' principal frame of the same span as ``frame``, which must be nearly right already.
+
+    One step of subspace iteration is then enough.
+    """
     if frame.span == points.shape[1]:
         return principal_frame(points, weights)
     origin = weights @ points
@@ -74,7 +85,7 @@ def followed_frame(frame: Frame, points: Floats, weights: Floats) -> Frame:
 
 
 def triangular_factor(matrix: Floats) -> Floats:
-    """R of a QR decomposition, overwriting ``matrix``. Unlike the Gram matrix, it keeps every digit."""
+    """Return R of a QR decomposition, overwriting ``matrix``. Unlike the Gram matrix, R keeps every digit."""
     block = min(16, *matrix.shape)
     factor = lapack.dgeqrt(block, matrix, overwrite_a=True)[0][: matrix.shape[1]]
     return factor * _upper(*factor.shape)
@@ -82,26 +93,34 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 @lru_cache(maxsize=64)
 def _upper(rows: int, columns: int) -> np.ndarray:
+    """Return a mask of the upper triangle of a matrix, with its diagonal."""
     return ~np.tri(rows, columns, -1, bool)
 
 
 def svd_spectrum(sample: Sample, degree: int, known: System | None = None) -> Spectrum:
-    """Minimise Σf² / Σ|∇f|² (Taubin 1991) over polynomials of this degree that are new to the ``known`` ideal."""
-    if (terms := sample.frame.terms_up_to(degree)) is not None:
+    """Return the polynomials of this degree, new to the ``known`` ideal, that come closest to the sample.
+
+    They minimise Σf² / Σ|∇f|² (Taubin 1991).
+    """
+    terms = sample.frame.terms_up_to(degree)
+    if terms is not None:
         return _spectrum_of_terms(sample, degree, terms if known is None else outside_ideal(known, degree))
     within = None if known is None else complement(ideal_basis(known, degree)[1:])
     return spectrum_within(sample, degree, within)
 
 
 def _spectrum_of_terms(sample: Sample, degree: int, terms: Floats) -> Spectrum:
-    """The constant has no gradient, so where the terms hold it, it is taken out and left free."""
+    """Return the spectrum of the polynomials that the (monomials, count) columns of ``terms`` span.
+
+    The constant has no gradient, so if it is among them, it is taken out and left free.
+    """
     if terms[0] @ terms[0] < 1 - 1e-12:
         return spectrum_within(sample, degree, terms, free_constant=False)
     return spectrum_within(sample, degree, (terms @ complement(terms[:1].T))[1:])
 
 
 def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_constant: bool = True) -> Spectrum:
-    """The spectrum of the polynomials that the columns of ``within`` span, or of all.
+    """Return the spectrum of the polynomials that the columns of ``within`` span, or of all if it is None.
 
     With ``free_constant`` the columns have no row for the constant term, which takes its best value.
     """
@@ -112,7 +131,7 @@ def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_con
         lower = factor[: len(basis.raised), : len(basis.raised)]
     else:
         lower = monomials(frame.span, degree - 1)(frame.coordinates(sample.denoised)) * np.sqrt(sample.weights)[:, None]
-    first = int(free_constant)
+    first = 1 if free_constant else 0
     values, gradients = factor[first:, first:], basis.gradient_moments(lower.T @ lower, frame.scales)[first:, first:]
     if within is not None:
         values, gradients = values @ within, within.T @ gradients @ within
@@ -125,11 +144,14 @@ def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_con
 
 
 def normalised_null_space(values: Floats, gradients: Floats) -> Spectrum:
-    """The stationary points of |values·c|² / (cᵀ·gradients·c), smallest first."""
+    """Return the stationary points c of |values·c|² / (cᵀ·gradients·c) and the roots of that ratio, least first."""
     ridge = 1e-13 * gradients.diagonal() + 1e-18 * gradients.trace() + 1e-300
-    while (root := lapack.dpotrf(gradients + np.diag(ridge), clean=True))[1]:
+    while True:
+        root, failed = lapack.dpotrf(gradients + np.diag(ridge), clean=True)
+        if not failed:
+            break
         ridge *= 100
-    whitener = lapack.dtrtri(root[0])[0]
+    whitener = lapack.dtrtri(root)[0]
     singular, vectors = right_singular(values @ whitener)
     distances = np.zeros(len(whitener))
     distances[: len(singular)] = singular
@@ -137,14 +159,14 @@ def normalised_null_space(values: Floats, gradients: Floats) -> Spectrum:
 
 
 def right_singular(matrix: Floats) -> tuple[Floats, Floats]:
-    """The singular values and, as rows, a whole basis of right singular vectors."""
+    """Return the singular values of a matrix and, as rows, a whole basis of right singular vectors."""
     wide = len(matrix) < matrix.shape[1]
     _, singular, vectors, failed = lapack.dgesdd(matrix, full_matrices=wide)
     return lapack.dgesvd(matrix, full_matrices=wide)[1:3] if failed else (singular, vectors)
 
 
 def ideal_basis(system: System, degree: int) -> Floats:
-    """An orthonormal basis of the multiples, up to ``degree``, of the system's equations.
+    """Return an orthonormal (monomials, count) basis of the multiples of the system's equations up to ``degree``.
 
     Noise blurs the syzygies between overdetermined equations, so their number is read from the widest gap.
     """
@@ -153,7 +175,8 @@ def ideal_basis(system: System, degree: int) -> Floats:
     for current in range(1, degree + 1):
         table = monomials(span, current)
         columns = table.multiples(basis) if basis.shape[1] else np.empty((len(table), 0))
-        if (new := degrees == current).any():
+        new = degrees == current
+        if new.any():
             fresh = system.coefficients[: len(table), new]
             columns = np.hstack([columns, np.linalg.qr(fresh)[0]])
         if not columns.shape[1]:
@@ -165,7 +188,7 @@ def ideal_basis(system: System, degree: int) -> Floats:
 
 
 def outside_ideal(system: System, degree: int) -> Floats:
-    """An orthonormal basis of the allowed polynomials, up to ``degree``, that are orthogonal to the system's ideal."""
+    """Return an orthonormal basis of the allowed polynomials up to ``degree`` that are orthogonal to the ideal."""
     terms = system.frame.terms_up_to(degree)
     if system.degrees == (degree,):
         return complement(system.coefficients) if terms is None else terms @ complement(terms.T @ system.coefficients)
@@ -178,12 +201,12 @@ def outside_ideal(system: System, degree: int) -> Floats:
 
 
 def complement(columns: Floats) -> Floats:
-    """An orthonormal basis of what is orthogonal to some independent columns."""
+    """Return, as columns, an orthonormal basis of the orthogonal complement of some independent columns."""
     return np.linalg.qr(columns, mode="complete")[0][:, columns.shape[1] :]
 
 
 def joined(known: System | None, frame: Frame, coefficients: Floats, degree: int, rank: int) -> System:
-    """The ``known`` equations, if any, followed by new ones of a higher degree."""
+    """Return the system of the ``known`` equations, if any, followed by new ``coefficients`` of a higher degree."""
     degrees = (degree,) * coefficients.shape[1]
     if known is not None:
         padded = np.zeros((len(coefficients), len(known.degrees)))

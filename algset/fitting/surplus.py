@@ -1,4 +1,4 @@
-"""Equations beyond the codimension need evidence of their own."""
+"""Drop surplus equations, which are those beyond the codimension, unless the points give evidence for them."""
 
 from dataclasses import replace
 from math import sqrt
@@ -13,13 +13,14 @@ from .noise import median, noise_level
 from .refinement import refine
 from .spectrum import Sample, svd_spectrum
 
+# The test uses at most this many points.
 _POINTS = 1500
 # An equation that is further from the others' zeros than this many times the error of the fit is not one of them.
 _ERRORS = 2.5
 
 
 def without_surplus(system: System, points: Floats, floor: float) -> System:
-    """The system less each further equation that comes close to the points, but misses the zeros of the others.
+    """Return the system without each surplus equation that comes close to the points but misses the others' zeros.
 
     A true one vanishes on those zeros, up to the error of the fit, which is far below the noise. One that only comes
     within the noise would leave the system without common zeros, as a fourth link locks a four-bar linkage.

@@ -32,11 +32,12 @@ class _Polynomials(NamedTuple):
     coefficients: Floats
 
     def combined(self, matrix: Floats) -> "_Polynomials":
+        """Return the linear combinations of the polynomials that the columns of ``matrix`` give."""
         return _Polynomials(*(part @ matrix for part in self))
 
 
 def vca_spectrum(sample: Sample, degree: int, known: System | None = None) -> Spectrum:
-    """The components of every degree up to this one, other than those in the ``known`` ideal.
+    """Return the components of every degree up to this one, other than those in the ``known`` ideal.
 
     The caller decides which of them vanish, and passes those back as ``known`` to go on to a higher degree.
     """
@@ -57,7 +58,8 @@ def vca_spectrum(sample: Sample, degree: int, known: System | None = None) -> Sp
         distances, components = _components(_orthogonalised(candidates, basis, count), basis, count)
         spectra.append(Spectrum(distances, components.coefficients))
         kept = distances > _ROUNDING * frame.scales.max()
-        if current == degree or not (newest := int(kept.sum())):
+        newest = int(kept.sum())
+        if current == degree or not newest:
             break
         basis = _extended(basis, _Polynomials(*(part[..., kept] / distances[kept] for part in components)))
     distances, coefficients = (np.hstack(parts) for parts in zip(*spectra, strict=True))
@@ -68,10 +70,11 @@ def vca_spectrum(sample: Sample, degree: int, known: System | None = None) -> Sp
 def _new_products(
     basis: _Polynomials, newest: int, degree: int, known: System | None
 ) -> tuple[Integers, Integers, Floats]:
-    """The variables, components and coefficients of products that are independent modulo the known ideal.
+    """Choose products of a variable and one of the ``newest`` components, independent modulo the known ideal.
 
-    The others would vanish too, as x·y − y·x or as multiples of an earlier equation, and are why plain VCA's
-    generators are not minimal. Their terms of highest degree tell them apart.
+    The result has the index of each product's variable, the index of its component, and its coefficients. The other
+    products would vanish too, as x·y − y·x or as multiples of an earlier equation, and are why plain VCA's generators
+    are not minimal. Their terms of highest degree tell them apart.
     """
     span, first = len(basis.derivatives), basis.values.shape[1] - newest
     table = monomials(span, degree)
@@ -92,7 +95,10 @@ def _new_products(
 def _product_rule(
     basis: _Polynomials, newest: int, variables: Integers, factors: Integers, coordinates: Floats, scales: Floats
 ) -> Floats:
-    """The derivatives of each variable times its factor. A factor's own derivatives involve only older components."""
+    """Return the derivatives of each variable times its factor, in the form that ``_Polynomials`` keeps.
+
+    A factor's own derivatives involve only older components.
+    """
     values, older = basis.values[: len(coordinates)], basis.values.shape[1] - newest
     derivatives = np.zeros((len(scales), values.shape[1], len(factors)))
     for variable, column in enumerate(coordinates.T):
@@ -104,15 +110,23 @@ def _product_rule(
 
 
 def _orthogonalised(candidates: _Polynomials, basis: _Polynomials, count: int) -> _Polynomials:
-    """Gram–Schmidt on the ``count`` points; the second pass removes the rounding of the first."""
+    """Return the candidates made orthogonal to the basis on the first ``count`` points, by Gram–Schmidt.
+
+    The second pass removes the rounding of the first.
+    """
     for _ in range(2):
-        shadows = basis.combined(basis.values[:count].T @ candidates.values[:count])
-        candidates = _Polynomials(*(part - shadow for part, shadow in zip(candidates, shadows, strict=True)))
+        projections = basis.combined(basis.values[:count].T @ candidates.values[:count])
+        candidates = _Polynomials(
+            *(part - projection for part, projection in zip(candidates, projections, strict=True))
+        )
     return candidates
 
 
 def _components(candidates: _Polynomials, basis: _Polynomials, count: int) -> tuple[Floats, _Polynomials]:
-    """The combinations with orthogonal values and orthonormal gradients, and the points' rms distance from each."""
+    """Combine the candidates so that their values are orthogonal and their gradients orthonormal.
+
+    The result has the rms distance of the points from each combination, and the combinations.
+    """
     gradients = candidates.derivatives
     if len(basis.values) > count:
         gradients = triangular_factor(basis.values[count:].copy("F")) @ gradients
@@ -123,5 +137,6 @@ def _components(candidates: _Polynomials, basis: _Polynomials, count: int) -> tu
 
 
 def _extended(basis: _Polynomials, more: _Polynomials) -> _Polynomials:
+    """Return the basis with more components appended."""
     values, derivatives, coefficients = (np.concatenate(parts, axis=-1) for parts in zip(basis, more, strict=True))
     return _Polynomials(values, np.pad(derivatives, ((0, 0), (0, more.values.shape[1]), (0, 0))), coefficients)

@@ -1,4 +1,7 @@
-"""A misfit that the next degree removes entirely is no roughness, however small it is."""
+"""Raise the degree of a hypersurface where that leaves only white noise.
+
+A misfit that the next degree removes entirely is no roughness of the surface, however small it is.
+"""
 
 from dataclasses import replace
 
@@ -10,13 +13,16 @@ from .refinement import refine
 from .rules import affordable
 from .spectrum import Sample
 
-# The nats that each further parameter must gain. Chance gains half of one. And those that each point must gain.
-_PRICE, _LEAST_GAIN = 3.0, 0.18
+# The nats that each further parameter must gain. Chance gains half of one.
+_PRICE = 3.0
+# The nats that the higher degree must gain for each point.
+_LEAST_GAIN = 0.18
+# Refinement starts from the old equation, and from this many of the best algebraic fits.
 _STARTS = 4
 
 
 def whitened(fit: Fit) -> Fit | None:
-    """The hypersurface of the next degree, if it leaves only noise where a general one does not.
+    """Return a fit of the next degree if its residuals are white where a general hypersurface's are not, or None.
 
     Named shapes and flats are left alone, since it is they that scans show with a roughness of their own.
     """

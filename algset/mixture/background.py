@@ -11,19 +11,24 @@ from ..polynomials.arrays import Floats
 from ..polynomials.system import Frame
 from .skew import Skewed
 
-# A point this many times as far out as nine in ten would make all the others seem crowded.
+# A point is ignored if it is this many times as far out as nine in ten, or all the others would seem crowded.
 _WILD = 10
 # The background is at most this many times as wide along one axis as along the next. What is thinner is a flat.
 _ASPECT = 4.0
-# There is a cell for every so many points, up to a number, and none is narrower than this share of the cloud.
-_CELL_POINTS, _MOST_CELLS, _NARROWEST = 50, 12, 0.15
-# A convex hull is taken of so many points, in at most so many dimensions. Beyond, its faces are too many.
-_HULL_POINTS, _HULL_SPAN = 600, 4
+# The background has one cell for this many points.
+_CELL_POINTS = 50
+_MOST_CELLS = 12
+# No cell is narrower than this share of the cloud, or it could follow a thin set.
+_NARROWEST = 0.15
+# The convex hull is taken of this many points.
+_HULL_POINTS = 600
+# In more dimensions than this, a convex hull has too many faces.
+_HULL_SPAN = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """Coarse densities, of which a mixture takes any shares: a uniform one, the cloud's Gaussian, and a few cells.
+    """The coarse densities that a mixture weights to describe outliers: a uniform one, a Gaussian and a few cells.
 
     The uniform density goes on outside the cloud, so that a far point is an outlier and not a component's tail. The
     cells are Gaussians with (cells, span) ``centres`` and ``widths`` in the frame's coordinates. They are round, so
@@ -38,7 +43,11 @@ class Background:
 
     @classmethod
     def around(cls, points: Floats, floor: float, dimension: int | None = None, may_skew: bool = False) -> "Background":
-        """If sets are known to have a ``dimension``, the background is thin in no direction that they are thin in."""
+        """Fit the densities to (points, columns) coordinates. None is narrower than the noise ``floor`` allows.
+
+        If the sets are known to have a ``dimension``, the background is thin in no direction in which they are. A
+        skewed density is tried only if ``may_skew``.
+        """
         points = points[is_tame(points)]
         frame = principal_frame(points, np.full(len(points), 1 / len(points)))
         scales = np.maximum(frame.scales, floor)
@@ -46,7 +55,9 @@ class Background:
             scales[axis] = max(scales[axis], scales[min(axis, dimension or axis) - 1] / _ASPECT)
         widened, frame = bool((scales > frame.scales).any()), Frame(frame.origin, frame.axes, scales)
         inside = frame.coordinates(points)
-        volumes = [np.log(np.maximum(np.ptp(inside, axis=0), sqrt(12) * widened) * scales + floor).sum()]
+        # A uniform density with a standard deviation of one is √12 wide.
+        least_side = sqrt(12) if widened else 0.0
+        volumes = [np.log(np.maximum(np.ptp(inside, axis=0), least_side) * scales + floor).sum()]
         if not widened and frame.span == points.shape[1]:
             volumes.append(np.log(np.ptp(points, axis=0) + floor).sum())
             if 1 < frame.span <= _HULL_SPAN and len(points) > 3 * _HULL_SPAN:
@@ -55,10 +66,11 @@ class Background:
         return cls(-float(min(volumes)), frame, *_cells(inside, scales), skewed)
 
     def __len__(self) -> int:
-        return 2 + len(self.centres) + (self.skewed is not None)
+        count = 2 + len(self.centres)
+        return count if self.skewed is None else count + 1
 
     def log_densities(self, points: Floats) -> Floats:
-        """One row for each density."""
+        """Return the (densities, points) log densities: the uniform, the Gaussian, the cells, and any skewed one."""
         span, inside = self.frame.span, np.clip(self.frame.coordinates(points), -1e100, 1e100)
         centres, widths = np.vstack([np.zeros(span), self.centres]), np.vstack([np.ones(span), self.widths])
         constants = np.log(widths * self.frame.scales).sum(axis=1) + span * log(2 * pi) / 2
@@ -69,13 +81,16 @@ class Background:
 
 
 def is_tame(points: Floats) -> np.ndarray:
-    """Whether each point is within sight of the bulk of them."""
+    """Return a mask of the points that are not extremely far from the median of all."""
     offsets = np.abs(points - np.median(points, axis=0)).max(axis=1)
     return offsets <= _WILD * np.quantile(offsets, 0.9)
 
 
 def _cells(inside: Floats, scales: Floats) -> tuple[Floats, Floats]:
-    """Cut the widest cell in two until there are enough, and then move the centres as k-means does."""
+    """Return the (cells, span) centres and widths of round clusters of points, in the coordinates of their frame.
+
+    The widest cell is cut in two until there are enough, and the centres then move as in k-means.
+    """
     points, count = inside[: _MOST_CELLS * 2 * _CELL_POINTS] * scales, min(len(inside) // _CELL_POINTS, _MOST_CELLS)
     if count < 2:
         return np.empty((0, len(scales))), np.empty((0, len(scales)))
@@ -97,9 +112,10 @@ def _cells(inside: Floats, scales: Floats) -> tuple[Floats, Floats]:
 
 
 def _log_convex_volume(points: Floats) -> float:
-    """Of the body that the points are drawn from. Their hull misses as large a share as its vertices are (Efron 1965).
+    """Estimate the log volume of the convex body from which the points were drawn.
 
-    Against a box, any other filled shape would seem to be structure.
+    Their convex hull misses a share of the body that equals the share of points that are its vertices (Efron 1965). A
+    bounding box would not do, since against it any other filled shape would seem to be structure.
     """
     some = points[:_HULL_POINTS]
     hull = ConvexHull(some, qhull_options="QJ")

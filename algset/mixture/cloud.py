@@ -11,15 +11,16 @@ from .background import Background
 from .cells import Cells
 from .prices import GENERAL_PRICES, MixturePrices
 
+# The neighbour graph joins each point to this many others.
 NEIGHBOURS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Distinct points in random order, so that evenly spaced rows are a sample.
+    """Distinct (points, columns) coordinates in random order, so that evenly spaced rows are a random sample.
 
-    If noise was added to hide their rounding, ``undithered`` has the points as they were. The ``prices`` are the
-    prior's.
+    If noise was added to hide the rounding of the points (dithering), ``undithered`` has them as they were. ``rules``
+    bound the sets that may be fitted, and ``prices`` are the surcharges of the prior.
     """
 
     points: Floats
@@ -30,19 +31,20 @@ class Cloud:
 
     @classmethod
     def of(cls, points: Floats, rules: Rules, may_skew: bool = False) -> "Cloud":
+        """Return a cloud with a background fitted to the points. It has a skewed density only if ``may_skew``."""
         return cls(points, rules, Background.around(points, rules.floor, rules.dimension, may_skew))
 
     def __len__(self) -> int:
         return len(self.points)
 
     def under(self, rules: Rules) -> "Cloud":
-        """The same points, with what is known of them, under other rules."""
+        """Return the same cloud under other rules. Cached results, such as the neighbour graph, are shared."""
         other = replace(self, rules=rules)
         vars(other).update({name: value for name, value in vars(self).items() if name != "rules"})
         return other
 
     def priced(self, prices: MixturePrices) -> "Cloud":
-        """Return the same points, with what is known of them, under the prices of another prior."""
+        """Return the same cloud under the prices of another prior. Cached results are shared."""
         if prices is self.prices:
             return self
         other = self.under(replace(self.rules, prices=prices))
@@ -54,14 +56,16 @@ class Cloud:
         return self if self.undithered is None else replace(self, points=self.undithered, undithered=None)
 
     def part(self, rows: Integers) -> "Cloud":
-        """Some of the points, in ascending order of their rows."""
+        """Return the cloud of some rows, which must be in ascending order. It keeps the same background."""
         return replace(
             self, points=self.points[rows], undithered=None if self.undithered is None else self.undithered[rows]
         )
 
     @cached_property
     def clutter(self) -> tuple[Floats, Floats]:
-        """The background's (densities, points) table with each column divided by its largest, and the logs of those."""
+        """The background's (densities, points) values, scaled so that each point's largest is one, and the (points,)
+        logarithms of those scales.
+        """
         logs = self.background.log_densities(self.points)
         peaks = logs.max(axis=0)
         return np.exp(np.maximum(logs - peaks, -100)), peaks
@@ -76,7 +80,7 @@ class Cloud:
 
     @property
     def neighbours(self) -> Integers:
-        """Each point's nearest others."""
+        """The (points, neighbours) rows of each point's nearest other points, nearest first."""
         return self._graph[1]
 
     @property
@@ -85,25 +89,32 @@ class Cloud:
         return self._graph[0][:, -1]
 
     def around(self, rows: Integers, widening: float) -> Integers:
-        """The rows in or near the ball about some rows, once that is so many times as wide."""
+        """Return the rows in or near the bounding ball of some rows, after its radius is multiplied by ``widening``."""
         return self.cells.around(self.points.take(rows, axis=0), widening)
 
     def even_clutter(self, count: float) -> Floats:
-        """The log intensity at each point of so many outliers, if they were spread evenly."""
+        """Return the log intensity at each point that ``count`` uniformly spread outliers would have."""
         return np.full(len(self), self.background.log_uniform + np.log(count))
 
     def mask(self, rows: Integers) -> Mask:
+        """Return a boolean array over all the points that is true at these rows."""
         mask = np.zeros(len(self), bool)
         mask[rows] = True
         return mask
 
     def islands(self, among: Mask, least: int = NEIGHBOURS + 1) -> list[Integers]:
-        """The parts of ``least`` points or more, largest first, into which mutual neighbours join some points."""
+        """Return the rows of each connected part that the points ``among`` form in the graph of mutual neighbours.
+
+        Parts come largest first, and those with fewer than ``least`` points are left out.
+        """
         return connected_parts(self.neighbours, among, least)
 
 
 def connected_parts(neighbours: Integers, among: Mask, least: int) -> list[Integers]:
-    """The parts of a graph's mutual edges that have ``least`` nodes or more, largest first."""
+    """Return the nodes of each connected part of a graph that has at least ``least`` nodes, largest first.
+
+    Only the nodes in the mask ``among`` count. Two are joined if each is in the other's row of ``neighbours``.
+    """
     rows = np.flatnonzero(among)
     parts = _first_of_parts(neighbours, among, rows)[rows]
     order = np.argsort(parts, kind="stable")
@@ -114,7 +125,10 @@ def connected_parts(neighbours: Integers, among: Mask, least: int) -> list[Integ
 
 @kernel
 def _first_of_parts(neighbours: Integers, among: Mask, rows: Integers) -> Integers:
-    """For each of the rows the first one of its part, by depth-first search."""
+    """Label each of the ``rows`` by the first row of its connected part, by depth-first search.
+
+    The other entries of the result are undefined.
+    """
     parts, stack = np.empty(len(among), np.intp), np.empty(len(among), np.intp)
     for row in rows:
         parts[row] = -1

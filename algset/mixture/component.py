@@ -40,11 +40,14 @@ from .sheets import Sheet, second_sheet
 OVERHEAD = 6.0
 # On a surface, the estimate of the density along it can follow the lumps of mere clutter. Each point pays for that.
 _FREE_ALONG = 0.07
-# A few points can be picked from clutter to fit any set. This times the parameters for each point pays for that.
+# A few points can be picked from clutter to fit any set. To offset that, a set pays this many nats times the ratio of
+# its parameters to its residuals.
 _SELECTION = 30.0
-# A set is close if its noise is below this share of the cloud's size, and thin if its thickness is below the second.
-_CLOSE, THIN = 0.01, 0.012
-# A set is fitted to this many points, or to ten for each parameter.
+# A set is close if its noise is below this share of the cloud's size.
+_CLOSE = 0.01
+# A set is thin if each member pays less than this many nats for its thickness.
+THIN = 0.012
+# A set is refitted to at most this many points, or to ten residuals for each parameter if that is more.
 _FITTED = 1000
 # Neighbours that are this many noise levels apart show the dimension of what they lie on.
 _BEYOND_NOISE = 12.0
@@ -54,7 +57,12 @@ _SAME = 0.15
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Component(Measurements):
-    """``rows`` ascend, and the arrays have an entry for each. Those at ``own`` are its members and its landmarks."""
+    """One set of a mixture, with its noise model and the rows of the cloud that are near it.
+
+    ``scale`` and ``tails`` are those of Student's t across the set. ``rows`` are the nearby rows in ascending order,
+    and ``projection`` has an entry for each of them. ``own`` has the positions in ``rows`` of the members, whose feet
+    are the landmarks.
+    """
 
     cloud: Cloud
     model: Model
@@ -80,14 +88,17 @@ class Component(Measurements):
 
     @property
     def origin(self) -> "Component":
+        """The earliest component of which this one is a slight refit, or else itself."""
         return self.ancestor or self
 
     @cached_property
     def members(self) -> Integers:
+        """The rows of the cloud that belong to the component, in ascending order."""
         return self.rows[self.own]
 
     @cached_property
     def cells(self) -> frozenset[int]:
+        """The cells of the cloud's index that hold any of the nearby rows."""
         return self.cloud.cells.holding(self.rows)
 
     @property
@@ -111,17 +122,17 @@ class Component(Measurements):
 
     @property
     def neighbours(self) -> Integers:
-        """For each member, the places among the members of its nearest others on the same sheet."""
+        """The (members, neighbours) positions in ``members`` of each member's nearest others on the same sheet."""
         return self._along[1].indices
 
     @cached_property
     def ends(self) -> tuple[Integers, Floats]:
-        """For a curve, the places among the members at which it ends, and the direction inward at each."""
+        """For a curve, the positions in ``members`` of its ends, and the unit vector that points inward at each."""
         return curve_ends(self.member_projection.feet, self.neighbours)
 
     @cached_property
     def filling(self) -> float:
-        """The dimension that the members have, over the set's. It is well below one if they lie on smaller sets."""
+        """The intrinsic dimension of the members over the set's. It is well below one if they lie on smaller sets."""
         dimension, squares = self.system.dimension, self._along[1].squares[:500]
         if dimension < 2:
             return 1.0
@@ -134,7 +145,7 @@ class Component(Measurements):
 
     @cached_property
     def log_density(self) -> Floats:
-        """The log density at each row."""
+        """The component's log density at each of its ``rows``."""
         return self.log_density_with(self.scale, self.tails)
 
     def log_density_with(self, scale: float, tails: float) -> Floats:
@@ -157,51 +168,51 @@ class Component(Measurements):
 
     @property
     def log_even_density(self) -> Floats:
-        """The log density if that along the set were nearer to its typical value, by up to two nats."""
+        """The log density at each row, after the density along the set is moved up to two nats towards its median."""
         return self.log_density + np.clip(median(self._along[0][self.own]) - self._along[0], -2, 2)
 
     @cached_property
     def reached(self) -> Mask:
-        """Whether the members reach to the foot of each row."""
+        """Whether the foot of each row lies in the part of the set that the members cover."""
         return self._along[0] > median(self._along[0][self.own]) - 1.5
 
     @cached_property
     def claims(self) -> Integers:
-        """The places of the rows that it could take from a neighbour."""
+        """The positions in ``rows`` of the points that are so near the members that they could belong to the set."""
         return np.flatnonzero(
             self.reached & (self.projection.distances < 1.5 * gate(self.system.codimension) * self.noise)
         )
 
     @cached_property
     def joints(self) -> "WeakKeyDictionary[Component, bool]":
-        """Whether it joins others smoothly, as far as that has been asked."""
+        """The cache of ``seams.join_smoothly``: whether this component joins each other one smoothly."""
         return WeakKeyDictionary()
 
     @cached_property
     def fixed_cost(self) -> float:
-        """The nats for its parameters, its place among the rows, its share, its noise and its ends."""
+        """The nats that describe the set's parameters, position, share of the points, noise and ends."""
         system, place = self.system, log(len(self.cloud))
         chosen = _SELECTION * self.model.parameters / (system.codimension * len(self))
         return parameter_cost(self.model, self.noise, len(self)) + place + OVERHEAD * max(system.dimension, 1) + chosen
 
     @property
     def close(self) -> bool:
-        """Whether it fits too well to be a wrong set. A flat cannot bend, and gets more room."""
+        """Whether the set fits too well to be a wrong one. A flat cannot bend to fit, so it may have more noise."""
         return self.noise < _CLOSE * (1 if self.system.rank else 4) and self.thickness < THIN / 20
 
     @property
     def is_pinned_down(self) -> bool:
-        """Whether it is so long beside its noise that it would show if it were a piece of another set."""
+        """Whether the residuals are white, and the set is so long beside them that a wrong set would show misfit."""
         return self.white and self.thickness < THIN / 10
 
     @property
     def is_sure(self) -> bool:
-        """Whether it is a named set, and pinned down."""
+        """Whether the set is a named shape that is pinned down."""
         return self.model.family.is_named and self.is_pinned_down
 
     @cached_property
     def cost(self) -> float:
-        """The nats that describe it under the prior of its cloud, apart from the likelihood of its points."""
+        """The nats that describe the component under its cloud's prior, apart from the likelihood of its points."""
         prices = self.cloud.prices
         each = self.thickness + self.shape_price + prices.of_freedom(self.model)
         if self.system.dimension > 1:
@@ -213,27 +224,28 @@ class Component(Measurements):
         return self if cloud is self.cloud else replace(self, cloud=cloud, ancestor=None)
 
     def is_much_like(self, members: Integers, noise: float) -> bool:
+        """Return whether a refit with these members has nearly the same ones, and over half of this one's noise."""
         changed = len(self) + len(members) - 2 * self.cloud.mask(members)[self.members].sum()
         return bool(changed < _SAME * len(self) and self.noise < 2 * noise)
 
     def at(self, rows: Integers, values: np.ndarray, missing: float) -> np.ndarray:
-        """Values that it has for its own rows, at any rows."""
+        """Look up ``values``, which has an entry for each nearby row, at any rows. The others get ``missing``."""
         places = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
         return np.where(self.rows[places] == rows, values[places], missing)
 
     def gates(self, rows: Integers) -> Floats:
-        """How far any rows are from the set, as a multiple of the distance within which nearly all noise stays."""
+        """Return the distances from the set of any rows of the cloud, in gates."""
         reach = gate(self.system.codimension) * self.noise
         return self.system.descend(self.cloud.points[rows], cutoff=REACH * reach).distances / reach
 
     def density(self) -> Density:
-        """The density without the cloud. It keeps a sample of the landmarks."""
+        """Return the component's density in a form that needs no cloud. It keeps a sample of the landmarks."""
         landmarks = self.projection.feet[subsample(self.own, LANDMARKS)]
         return Density(self.system, self.scale, self.tails, landmarks, self.system.codimension)
 
 
 def build_component(cloud: Cloud, model: Model, members: Integers) -> Component | None:
-    """The component that a set makes with some members, in ascending order; None if they are too few to test it."""
+    """Return the component of a set whose members are these ascending rows, or None if they are too few to test it."""
     if not _enough(model, len(members)):
         return None
     system = model.system
@@ -245,7 +257,10 @@ def build_component(cloud: Cloud, model: Model, members: Integers) -> Component 
 
 
 def refitted(component: Component, shares: Floats) -> Component | None:
-    """The maximisation step of EM, given the responsibility for each of its rows. None if it has too few left."""
+    """Return the component after one maximisation step of EM, or None if it has too few members left.
+
+    ``shares`` has the probability that each of its ``rows`` belongs to it.
+    """
     cloud, system, projection = component.cloud, component.system, component.projection
     # The draw leaves out doubtful tails, and is the same for the same shares.
     members = component.rows[shares > 0.2 + 0.6 * quasi_random(component.rows)]
@@ -267,12 +282,17 @@ def refitted(component: Component, shares: Floats) -> Component | None:
 
 
 def _enough(model: Model, count: int) -> bool:
+    """Return whether ``count`` points are enough to fix the set, with a few to spare."""
     return count >= max(model.parameters / model.system.codimension + 3, model.system.frame.span + 2)
 
 
 def _measured(
     cloud: Cloud, model: Model, scale: float, tails: float, members: Integers, ancestor: Component | None
 ) -> Component | None:
+    """Project the rows around the members onto the set, and return the component of those that are near it.
+
+    The result is None if too few members are among them.
+    """
     codimension = model.system.codimension
     gates = np.clip(student_gate(codimension, tails, 0.9999) / gate(codimension), 2, REACH)
     rows, reach = cloud.around(members, 1.2), gates * gate(codimension) * scale

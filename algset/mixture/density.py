@@ -12,15 +12,19 @@ from ..polynomials.system import Projection, System
 
 # Beyond this many gates from a set, its density is so small that rough distances and no density along it will do.
 REACH = 8
+# The degrees of freedom of Student's t for a set whose tails have not been estimated.
 USUAL_TAILS = 20.0
 
 
 @dataclass(frozen=True, eq=False)
 class Density:
-    """Student's t across a set, times the density of the ``landmarks`` along it.
+    """The product of Student's t across a set and the density of its landmarks along it.
 
-    Without the second factor, a curve drawn on a surface would beat the surface, and an unbounded set would take
-    points wherever it happened to pass. Format version 1 stored densities that are not ``normalised``: they count the
+    ``scale`` and ``tails`` are the scale and the degrees of freedom of Student's t. ``landmarks`` holds the (landmarks,
+    columns) feet of some members.
+
+    Without the second factor, a curve drawn on a surface would beat the surface, and an unbounded set would take points
+    wherever it happened to pass. Format version 1 stored densities that are not ``normalised``: they count the
     landmarks of all sheets together, and do not taper off at the ends.
     """
 
@@ -28,35 +32,36 @@ class Density:
     scale: float
     tails: float
     landmarks: Floats
-    # The directions that noise takes. They are fewer than the set's own if the whole cloud lies in a flat.
+    # The number of directions that noise takes. It is below the set's codimension if the whole cloud lies in a flat.
     codimension: int
     normalised: bool = True
 
     @classmethod
     def around(cls, system: System, points: Floats, noise: float) -> "Density":
-        """The density of points that all belong to one set."""
+        """Return the density of some points that all belong to one set and have this noise level."""
         feet = system.descend(points[spread(len(points), LANDMARKS)]).feet
         return cls(system, noise, USUAL_TAILS, feet, system.codimension)
 
     @property
     def cutoff(self) -> float:
+        """The distance from the set beyond which the density is only approximated."""
         return REACH * gate(max(self.codimension, 1)) * self.scale
 
     @property
     def neighbours(self) -> int:
-        """How many landmarks give the density at a point."""
+        """The number of nearest landmarks from which the density along the set is estimated."""
         count = len(self.landmarks)
         return density_neighbours(count) if self.normalised else min(DENSITY_NEIGHBOURS, count - 1)
 
     def along(self, projection: Projection) -> Floats:
-        """The log density along the set at some feet."""
+        """Return the log density along the set for projected points. Those beyond the cutoff get a low constant."""
         near = projection.distances < self.cutoff
         logs = np.full(len(near), self._sparsest)
         logs[near] = self.at(projection.feet[near])
         return logs
 
     def at(self, feet: Floats) -> Floats:
-        """The same, for feet that are all on the set."""
+        """Return the log density along the set at (points, columns) feet, which must lie on the set."""
         system, normals = self.system, None
         if self.normalised and len(system.degrees) == 1 < system.degree:
             normals = system.jacobians(feet)[:, 0], self._gradients
@@ -64,10 +69,11 @@ class Density:
         return log_density_along(squares, len(self.landmarks), system.dimension, self.normalised)
 
     def across(self, distances: Floats) -> Floats:
+        """Return the log density of the noise at these distances from the set."""
         return log_density_across(distances, self.scale, self.codimension, self.tails)
 
     def __call__(self, points: Floats) -> Floats:
-        """The log density at any points."""
+        """Return the log density at any (points, columns) coordinates."""
         projection = self.system.descend(points, cutoff=self.cutoff)
         return self.along(projection) + self.across(projection.distances)
 
@@ -77,4 +83,5 @@ class Density:
 
     @cached_property
     def _sparsest(self) -> float:
+        """A log density along the set that is one nat below the least at a sample of the landmarks."""
         return float(self.at(self.landmarks[spread(len(self.landmarks), 16)]).min()) - 1

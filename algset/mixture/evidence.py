@@ -1,4 +1,4 @@
-"""What a mixture would be without one of its components."""
+"""Measure the evidence for a component, which is how much worse the mixture would be without it."""
 
 import numpy as np
 
@@ -6,24 +6,24 @@ from ..fitting.noise import gate
 from .component import Component, build_component
 from .objective import Mixture
 
-# A neighbour inherits the points within this many gates of its set, if they are at least this share of them.
-_NEAR, _SHARE = 1.5, 0.15
+# A neighbour can take over the points of a removed component that are within this many gates of its own set.
+_NEAR = 1.5
+# It does so only if they are more than this share of the removed component's points.
+_SHARE = 0.15
 
 
 def absorbing_neighbours(mixture: Mixture, old: Component) -> dict[Component, Component]:
-    """The neighbours whose sets pass through many of a component's points, each with itself after taking them.
+    """Map each neighbour whose set passes through many members of ``old`` to a copy that has taken them over.
 
     A neighbour has no density where it has no members, so it would not take them by EM alone.
     """
-    others = [
-        other
-        for other in mixture.touching([old])
-        if np.mean(
-            other.at(old.members, other.projection.distances, np.inf)
-            < _NEAR * gate(other.system.codimension) * other.noise
-        )
-        > _SHARE / 2
-    ]
+
+    def share_near(other: Component) -> float:
+        distances = other.at(old.members, other.projection.distances, np.inf)
+        return float(np.mean(distances < _NEAR * gate(other.system.codimension) * other.noise))
+
+    others = [other for other in mixture.touching([old]) if share_near(other) > _SHARE / 2]
+    # Index zero stands for the points that are near to no neighbour.
     nearest = np.argmin([np.full(len(old), _NEAR), *(other.gates(old.members) for other in others)], axis=0)
     parts = {other: old.members[nearest == index] for index, other in enumerate(others, 1)}
     grown = {
@@ -35,10 +35,9 @@ def absorbing_neighbours(mixture: Mixture, old: Component) -> dict[Component, Co
 
 
 def evidence(mixture: Mixture, component: Component) -> float:
-    """The nats by which the cost would rise without a component."""
+    """Return the nats by which the cost would rise without a component, even if neighbours took over its points."""
     grown = absorbing_neighbours(mixture, component)
-    trials = [
-        mixture.trial([component], ()),
-        *([mixture.trial([component, *grown], list(grown.values()))] if grown else []),
-    ]
+    trials = [mixture.trial([component], ())]
+    if grown:
+        trials.append(mixture.trial([component, *grown], list(grown.values())))
     return -max(trial.gain for trial in trials)

@@ -1,4 +1,4 @@
-"""Which component a point comes from, by Bayes's rule."""
+"""Assign any points to the components of a fitted mixture, by Bayes's rule."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,16 +15,17 @@ from .cells import CELL, Cells
 from .density import Density
 from .precedence import nestings, yielded
 
-# The square of a larger coordinate could overflow.
+# A row with a larger coordinate than this is an outlier, since its square could overflow.
 _LARGEST = 1e120
-# Indexing a block costs about as much as projecting it onto this many sets.
+# Building a spatial index of the points costs about as much as projecting them onto this many sets.
 _FEW = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """A mixture, free of its cloud. ``shares`` has one entry for each density, and then the background's.
+    """A fitted mixture without the points that it was fitted to, which classifies new points.
 
+    ``shares`` has one weight for each of the ``densities``, and then one for each density of the background.
     The densities and the background are of the user's coordinates divided by ``units``.
     """
 
@@ -34,15 +35,22 @@ class Posterior:
     units: Floats
 
     def memberships(self, block: Floats) -> Floats:
-        """The (points, components + 1) probabilities. The last is the background's, which has all that isn't finite."""
+        """Return the (points, components + 1) probabilities that each row comes from each component.
+
+        The last column is the background's. A row that is not finite belongs wholly to the background.
+        """
         usable, points = self._usable(block)
         logs, table = self._log_joint(points), np.zeros((len(block), len(self.densities) + 1))
         joint = np.exp(logs - logs.max(axis=0))
-        table[usable], table[~usable, -1] = (joint / joint.sum(axis=0)).T, 1
+        table[usable] = (joint / joint.sum(axis=0)).T
+        table[~usable, -1] = 1
         return table
 
     def labels(self, block: Floats, keys: Floats | None = None) -> Integers:
-        """The likeliest component of each row, or -1. Given the rows' keys, one drawn by its probability instead."""
+        """Return the index of the likeliest component for each row, or -1 for the background.
+
+        If ``keys`` gives each row a random key, the label is instead drawn with the posterior probabilities.
+        """
         usable, points = self._usable(block)
         labels, count = np.full(len(block), -1), len(self.densities)
         # The largest of some log probabilities plus Gumbel variates is a draw from them.
@@ -58,12 +66,15 @@ class Posterior:
         return labels
 
     def _usable(self, block: Floats) -> tuple[Mask, Floats]:
-        if (small := np.abs(block) < _LARGEST).all():
+        """Return a mask of the rows that are finite and not huge, and those rows divided by the units."""
+        small = np.abs(block) < _LARGEST
+        if small.all():
             return np.ones(len(block), bool), block / self.units
         usable = np.asarray(small.all(axis=1))
         return usable, block[usable] / self.units
 
     def _log_joint(self, points: Floats) -> Floats:
+        """Return the (components + 1, points) logs of share times density. The last row is the background's."""
         logs = [density(points) + weight for density, weight in zip(self.densities, np.log(self.shares), strict=False)]
         for outer, inner in self._nestings:
             piece = self.densities[inner]
@@ -71,25 +82,31 @@ class Posterior:
         return np.array([*logs, self._log_clutter(points)])
 
     def _log_clutter(self, points: Floats) -> Floats:
+        """Return the log of the background's weighted density at each point."""
         logs = self.background.log_densities(points) + np.log(self.shares[len(self.densities) :, None])
         peaks = logs.max(axis=0)
         return np.log(np.exp(np.maximum(logs - peaks, -50)).sum(axis=0)) + peaks
 
     def _nearby_winners(self, points: Floats, bonuses: Floats) -> Integers:
-        """The likeliest of the background and the components that pass near each point."""
+        """Return each point's likeliest label among the background and the components that pass near it.
+
+        ``bonuses`` are added to the log probabilities. The background's label is the number of components.
+        """
         cells, winners = Cells(points), np.full(len(points), len(self.densities))
         best = self._log_clutter(points) + bonuses[-1]
         for index, density in enumerate(self.densities):
             rows = cells.near(density)
             logs = density(points[rows]) + np.log(self.shares[index]) + bonuses[index % len(bonuses), rows]
-            winners[rows[logs > best[rows]]], best[rows] = index, np.maximum(best[rows], logs)
+            winners[rows[logs > best[rows]]] = index
+            best[rows] = np.maximum(best[rows], logs)
         return winners
 
     def _clear_winners(self, points: Floats, bonuses: Floats) -> tuple[Integers, Mask]:
-        """The component that would win if each were at its densest along its set, and whether it might still lose.
+        """Return a quick guess at each point's label, and a mask of the points where the guess may be wrong.
 
-        The density along a set is the costly part. A leader keeps its lead if a few landmarks lie within the radius
-        that the lead allows, and that is quickly seen.
+        The density along a set is the costly part, so the guess uses an upper bound on it for each component. The
+        winner is certain if enough landmarks lie so near the point's foot that its true density still beats the
+        runner-up's bound.
         """
         winners, feet = np.full(len(points), len(self.densities)), np.empty_like(points)
         best, second = self._log_clutter(points) + bonuses[-1], np.full(len(points), -np.inf)
@@ -102,10 +119,15 @@ class Posterior:
             ceilings += bonuses[index, rows] if len(bonuses) > 1 else 0
             near = projection.distances < density.cutoff
             _contend(index, rows, ceilings, near, projection.feet, winners, best, second, feet)
-        unsure = np.isin(winners, [*(outer for outer, _ in self._nestings), *[len(self.densities)] * indexed])
+        doubtful_labels = [outer for outer, _ in self._nestings]
+        if indexed:
+            # A set that the index has passed over might beat the background.
+            doubtful_labels.append(len(self.densities))
+        unsure = np.isin(winners, doubtful_labels)
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
             rows = np.flatnonzero(winners == index)
-            lead = best[rows] - second[rows] - density.normalised * GREATEST_TAPER
+            taper = GREATEST_TAPER if density.normalised else 0.0
+            lead = best[rows] - second[rows] - taper
             radii = peak.radius * np.exp(np.minimum(lead, 50) / max(density.system.dimension, 1))
             unsure[rows] |= ~_surrounded(feet[rows], radii, density.landmarks, peak.neighbours)
         return winners, unsure
@@ -120,7 +142,10 @@ class Posterior:
 
 
 class _Peak(NamedTuple):
-    """A bound on the log density along a set, which it would reach with so many landmarks within this radius."""
+    """An upper bound, ``height``, on the log density along a set.
+
+    The density would reach it at a foot that had ``neighbours`` landmarks within ``radius``.
+    """
 
     height: float
     radius: float
@@ -128,7 +153,11 @@ class _Peak(NamedTuple):
 
     @classmethod
     def of(cls, density: Density) -> "_Peak":
-        """A ball that holds some landmarks lies within twice its radius of each of them."""
+        """Bound a density from its values at the landmarks.
+
+        A ball that holds some landmarks lies within twice its radius of each of them, so no ball is less than half as
+        wide as the least one about a landmark.
+        """
         landmarks, dimension = density.landmarks, density.system.dimension
         neighbours = max(density.neighbours, 1)
         squares = nearest(landmarks, landmarks, neighbours).squares
@@ -148,7 +177,11 @@ def _contend(
     second: Floats,
     feet: Floats,
 ) -> None:
-    """Enter one component, with its ``own`` feet, in each point's contest. Unless it is ``near`` it earns no lead."""
+    """Update ``winners``, the ``best`` and ``second`` scores and the winners' ``feet`` in place, for one component.
+
+    ``ceilings``, ``near`` and ``own`` give its bound, whether it is within its cutoff, and its foot, for each of the
+    ``rows``. Where it wins without being near, its lead is set to zero.
+    """
     for j in range(len(rows)):
         i = rows[j]
         if ceilings[j] > best[i]:
@@ -161,7 +194,7 @@ def _contend(
 
 @kernel
 def _surrounded(feet: Floats, radii: Floats, landmarks: Floats, count: int) -> Mask:
-    """Whether each foot has ``count`` landmarks within its radius."""
+    """Return whether each foot has at least ``count`` landmarks within its radius."""
     enough = np.zeros(len(feet), np.bool_)
     for i in range(len(feet)):
         found = 0

@@ -7,9 +7,11 @@ from ..fitting.prices import Prices
 if TYPE_CHECKING:
     from .component import Component
 
-# The nats for each point of the smaller of two surfaces with a seam. The first is nearly the bit that says which side
-# of the seam the point is on. The second applies if the larger surface is a named shape.
-_SEAM, _NAMED_SEAM = 0.6, 0.2
+# The nats for each point of the smaller of two surfaces with a seam. That is nearly the one bit which says on which
+# side of the seam the point lies.
+_SEAM = 0.6
+# The nats for each such point if the larger surface is a named shape.
+_NAMED_SEAM = 0.2
 # The nats that say where a general surface stops, which are those of three parameters.
 _PLACE = 15.0
 

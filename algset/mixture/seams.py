@@ -1,4 +1,4 @@
-"""Where two components run into each other with the same tangents, as the parts of one set do."""
+"""Find and price seams: places where two components meet with the same tangents, as two parts of one set would."""
 
 from collections.abc import Sequence
 from itertools import combinations, product
@@ -10,16 +10,18 @@ from ..fitting.noise import gate, median
 from ..polynomials.arrays import Floats
 from .component import Component
 
-# The cosine above which tangents are parallel.
+# Two directions count as parallel if the cosine of their angle is above this.
 PARALLEL = 0.92
 # The nats that a curve pays for each end at which it runs alongside another. For two unrelated curves, to end on the
-# other, in its direction, would be a coincidence in three parameters. A short curve pays at most the second number for
-# each of its points, since its direction at the end is less certain.
-_CUSP_END, _CUSP_SHARE = 20.0, 0.15
+# other, in its direction, would be a coincidence in three parameters.
+_CUSP_END = 20.0
+# A short curve pays at most this many nats for each of its points instead, since its direction at the end is less
+# certain.
+_CUSP_SHARE = 0.15
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
-    """Whether the points that both could claim are some, and the sets are parallel at most of them."""
+    """Return whether two components of one dimension are tangent where they meet. The answer is cached."""
     if first.system.dimension != second.system.dimension or not first.system.dimension:
         return False
     if second not in first.joints:
@@ -28,6 +30,7 @@ def join_smoothly(first: Component, second: Component) -> bool:
 
 
 def _are_parallel(first: Component, second: Component) -> bool:
+    """Return whether at least three points could belong to either set, and the sets are parallel at most of them."""
     shared = first.claims[first.cloud.mask(second.rows[second.claims])[first.rows[first.claims]]]
     if len(shared) < 3:
         return False
@@ -44,7 +47,7 @@ def _are_parallel(first: Component, second: Component) -> bool:
 
 
 def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> float:
-    """Return the price of the seams that some components have with each other and with their neighbours."""
+    """Return the nats for the seams that the ``changed`` components have with each other and with their neighbours."""
     total = 0.0
     for first, second in (*combinations(changed, 2), *product(changed, neighbours)):
         dimension = min(first.system.dimension, second.system.dimension)
@@ -53,7 +56,8 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
         small, large = sorted((first, second), key=len)
         if dimension > 1:
             price = small.cloud.prices.of_seam(small, large)
-            total += price if price and join_smoothly(small, large) else 0.0
+            if price and join_smoothly(small, large):
+                total += price
         elif first.system.dimension == second.system.dimension:
             total += _cusp_price(small, large)
     return total

@@ -34,20 +34,20 @@ class Frame:
         return self.axes.shape[1]
 
     def coordinates(self, points: Floats) -> Floats:
-        """The (points, span) coordinates of each point's projection onto the subspace."""
+        """Return the (points, span) coordinates of each point's projection onto the subspace."""
         return (points - self.origin) @ (self.axes / self.scales)
 
     def forms(self, other: "Frame") -> Floats:
-        """Each coordinate as a row over one and the coordinates of another frame."""
+        """Return this frame's coordinates as affine functions of another's: a (span, 1 + other span) matrix."""
         slopes = (self.axes / self.scales).T @ (other.axes * other.scales)
         return np.column_stack([self.coordinates(other.origin), slopes])
 
     def leading(self, span: int) -> "Frame":
-        """The subspace of the first ``span`` axes."""
+        """Return the frame of the first ``span`` axes."""
         return Frame(self.origin, self.axes[:, :span], self.scales[:span], self.terms)
 
     def terms_up_to(self, degree: int) -> Floats | None:
-        """The allowed polynomials of at most this degree, over the monomials of that degree; None if all are."""
+        """Return the allowed polynomials of at most this degree as (monomials, count) columns, or None if all are."""
         if self.terms is None:
             return None
         if degree not in self._terms_by_degree:
@@ -61,14 +61,18 @@ class Frame:
 
 
 class Projection(NamedTuple):
-    """For each point its foot on a set, its distance, and the Frobenius norm of the Jacobian at the foot."""
+    """The projection of some points onto a set.
+
+    ``feet`` has the (points, columns) points of the set on which they land, and ``distances`` how far away those are.
+    ``slopes`` has the Frobenius norm of the equations' Jacobian at each foot.
+    """
 
     feet: Floats
     distances: Floats
     slopes: Floats
 
     def take(self, rows: np.ndarray) -> "Projection":
-        """The projection of some of the points."""
+        """Return the projection of the points at some indices, or in a mask."""
         return Projection(self.feet[rows], self.distances[rows], self.slopes[rows])
 
 
@@ -88,7 +92,7 @@ class System:
 
     @classmethod
     def flat(cls, frame: Frame) -> "System":
-        """The affine subspace itself."""
+        """Return the system without equations, whose set is the frame's whole affine subspace."""
         return cls(frame, np.empty((frame.span + 1, 0)), (), 0)
 
     @cached_property
@@ -115,32 +119,33 @@ class System:
 
     @cached_property
     def _derivatives(self) -> Floats:
+        """The (equations, span, monomials) coefficients of the partial derivatives, per unit of true length."""
         return np.ascontiguousarray(self.monomials.derivatives(self.coefficients) / self.frame.scales[:, None])
 
     def moved_to(self, frame: Frame) -> "System":
-        """The same polynomials, written in another frame and restricted to it."""
+        """Return the same polynomials, written in another frame and restricted to it."""
         coefficients = self.monomials.substitution(self.frame.forms(frame)) @ self.coefficients
         return System(frame, coefficients, self.degrees, self.rank)
 
     def values(self, points: Floats) -> Floats:
-        """The (points, equations) values."""
+        """Return the (points, equations) values of the polynomials."""
         return self.monomials(self.frame.coordinates(points)) @ self.coefficients
 
     def jacobians(self, points: Floats) -> Floats:
-        """The (points, equations, span) derivatives along the frame's axes, per unit of true length."""
+        """Return the (points, equations, span) derivatives along the frame's axes, per unit of true length."""
         lower = monomials(self.frame.span, self.degree - 1)(self.frame.coordinates(points))
         slopes = lower @ self._derivatives.reshape(-1, lower.shape[1]).T
         return slopes.reshape(len(points), len(self.degrees), self.frame.span)
 
     def normals(self, feet: Floats) -> Floats:
-        """The unit normals at some points of a hypersurface."""
+        """Return the (points, columns) unit normals at some points of a hypersurface."""
         if not self.rank:
             return np.tile(np.linalg.svd(self.frame.axes)[0][:, -1], (len(feet), 1))
         gradients = self.jacobians(feet)[:, 0] @ self.frame.axes.T
         return gradients / (np.linalg.norm(gradients, axis=1, keepdims=True) + 1e-300)
 
     def tangents(self, feet: Floats) -> Floats:
-        """Orthonormal (points, dimension, columns) tangents at some points of the set."""
+        """Return orthonormal (points, dimension, columns) tangents at some points of the set."""
         if not self.rank:
             return np.tile(self.frame.axes.T, (len(feet), 1, 1))
         return np.linalg.svd(self.jacobians(feet))[2][:, self.rank :] @ self.frame.axes.T
@@ -148,7 +153,7 @@ class System:
     def descend(
         self, points: Floats, starts: Floats | None = None, tolerance: float = 0.02, cutoff: float = np.inf
     ) -> Projection:
-        """Project by local descent from ``starts``, by default the points themselves.
+        """Project (points, columns) coordinates onto the set by local descent from ``starts``, or from the points.
 
         That finds the nearest zero of a point near the set; ``nearest.project`` is safe everywhere. Distances above
         ``cutoff`` are first-order only, and a point that reaches no zero is infinitely far.
@@ -168,13 +173,18 @@ class System:
         return Projection(inside @ frame.axes.T + frame.origin, np.sqrt(squares), slopes)
 
     def _descended(self, targets: Floats, starts: Floats | None, tolerance: float, cutoff: float) -> Projection:
-        """The descent inside the frame."""
+        """Project points that are given along the frame's axes, in true lengths.
+
+        A single equation is first tried with the fast kernel for near points, which returns NaN where it fails.
+        """
         table = np.ascontiguousarray(self.frame.scales), self.monomials.parents, self.monomials.factors
         coefficients, derivatives = np.ascontiguousarray(self.coefficients.T), self._derivatives
         general = *table, coefficients, derivatives, self.rank, tolerance, cutoff
         if starts is not None or len(self.degrees) > 1 or tolerance < ROUGH:
             return Projection(*descend(targets, targets if starts is None else starts, *general))
         feet, distances, slopes = descend_near(targets, *table, coefficients[0], derivatives[0], tolerance, cutoff)
-        if len(left := np.flatnonzero(np.isnan(distances))):
-            feet[left], distances[left], slopes[left] = descend(rest := targets[left], rest, *general)
+        failed = np.flatnonzero(np.isnan(distances))
+        if len(failed):
+            rest = targets[failed]
+            feet[failed], distances[failed], slopes[failed] = descend(rest, rest, *general)
         return Projection(feet, distances, slopes)

@@ -14,7 +14,7 @@ __all__ = ["Family", "Flats", "General", "Model", "Primitives", "families"]
 
 
 def families(rules: Rules) -> tuple[Family, ...]:
-    """Those that the rules allow. Each comes after the ones whose fits it may start from."""
+    """Return the families that the rules allow. Each comes after those whose fits it may start from."""
     return _families(rules.degree, rules.frame is not None, rules.shapes)
 
 

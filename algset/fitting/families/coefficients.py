@@ -1,4 +1,8 @@
-"""The Gauss–Newton change of a general set's coefficients, from its monomials at the feet and its values."""
+"""The Gauss–Newton change of a general set's coefficients.
+
+In every function, ``design`` has the (points, monomials) values of the monomials at the feet, and ``values`` has the
+(points, equations) values of the equations at the points, linearised about the feet.
+"""
 
 import numpy as np
 from scipy.linalg import lapack
@@ -10,7 +14,10 @@ from ..spectrum import outside_ideal, triangular_factor
 
 
 def change_of_one(design: Floats, values: Floats, roots: Floats, coefficients: Floats) -> Floats:
-    """Scaling an equation moves nothing, so its largest coefficient is held."""
+    """Return the (monomials, 1) change of a single equation. ``roots`` are the square roots of the points' weights.
+
+    Scaling an equation does not move its set, so its largest coefficient is held.
+    """
     held, size = int(np.argmax(np.abs(coefficients))), len(coefficients)
     table = np.zeros((len(design) + size, size + 1), order="F")
     table[size:, :size], table[size:, held], table[size:, size:] = design, 0, values
@@ -21,7 +28,11 @@ def change_of_one(design: Floats, values: Floats, roots: Floats, coefficients: F
 
 
 def change_of_several(system: System, factor: Floats) -> Floats:
-    """Adding one equation to another moves nothing, so the change is sought outside the ideal."""
+    """Return the (monomials, equations) change of several equations, each fitted on its own.
+
+    ``factor`` is the triangular factor of the weighted design and values, side by side. Adding one equation to another
+    does not move the set, so the change is sought outside the ideal.
+    """
     change, size = np.zeros_like(system.coefficients), len(system.coefficients)
     for degree in set(system.degrees):
         free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
@@ -31,9 +42,9 @@ def change_of_several(system: System, factor: Floats) -> Floats:
 
 
 def distance_forms(jacobians: Floats, weights: Floats, blur: float) -> Floats:
-    """For each point the weighted form that turns the equations' values into its squared distance.
+    """Return the weighted (points, equations, equations) forms that turn values into squared distances.
 
-    It is bounded where a singular point is within the ``blur``, which is the noise over the set's size.
+    They are bounded where a singular point is within the ``blur``, which is the noise over the set's size.
     """
     grams = jacobians @ jacobians.transpose(0, 2, 1)
     typical = np.tensordot(weights / weights.sum(), grams, 1)
@@ -43,7 +54,11 @@ def distance_forms(jacobians: Floats, weights: Floats, blur: float) -> Floats:
 
 
 def coupled_change(system: System, design: Floats, values: Floats, forms: Floats) -> Floats:
-    """Where the equations are nearly tangent, a small error in their values is a long way. Those points count most."""
+    """Return the (monomials, equations) change of all equations together, under the ``distance_forms``.
+
+    Where the equations are nearly tangent, a small error in their values is a long distance, so those points count
+    most.
+    """
     by_degree = {degree: outside_ideal(system, degree) for degree in set(system.degrees)}
     frees = [by_degree[degree] for degree in system.degrees]
     tables = [design[:, : len(free)] @ free for free in frees]

@@ -11,6 +11,8 @@ from .family import Family, Lead, Model, Step
 
 
 class Flats(Family):
+    """The family of affine subspaces. A flat is its own hull, so principal component analysis fits it in one step."""
+
     degree, kinds = 1, frozenset(FLATS.values())
 
     def size(self, frame: Frame) -> int | None:

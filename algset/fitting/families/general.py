@@ -18,14 +18,19 @@ from .family import Family, Lead, Model, Step, inverse_slopes
 
 # Singular values within this factor of each other can be one noise level, measured along different directions.
 _PLATEAU = 3.0
+# More equations than an irreducible set can have are kept only if the next singular value is this many times larger.
 _CLEAR_GAP = 10.0
+# Noise below this share of a set's size is only rounding.
 _EXACT = 1e-7
-# The equations of a complete intersection are moved together if they have at most so many coefficients.
+# The equations of a complete intersection are moved together if they have at most this many coefficients.
 _MOST_COUPLED = 600
 
 
 class General(Family):
-    """``degree`` is that of the lowest equations. There may be several, and ``further`` ones of higher degrees."""
+    """The family of all sets whose lowest equations have a given ``degree``.
+
+    A set may have several such equations, and ``further`` ones of higher degrees.
+    """
 
     is_named = False
 
@@ -48,13 +53,20 @@ class General(Family):
         yield from self._cuts(sample, spectrum, self.degree, None, rules)
 
     def further(self, sample: Sample, rules: Rules, system: System, degree: int) -> Iterator[tuple[Model, float]]:
-        """The system with equations of a higher degree that are no multiples of its own."""
+        """Yield the system extended by equations of a higher degree that are no multiples of its own.
+
+        Each comes with an estimate of its noise.
+        """
         return self._cuts(sample, rules.solver(sample, degree, system), degree, system, rules)
 
     def _cuts(
         self, sample: Sample, spectrum: Spectrum, degree: int, known: System | None, rules: Rules
     ) -> Iterator[tuple[Model, float]]:
-        """Cut the spectrum at its widest gap, and at the widest gap within the plateau of its lowest value."""
+        """Yield sets made of the first few polynomials of a spectrum, each with an estimate of its noise.
+
+        The spectrum is cut at the widest gap among the values that are close to its lowest, and also at the widest gap
+        of all. ``known`` has any equations of lower degree.
+        """
         frame, size, rows = sample.frame, len(spectrum.distances), len(sample.points)
         wanted = None if rules.dimension is None else frame.span - rules.dimension
         fewest = max((wanted or 1) - (0 if known is None else len(known.degrees)), 1)
@@ -63,11 +75,13 @@ class General(Family):
         # Some polynomials must be left to move along the set, so there is always a gap to cut at.
         kept = size + 1 if rules.frame else max(size - frame.span, 2)
         distances = np.maximum(np.append(spectrum.distances, spectrum.distances[-1])[:kept], rules.floor)
-        if len(gaps := distances[1:] / distances[:-1]) < fewest:
+        gaps = distances[1:] / distances[:-1]
+        if len(gaps) < fewest:
             return
         gaps[: fewest - 1] = 0
         within = int(np.argmax(gaps * (distances[:-1] <= _PLATEAU * distances[fewest - 1]))) + 1
-        widest, seen = int(np.argmax(gaps)) + 1, set()
+        widest = int(np.argmax(gaps)) + 1
+        seen = set()
         for count in (within, widest) if gaps[widest - 1] > 2 else (within,):
             system = joined(known, frame, spectrum.coefficients[:, :count], degree, 1)
             rank, highest = _jacobian_ranks(system, sample.points, float(distances[count - 1]))
@@ -96,11 +110,12 @@ class General(Family):
         design = system.monomials(frame.coordinates(feet))
         jacobians, blur = system.jacobians(feet), median(projection.distances) / frame.scales[0]
         values = design @ coefficients + np.einsum("pev,pv->pe", jacobians, (points - feet) @ frame.axes)
+        terms = self.terms(frame)
         if 1 < len(system.degrees) == system.rank and coefficients.size <= _MOST_COUPLED and blur > _EXACT:
             change = coupled_change(system, design, values, distance_forms(jacobians, weights, blur))
         elif len(system.degrees) > 1:
             change = change_of_several(system, triangular_factor(roots[:, None] * np.hstack([design, values])))
-        elif (terms := self.terms(frame)) is None:
+        elif terms is None:
             change = change_of_one(design, values, roots, coefficients)
         else:
             weighted = terms.T @ coefficients
@@ -108,7 +123,10 @@ class General(Family):
         return lambda share: model._replace(system=replace(system, coefficients=_unit(coefficients + share * change)))
 
     def refitted(self, model: Model, points: Floats, weights: Floats, rules: Rules, feet: Floats) -> Model:
-        """The best set, algebraically, with as many equations of each degree. That keeps several independent."""
+        """Return the best algebraic fit with as many equations of each degree as the model has.
+
+        Unlike a Gauss–Newton step, it keeps several equations independent.
+        """
         system, weights, fitted = model.system, weights / weights.sum(), None
         sample = Sample(rules.frame or followed_frame(system.frame, points, weights), points, weights, feet)
         for degree in sorted(set(system.degrees)):
@@ -122,7 +140,7 @@ def _unit(coefficients: Floats) -> Floats:
 
 
 def may_be_irreducible(system: System) -> bool:
-    """Whether the set has no more equations than an irreducible one can."""
+    """Return whether the set has no more equations of its lowest degree than an irreducible one can."""
     if system.frame.terms is not None or not system.rank:
         return True
     lowest = system.degrees[0]
@@ -130,9 +148,10 @@ def may_be_irreducible(system: System) -> bool:
 
 
 def _most_equations(span: int, rank: int, degree: int) -> int:
-    """The most equations of the lowest degree that an irreducible set has: those of minimal degree (Castelnuovo).
+    """Return the most equations of the lowest degree that an irreducible set of this codimension can have.
 
-    On a short piece, further ones nearly vanish too, but they have no common zeros.
+    The varieties of minimal degree reach the bound (Castelnuovo). On a short piece of a set further equations nearly
+    vanish too, but they have no common zeros.
     """
     dimension = span - rank
     functions = comb(dimension + degree, dimension) + rank * comb(dimension + degree - 1, dimension)
@@ -140,7 +159,7 @@ def _most_equations(span: int, rank: int, degree: int) -> int:
 
 
 def _jacobian_ranks(system: System, points: Floats, noise: float) -> tuple[int, int]:
-    """The typical rank of the Jacobian at the points, and the highest that it can be.
+    """Return the typical rank of the Jacobian at the points, and the highest rank that the noise leaves possible.
 
     Noise turns a zero singular value into one of about noise / size, so the cut is midway, in ratio, from there to one.
     """

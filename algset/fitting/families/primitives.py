@@ -16,12 +16,17 @@ from ..shapes.primitives import CONE, CYLINDER, TORUS, Meridian, Primitive, abou
 from ..spectrum import Sample, principal_frame
 from .family import Family, Lead, Model, Step
 
-# A first fit is made to this many points, and is given up if it leaves this many times the noise of the general fit.
-_SKETCH, _HOPELESS = 150, 3.0
+# A first fit is made to this many points.
+_SKETCH = 150
+# It is given up if it leaves this many times the noise of the general fit.
+_HOPELESS = 3.0
 
 
 class Primitives(Family):
-    """A model's ``state`` is the primitive's parameters, in the coordinates of the points."""
+    """The family of cylinders, of cones or of tori.
+
+    A model's ``state`` has the shape's parameters, in the coordinates of the points.
+    """
 
     linear = False
 
@@ -37,39 +42,47 @@ class Primitives(Family):
         if lead.model.family is self or (lead.provisional and (lead.model.system.degree > 2) != (self.degree > 2)):
             return
         rows = np.flatnonzero(lead.projection.distances < 3 * lead.noise)
-        if len(rows := rows[spread(len(rows), _SKETCH)]) <= self.primitive.freedom:
+        rows = rows[spread(len(rows), _SKETCH)]
+        if len(rows) <= self.primitive.freedom:
             return
         feet = lead.projection.feet[rows]
         guess = self.primitive.guess(feet, lead.model.system.normals(feet))
-        if rules.dimension and not lead.provisional and not self._is_near(guess, feet, lead, sample, 0):
+        if rules.dimension and not lead.provisional and not self._is_near(guess, feet, lead, sample, lenient=False):
             # A few rings lie on many quadrics, whose normals say nothing.
             others = (about_direction(self.primitive.kind, axis, feet) for axis in sample.frame.axes.T)
             guess = min([guess, *others], key=lambda each: np.nan_to_num(self._gap(each, feet), nan=inf))
-        if np.isfinite(guess).all() and (
-            rules.shapes or self._is_near(guess, feet, lead, sample, not lead.provisional)
-        ):
-            state, noise = minimise(
-                self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise
-            )
-            if (noise < _HOPELESS * lead.noise or rules.shapes) and not self._is_straight(state, feet, noise, rules):
-                yield self.model(state, sample.frame), noise
+        if not np.isfinite(guess).all():
+            return
+        if not rules.shapes and not self._is_near(guess, feet, lead, sample, lenient=not lead.provisional):
+            return
+        state, noise = minimise(self.primitive.model, guess, sample.points[rows], self.primitive.freedom, lead.noise)
+        if (noise < _HOPELESS * lead.noise or rules.shapes) and not self._is_straight(state, feet, noise, rules):
+            yield self.model(state, sample.frame), noise
 
     def _is_straight(self, state: Floats, feet: Floats, noise: float, rules: Rules) -> bool:
-        """Whether a torus is a cone whose profile sags by less than the noise, as it does to reach the next faces."""
+        """Return whether a torus is really a cone, because its profile bends by less than the noise.
+
+        A fit to a conical face bends that little in order to reach points of the next faces.
+        """
         if self.primitive is not TORUS or (rules.shapes and "cone" not in rules.shapes):
             return False
         squared_length = 12 * np.var(Meridian.of(state, feet)[:2], axis=1).sum()
         return bool(squared_length < 8 * abs(state[7]) * noise and abs(state[7]) > abs(state[6]) / 2)
 
-    def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample, slack: float) -> bool:
-        """Whether a first guess is close enough to the general fit to be worth improving."""
-        return self._gap(guess, feet) < _HOPELESS * lead.noise + slack * 0.02 * sample.frame.scales[0]
+    def _is_near(self, guess: Floats, feet: Floats, lead: Lead, sample: Sample, lenient: bool) -> bool:
+        """Return whether a first guess is close enough to the general fit to be worth improving."""
+        slack = 0.02 * sample.frame.scales[0] if lenient else 0.0
+        return self._gap(guess, feet) < _HOPELESS * lead.noise + slack
 
     def _gap(self, state: Floats, points: Floats) -> float:
+        """Return the median distance of the points from the shape with these parameters."""
         return median(np.abs(self.primitive.model(state, points)[0]))
 
     def model(self, state: Floats, frame: Frame) -> Model:
-        """The equation is written about the frame's origin, where it keeps its digits."""
+        """Return the set with these parameters.
+
+        Its equation is written about the frame's origin, to keep its digits.
+        """
         size = frame.scales[0]
         frame = Frame(frame.origin, np.eye(3), np.full(3, size))
         local = self.primitive.moved(state, frame.origin, size)

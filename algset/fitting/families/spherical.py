@@ -16,6 +16,8 @@ from .general import General
 
 
 class _Spherical(General):
+    """A family of hypersurfaces whose equations combine only the polynomials of ``_terms``."""
+
     def terms(self, frame: Frame) -> Floats:
         return _terms(frame, self.degree)
 
@@ -57,7 +59,11 @@ class Cyclides(_Spherical):
 
 @lru_cache(maxsize=16)
 def _terms(frame: Frame, degree: int) -> Floats:
-    """For degree two: 1, x and |x|². For four: the quadrics, |x|² times x, and |x|⁴. No two share a monomial."""
+    """Return the terms of spheres (degree two) or cyclides (degree four) as (monomials, count) unit columns.
+
+    A sphere has 1, x and |x|². A cyclide has the quadrics, |x|² times x, and |x|⁴. No two terms share a monomial, so
+    the columns are orthogonal.
+    """
     table, span = monomials(frame.span, degree), frame.span
     low, squares = monomial_count(span, degree - 2), (frame.scales / frame.scales.max()) ** 2
     times_square = np.zeros((len(table), low))

@@ -8,21 +8,24 @@ from ..noise import gate, noise_level, residual_pattern
 from .estimate import Estimate
 from .kinds import KINDS, freedom
 
+# The checks use a sample of this many points.
 _POINTS = 1000
 # Neighbours on a good scan share less of their residuals' variance than this.
 _MISFIT = 0.4
 # Among fewer points than this, neighbours are so far apart that whatever they share is misfit.
 _SPARSE = 150
-# Residuals of this share of the points' own narrowest spread along the shape are no noise around it.
+# Residuals above this share of the points' narrowest spread along the shape are too large to be noise.
 _THICK = 0.25
-# A stray is this many times as far as noise carries one point in 300. Heavy tails make under 1% of them.
-_FAR, _MANY_STRAYS = 4.0, 0.03
+# A point is an outlier if it is this many gates from the shape.
+_FAR = 4.0
+# Outliers are reported from this share up. Heavy tails alone put under 1% of the points that far out.
+_MANY_OUTLIERS = 0.03
 # A size is poorly determined if its standard error is this share of it.
 _LOOSE = 0.2
 
 
 def shape_doubts(estimate: Estimate, floor: float) -> list[str]:
-    """What is doubtful, as sentences; often nothing. Residuals up to the ``floor`` are noise."""
+    """Return a sentence for each reason to doubt a fitted shape. Residuals up to the ``floor`` count as noise."""
     kind, system, hull = estimate.kind, estimate.system, estimate.hull
     parameters = freedom(kind, len(hull.frame.origin))
     if len(hull.members) <= KINDS[kind].fewest:
@@ -34,11 +37,13 @@ def shape_doubts(estimate: Estimate, floor: float) -> list[str]:
     noise = noise_level(distances, system.codimension, parameters * len(points) / len(hull.members))
     far = distances > _FAR * gate(system.codimension) * max(noise, floor, 1e-7 * hull.size)
     notes = []
-    if far.mean() >= _MANY_STRAYS:
+    if far.mean() >= _MANY_OUTLIERS:
         notes.append(f"About {far.mean():.0%} of the points are far from the {kind}: outliers, or on another set.")
-    if noise > max(floor, hull.least_noise) and (reason := _misfit(estimate, points[~far], feet[~far], noise)):
-        notes.append(f"The {kind} does not fit: {reason}. Try other shapes, or none.")
-    elif loose := _loose(estimate):
+    reason = _misfit(estimate, points[~far], feet[~far], noise) if noise > max(floor, hull.least_noise) else None
+    if reason:
+        return [*notes, f"The {kind} does not fit: {reason}. Try other shapes, or none."]
+    loose = _uncertain_measurement(estimate)
+    if loose:
         notes.append(
             f"The {kind} is poorly determined: its {loose} is uncertain by a fifth or more. Add points elsewhere."
         )
@@ -46,6 +51,7 @@ def shape_doubts(estimate: Estimate, floor: float) -> list[str]:
 
 
 def _misfit(estimate: Estimate, points: Floats, feet: Floats, noise: float) -> str | None:
+    """Return a clause that says why the residuals are more than noise, or None if they are not."""
     system = estimate.system
     if not system.dimension:
         return None
@@ -60,7 +66,8 @@ def _misfit(estimate: Estimate, points: Floats, feet: Floats, noise: float) -> s
     return None
 
 
-def _loose(estimate: Estimate) -> str | None:
+def _uncertain_measurement(estimate: Estimate) -> str | None:
+    """Return "radius" or "angle" if that measurement has a large relative error, or else None."""
     for name in ("radius", "radii", "angle"):
         value, error = getattr(estimate.shape, name), getattr(estimate.shape, f"{name}_error")
         if name == "angle" and value is not None:

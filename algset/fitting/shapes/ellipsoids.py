@@ -14,12 +14,13 @@ _NEWTON_STEPS = 60
 
 
 def ellipsoid(span: int) -> Primitive:
+    """Return the primitive that is an ellipse if ``span`` is two, and an ellipsoid otherwise."""
     kind = "ellipse" if span == 2 else "ellipsoid"
     return Primitive(kind, span * (span + 3) // 2, lambda feet, _: _guess(feet), _model, _form, _measures)
 
 
 def _principal(parameters: Floats) -> tuple[Floats, Floats, Floats]:
-    """The centre, the eigenvalues from the largest in size, and their directions as rows."""
+    """Return the centre, the matrix's eigenvalues from the largest in size, and their directions as rows."""
     span = round((np.sqrt(9 + 8 * len(parameters)) - 3) / 2)
     matrix = np.zeros((span, span))
     matrix[np.triu_indices(span)] = parameters[span:]
@@ -29,7 +30,7 @@ def _principal(parameters: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _guess(points: Floats) -> Floats:
-    """The algebraic fit, with any curvature of the wrong sign turned round."""
+    """Return the parameters of the algebraic fit, with any curvature of the wrong sign reversed."""
     mean, span = points.mean(axis=0), points.shape[1]
     centred, (first, second) = points - mean, np.triu_indices(span)
     design = np.column_stack([centred[:, first] * centred[:, second], centred, np.ones(len(points))])
@@ -44,7 +45,11 @@ def _guess(points: Floats) -> Floats:
 
 
 def _model(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The foot's Lagrange multiplier is the root of a convex, falling function (Eberly 2013)."""
+    """Return the signed distances of points from the ellipsoid, and their derivatives by the parameters.
+
+    Newton's method finds each foot's Lagrange multiplier, which is the root of a convex, falling function (Eberly
+    2013).
+    """
     centre, values, axes = _principal(parameters)
     radii, offsets = np.abs(values) + 1e-12, (points - centre) @ axes.T
     offsets = np.copysign(np.maximum(np.abs(offsets), 1e-14 * radii), offsets)
@@ -59,7 +64,9 @@ def _model(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
     normals = unit / radii / np.linalg.norm(unit / radii, axis=1, keepdims=True)
     distances = np.sum((offsets - radii * unit) * normals, axis=1)
     normals, unit, (first, second) = normals @ axes, unit * np.sign(values) @ axes, np.triu_indices(len(centre))
-    by_matrix = normals[:, first] * unit[:, second] + (first != second) * normals[:, second] * unit[:, first]
+    # A parameter off the diagonal stands in two places of the symmetric matrix.
+    mirrored = np.where(first != second, normals[:, second] * unit[:, first], 0.0)
+    by_matrix = normals[:, first] * unit[:, second] + mirrored
     return distances, -np.hstack([normals, by_matrix])
 
 

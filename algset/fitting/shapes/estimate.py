@@ -1,4 +1,4 @@
-"""A named shape as parameters with their uncertainty: what naming finds, and what more rows can improve."""
+"""A named shape as parameters with their uncertainty. Naming a set gives one, and ``survey`` improves it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,16 +16,20 @@ from .kinds import FLATS
 from .primitives import Primitive
 from .shape import Shape
 
+# The bias from curvature is measured on this many points.
 _CURVATURE_POINTS = 100
-# In sizes of its points. Beyond that, the terms of a shape's equation cancel to a few digits.
+# A shape is degenerate if a radius is this many times the size of its points. The terms of its equation then cancel to
+# a few digits.
 _VAST = 1e4
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """``deviations`` are independent changes of the ``parameters`` by one standard error.
+    """A named shape, with ``parameters`` in the local coordinates of its ``hull``.
 
-    ``form`` turns parameters into a tensor that acts on (1, local coordinates); a flat has none.
+    ``deviations`` has, along its first axis, independent changes of the parameters by one standard error. ``measure``
+    turns parameters into the fields of a ``Shape``. ``form`` turns them into the equation, as a tensor that acts on (1,
+    local coordinates); a flat has none.
     """
 
     kind: str
@@ -38,13 +42,14 @@ class Estimate:
 
     @classmethod
     def of_flat(cls, system: System, hull: Hull) -> "Estimate":
+        """Return the estimate of a point, a line or a plane, which is its own hull and has no other parameters."""
         span = hull.frame.span
         fields = {"centre": np.zeros(span)} | ({"axis": np.ones(1)} if span == 1 else {})
         return cls(FLATS[span], system, hull, lambda _: fields, np.empty(0), np.empty(0))
 
     @classmethod
     def of_primitive(cls, primitive: Primitive, parameters: Floats, hull: Hull) -> "Estimate":
-        """From the parameters that fit the hull's points best."""
+        """Return the estimate, with its errors, from the parameters that fit the hull's points best."""
         distances, jacobian = primitive.model(parameters, hull.points)
         # The first parameters move the whole shape, so their derivatives are the normals.
         feet = hull.points + distances[:, None] * jacobian[:, : hull.frame.span]
@@ -61,7 +66,7 @@ class Estimate:
 
     @property
     def pointed(self) -> bool:
-        """Whether the sign of its axis has a meaning."""
+        """Whether the sign of the axis has a meaning, as it does where a cone or a parabola opens along it."""
         return "parabol" in self.kind or "cone" in self.kind
 
     @property
@@ -77,15 +82,16 @@ class Estimate:
         return self.hull.shape(self.kind, self.measure, self.parameters, self.deviations, self.pointed)
 
     def system_at(self, parameters: Floats) -> System:
-        """The set with other parameters."""
+        """Return the system that the shape would have with other parameters."""
         system = replace(self.system, frame=self.hull.frame)
         return system if self.form is None else self.hull.equation(system, self.form(parameters))
 
 
 def _curvature_correction(primitive: Primitive, parameters: Floats, feet: Floats, noise: float) -> Floats:
-    """Noise along a curved set carries points to its convex side, by noise² / 2 times the Laplacian of the distance.
+    """Return the change of the parameters that removes the bias which noise causes on a curved set.
 
-    That does not shrink as points are added, and so would soon be larger than the standard errors.
+    Noise along the set carries points to its convex side, by noise² / 2 times the Laplacian of the distance. That does
+    not shrink as points are added, and so would soon be larger than the standard errors.
     """
     feet, span = feet[spread(len(feet), max(_CURVATURE_POINTS, 3 * primitive.freedom))], feet.shape[1]
     distances, jacobian = primitive.model(parameters, feet)

@@ -1,4 +1,8 @@
-"""Robust least squares on signed distances, with standard errors that allow for correlated residuals."""
+"""Robust least squares on signed distances, with standard errors that allow for correlated residuals.
+
+A point's *pull* is its residual times its robust weight, which statisticians call its score. To measure correlation,
+points are grouped into *cells* about some *sites*, and a *pattern* is a function that is constant on each cell.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +27,9 @@ HOPELESS = 2.0
 _WIDTH = 2.985
 # Correlation is read from this many of the smoothest patterns that some cells of neighbouring points can form.
 _PATTERNS = 10
+# There are this many more cells than parameters.
 SPARE_CELLS = 40
+# The most Gauss–Newton steps that a fit takes.
 _STEPS = 40
 
 # Some parameters, with the signed distances and the derivatives that they give.
@@ -34,12 +40,15 @@ Model = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 def weights(distances: Floats, scale: float) -> Floats:
-    """The weights, one at zero, under which least squares descends ``loss``."""
+    """Return the weight of each point under which a least-squares step lowers ``loss``.
+
+    A distance of zero has weight one.
+    """
     return np.exp(-_squares(distances, scale))
 
 
 def loss(distances: Floats, scale: float) -> float:
-    """The sum of squares, except that distances far beyond the scale all count alike."""
+    """Return Welsch's loss, which is the sum of squares except that distances far beyond the scale all count alike."""
     if scale == np.inf:
         return float(np.vdot(distances, distances))
     return (_WIDTH * scale) ** 2 * -float(np.expm1(-_squares(distances, scale)).sum())
@@ -50,9 +59,10 @@ def _squares(distances: Floats, scale: float) -> Floats:
 
 
 def linearised_step(distances: Floats, jacobian: Floats, scale: float, freedom: int) -> tuple[Floats, Floats]:
-    """The step, and (parameters, freedom) changes that move the weighted distances orthonormally.
+    """Return the robust Gauss–Newton step for signed distances with a (points, parameters) Jacobian, and a whitener.
 
-    Parameters may be redundant: only the ``freedom`` strongest of their combinations count.
+    The whitener's (parameters, freedom) columns are changes that move the weighted distances orthonormally. Parameters
+    may be redundant: only the ``freedom`` strongest of their combinations count.
     """
     system = np.vstack([jacobian.T, distances]) * np.sqrt(weights(distances, scale))
     factor = triangular_factor(system.T)
@@ -64,7 +74,7 @@ def linearised_step(distances: Floats, jacobian: Floats, scale: float, freedom: 
 def minimise(
     model: Model, parameters: Floats, points: Floats, freedom: int, goal: float, patience: float = HOPELESS
 ) -> tuple[Floats, float]:
-    """The parameters of least loss, and their noise level.
+    """Return the parameters of least robust loss, found from the given ones, and the noise level that they leave.
 
     ``goal`` is the least noise that counts. A fit that stalls at more than ``patience`` times that stops early.
     """
@@ -87,14 +97,15 @@ def minimise(
 
 
 def cell_sums(table: Floats, homes: Integers, cells: int) -> Floats:
-    """The sum of a table's rows in each cell."""
+    """Return the (cells, columns) sums of a table's rows. ``homes`` has the index of each row's cell."""
     return np.column_stack([np.bincount(homes, column, cells) for column in table.T])
 
 
 def pattern_variance(sites: Floats, sizes: Floats, pulls: Floats, design: Floats) -> float:
-    """The variance of the pulls along the smoothest patterns that a fit leaves, from their sums in some cells.
+    """Return the variance of the pulls along the smoothest patterns that a fit cannot absorb.
 
-    It stands for that along the patterns that the fit has absorbed (after Müller and Watson 2022).
+    The arguments have a row for each cell: its site, its number of points, and its sums of the pulls and of the design.
+    The result stands for the variance along the patterns that the fit has absorbed (after Müller and Watson 2022).
     """
     roots = np.sqrt(np.maximum(sizes, 1))[:, None]
     left, gaps = complement(design / roots), cdist(sites, sites)
@@ -104,9 +115,10 @@ def pattern_variance(sites: Floats, sizes: Floats, pulls: Floats, design: Floats
 
 
 def inflation(ratio: float, codimension: int, spare: int) -> float:
-    """The factor on variances, given the ``pattern_variance`` over that of white noise.
+    """Return the factor by which correlated residuals raise variances, or one if the correlation is not significant.
 
-    It errs on the wide side, and follows Student's t, since the patterns are few.
+    ``ratio`` is the ``pattern_variance`` over that of white noise, and ``spare`` is the residual degrees of freedom.
+    The factor errs on the wide side, and follows Student's t, since the patterns are few.
     """
     patterns = _PATTERNS * codimension
     return ratio / (1 - 2 / patterns) if ratio > fdtri(patterns, spare, 0.95) else 1.0
@@ -114,10 +126,11 @@ def inflation(ratio: float, codimension: int, spare: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """What a fit leaves over, and what that says of its precision (Huber 1981, chapter 7).
+    """The residuals of a robust fit, and what they say of its precision (Huber 1981, chapter 7).
 
-    ``vectors`` is (points, any), and varies in ``codimension`` directions. ``design`` is (points, freedom): the ways
-    in which the fit could move along each of them, orthonormal under the weights. ``places`` locate the points.
+    ``vectors`` is (points, any), and varies in ``codimension`` directions. ``design`` is (points, freedom): the ways in
+    which the fit could move along each of them, orthonormal under the weights. ``places`` locate the points. ``scale``
+    is that of the robust loss, and ``floor`` is the least noise that counts.
     """
 
     vectors: Floats
@@ -137,11 +150,12 @@ class Residuals:
 
     @cached_property
     def _stiffness(self) -> float:
-        """The mean derivative of a pull."""
+        """The mean derivative of a pull by its residual, which is one for plain least squares."""
         return max(float(np.mean(self._weights * (1 + 2 * np.log(self._weights) / self.codimension))), 0.1)
 
     @property
     def _spare(self) -> int:
+        """The residual degrees of freedom."""
         return max((len(self.design) - self.design.shape[1]) * self.codimension, 1)
 
     @cached_property
@@ -164,15 +178,14 @@ class Residuals:
         return pattern_variance(sites, sizes, pulls, design) / (self.codimension * self._pull_variance)
 
     def correlated(self, confidence: float) -> bool:
-        """Whether white noise would be this smooth less often than 1 − ``confidence``."""
+        """Return whether white noise would be as smooth as these residuals less often than 1 − ``confidence``."""
         return self._pattern_ratio > fdtri(_PATTERNS * self.codimension, self._spare, confidence)
 
     @cached_property
     def unit(self) -> float:
         """The loss that one needless parameter saves on average."""
-        return max(self._pull_variance / self._stiffness, self.floor**2) * inflation(
-            self._pattern_ratio, self.codimension, self._spare
-        )
+        variance = max(self._pull_variance / self._stiffness, self.floor**2)
+        return variance * inflation(self._pattern_ratio, self.codimension, self._spare)
 
     @property
     def error(self) -> float:
@@ -180,5 +193,8 @@ class Residuals:
         return sqrt(self.unit * float(self._weights.mean()) / self._stiffness)
 
     def critical(self, constraints: int) -> float:
-        """The loss, in units, that this many true constraints rarely cost (Schrader and Hettmansperger 1980)."""
+        """Return the rise in loss, as a multiple of ``unit``, that this many true constraints rarely exceed.
+
+        The test is that of Schrader and Hettmansperger (1980).
+        """
         return constraints * float(fdtri(constraints, self._spare, 1 - FALSE_REJECTIONS))

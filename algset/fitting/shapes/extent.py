@@ -11,11 +11,13 @@ from scipy.spatial import ConvexHull, QhullError
 from ...polynomials.arrays import Floats
 from .shape import Shape
 
+# The kinds that have a length along their axis.
 _STRAIGHT = ("line", "cylinder", "cone", "elliptic cylinder", "hyperbolic cylinder", "elliptic cone")
+# The kinds that have an angle about their axis or centre.
 _ROUND = ("circle", "ellipse", "cylinder", "cone", "torus", "elliptic cylinder", "elliptic cone")
-# An angle's least and greatest values are kept in each of so many sectors, which shows the gaps between them.
+# An angle's least and greatest values are kept in each of this many sectors, which shows the gaps between them.
 _SECTORS = 360
-# Ends move outward by a random share of the extent, between these two, so that none is the foot of a row.
+# Ends move outward by a random share of the extent, between these two, so that none gives away the foot of a row.
 _MARGINS = (2e-5, 5e-5)
 
 
@@ -26,6 +28,7 @@ class Bounds(NamedTuple):
     high: Floats
 
     def merged(self, other: "Bounds") -> "Bounds":
+        """Return the bounds that hold both these and the others."""
         return Bounds(np.minimum(self.low, other.low), np.maximum(self.high, other.high))
 
 
@@ -38,7 +41,10 @@ class Ruler:
 
     @cached_property
     def _plane(self) -> Floats | None:
-        """As rows, the direction from which angles count, and that of a quarter turn."""
+        """The direction from which angles count and that of a quarter turn, as rows, or None.
+
+        For a plane they are two directions in it.
+        """
         shape = self.shape
         if shape.kind not in (*_ROUND, "plane") or shape.centre is None:
             return None
@@ -51,14 +57,17 @@ class Ruler:
 
     @cached_property
     def _straight(self) -> Floats:
-        """As rows, the directions along which lengths are taken."""
+        """The directions along which lengths are taken, as rows."""
         if self.shape.kind == "plane" and self._plane is not None:
             return _sides((self.sample - self.sample.mean(axis=0)) @ self._plane.T) @ self._plane
         straight = self.shape.kind in _STRAIGHT and self.shape.axis is not None
         return np.array([self.shape.axis] if straight else []).reshape(-1, self.sample.shape[1])
 
     def coordinates(self, points: Floats) -> tuple[Floats, Floats]:
-        """Each point's lengths, and its angles from 0 to 2π: about the axis, and then about a torus's tube."""
+        """Return the (points, lengths) and the (points, angles) coordinates along the shape.
+
+        Angles run from 0 to 2π. The first is about the axis, and the second about a torus's tube.
+        """
         shape, angles = self.shape, []
         offsets = points if shape.centre is None else points - shape.centre
         if shape.kind != "plane" and self._plane is not None:
@@ -69,11 +78,11 @@ class Ruler:
         return offsets @ self._straight.T, np.reshape(angles, (len(angles), len(points))).T % tau
 
     def bounds(self, points: Floats) -> Bounds:
+        """Return the bounds of some points' coordinates along the shape."""
         lengths, angles = self.coordinates(points)
         low, high = np.full((2, angles.shape[1] * _SECTORS), [[np.inf], [-np.inf]])
-        sectors = np.minimum(angles * (_SECTORS / tau), _SECTORS - 1).astype(int) + _SECTORS * np.arange(
-            angles.shape[1]
-        )
+        sectors = np.minimum(angles * (_SECTORS / tau), _SECTORS - 1).astype(int)
+        sectors += _SECTORS * np.arange(angles.shape[1])
         np.minimum.at(low, sectors.ravel(), angles.ravel())
         np.maximum.at(high, sectors.ravel(), angles.ravel())
         return Bounds(
@@ -81,7 +90,10 @@ class Ruler:
         )
 
     def fields(self, bounds: Bounds, count: int, final: Shape, rng: np.random.Generator) -> dict[str, Any]:
-        """The extent of so many points, as fields of ``final``, which is within its errors of the ruler's shape."""
+        """Return the fields of a ``Shape`` that give the extent of ``count`` points with these bounds.
+
+        They are placed on ``final``, the refitted shape, which is within its errors of the ruler's own.
+        """
         fields: dict[str, Any] = {}
         straight = len(self._straight)
         if straight:
@@ -106,12 +118,16 @@ class Ruler:
 
 
 def _across(direction: Floats, axis: Floats) -> Floats:
+    """Return the unit vector along the part of ``direction`` that is perpendicular to a unit ``axis``."""
     rest = direction - (direction @ axis) * axis
     return rest / np.linalg.norm(rest)
 
 
 def _sides(points: Floats) -> Floats:
-    """The directions of the least rectangle around points of a plane, the longer first. One follows their hull."""
+    """Return the directions, as rows, of the sides of the least rectangle around 2D points, the longer first.
+
+    One side of that rectangle follows an edge of their convex hull.
+    """
     try:
         outline = ConvexHull(points)
     except QhullError:
@@ -124,11 +140,16 @@ def _sides(points: Floats) -> Floats:
 
 
 def _widened(low: float, high: float, rng: np.random.Generator) -> Floats:
+    """Return an interval whose ends have moved outward by small random margins."""
     return np.array([low, high]) + (high - low) * rng.uniform(*_MARGINS, 2) * [-1, 1]
 
 
 def _arc(low: Floats, high: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """All but the widest gap, from a start between −π and π; a whole turn if that gap is only the points' spacing."""
+    """Return the start and the end of the arc that ``count`` angles cover, from their bounds in each sector.
+
+    The arc is all but the widest gap, and starts between −π and π. It is a whole turn if that gap is no wider than the
+    spacing of the points explains.
+    """
     low, high = low[np.isfinite(low)], high[np.isfinite(low)]
     gaps = np.append(low[1:], low[0] + tau) - high
     widest, ranked = int(np.argmax(gaps)), np.sort(np.append(gaps, 0))

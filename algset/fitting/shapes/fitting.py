@@ -24,8 +24,10 @@ from .kinds import FLATS, KINDS, freedom
 from .primitives import CONE, CYLINDER, TORUS, Primitive, circle_in_space, primitives
 from .starts import starts, subsets
 
-# Starts are ranked and improved on this many points, and only so many of them are improved.
-_SKETCH, _IMPROVED = 240, 10
+# Starts are ranked and improved on this many points.
+_SKETCH = 240
+# At most this many starts of a shape with an axis are improved.
+_IMPROVED = 10
 # Another shape fits as well unless the best is 200 times likelier: this is twice the logarithm of that.
 _DECISIVE = 10.6
 # Two sheets that straddle Gaussian noise leave 0.6 of it, and less by chance.
@@ -37,7 +39,7 @@ _AXIAL = {primitive.kind: primitive for primitive in (CYLINDER, CONE, TORUS)}
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A shape, and any doubt that the attempts at it have raised."""
+    """A fitted shape, with a ``note`` for the user if the attempts at it have raised a doubt."""
 
     estimate: Estimate
     note: str | None = None
@@ -54,6 +56,7 @@ class Fitted:
 
     @property
     def _spare(self) -> int:
+        """The residual degrees of freedom."""
         return max(len(self.estimate.hull.members) * self.estimate.system.codimension - self.parameters, 0)
 
     @cached_property
@@ -69,14 +72,17 @@ class Fitted:
 
     @cached_property
     def _cost(self) -> float:
-        """About the nats that describe the points."""
+        """An approximation to the nats that describe the points by this shape."""
         points = self.estimate.hull.members
         size = max(float(np.linalg.norm(points.std(axis=0))), self._level)
         squares = float(np.sum(np.minimum(self._projection.distances / self._level, 10) ** 2))
         return self._spare * (log(self._level / size) - 0.5) + (self.parameters * log(len(points)) + squares) / 2
 
     def beats(self, simpler: "Fitted") -> bool:
-        """Whether it describes the points more briefly, and not by laying a sheet on each side of their noise."""
+        """Return whether this shape describes the points more briefly than one with no more parameters.
+
+        It does not count if it only lays a sheet on each side of their noise.
+        """
         system, points = simpler.estimate.system, simpler.estimate.hull.members
         if self._cost >= simpler._cost:
             return False
@@ -89,18 +95,18 @@ class Fitted:
 def fit_kinds(
     kinds: Collection[str], points: Floats, floor: float, robust: bool, rng: np.random.Generator
 ) -> Fitted | None:
-    """The shape that describes the points most briefly, of some kinds that are not ``unfixed`` by them.
+    """Fit each of some kinds of shape, and return the one that describes the points most briefly.
 
-    ``floor`` is the least noise that counts. Unless the fit is ``robust``, it is plain least squares. It is None if
-    every attempt degenerates.
+    The caller has checked with ``unfixed`` that the points fix each kind. ``floor`` is the least noise that counts.
+    Unless the fit is ``robust``, it is plain least squares. The result is None if every attempt degenerates.
     """
-    fits = [fit for kind in KINDS if kind in kinds and (fit := _fit_kind(kind, points, floor, robust, rng))]
-    fits.sort(key=lambda fit: fit.parameters)
+    attempts = (_fit_kind(kind, points, floor, robust, rng) for kind in KINDS if kind in kinds)
+    fits = sorted(filter(None, attempts), key=lambda fit: fit.parameters)
     return reduce(lambda leader, fit: fit if fit.beats(leader) else leader, fits) if fits else None
 
 
 def unfixed(kind: str, points: Floats, floor: float) -> str | None:
-    """Why some distinct points fix no shape of a kind, if they do not."""
+    """Return a message that says why some distinct points cannot fix a shape of this kind, or None if they can."""
     if len(points) < KINDS[kind].fewest:
         return f"There is too little data: any {kind} needs {KINDS[kind].fewest} distinct points, not {len(points)}."
     span = int((principal_frame(points, np.full(len(points), 1 / len(points))).scales > floor).sum())
@@ -110,6 +116,7 @@ def unfixed(kind: str, points: Floats, floor: float) -> str | None:
 
 
 def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.random.Generator) -> Fitted | None:
+    """Fit one kind of shape from several starts. Return None if every result degenerates."""
     span, columns = KINDS[kind].span, points.shape[1]
     # With few points to spare, any of them can be made to look like an outlier.
     robust = robust and len(points) >= 2 * KINDS[kind].fewest + 2
@@ -119,12 +126,12 @@ def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.ran
     primitive = _AXIAL.get(kind) or (ellipsoid(span) if kind.startswith("ellips") else primitives(span, 2)[0])
     sketch = hull.points[spread(len(points), _SKETCH)]
     ranked = sorted(starts(primitive, sketch, robust, rng), key=lambda start: _misfit(primitive, start, sketch, robust))
-    results = [_improved(primitive, start, sketch, hull) for start in _unlike(ranked, kind in _AXIAL)]
+    results = [_improved(primitive, start, sketch, hull) for start in _distinct_starts(ranked, kind in _AXIAL)]
     scale = hull.loss_scale(min(_misfit(primitive, result, sketch, robust) for result in results))
     losses = np.array([loss(primitive.model(result, sketch)[0], scale) for result in results])
     best = _polished(primitive, results[np.argmin(losses)], hull)
     if (kind, columns, robust) == ("circle", 3, False):
-        best, hull = _tilted(best, hull)
+        best, hull = _circle_in_space(best, hull)
     estimate = Estimate.of_primitive(primitive, best, hull)
     if not _is_proper(estimate):
         others = (Estimate.of_primitive(primitive, other, hull) for other in (*results, *ranked))
@@ -139,13 +146,13 @@ def _fit_kind(kind: str, points: Floats, floor: float, robust: bool, rng: np.ran
 
 
 def _is_proper(estimate: Estimate) -> bool:
-    """Whether it has neither collapsed nor grown so far that points have no foot on its equation."""
+    """Return whether a shape has neither collapsed nor grown so far that points have no foot on its equation."""
     points = estimate.hull.members[spread(len(estimate.hull.members), _SKETCH)]
     return bool(np.isfinite(estimate.system.descend(points).distances).mean() > _LANDED)
 
 
 def _frame(points: Floats, span: int, floor: float, robust: bool, rng: np.random.Generator) -> Frame:
-    """The flat of a span that is closest to the points, with one unit for all its axes."""
+    """Return the frame of the flat of dimension ``span`` that is closest to the points, with one unit for all axes."""
     count, codimension = len(points), points.shape[1] - span
 
     def through(some: Floats, shares: Floats) -> Frame:
@@ -168,19 +175,23 @@ def _frame(points: Floats, span: int, floor: float, robust: bool, rng: np.random
 
 
 def _trimmed(distances: Floats, parameters: int) -> float:
-    """A noise level that nearly half of the points cannot spoil (Rousseeuw and Leroy 1987, chapter 5)."""
+    """Return a noise level that outliers cannot spoil while they are under half of the points.
+
+    It is that of the least median of squares (Rousseeuw and Leroy 1987, chapter 5).
+    """
     middle = min((len(distances) + parameters) // 2, len(distances) - 1)
     level = float(np.partition(np.abs(distances), middle)[middle]) / gate(1, 0.5)
     return level * (1 + 5 / max(len(distances) - parameters, 1))
 
 
 def _misfit(primitive: Primitive, parameters: Floats, points: Floats, robust: bool) -> float:
+    """Return the noise level that a shape leaves: a trimmed one if ``robust``, or else the rms distance."""
     distances = primitive.model(parameters, points)[0]
     return _trimmed(distances, primitive.freedom) if robust else float(np.sqrt(np.mean(distances**2)))
 
 
-def _unlike(ranked: list[Floats], axial: bool) -> Iterator[Floats]:
-    """The first few starts, but for those whose axes are within some degrees of an earlier one's."""
+def _distinct_starts(ranked: list[Floats], axial: bool) -> Iterator[Floats]:
+    """Yield the best few starts. After the first two, skip any whose axis is within 14° of an earlier one's."""
     taken: list[Floats] = []
     for start in ranked:
         if len(taken) < 2 or not axial or all(abs(start[3:6] @ other[3:6]) < 0.97 for other in taken):
@@ -191,6 +202,7 @@ def _unlike(ranked: list[Floats], axial: bool) -> Iterator[Floats]:
 
 
 def _improved(primitive: Primitive, start: Floats, points: Floats, hull: Hull) -> Floats:
+    """Return the parameters after a short fit to the sketch. A robust fit uses only the points near the shape."""
     if not hull.robust:
         return _least_squares(primitive.model, start, points, 1e-8, 60)
     for _ in range(2):
@@ -201,18 +213,21 @@ def _improved(primitive: Primitive, start: Floats, points: Floats, hull: Hull) -
 
 
 def _polished(primitive: Primitive, start: Floats, hull: Hull) -> Floats:
+    """Return the parameters after a fit to all the hull's points, to full precision."""
     if not hull.robust:
         return _least_squares(primitive.model, start, hull.points, 1e-15, 300)
-    near = np.abs(primitive.model(start, hull.points)[0]) < 4 * max(
-        _misfit(primitive, start, hull.points, True), hull.floor
-    )
+    scale = max(_misfit(primitive, start, hull.points, True), hull.floor)
+    near = np.abs(primitive.model(start, hull.points)[0]) < 4 * scale
     start = _least_squares(primitive.model, start, hull.points[near], 1e-10, 100)
     level = noise_level(np.abs(primitive.model(start, hull.points[near])[0]), 1, primitive.freedom)
     return minimise(primitive.model, start, hull.points, primitive.freedom, max(level, hull.floor), np.inf)[0]
 
 
 def _least_squares(model: Model, start: Floats, points: Floats, tolerance: float, steps: int) -> Floats:
-    """By a trust region, which copes with far starts and with redundant parameters."""
+    """Return the parameters of least squared distances.
+
+    The method is a trust region, which copes with far starts and with redundant parameters.
+    """
     from scipy.optimize import least_squares
 
     @lru_cache(maxsize=1)
@@ -230,8 +245,11 @@ def _least_squares(model: Model, start: Floats, points: Floats, tolerance: float
     ).x
 
 
-def _tilted(circle: Floats, hull: Hull) -> tuple[Floats, Hull]:
-    """The closest circle in space, whose plane is not quite the closest plane, and a hull about its centre."""
+def _circle_in_space(circle: Floats, hull: Hull) -> tuple[Floats, Hull]:
+    """Refit a circle with its plane free to tilt, and return its parameters and the hull of its new plane.
+
+    The plane of the closest circle is not quite the plane that is closest to the points.
+    """
     frame, size = hull.frame, hull.size
     start = np.concatenate([frame.axes @ circle[:2], complement(frame.axes)[:, 0], circle[2:]])
     best = _least_squares(circle_in_space, start, (hull.members - frame.origin) / size, 1e-15, 100)
@@ -242,7 +260,7 @@ def _tilted(circle: Floats, hull: Hull) -> tuple[Floats, Hull]:
 
 
 def _differs(estimate: Estimate, rival: Floats) -> bool:
-    """Whether the axis of other parameters is further from the estimate's than its errors can explain."""
+    """Return whether the axis of other parameters is further from the estimate's than its errors can explain."""
     axis, spreads = estimate.parameters[3:6], np.linalg.norm(estimate.deviations[:, 3:6])
     sine = np.linalg.norm(np.cross(axis, rival[3:6])) / np.linalg.norm(axis) / np.linalg.norm(rival[3:6])
     return bool(sine > max(5 * spreads / np.linalg.norm(axis), 0.05))

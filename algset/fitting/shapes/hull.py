@@ -1,4 +1,4 @@
-"""The flat that a shape lies in: coordinates that keep angles, and the way back to the user's."""
+"""The flat that a shape lies in, with local coordinates that keep angles, and the conversion to the user's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,7 +20,10 @@ Measure = Callable[[Floats], dict[str, Any]]
 
 
 def form_indices(variables: int, degree: int) -> Integers:
-    """The monomial that each entry multiplies, in a tensor that acts on ``degree`` copies of (1, x0, x1, …)."""
+    """Return the index of the monomial that each entry of a tensor multiplies.
+
+    The tensor acts on ``degree`` copies of (1, x0, x1, …).
+    """
     raised = monomials(variables, degree).raised
     steps = np.column_stack([np.arange(len(raised)), raised])
     indices = steps[0]
@@ -31,16 +34,18 @@ def form_indices(variables: int, degree: int) -> Integers:
 
 @dataclass(frozen=True, eq=False)
 class Hull:
-    """A frame with the members of a set. Its local coordinates are the frame's, but with one unit for all axes.
+    """The flat in which a shape lies, as a frame, with the shape's members.
 
-    Fits in it are ``robust``, or else plain least squares. ``wobble`` is its uncertainty, if more rows have fixed that.
+    The *local coordinates* are along the frame's axes, but with one unit, ``size``, for all of them. ``least_noise`` is
+    the floor in the members' units. Fits in the hull are ``robust``, or else plain least squares. ``uncertainty`` is
+    that of the flat's own position, if it has been measured on more rows than the members.
     """
 
     frame: Frame
     members: Floats
     least_noise: float
     robust: bool = True
-    wobble: Floats | None = None
+    uncertainty: Floats | None = None
 
     @cached_property
     def size(self) -> float:
@@ -56,47 +61,53 @@ class Hull:
         return self.least_noise / self.size
 
     def loss_scale(self, noise: float) -> float:
-        """The scale of the loss for a noise level in local coordinates."""
+        """Return the scale of the robust loss for a noise level in local coordinates, or inf for least squares."""
         return max(noise, self.floor) if self.robust else np.inf
 
     def heights(self, points: Floats) -> Floats:
-        """The vectors from the hull to some points, in the local unit."""
+        """Return the (points, columns) perpendicular vectors from the hull to some points, in the local unit."""
         vectors = (points - self.frame.origin) / self.size
         return vectors - vectors @ self.frame.axes @ self.frame.axes.T
 
-    def moved(self, step: Floats, wobble: Floats) -> "Hull":
-        """The hull at heights that are a small affine function of the local coordinates."""
+    def moved(self, step: Floats, uncertainty: Floats) -> "Hull":
+        """Return the hull shifted and tilted by ``step``, with a new uncertainty.
+
+        The (1 + span, columns) step gives the new heights as a small affine function of the local coordinates.
+        """
         left, _, right = np.linalg.svd(self.frame.axes + step[1:].T, full_matrices=False)
         frame = replace(self.frame, origin=self.frame.origin + self.size * step[0], axes=left @ right)
-        return replace(self, frame=frame, wobble=wobble)
+        return replace(self, frame=frame, uncertainty=uncertainty)
 
     def local(self, points: Floats) -> Floats:
+        """Return the (points, span) local coordinates of some points."""
         return (points - self.frame.origin) @ (self.frame.axes / self.size)
 
     @cached_property
     def points(self) -> Floats:
+        """The local coordinates of the members."""
         return self.local(self.members)
 
     @cached_property
     def _units(self) -> Floats:
-        """What turns each monomial of the frame's coordinates, up to degree one, into that of the local ones."""
+        """The factors that turn (1, the frame's coordinates) into (1, local coordinates)."""
         return np.append(1, self.frame.scales / self.size)
 
     def matrices(self, coefficients: Floats) -> Floats:
-        """From (…, monomials) quadrics in the frame to symmetric matrices that act on (1, local coordinates)."""
+        """Turn (…, monomials) quadrics in the frame into symmetric matrices that act on (1, local coordinates)."""
         indices = form_indices(self.frame.span, 2)
         return (coefficients / np.bincount(indices.ravel()))[..., indices] / np.outer(self._units, self._units)
 
     def equation(self, system: System, form: Floats) -> System:
-        """The system with its one equation replaced by a tensor that acts on (1, local coordinates)."""
+        """Return the system with its one equation replaced by a tensor that acts on (1, local coordinates)."""
         form = form * reduce(np.multiply.outer, [self._units] * form.ndim)
         coefficients = np.bincount(form_indices(self.frame.span, form.ndim).ravel(), form.ravel())
         return replace(system, coefficients=coefficients[:, None] / np.linalg.norm(coefficients))
 
     def shape(self, kind: str, measure: Measure, parameters: Floats, deviations: Floats, pointed: bool) -> Shape:
-        """The shape in the user's coordinates. The sign of its axis has a meaning only if it is ``pointed``.
+        """Return the shape that some parameters describe, with its standard errors, in the user's coordinates.
 
-        ``deviations`` are independent changes of the parameters by one standard error.
+        ``deviations`` are independent changes of the parameters by one standard error. The sign of the axis has a
+        meaning only if the shape is ``pointed``.
         """
         values, others = measure(parameters), [measure(parameters + change) for change in deviations]
         fields: dict[str, Any] = {}
@@ -120,10 +131,10 @@ class Hull:
         return Shape(kind, **fields)
 
     def _orientation(self, fields: dict[str, Any]) -> dict[str, Floats]:
-        """The fields that say how the hull itself lies."""
+        """Return the fields of a ``Shape`` that say how the hull itself lies: its normal, or else its axes."""
         axes = self.frame.axes
         if axes.shape == (3, 2):
-            error = np.linalg.norm(axes @ self._wobble[1:], axis=1)
+            error = np.linalg.norm(axes @ self._uncertainty[1:], axis=1)
             return {"axis": _upright(complement(axes)[:, 0]), "axis_error": error}
         if 1 < self.frame.span < len(axes) and "axes" not in fields:
             ends = np.eye(self.frame.span + 1)[1:]
@@ -131,18 +142,21 @@ class Hull:
         return {}
 
     def _errors(self, homogeneous: Floats, changes: Floats) -> Floats:
-        """The error in each column of a point or direction, from its ``changes`` inside the hull and the hull's own."""
+        """Return the standard error, in each column, of a point (1, x) or a direction (0, x) in local coordinates.
+
+        It combines the independent ``changes`` inside the hull with the uncertainty of the hull itself.
+        """
         axes = self.frame.axes
         outward = np.maximum(1 - np.sum(axes**2, axis=1), 0)
-        across = np.sum((homogeneous @ self._wobble) ** 2, axis=-1, keepdims=True) * outward
+        across = np.sum((homogeneous @ self._uncertainty) ** 2, axis=-1, keepdims=True) * outward
         return np.sqrt(np.sum((changes @ axes.T) ** 2, axis=0) + across)
 
     @cached_property
-    def _wobble(self) -> Floats:
-        """As columns, independent affine functions by which the hull may be off along each of its normals."""
+    def _uncertainty(self) -> Floats:
+        """Independent affine functions, as columns, by which the hull may be off along each of its normals."""
         codimension, freedom = self.codimension, self.frame.span + 1
-        if self.wobble is not None or not codimension:
-            return np.zeros((freedom, 0)) if self.wobble is None else self.wobble
+        if self.uncertainty is not None or not codimension:
+            return np.zeros((freedom, 0)) if self.uncertainty is None else self.uncertainty
         vectors = self.heights(self.members)
         distances = np.sqrt(np.einsum("pv,pv->p", vectors, vectors))
         scale = self.loss_scale(noise_level(distances, codimension, codimension * freedom)) * np.sqrt(codimension)
@@ -152,5 +166,5 @@ class Hull:
 
 
 def _upright(directions: Floats) -> Floats:
-    """The directions or their opposites, whichever have a positive largest entry."""
+    """Return each direction or its opposite, whichever has a positive largest entry."""
     return directions * np.sign(np.take_along_axis(directions, np.abs(directions).argmax(-1, keepdims=True), -1))

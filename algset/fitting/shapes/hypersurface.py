@@ -1,4 +1,4 @@
-"""A general equation measured on its points: what a named shape has to match."""
+"""Measure how well a general equation fits its points, which is the standard that a named shape has to meet."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +12,7 @@ from ..noise import EFFECT_SIZE, median, noise_level, residual_pattern
 from .estimation import Residuals, linearised_step, loss
 from .hull import Hull
 
+# The correlation between neighbours' residuals is measured on this many points.
 _PATTERN_POINTS = 1500
 
 
@@ -31,11 +32,12 @@ class Hypersurface:
 
     @classmethod
     def of(cls, system: System, points: Floats, floor: float) -> "Hypersurface | None":
-        """None if too few of the points have a foot to test the equation."""
+        """Measure a system of one equation on some points. Return None if too few of them have a foot on it."""
         frame, terms = system.frame, system.frame.terms_up_to(system.degree)
         terms = np.eye(len(system.coefficients)) if terms is None else terms
         feet, gaps, slopes = system.descend(points)
-        if not (landed := np.isfinite(gaps) & (slopes > 0)).all():
+        landed = np.isfinite(gaps) & (slopes > 0)
+        if not landed.all():
             points, feet = points[landed], feet[landed]
         if len(points) < max(terms.shape[1], frame.span + 5) + 1:
             return None
@@ -51,11 +53,12 @@ class Hypersurface:
 
     @property
     def freedom(self) -> int:
+        """The number of parameters of the equation."""
         return self.terms.shape[1] - 1
 
     @cached_property
     def scale(self) -> float:
-        """The noise level."""
+        """The noise level in local coordinates, or the floor if that is larger."""
         return max(noise_level(np.abs(self.distances), 1, self.freedom), self.hull.floor)
 
     @cached_property
@@ -64,14 +67,20 @@ class Hypersurface:
 
     @cached_property
     def residuals(self) -> Residuals:
-        """Those after one more step, so that an equation which was not quite the best gives a shape no advantage."""
+        """The residuals after one more Gauss–Newton step.
+
+        Without it, an equation that was not quite the best would give a named shape an advantage.
+        """
         change, whitener = self._step
         left = (self.distances + self.jacobian @ change)[:, None]
         return Residuals(left, 1, self.jacobian @ whitener, self.feet, self.scale, self.hull.floor)
 
     @property
     def deviations(self) -> Floats:
-        """As rows, independent changes of the coefficients by one standard error, and last the step not taken."""
+        """Independent changes of the coefficients by one standard error, as rows.
+
+        The last row is the Gauss–Newton step that was not taken, which is an error too.
+        """
         change, whitener = self._step
         return np.vstack([whitener.T * self.residuals.error, change]) @ self.terms.T
 
@@ -86,11 +95,15 @@ class Hypersurface:
         return residual_pattern(self.hull.points[rows], self.feet[rows], 1).white
 
     def excess(self, distances: Floats) -> float:
-        """Twice the log likelihood ratio by which it beats a shape at these distances."""
+        """Return twice the log likelihood ratio by which the equation beats a shape that leaves these distances."""
         return (loss(distances, self.scale) - loss(self.residuals.vectors, self.scale)) / self.residuals.unit
 
     def matched_by(self, distances: Floats, freedom: int) -> bool:
-        """Whether a shape with fewer parameters fits as well: by significance on noise, and by effect on misfit."""
+        """Return whether a shape with ``freedom`` parameters, which leaves these distances, fits as well.
+
+        Where the residuals are white, the shape must not be significantly worse. Where they are misfit, every parameter
+        is significant, so the shape's noise must only be within a factor of the equation's.
+        """
         slight = noise_level(np.abs(distances), 1, freedom) < EFFECT_SIZE * self.scale
         significant = self.excess(distances) > self.residuals.critical(max(self.freedom - freedom, 1))
         # The pattern is costly, and matters only where the two tests disagree.
@@ -99,5 +112,5 @@ class Hypersurface:
         return not significant if self.white else slight
 
     def allows(self, system: System) -> bool:
-        """Whether an equation of unit norm is a combination of the terms."""
+        """Return whether an equation of unit norm is a combination of the allowed terms."""
         return bool(np.linalg.norm(system.coefficients - self.terms @ (self.terms.T @ system.coefficients)) < 1e-9)

@@ -7,7 +7,7 @@ from .primitives import Primitive
 
 
 class Kind(NamedTuple):
-    """A shape's dimension, that of the flat that it spans, and the fewest points that fix it."""
+    """A shape's dimension, the dimension of the flat that it spans, and the fewest points that fix it."""
 
     dimension: int
     span: int
@@ -26,15 +26,22 @@ KINDS = {
     "cone": Kind(2, 3, 6),
     "torus": Kind(2, 3, 7),
 }
+# The surfaces that are fitted about an axis.
 AXIAL = frozenset({"cylinder", "cone", "torus"})
+# The surfaces of which machined parts are made.
 FACES = AXIAL | {"plane", "sphere"}
+# The name of the flat of each dimension.
 FLATS = {kind.span: name for name, kind in KINDS.items() if kind.span == kind.dimension}
 
 
 def freedom(kind: str, columns: int) -> int:
-    """How many parameters a shape has: those of its flat, and as many more as points fix it there."""
+    """Return how many parameters a shape has in a space with this many columns.
+
+    They are those of the flat that it spans and, unless it is that flat, one for each point that is needed to fix it.
+    """
     dimension, span, fewest = KINDS[kind]
-    return (columns - span) * (span + 1) + (span > dimension) * fewest
+    of_flat = (columns - span) * (span + 1)
+    return of_flat + fewest if span > dimension else of_flat
 
 
 class Known(NamedTuple):

@@ -17,7 +17,12 @@ from .hull import Measure
 
 
 class Primitive(NamedTuple):
-    """``guess`` takes points without noise and their unit normals. ``form`` gives a tensor that acts on (1, x)."""
+    """A shape with ``freedom`` degrees of freedom, and the functions by which it is fitted.
+
+    ``guess`` gives first parameters from points without noise and their unit normals. ``model`` gives the signed
+    distances of points and their derivatives. ``form`` gives the equation, as a tensor that acts on (1, x). ``measure``
+    gives the fields of a ``Shape``.
+    """
 
     kind: str
     freedom: int
@@ -27,14 +32,17 @@ class Primitive(NamedTuple):
     measure: Measure
 
     def moved(self, parameters: Floats, origin: Floats, unit: float) -> Floats:
-        """The parameters of a shape with an axis, in coordinates with another origin and unit of length."""
+        """Return the parameters of a shape with an axis, in coordinates with another origin and unit of length."""
         moved = np.concatenate([(parameters[:3] - origin) / unit, parameters[3:6], parameters[6:] / unit])
         if self.kind == "cone":
             moved[7] = parameters[7]
         return moved
 
     def anchored(self, parameters: Floats, near: Floats) -> Floats:
-        """The same shape with a unit direction and, unless it has a centre, the point of its axis that is nearest."""
+        """Return parameters of the same shape with a unit direction, and the point of the axis nearest to ``near``.
+
+        A torus keeps its centre as that point.
+        """
         (anchor, direction), profile = _axis(parameters), parameters[6:].copy()
         shift = 0.0 if self.kind == "torus" else (near - anchor) @ direction
         if self.kind == "cone":
@@ -43,7 +51,7 @@ class Primitive(NamedTuple):
 
 
 def primitives(span: int, degree: int) -> list[Primitive]:
-    """The named hypersurfaces of this degree, simplest first."""
+    """Return the named hypersurfaces of this degree in a space of dimension ``span``, simplest first."""
     kind = "circle" if span == 2 else "sphere"
     sphere = Primitive(kind, span + 1, lambda feet, _: algebraic_sphere(feet), _sphere, _sphere_form, _sphere_measures)
     if degree == 2:
@@ -52,7 +60,7 @@ def primitives(span: int, degree: int) -> list[Primitive]:
 
 
 def quadric_form(centre: Floats, matrix: Floats, constant: float) -> Floats:
-    """The form of (x − centre)ᵀ·matrix·(x − centre) + constant."""
+    """Return the matrix that acts on (1, x) as (x − centre)ᵀ·matrix·(x − centre) + constant."""
     shift = np.column_stack([-centre, np.eye(len(centre))])
     form = shift.T @ matrix @ shift
     form[0, 0] += constant
@@ -64,7 +72,7 @@ def _lengths(vectors: Floats) -> Floats:
 
 
 def algebraic_sphere(points: Floats) -> Floats:
-    """The centre and radius of the sphere that fits algebraically (Kåsa 1976)."""
+    """Return the centre, followed by the radius, of the sphere that fits the points algebraically (Kåsa 1976)."""
     centre = np.linalg.lstsq(2 * (points - points.mean(axis=0)), _lengths(points) ** 2)[0]
     return np.append(centre, _lengths(points - centre).mean())
 
@@ -84,14 +92,16 @@ def _sphere_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _axis(parameters: Floats) -> tuple[Floats, Floats]:
+    """Return the point of the axis and its unit direction."""
     return parameters[:3], parameters[3:6] / np.sqrt(parameters[3:6] @ parameters[3:6])
 
 
 def axes_through(feet: Floats, normals: Floats) -> Floats:
-    """As rows, a point and the direction of three lines that nearly meet every normal (Pottmann and Randrup 1998).
+    """Return three candidate axes of a surface of revolution, each as a row of a point and a direction.
 
-    The first is the axis of the screw motion that best slides the surface along itself. A short bend also turns nearly
-    about its own spine, and that motion is then a blend; so the others are the pure turns among blends of the best two.
+    Such an axis meets every normal (Pottmann and Randrup 1998). The first is the axis of the screw motion that best
+    slides the surface along itself. A short bend also turns nearly about its own spine, and that motion is then a
+    blend; so the others are the pure turns among blends of the best two.
     """
     moments = np.cross(feet, normals)
     explained = np.linalg.lstsq(normals, moments, 1e-8)[0]
@@ -103,7 +113,10 @@ def axes_through(feet: Floats, normals: Floats) -> Floats:
 
 
 def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
-    """The axis in a direction about which the squared reach is nearest a polynomial of the height, and the profile."""
+    """Return the parameters of a shape whose axis has this direction.
+
+    The axis is placed so that the points' squared distances from it are nearest to a polynomial of their height.
+    """
     plane, height = complement(direction[:, None]), points @ direction
     flat, powers = points @ plane, np.vander(height, 1 if kind == "cylinder" else 3)
     centre = np.linalg.lstsq(np.hstack([2 * flat, powers]), np.sum(flat**2, axis=1), 1e-10)[0][:2]
@@ -111,7 +124,7 @@ def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
 
 
 def about_axis(kind: str, anchor: Floats, direction: Floats, points: Floats) -> Floats:
-    """The parameters of a shape with this axis, whose profile is fitted to the points."""
+    """Return the parameters of a shape with this axis, whose profile is fitted to the points."""
     meridian = np.column_stack(Meridian.of(np.concatenate([anchor, direction]), points)[:2])
     reach, level = meridian.mean(axis=0)
     if kind == "cylinder":
@@ -125,7 +138,11 @@ def about_axis(kind: str, anchor: Floats, direction: Floats, points: Floats) -> 
 
 
 class Meridian(NamedTuple):
-    """Cylindrical coordinates about an axis; ``outward`` is (3, points)."""
+    """The cylindrical coordinates of some points about the axis of a shape with these ``parameters``.
+
+    ``reach`` is each point's distance from the axis, and ``height`` its position along it. ``outward`` has the (3,
+    points) unit vectors that point away from the axis.
+    """
 
     reach: Floats
     height: Floats
@@ -142,7 +159,10 @@ class Meridian(NamedTuple):
         return cls(reach, height, offsets / reach, parameters)
 
     def jacobian(self, by_reach: Any, by_height: Any, *by_profile: Floats) -> Floats:
-        """The derivatives of a distance by all parameters, from those by the two coordinates and by the profile."""
+        """Return the (points, parameters) derivatives of a distance, by the chain rule.
+
+        The arguments are its derivatives by the reach, by the height, and by each parameter of the profile.
+        """
         direction = self.parameters[3:6]
         length = np.sqrt(direction @ direction)
         shifts = -by_reach * self.outward - (direction / length)[:, None] * by_height
@@ -151,13 +171,18 @@ class Meridian(NamedTuple):
 
 
 def circle_in_space(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The two parts of each distance from a circle with a centre, a normal and a radius: in its plane, then across."""
+    """Return the residuals of points from a circle in space, and their derivatives.
+
+    The parameters are the centre, the normal and the radius. All the residuals within the circle's plane come first,
+    and then all those across it.
+    """
     meridian, ones = Meridian.of(parameters, points), np.ones(len(points))
     jacobian = np.vstack([meridian.jacobian(ones, 0 * ones, -ones), meridian.jacobian(0 * ones, ones, 0 * ones)])
     return np.append(meridian.reach - parameters[6], meridian.height), jacobian
 
 
 def _cylinder_guess(feet: Floats, normals: Floats) -> Floats:
+    """Guess a cylinder whose axis is the direction most nearly perpendicular to all the normals."""
     axes = np.linalg.eigh(normals.T @ normals)[1]
     circle = algebraic_sphere(feet @ axes[:, 1:])
     return np.concatenate([axes[:, 1:] @ circle[:2], axes[:, 0], circle[2:]])
@@ -179,7 +204,7 @@ def _cylinder_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _cone_guess(feet: Floats, normals: Floats) -> Floats:
-    """Every tangent plane passes through the apex.
+    """Guess a cone from the fact that every tangent plane passes through its apex.
 
     A chamfer's normals may be those of a sphere, which meet every axis. Its own is then its thinnest direction.
     """
@@ -193,7 +218,10 @@ def _cone_guess(feet: Floats, normals: Floats) -> Floats:
 
 
 def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    """The profile is the pair of lines reach·cos(angle) = ±(offset + height·sin(angle))."""
+    """Return the signed distances from a cone, and their derivatives.
+
+    Its profile is the pair of lines reach·cos(angle) = ±(offset + height·sin(angle)).
+    """
     meridian, (offset, angle) = Meridian.of(parameters, points), parameters[6:]
     width = offset + meridian.height * sin(angle)
     nappe, lean = np.copysign(1, width), abs(cos(angle))
@@ -204,9 +232,8 @@ def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 def _cone_form(parameters: Floats) -> Floats:
     (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
     width = np.append(offset - sin(angle) * anchor @ direction, sin(angle) * direction)
-    return cos(angle) ** 2 * quadric_form(anchor, np.eye(3) - np.outer(direction, direction), 0) - np.outer(
-        width, width
-    )
+    squared_reach = quadric_form(anchor, np.eye(3) - np.outer(direction, direction), 0)
+    return cos(angle) ** 2 * squared_reach - np.outer(width, width)
 
 
 def _cone_measures(parameters: Floats) -> dict[str, Any]:
@@ -217,6 +244,7 @@ def _cone_measures(parameters: Floats) -> dict[str, Any]:
 
 
 def _torus_guess(feet: Floats, normals: Floats) -> Floats:
+    """Fit a circular profile about each candidate axis, and return the parameters of the closest torus."""
     guesses = []
     for axis in axes_through(feet, normals):
         major, height, minor = algebraic_sphere(np.column_stack(Meridian.of(axis, feet)[:2]))

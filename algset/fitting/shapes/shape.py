@@ -16,28 +16,57 @@ MEASUREMENTS = ("centre", "axis", "axes", "radius", "radii", "angle")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shape:
-    """The name and the measurements of a set, in the user's units; None where one does not apply.
+    """The name of a set, such as "cylinder", with its measurements in the user's units.
 
-    The first six measurements have standard errors, entry by entry, in ``centre_error`` and so on.
+    A result gives one as the ``shape`` of each set that has a name. Printing it shows the main measurements, rounded to
+    their standard errors. A measurement that does not apply to the kind of shape is None. Points and directions are
+    arrays with one entry for each column of the data, and all angles are in radians.
 
-    Attributes:
-        kind: Its name, such as "sphere". It is "conic" or "quadric" where the data does not decide which one.
-        centre: The centre, a cone's apex or a parabola's vertex. Where it could slide, it is nearest to the points.
-        axis: The unit vector along a line or an axis of symmetry, or the normal of a plane in space.
-        axes: Unit vectors as rows: the direction of each of a quadric's ``radii``, or those that span a set's flat.
-        radius: That of a circle, sphere or cylinder, or of a parabola's curvature at its vertex.
-        radii: A torus's major and minor radius, a quadric's half-axes, or the radii of curvature at its vertex.
-        angle: That between a cone and its axis, in radians.
-        form_error: The span of all its points' residuals, from the deepest to the highest.
-        ends: As rows, the two ends of a segment, or of the axis of a cylinder or a cone.
-        corners: As rows, the four corners of the least rectangle around a plane's points.
-        length: The distance between the ``ends``, or the longer side of that rectangle.
-        width: Its shorter side.
-        angles: Where an arc starts and ends, in radians from ``reference`` and anticlockwise about ``axis``. A whole
-            turn is (0, 2π).
-        tube_angles: The same about a torus's tube, from its outer equator towards ``axis``.
-        reference: The unit vector from which ``angles`` count.
+    Attributes
+    ----------
+    kind : str
+        The name of the shape. It is "conic" or "quadric" where the data does not decide which one it is.
+    centre : ndarray or None
+        The centre, a cone's apex or a parabola's vertex. Where it could slide, as along a cylinder's axis, it is the
+        position nearest to the middle of the points.
+    axis : ndarray or None
+        The unit vector along a line or an axis of symmetry, or the normal of a plane in space.
+    axes : ndarray or None
+        Unit vectors as rows. They are the direction of each of a quadric's ``radii``, or else they span the affine
+        subspace in which the set lies.
+    radius : float or None
+        The radius of a circle, a sphere or a cylinder, or a parabola's radius of curvature at its vertex.
+    radii : ndarray or None
+        A torus's major and minor radius, a quadric's half-axes, or a paraboloid's radii of curvature at its vertex. For
+        an elliptic cone they are the half-axes at unit distance from the apex.
+    angle : float or None
+        The angle between a cone's surface and its axis.
+    centre_error, axis_error, axes_error, radii_error : ndarray or None
+        The standard error of each entry of ``centre``, ``axis``, ``axes`` and ``radii``.
+    radius_error, angle_error : float or None
+        The standard errors of ``radius`` and ``angle``.
+    form_error : float or None
+        The range of the signed residuals of all the shape's points, from the deepest to the highest. Where residuals
+        have no sign, as about a line in space, it is twice the largest distance.
+    ends : ndarray or None
+        The two ends, as rows, of a segment or of the axis of a cylinder or a cone.
+    corners : ndarray or None
+        The four corners, as rows, of the least rectangle around a plane's points.
+    length : float or None
+        The distance between the ``ends``, or the longer side of that rectangle.
+    width : float or None
+        The shorter side of that rectangle.
+    angles : ndarray or None
+        The angles at which an arc starts and ends, counted from ``reference`` and anticlockwise about ``axis``. A whole
+        turn is (0, 2π).
+    tube_angles : ndarray or None
+        The angles at which a torus's points start and end about its tube, counted from its outer equator towards
+        ``axis``.
+    reference : ndarray or None
+        The unit vector from which ``angles`` are counted.
 
+    Examples
+    --------
     >>> centre, error = np.array([1.0, 2.5]), np.array([0.02, 0.02])
     >>> print(Shape("circle", centre=centre, centre_error=error, radius=0.50021, radius_error=0.0031))
     circle, radius 0.500 ± 0.003, centre (1.00, 2.50)
@@ -66,7 +95,7 @@ class Shape:
     reference: Floats | None = None
 
     def with_unknown_errors(self) -> "Shape":
-        """The same measurements with infinite errors."""
+        """Return a copy with the same measurements, in which every standard error is infinite."""
         errors = {f"{name}_error": getattr(self, f"{name}_error") for name in MEASUREMENTS}
         return replace(self, **{name: error + np.inf for name, error in errors.items() if error is not None})
 
@@ -89,13 +118,13 @@ class Shape:
 
 
 def _with_error(value: float, error: float) -> str:
-    """The value and its error, unless that is beyond the digits shown."""
+    """Format a value with its error. An error below a billionth of the value is left out."""
     text = _rounded(value, error)
     return f"{text} ± {_rounded(error, error)}" if error > 1e-9 * abs(value) else text
 
 
 def _rounded(value: float, error: float) -> str:
-    """The value down to the leading digit of its error, or the second if the first is a one."""
+    """Format a value down to the leading digit of its error, or to the second digit if the first is a one."""
     least = _RESOLUTION * abs(value)
     error = max(error if np.isfinite(error) else abs(value) / 1e6, least)
     places = -floor(log10(error / 1.95)) if 0 < error < np.inf else 0

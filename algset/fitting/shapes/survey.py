@@ -1,6 +1,7 @@
-"""One pass over all the rows of a named shape: its extent, its form error, and measurements that use every row.
+"""Measure a named shape on all its rows in one pass: its extent, its form error and more precise parameters.
 
-A block of rows leaves only sums, which merge. They give one Gauss–Newton step from the estimate on the sample.
+The search sees only a sample. Here each block of rows is reduced to sums, which can be added up. The total gives one
+Gauss–Newton step from the estimate on the sample.
 """
 
 from dataclasses import dataclass, replace
@@ -20,22 +21,32 @@ from .estimation import SPARE_CELLS, cell_sums, inflation, pattern_variance, wei
 from .extent import Bounds, Ruler
 from .shape import Shape
 
-# A row costs as many operations as its equation has terms, for each parameter. Above this, the sample has to do.
+# A row costs as many operations as the equation has terms, for each parameter. A shape with more terms than this keeps
+# its estimate from the sample.
 _MOST_TERMS = 100
-# The chance that the sample vetoes a step that is right.
+# The chance that a step which is right is rejected because the sample contradicts it.
 _VETO = 1e-6
-# A row this many times as far as noise carries one in 300 does not count towards the extent.
+# A row that is this many gates from the shape counts neither towards its extent nor in the refit.
 _FAR = 4.0
+# The bias from curvature is measured on this many points.
 _PROBED = 200
 
 
 def is_refitted(system: System) -> bool:
-    """Whether a shape's equation is small enough for a pass to refit it. One of the user's own terms must stay so."""
+    """Return whether a shape is to be refitted to all its rows.
+
+    It is not if its equation is large, or is made of the user's own terms, which a refit would not keep to.
+    """
     return system.frame.terms is None and len(system.coefficients) <= _MOST_TERMS
 
 
 class _Sums(NamedTuple):
-    """Of a weighted regression of residual vectors on a design. The last three are for each cell of neighbours."""
+    """The sums over some rows that a robust regression of residual vectors on a design needs.
+
+    ``gram`` and ``moments`` are the two sides of the normal equations. ``squares`` is the sum of the squared pulls
+    (weighted residuals), and ``stiffness`` that of their derivatives. The last three have a row for each cell of
+    neighbours: its number of rows, and its sums of the pulls and of the weighted design.
+    """
 
     gram: Floats
     moments: Floats
@@ -67,10 +78,14 @@ class _Sums(NamedTuple):
 
     @property
     def step(self) -> Floats:
+        """The solution of the normal equations, which is the Gauss–Newton step."""
         return self.whitener @ self.whitener.T @ self.moments
 
     def errors(self, sites: Floats, codimension: int, distinct: float) -> Floats:
-        """As columns, independent changes of the step by one standard error. Repeated rows add nothing."""
+        """Return independent changes of the step by one standard error, as columns.
+
+        Only ``distinct`` of the rows differ from each other, and repeated rows add no precision.
+        """
         count = self.sizes.sum()
         variance, spare = self.squares / (count * codimension), int(count * codimension)
         smooth = pattern_variance(sites, self.sizes[:, 0], self.pulls, self.design @ self.whitener)
@@ -79,7 +94,12 @@ class _Sums(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """What some rows leave. ``within`` and ``across`` are for the equation and for the hull, if they are refitted."""
+    """The summary of some rows of a shape, which can be merged with that of others.
+
+    ``near`` counts the rows that are near the shape. ``residuals`` bounds the residuals, and ``bounds`` the coordinates
+    along the shape. ``within`` has the sums that refit the equation, and ``across`` those that refit the hull; either
+    is None if that is not refitted.
+    """
 
     near: int
     residuals: Bounds
@@ -98,22 +118,29 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """``distinct`` is about how many distinct rows the shape has, or zero if it is not to be refitted to them."""
+    """The pass over the rows of one shape. Call ``totals`` on each block, merge the results, and call ``finished``.
+
+    ``distinct`` is about how many distinct rows the shape has, or zero if it is not to be refitted to them.
+    """
 
     estimate: Estimate
     distinct: float
 
     def totals(self, rows: Floats) -> Totals:
+        """Return the summary of a (rows, columns) block of the shape's rows."""
         feet, distances, slopes = self.estimate.system.descend(rows)
-        if not (landed := np.isfinite(distances)).all():
+        landed = np.isfinite(distances)
+        if not landed.all():
             rows, feet, distances, slopes = rows[landed], feet[landed], distances[landed], slopes[landed]
         system, hull = self.estimate.system, self.estimate.hull
         signed = distances
         if system.rank == 1 or system.codimension == 1:
             signed = np.einsum("pv,pv->p", rows - feet, system.normals(feet))
         residuals = Bounds(signed.min(initial=np.inf, keepdims=True), signed.max(initial=-np.inf, keepdims=True))
-        if hull.robust and not (near := distances < _FAR * gate(system.codimension) * self._noise).all():
-            rows, feet, signed = rows[near], feet[near], signed[near]
+        if hull.robust:
+            near = distances < _FAR * gate(system.codimension) * self._noise
+            if not near.all():
+                rows, feet, signed = rows[near], feet[near], signed[near]
         within = across = None
         if self._refits:
             local = hull.local(feet)
@@ -127,7 +154,7 @@ class Survey:
         return Totals(len(rows), residuals, self._ruler.bounds(feet), within, across)
 
     def finished(self, totals: Totals, rng: np.random.Generator) -> tuple[System, Shape]:
-        """The set and its measurements, given the totals of all its rows."""
+        """Return the final set and its measurements, given the totals of all its rows."""
         before = self.estimate
         if not totals.near:
             return before.system, before.shape
@@ -156,20 +183,24 @@ class Survey:
 
     @cached_property
     def _refits(self) -> bool:
-        """Residuals of rounding do not average out."""
+        """Whether all the rows can improve on the sample.
+
+        They cannot on exact data, since rounding does not average out.
+        """
         hull = self.estimate.hull
         measured = self.estimate.shape.centre is not None and self._noise > hull.least_noise
         return is_refitted(self.estimate.system) and measured and self.distinct > len(hull.members)
 
     @cached_property
     def _sites(self) -> Floats:
+        """The local coordinates of the centres of the cells in which correlated residuals are sought."""
         feet, span = self._sample[0], self.estimate.hull.frame.span
         cells = len(self.estimate.deviations) + SPARE_CELLS if span else 1
         return self.estimate.hull.local(feet[spread(len(feet), cells)])
 
     @cached_property
     def _changes(self) -> Floats:
-        """As columns, what each deviation does to the equation's coefficients."""
+        """The change of the equation's coefficients under each deviation, as columns, by central differences."""
         at, parameters = self.estimate.system_at, self.estimate.parameters
         steps = self.estimate.deviations / 100
         return 50 * np.hstack(
@@ -177,7 +208,7 @@ class Survey:
         )
 
     def _design(self, feet: Floats) -> Floats:
-        """How far each deviation moves the set at some feet, along its normals and in local coordinates."""
+        """Return how far each deviation moves the set at some feet, along its normals and in local coordinates."""
         system = self.estimate.system
         slopes = np.linalg.norm(system.jacobians(feet)[:, 0], axis=1, keepdims=True)
         values = system.monomials(system.frame.coordinates(feet)) @ self._changes
@@ -185,11 +216,11 @@ class Survey:
 
     @cached_property
     def _least_slope(self) -> float:
-        """Near a singular point, the distance no longer follows the value over the slope."""
+        """A lower bound on slopes, since near a singular point the distance is no longer the value over the slope."""
         return 0.01 * float(np.median(np.linalg.norm(self.estimate.system.jacobians(self._sample[0])[:, 0], axis=1)))
 
     def _curvature_bias(self) -> Floats:
-        """The step that noise along the set causes, by carrying points to its convex side."""
+        """Return the part of the step that noise along the set causes, by carrying points to its convex side."""
         system, hull, feet = self.estimate.system, self.estimate.hull, self._sample[0]
         feet, axes = feet[spread(len(feet), _PROBED)], system.frame.axes.T
         probes = (feet[:, None] + self._noise * np.vstack([axes, -axes])).reshape(-1, feet.shape[1])
@@ -198,7 +229,10 @@ class Survey:
         return np.linalg.lstsq(self._design(feet), np.nan_to_num(signed).sum(axis=1) / (2 * hull.size), 3e-5)[0]
 
     def _refitted(self, totals: Totals) -> Estimate:
-        """The estimate from all the rows, unless the sample contradicts it, as when one row is repeated very often."""
+        """Return the estimate from all the rows, or the old one if the sample contradicts it.
+
+        That happens when one row is repeated very often.
+        """
         estimate, hull, within, across = self.estimate, self.estimate.hull, totals.within, totals.across
         parameters, deviations, share = estimate.parameters, estimate.deviations, len(hull.members) / totals.near
         for sums, codimension in ((within, 1), (across, hull.codimension)):
@@ -217,7 +251,10 @@ class Survey:
 
 
 def _turned_like(shape: Shape, other: Shape) -> Shape:
-    """The shape with the axis of either sign that is nearer the other's, about which its angles were taken."""
+    """Return the shape with its axis reversed if that points away from the other's.
+
+    The angles of its extent were taken about the other's axis.
+    """
     if shape.axis is None or other.axis is None or shape.axis @ other.axis > 0:
         return shape
     return replace(shape, axis=-shape.axis)
