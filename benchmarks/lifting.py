@@ -10,6 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import sympy as sp
 
 import algset
@@ -145,10 +146,11 @@ def law_outcome(constant: sp.Expr, noise: float, rng: Rng) -> str:
     """Return how x3 = constant · x0 · x1 / x2 is lifted from a table in which every cell has this relative noise."""
     inputs = 10 ** rng.uniform(0, 2, (POINTS, 3))
     table = np.c_[inputs, float(constant) * inputs[:, 0] * inputs[:, 1] / inputs[:, 2]]
-    exact = algset.fit(table * rng.normal(1, noise, table.shape), 2).exact()
+    found = algset.relations(pd.DataFrame(table * rng.normal(1, noise, table.shape)).add_prefix("x"), 2)
+    exact = found[0].exact() if found else None
     if exact is None:
         return "none"
-    law = algset.Ideal([constant * x * y - z * exact.variables[3]], exact.variables)
+    law = algset.Ideal([constant * x * y - z * sp.Symbol("x3")], exact.variables)
     return "right" if exact.ideal == law else "wrong"
 
 
@@ -184,7 +186,7 @@ def main(draws: int = 250, fewer: int = 10) -> None:
             cells = (f"{c['right']} ({c['wrong']}) |".replace(" (0)", "") for c in counts)
             print(f"| {name} | {label} |", *cells, flush=True)
     algebraic(4 * draws)
-    laws(10 * draws)
+    laws(4 * draws)
 
 
 if __name__ == "__main__":
