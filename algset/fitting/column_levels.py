@@ -95,7 +95,8 @@ class _Residuals:
         """Return the variances after one step of the fixed-point iteration for variance components (MacKay 1992)."""
         precisions = self.normal @ np.linalg.solve(self._covariances(variances), self.normal)
         pulls = np.einsum("pvw,pw->pv", precisions, self.vectors)
-        seen, expected = np.sum(pulls**2, axis=0), np.einsum("pvv->v", precisions)
+        seen = np.sum(pulls**2, axis=0)
+        expected = np.einsum("pvv->v", precisions)
         # The noise of a column that runs along the set everywhere does not show, and keeps its level.
         shows = expected > 1e-6 * expected.max()
         ratios = seen[shows] / expected[shows]

@@ -48,8 +48,8 @@ def log_sheets(system: System, points: Floats, projection: Projection, noise: fl
     """Return the nats for each point that say which of several sheets within the noise it lies on.
 
     Stacked sheets always shrink the residuals, by cutting the noise into layers. The density along a hypersurface tells
-    two sheets apart by their gradients. More are found by probes: a step off one of j sheets heads for another in (j −
-    1) / j of the cases, and then ends nearer to the set than it was long.
+    two sheets apart by their gradients. More are found by probes: a step off one of j sheets heads for another in
+    (j − 1) / j of the cases, and then ends nearer to the set than it was long.
     """
     told_apart = len(system.degrees) == 1
     if not system.rank or (told_apart and (system.degree < 3 or noise < _STACKED * system.frame.scales.max())):

@@ -166,7 +166,8 @@ def _unfilled(fit: _Diagnostics) -> str | None:
 
 def _few_points(fit: _Diagnostics) -> str | None:
     """Return a note if there are too few residuals for each parameter."""
-    count, needed = len(fit.points), -(-parameter_count(fit.system) // fit.system.codimension)
+    count = len(fit.points)
+    needed = -(-parameter_count(fit.system) // fit.system.codimension)
     if count >= RESIDUALS_PER_PARAMETER * needed:
         return None
     return (

@@ -68,10 +68,12 @@ def nearest(
     sheets that lie side by side, and a query's neighbours are then sought on its own sheet.
     """
     axis = int(np.argmax(np.ptp(landmarks[:64], axis=0)))
-    order, selves = np.argsort(landmarks[:, axis]), np.full(len(queries), -1)
+    order = np.argsort(landmarks[:, axis])
+    selves = np.full(len(queries), -1)
     if own is not None:
         selves[own[order]] = np.arange(len(order))
-    columns, none = np.ascontiguousarray(landmarks[order].T), np.empty((0, 0))
+    columns = np.ascontiguousarray(landmarks[order].T)
+    none = np.empty((0, 0))
     available = len(landmarks) if own is None else len(landmarks) - 1
     indices, squares = _nearest(
         np.ascontiguousarray(queries),

@@ -41,7 +41,8 @@ def noise_level(distances: Floats, codimension: int, parameters: float = 0) -> f
     The estimate is Huber's scale, so outliers count for little. It is corrected for the number of ``parameters`` that
     were fitted to these same points.
     """
-    level, limit = median(distances) / gate(codimension, 0.5), gate(codimension, 0.98)
+    level = median(distances) / gate(codimension, 0.5)
+    limit = gate(codimension, 0.98)
     kept = _clipped_variance(codimension) * len(distances)
     for _ in range(3):
         clipped = np.minimum(distances, limit * level)

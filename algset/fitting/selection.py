@@ -75,7 +75,8 @@ def force_fit(points: Floats, rules: Rules) -> Fit | None:
 
 def _hull_spans(frame: Frame, count: int, rules: Rules) -> list[int]:
     """Return the dimensions worth trying for the affine hull: those at the widest gaps between principal extents."""
-    columns, extents = len(frame.origin), np.maximum(frame.scales[: count - 2], rules.floor)
+    columns = len(frame.origin)
+    extents = np.maximum(frame.scales[: count - 2], rules.floor)
     gaps = extents[:-1] / extents[1:]
     spans = {int(index) + 1 for index in np.argsort(-gaps)[:3] if gaps[index] > EFFECT_SIZE}
     if len(extents) == columns and extents[-1] > rules.floor:
@@ -109,7 +110,8 @@ class _Contest:
         model, projection = refine(model, self.points, np.ones(count), steps)
         if np.isinf(projection.distances).sum() > 0.2 * count:
             return None
-        fit, leader = Fit(model, self.points, projection, self.rules), self.leaders.get(system.dimension)
+        fit = Fit(model, self.points, projection, self.rules)
+        leader = self.leaders.get(system.dimension)
         if not model.is_allowed(self.rules) and not (self.provisional and system.codimension == 1):
             return fit
         # The density along a set is estimated with some error, which must not pay for a freer set.
@@ -140,7 +142,8 @@ class _Contest:
         """Enter the families inside the sample's hull, in rounds. Each may start from the closest set so far."""
         rules, frame = self.rules, sample.frame
         best = None
-        sizes = {family: size for family in families(rules) if (size := family.size(frame))}
+        offered = ((family, family.size(frame)) for family in families(rules))
+        sizes = {family: size for family, size in offered if size}
         closest = next((fit for fit in self.leaders.values() if fit.system.frame.span == frame.span), None)
         rounds = _rounds(sizes)
         while rounds:

@@ -126,13 +126,16 @@ def spectrum_within(sample: Sample, degree: int, within: Floats | None, free_con
     """
     if within is not None and not within.shape[1]:
         return Spectrum(np.empty(0), within)
-    frame, factor, basis = sample.frame, sample.factor(degree), monomials(sample.frame.span, degree)
+    frame = sample.frame
+    factor = sample.factor(degree)
+    basis = monomials(sample.frame.span, degree)
     if sample.denoised is None:
         lower = factor[: len(basis.raised), : len(basis.raised)]
     else:
         lower = monomials(frame.span, degree - 1)(frame.coordinates(sample.denoised)) * np.sqrt(sample.weights)[:, None]
     first = 1 if free_constant else 0
-    values, gradients = factor[first:, first:], basis.gradient_moments(lower.T @ lower, frame.scales)[first:, first:]
+    values = factor[first:, first:]
+    gradients = basis.gradient_moments(lower.T @ lower, frame.scales)[first:, first:]
     if within is not None:
         values, gradients = values @ within, within.T @ gradients @ within
     distances, coefficients = normalised_null_space(values, gradients)
@@ -211,5 +214,6 @@ def joined(known: System | None, frame: Frame, coefficients: Floats, degree: int
     if known is not None:
         padded = np.zeros((len(coefficients), len(known.degrees)))
         padded[: len(known.coefficients)] = known.coefficients
-        coefficients, degrees = np.hstack([padded, coefficients]), known.degrees + degrees
+        coefficients = np.hstack([padded, coefficients])
+        degrees = known.degrees + degrees
     return System(frame, coefficients, degrees, rank)

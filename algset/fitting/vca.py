@@ -43,7 +43,8 @@ def vca_spectrum(sample: Sample, degree: int, known: System | None = None) -> Sp
     """
     frame, count = sample.frame, len(sample.points)
     places = sample.points if sample.denoised is None else np.vstack([sample.points, sample.denoised])
-    coordinates, roots = frame.coordinates(places), np.resize(np.sqrt(sample.weights), len(places))[:, None]
+    coordinates = frame.coordinates(places)
+    roots = np.resize(np.sqrt(sample.weights), len(places))[:, None]
     basis = _Polynomials(roots, np.zeros((frame.span, 1, 1)), np.eye(monomial_count(frame.span, degree), 1))
     newest, spectra = 1, []
     for current in range(1, degree + 1):
@@ -99,7 +100,8 @@ def _product_rule(
 
     A factor's own derivatives involve only older components.
     """
-    values, older = basis.values[: len(coordinates)], basis.values.shape[1] - newest
+    values = basis.values[: len(coordinates)]
+    older = basis.values.shape[1] - newest
     derivatives = np.zeros((len(scales), values.shape[1], len(factors)))
     for variable, column in enumerate(coordinates.T):
         multiplication = values.T @ (column[:, None] * values[:, :older])

@@ -53,7 +53,8 @@ class Background:
         scales = np.maximum(frame.scales, floor)
         for axis in range(1, len(scales)):
             scales[axis] = max(scales[axis], scales[min(axis, dimension or axis) - 1] / _ASPECT)
-        widened, frame = bool((scales > frame.scales).any()), Frame(frame.origin, frame.axes, scales)
+        widened = bool((scales > frame.scales).any())
+        frame = Frame(frame.origin, frame.axes, scales)
         inside = frame.coordinates(points)
         # A uniform density with a standard deviation of one is √12 wide.
         least_side = sqrt(12) if widened else 0.0
@@ -71,8 +72,10 @@ class Background:
 
     def log_densities(self, points: Floats) -> Floats:
         """Return the (densities, points) log densities: the uniform, the Gaussian, the cells, and any skewed one."""
-        span, inside = self.frame.span, np.clip(self.frame.coordinates(points), -1e100, 1e100)
-        centres, widths = np.vstack([np.zeros(span), self.centres]), np.vstack([np.ones(span), self.widths])
+        span = self.frame.span
+        inside = np.clip(self.frame.coordinates(points), -1e100, 1e100)
+        centres = np.vstack([np.zeros(span), self.centres])
+        widths = np.vstack([np.ones(span), self.widths])
         constants = np.log(widths * self.frame.scales).sum(axis=1) + span * log(2 * pi) / 2
         constants += ((centres / widths) ** 2).sum(axis=1) / 2
         logs = (centres / widths**2) @ inside.T - (0.5 / widths**2) @ (inside**2).T - constants[:, None]
@@ -91,10 +94,12 @@ def _cells(inside: Floats, scales: Floats) -> tuple[Floats, Floats]:
 
     The widest cell is cut in two until there are enough, and the centres then move as in k-means.
     """
-    points, count = inside[: _MOST_CELLS * 2 * _CELL_POINTS] * scales, min(len(inside) // _CELL_POINTS, _MOST_CELLS)
+    points = inside[: _MOST_CELLS * 2 * _CELL_POINTS] * scales
+    count = min(len(inside) // _CELL_POINTS, _MOST_CELLS)
     if count < 2:
         return np.empty((0, len(scales))), np.empty((0, len(scales)))
-    cells, spreads = np.zeros(len(points), np.intp), [points.var(axis=0) * len(points)]
+    cells = np.zeros(len(points), np.intp)
+    spreads = [points.var(axis=0) * len(points)]
     for new in range(1, count):
         widest = int(np.argmax([spread.max() for spread in spreads]))
         column = points[:, spreads[widest].argmax()]

@@ -17,9 +17,12 @@ class Cells:
 
     def __init__(self, points: Floats) -> None:
         self.tree = KDTree(points, leafsize=CELL)
-        ordered, firsts = points[self.tree.indices], np.arange(0, len(points), CELL)
-        low, high = np.minimum.reduceat(ordered, firsts), np.maximum.reduceat(ordered, firsts)
-        self._centres, self._radii = (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2
+        ordered = points[self.tree.indices]
+        firsts = np.arange(0, len(points), CELL)
+        low = np.minimum.reduceat(ordered, firsts)
+        high = np.maximum.reduceat(ordered, firsts)
+        self._centres = (low + high) / 2
+        self._radii = np.linalg.norm(high - low, axis=1) / 2
 
     @cached_property
     def _homes(self) -> Integers:

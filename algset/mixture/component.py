@@ -295,7 +295,8 @@ def _measured(
     """
     codimension = model.system.codimension
     gates = np.clip(student_gate(codimension, tails, 0.9999) / gate(codimension), 2, REACH)
-    rows, reach = cloud.around(members, 1.2), gates * gate(codimension) * scale
+    rows = cloud.around(members, 1.2)
+    reach = gates * gate(codimension) * scale
     projection = model.system.descend(cloud.points[rows], cutoff=reach)
     near = np.flatnonzero(projection.distances < reach)
     own = np.flatnonzero(cloud.mask(members)[rows[near]])

@@ -23,8 +23,8 @@ class Density:
     ``scale`` and ``tails`` are the scale and the degrees of freedom of Student's t. ``landmarks`` holds the (landmarks,
     columns) feet of some members.
 
-    Without the second factor, a curve drawn on a surface would beat the surface, and an unbounded set would take points
-    wherever it happened to pass. Format version 1 stored densities that are not ``normalised``: they count the
+    Without the density along it, a curve drawn on a surface would beat the surface, and an unbounded set would take
+    points wherever it happened to pass. Format version 1 stored densities that are not ``normalised``: they count the
     landmarks of all sheets together, and do not taper off at the ends.
     """
 

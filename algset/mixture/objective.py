@@ -64,7 +64,8 @@ class Mixture:
         # The order of the components, which a set would make depend on their addresses.
         self._births, self._clock = dict[Component, int](), count()
         # For each row: the log intensity of all components, the likeliest one, and its share of that.
-        self._log_sets, self._shares = np.full(len(cloud), -np.inf), np.zeros(len(cloud))
+        self._log_sets = np.full(len(cloud), -np.inf)
+        self._shares = np.zeros(len(cloud))
         self._owners = np.full(len(cloud), None, object)
         # For each row: the intensity of all components, on the scale of the cloud's table of background densities.
         self._odds = np.zeros(len(cloud))
@@ -152,13 +153,15 @@ class Mixture:
         # The background's points on the other rows stay its own, which is the bound that EM gives.
         elsewhere = np.maximum(self._counts - self.clutter * (table @ self._inverses[rows]), 0)
         free = np.vstack([sets[: len(added)], table * np.exp(scales - peaks)])
-        held, prior = sets[len(added) :].sum(axis=0) + 1e-300, _LEAST_CLUTTER / len(table)
+        held = sets[len(added) :].sum(axis=0) + 1e-300
+        prior = _LEAST_CLUTTER / len(table)
         outside = np.concatenate([np.full(len(added), 1e-3), elsewhere + prior])
         released = max(sum(map(len, removed)) - sum(map(len, added)), 0) / len(table)
         masses = np.concatenate([[len(component) for component in added], self.clutter + released])
         for _ in range(_MASS_STEPS):
             masses = masses * (free @ (1 / (masses @ free + held))) + outside
-        log_totals, (masses, clutter) = np.log(masses @ free + held) + peaks, np.split(masses, [len(added)])
+        log_totals = np.log(masses @ free + held) + peaks
+        masses, clutter = np.split(masses, [len(added)])
 
         gain = (log_totals - self._log_totals(rows)).sum() + elsewhere @ np.log(clutter / self.clutter)
         gain += self.clutter.sum() - clutter.sum() - masses.sum() - sum(component.cost for component in added)
@@ -181,7 +184,8 @@ class Mixture:
         present = np.empty(len(trial.logs) + 1, object)
         for index, component in enumerate((*trial.added, *trial.neighbours)):
             present[index] = component
-        logs, rows = np.vstack([trial.logs, np.full(len(trial.rows), -1e300)]), trial.rows
+        logs = np.vstack([trial.logs, np.full(len(trial.rows), -1e300)])
+        rows = trial.rows
         peaks = logs.max(axis=0)
         self._owners[rows] = present[logs.argmax(axis=0)]
         self._shares[rows] = 1 / np.exp(logs - peaks).sum(axis=0)

@@ -37,7 +37,8 @@ def carried_over(mixture: Mixture, kept: Sequence[Component], cloud: Cloud) -> t
     Each keeps its set, and takes as members the points of ``cloud`` that the old mixture assigns to it. One that gets
     too few points is left out.
     """
-    components, shares = mixture.components, np.r_[list(mixture.masses.values()), mixture.clutter]
+    components = mixture.components
+    shares = np.r_[list(mixture.masses.values()), mixture.clutter]
     densities = tuple(component.density() for component in components)
     labels = Posterior(densities, mixture.cloud.background, shares, np.ones(1)).labels(cloud.points)
     parts = (build_component(cloud, c.model, np.flatnonzero(labels == components.index(c))) for c in kept)

@@ -40,7 +40,8 @@ class Posterior:
         The last column is the background's. A row that is not finite belongs wholly to the background.
         """
         usable, points = self._usable(block)
-        logs, table = self._log_joint(points), np.zeros((len(block), len(self.densities) + 1))
+        logs = self._log_joint(points)
+        table = np.zeros((len(block), len(self.densities) + 1))
         joint = np.exp(logs - logs.max(axis=0))
         table[usable] = (joint / joint.sum(axis=0)).T
         table[~usable, -1] = 1
@@ -92,7 +93,8 @@ class Posterior:
 
         ``bonuses`` are added to the log probabilities. The background's label is the number of components.
         """
-        cells, winners = Cells(points), np.full(len(points), len(self.densities))
+        cells = Cells(points)
+        winners = np.full(len(points), len(self.densities))
         best = self._log_clutter(points) + bonuses[-1]
         for index, density in enumerate(self.densities):
             rows = cells.near(density)
@@ -108,10 +110,13 @@ class Posterior:
         winner is certain if enough landmarks lie so near the point's foot that its true density still beats the
         runner-up's bound.
         """
-        winners, feet = np.full(len(points), len(self.densities)), np.empty_like(points)
-        best, second = self._log_clutter(points) + bonuses[-1], np.full(len(points), -np.inf)
+        winners = np.full(len(points), len(self.densities))
+        feet = np.empty_like(points)
+        best = self._log_clutter(points) + bonuses[-1]
+        second = np.full(len(points), -np.inf)
         indexed = len(self.densities) > _FEW and len(points) > CELL
-        cells, everything = Cells(points) if indexed else None, np.arange(len(points))
+        cells = Cells(points) if indexed else None
+        everything = np.arange(len(points))
         for index, (density, peak) in enumerate(zip(self.densities, self._peaks, strict=True)):
             rows = cells.near(density) if cells else everything
             projection = density.system.descend(points[rows] if cells else points, cutoff=density.cutoff)

@@ -41,7 +41,9 @@ class Skewed:
 
         The Gaussian of the transformed points is at most ``aspect`` times as wide as it is thin.
         """
-        low, high, some = points.min(axis=0), points.max(axis=0), points[:_FITTED]
+        low = points.min(axis=0)
+        high = points.max(axis=0)
+        some = points[:_FITTED]
         deviations = some.std(axis=0)
         if not deviations.all():
             return None

@@ -178,7 +178,8 @@ class System:
         A single equation is first tried with the fast kernel for near points, which returns NaN where it fails.
         """
         table = np.ascontiguousarray(self.frame.scales), self.monomials.parents, self.monomials.factors
-        coefficients, derivatives = np.ascontiguousarray(self.coefficients.T), self._derivatives
+        coefficients = np.ascontiguousarray(self.coefficients.T)
+        derivatives = self._derivatives
         general = *table, coefficients, derivatives, self.rank, tolerance, cutoff
         if starts is not None or len(self.degrees) > 1 or tolerance < ROUGH:
             return Projection(*descend(targets, targets if starts is None else starts, *general))

@@ -33,9 +33,11 @@ def change_of_several(system: System, factor: Floats) -> Floats:
     ``factor`` is the triangular factor of the weighted design and values, side by side. Adding one equation to another
     does not move the set, so the change is sought outside the ideal.
     """
-    change, size = np.zeros_like(system.coefficients), len(system.coefficients)
+    change = np.zeros_like(system.coefficients)
+    size = len(system.coefficients)
     for degree in set(system.degrees):
-        free, own = outside_ideal(system, degree), np.array(system.degrees) == degree
+        free = outside_ideal(system, degree)
+        own = np.array(system.degrees) == degree
         rows = monomial_count(system.frame.span, degree)
         change[:rows, own] = -free @ np.linalg.lstsq(factor[:, :rows] @ free, factor[:, size:][:, own], 1e-12)[0]
     return change
@@ -65,7 +67,8 @@ def coupled_change(system: System, design: Floats, values: Floats, forms: Floats
     normal = np.block([[(a.T * forms[:, i, j]) @ b for j, b in enumerate(tables)] for i, a in enumerate(tables)])
     pulls = np.concatenate([pull @ a for pull, a in zip(np.einsum("pij,pj->ip", forms, values), tables, strict=True)])
     steps = np.linalg.solve(normal + np.diag(1e-12 * normal.diagonal() + 1e-300), -pulls)
-    change, ends = np.zeros_like(system.coefficients), np.cumsum([table.shape[1] for table in tables])
+    change = np.zeros_like(system.coefficients)
+    ends = np.cumsum([table.shape[1] for table in tables])
     for column, free, step in zip(change.T, frees, np.split(steps, ends[:-1]), strict=True):
         column[: len(free)] = free @ step
     return change

@@ -47,7 +47,8 @@ class General(Family):
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
         spectrum = rules.solver(sample, self.degree, None)
         # A simpler set that is this near can be doubled, with a sheet on each side of its noise.
-        lowest, thinnest = spectrum.distances.min(initial=np.inf), sample.frame.scales[-1]
+        lowest = spectrum.distances.min(initial=np.inf)
+        thinnest = sample.frame.scales[-1]
         if lead and lead.noise / 2 < lowest < lead.noise < thinnest / 2:
             spectrum = rules.solver(replace(sample, denoised=lead.projection.feet), self.degree, None)
         yield from self._cuts(sample, spectrum, self.degree, None, rules)
@@ -67,7 +68,9 @@ class General(Family):
         The spectrum is cut at the widest gap among the values that are close to its lowest, and also at the widest gap
         of all. ``known`` has any equations of lower degree.
         """
-        frame, size, rows = sample.frame, len(spectrum.distances), len(sample.points)
+        frame = sample.frame
+        size = len(spectrum.distances)
+        rows = len(sample.points)
         wanted = None if rules.dimension is None else frame.span - rules.dimension
         fewest = max((wanted or 1) - (0 if known is None else len(known.degrees)), 1)
         if size < fewest or wanted == 0:
@@ -101,6 +104,11 @@ class General(Family):
                 yield self.model(replace(system, rank=rank)), noise
 
     def step(self, model: Model, points: Floats, weights: Floats, projection: Projection) -> Step:
+        """Return a Gauss–Newton step on the coefficients.
+
+        The equations of a small complete intersection move together, unless the points are exact. Otherwise each
+        equation moves on its own.
+        """
         system = model.system
         roots = np.sqrt(weights) * inverse_slopes(system, projection)
         feet = np.where(weights[:, None] > 0, projection.feet, system.frame.origin)
@@ -108,7 +116,8 @@ class General(Family):
             system = system.moved_to(followed_frame(system.frame, points, weights / weights.sum()))
         frame, coefficients = system.frame, system.coefficients
         design = system.monomials(frame.coordinates(feet))
-        jacobians, blur = system.jacobians(feet), median(projection.distances) / frame.scales[0]
+        jacobians = system.jacobians(feet)
+        blur = median(projection.distances) / frame.scales[0]
         values = design @ coefficients + np.einsum("pev,pv->pe", jacobians, (points - feet) @ frame.axes)
         terms = self.terms(frame)
         if 1 < len(system.degrees) == system.rank and coefficients.size <= _MOST_COUPLED and blur > _EXACT:
@@ -137,14 +146,6 @@ class General(Family):
 
 def _unit(coefficients: Floats) -> Floats:
     return coefficients / (np.sqrt(np.vdot(coefficients, coefficients)) + 1e-300)
-
-
-def may_be_irreducible(system: System) -> bool:
-    """Return whether the set has no more equations of its lowest degree than an irreducible one can."""
-    if system.frame.terms is not None or not system.rank:
-        return True
-    lowest = system.degrees[0]
-    return system.degrees.count(lowest) <= _most_equations(system.frame.span, system.rank, lowest)
 
 
 def _most_equations(span: int, rank: int, degree: int) -> int:

@@ -31,12 +31,15 @@ class Primitives(Family):
     linear = False
 
     def __init__(self, primitive: Primitive, degree: int) -> None:
-        self.primitive, self.degree, self.kinds = primitive, degree, frozenset({primitive.kind})
+        self.primitive = primitive
+        self.degree = degree
+        self.kinds = frozenset({primitive.kind})
 
     def size(self, frame: Frame) -> int | None:
         return self.primitive.freedom + 1 if frame.span == len(frame.origin) == 3 else None
 
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
+        """Yield at most one fit, started from the feet and the normals of the curved surface that leads so far."""
         if lead is None or lead.model.system.kind[0] != 2 or not lead.model.system.rank:
             return
         if lead.model.family is self or (lead.provisional and (lead.model.system.degree > 2) != (self.degree > 2)):
@@ -92,7 +95,8 @@ class Primitives(Family):
 
     def step(self, model: Model, points: Floats, weights: Floats, projection: Projection) -> Step:
         assert model.state is not None
-        frame, roots = principal_frame(points, weights / weights.sum()), np.sqrt(weights)
+        frame = principal_frame(points, weights / weights.sum())
+        roots = np.sqrt(weights)
         state = self.primitive.anchored(model.state, frame.origin)
         distances, jacobian = self.primitive.model(state, points)
         change = linearised_step(roots * distances, roots[:, None] * jacobian, inf, self.primitive.freedom)[0]

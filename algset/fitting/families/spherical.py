@@ -25,7 +25,9 @@ class _Spherical(General):
         return Model(system, self, hull_parameters(system.frame) + self.terms(system.frame).shape[1] - 1)
 
     def candidates(self, sample: Sample, rules: Rules, lead: Lead | None) -> Iterator[tuple[Model, float]]:
-        frame, rows, terms = sample.frame, len(sample.points), self.terms(sample.frame)
+        frame = sample.frame
+        rows = len(sample.points)
+        terms = self.terms(sample.frame)
         if rules.dimension in (None, frame.span - 1):
             distances, coefficients = spectrum_within(sample, self.degree, terms[1:, 1:])
             noise = distances[0] * sqrt(rows / max(rows - len(distances), 1))
@@ -65,7 +67,8 @@ def _terms(frame: Frame, degree: int) -> Floats:
     the columns are orthogonal.
     """
     table, span = monomials(frame.span, degree), frame.span
-    low, squares = monomial_count(span, degree - 2), (frame.scales / frame.scales.max()) ** 2
+    low = monomial_count(span, degree - 2)
+    squares = (frame.scales / frame.scales.max()) ** 2
     times_square = np.zeros((len(table), low))
     for variable, raised in enumerate(table.raised.T):
         times_square[raised[raised[:low]], np.arange(low)] = squares[variable]

@@ -63,7 +63,8 @@ def named(
     sketch = Hypersurface.of(system, points[rows], floor) if options else None
     if sketch is None:
         return None
-    starts = [(primitive, start) for primitive in options if (start := _start(primitive, sketch)) is not None]
+    attempts = ((primitive, _start(primitive, sketch)) for primitive in options)
+    starts = [(primitive, start) for primitive, start in attempts if start is not None]
     if not starts and (asked or system.degree != 2):
         return None
     general = sketch if len(rows) == len(points) else Hypersurface.of(system, points, floor) or sketch
@@ -120,7 +121,8 @@ def _flat(system: System, points: Floats, floor: float) -> Estimate | None:
     scale = np.inf
     for _ in range(12):
         feet, distances, _ = system.descend(points)
-        before, scale = scale, max(noise_level(distances, codimension), floor)
+        before = scale
+        scale = max(noise_level(distances, codimension), floor)
         shares = weights(distances, scale * sqrt(codimension))
         frame = principal_frame(feet if system.rank else points, shares / shares.sum()).leading(dimension)
         system = system if system.rank else System.flat(frame)

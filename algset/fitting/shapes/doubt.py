@@ -69,7 +69,8 @@ def _misfit(estimate: Estimate, points: Floats, feet: Floats, noise: float) -> s
 def _uncertain_measurement(estimate: Estimate) -> str | None:
     """Return "radius" or "angle" if that measurement has a large relative error, or else None."""
     for name in ("radius", "radii", "angle"):
-        value, error = getattr(estimate.shape, name), getattr(estimate.shape, f"{name}_error")
+        value = getattr(estimate.shape, name)
+        error = getattr(estimate.shape, f"{name}_error")
         if name == "angle" and value is not None:
             value = min(value, np.pi / 2 - value)
         if value is not None and not np.all(error < _LOOSE * value):

@@ -34,7 +34,8 @@ def _guess(points: Floats) -> Floats:
     mean, span = points.mean(axis=0), points.shape[1]
     centred, (first, second) = points - mean, np.triu_indices(span)
     design = np.column_stack([centred[:, first] * centred[:, second], centred, np.ones(len(points))])
-    coefficients, matrix = np.linalg.eigh(design.T @ design)[1][:, 0], np.zeros((span, span))
+    coefficients = np.linalg.eigh(design.T @ design)[1][:, 0]
+    matrix = np.zeros((span, span))
     matrix[first, second] = coefficients[: len(first)]
     sign = np.copysign(1, np.trace(matrix))
     values, vectors = np.linalg.eigh(sign * (matrix + matrix.T))
@@ -63,7 +64,9 @@ def _model(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
         root += miss / (2 * np.sum(unit**2 / (root + excess), axis=1, keepdims=True))
     normals = unit / radii / np.linalg.norm(unit / radii, axis=1, keepdims=True)
     distances = np.sum((offsets - radii * unit) * normals, axis=1)
-    normals, unit, (first, second) = normals @ axes, unit * np.sign(values) @ axes, np.triu_indices(len(centre))
+    normals = normals @ axes
+    unit = unit * np.sign(values) @ axes
+    first, second = np.triu_indices(len(centre))
     # A parameter off the diagonal stands in two places of the symmetric matrix.
     mirrored = np.where(first != second, normals[:, second] * unit[:, first], 0.0)
     by_matrix = normals[:, first] * unit[:, second] + mirrored

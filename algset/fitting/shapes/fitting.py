@@ -61,6 +61,7 @@ class Fitted:
 
     @cached_property
     def noise(self) -> float:
+        """The standard deviation per coordinate, corrected for the parameters that were fitted."""
         distances = self._projection.distances
         if self.estimate.hull.robust:
             return noise_level(distances, self.estimate.system.codimension, self.parameters)
@@ -261,6 +262,7 @@ def _circle_in_space(circle: Floats, hull: Hull) -> tuple[Floats, Hull]:
 
 def _differs(estimate: Estimate, rival: Floats) -> bool:
     """Return whether the axis of other parameters is further from the estimate's than its errors can explain."""
-    axis, spreads = estimate.parameters[3:6], np.linalg.norm(estimate.deviations[:, 3:6])
+    axis = estimate.parameters[3:6]
+    spreads = np.linalg.norm(estimate.deviations[:, 3:6])
     sine = np.linalg.norm(np.cross(axis, rival[3:6])) / np.linalg.norm(axis) / np.linalg.norm(rival[3:6])
     return bool(sine > max(5 * spreads / np.linalg.norm(axis), 0.05))

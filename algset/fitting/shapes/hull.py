@@ -109,7 +109,8 @@ class Hull:
         ``deviations`` are independent changes of the parameters by one standard error. The sign of the axis has a
         meaning only if the shape is ``pointed``.
         """
-        values, others = measure(parameters), [measure(parameters + change) for change in deviations]
+        values = measure(parameters)
+        others = [measure(parameters + change) for change in deviations]
         fields: dict[str, Any] = {}
         for name, value in values.items():
             varied = np.reshape([other[name] for other in others], (len(others), *np.shape(value)))

@@ -43,7 +43,8 @@ class Primitive(NamedTuple):
 
         A torus keeps its centre as that point.
         """
-        (anchor, direction), profile = _axis(parameters), parameters[6:].copy()
+        anchor, direction = _axis(parameters)
+        profile = parameters[6:].copy()
         shift = 0.0 if self.kind == "torus" else (near - anchor) @ direction
         if self.kind == "cone":
             profile[0] += shift * sin(profile[1])
@@ -118,7 +119,8 @@ def about_direction(kind: str, direction: Floats, points: Floats) -> Floats:
     The axis is placed so that the points' squared distances from it are nearest to a polynomial of their height.
     """
     plane, height = complement(direction[:, None]), points @ direction
-    flat, powers = points @ plane, np.vander(height, 1 if kind == "cylinder" else 3)
+    flat = points @ plane
+    powers = np.vander(height, 1 if kind == "cylinder" else 3)
     centre = np.linalg.lstsq(np.hstack([2 * flat, powers]), np.sum(flat**2, axis=1), 1e-10)[0][:2]
     return about_axis(kind, plane @ centre, direction, points)
 
@@ -176,7 +178,8 @@ def circle_in_space(parameters: Floats, points: Floats) -> tuple[Floats, Floats]
     The parameters are the centre, the normal and the radius. All the residuals within the circle's plane come first,
     and then all those across it.
     """
-    meridian, ones = Meridian.of(parameters, points), np.ones(len(points))
+    meridian = Meridian.of(parameters, points)
+    ones = np.ones(len(points))
     jacobian = np.vstack([meridian.jacobian(ones, 0 * ones, -ones), meridian.jacobian(0 * ones, ones, 0 * ones)])
     return np.append(meridian.reach - parameters[6], meridian.height), jacobian
 
@@ -222,7 +225,8 @@ def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 
     Its profile is the pair of lines reach·cos(angle) = ±(offset + height·sin(angle)).
     """
-    meridian, (offset, angle) = Meridian.of(parameters, points), parameters[6:]
+    meridian = Meridian.of(parameters, points)
+    offset, angle = parameters[6:]
     width = offset + meridian.height * sin(angle)
     nappe, lean = np.copysign(1, width), abs(cos(angle))
     by_angle = -meridian.reach * sin(angle) * np.sign(cos(angle)) - nappe * meridian.height * cos(angle)
@@ -230,14 +234,16 @@ def _cone(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
 
 
 def _cone_form(parameters: Floats) -> Floats:
-    (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
+    anchor, direction = _axis(parameters)
+    offset, angle = parameters[6:]
     width = np.append(offset - sin(angle) * anchor @ direction, sin(angle) * direction)
     squared_reach = quadric_form(anchor, np.eye(3) - np.outer(direction, direction), 0)
     return cos(angle) ** 2 * squared_reach - np.outer(width, width)
 
 
 def _cone_measures(parameters: Floats) -> dict[str, Any]:
-    (anchor, direction), (offset, angle) = _axis(parameters), parameters[6:]
+    anchor, direction = _axis(parameters)
+    offset, angle = parameters[6:]
     apex = anchor - offset / sin(angle) * direction
     opening = np.copysign(1, -apex @ direction) * direction
     return {"centre": apex, "axis": opening, "angle": atan2(abs(sin(angle)), abs(cos(angle)))}
@@ -253,14 +259,17 @@ def _torus_guess(feet: Floats, normals: Floats) -> Floats:
 
 
 def _torus(parameters: Floats, points: Floats) -> tuple[Floats, Floats]:
-    meridian, (major, minor) = Meridian.of(parameters, points), parameters[6:]
+    """Return the signed distances from a torus, and their derivatives. The profile is its major and minor radius."""
+    meridian = Meridian.of(parameters, points)
+    major, minor = parameters[6:]
     tube = np.sqrt((meridian.reach - major) ** 2 + meridian.height**2) + 1e-300
     by_reach = (meridian.reach - major) / tube
     return tube - minor, meridian.jacobian(by_reach, meridian.height / tube, -by_reach, -np.ones(len(points)))
 
 
 def _torus_form(parameters: Floats) -> Floats:
-    (centre, direction), (major, minor) = _axis(parameters), parameters[6:]
+    centre, direction = _axis(parameters)
+    major, minor = parameters[6:]
     ball = quadric_form(centre, np.eye(3), major**2 - minor**2)
     form = np.multiply.outer(ball, ball)
     form[0, 0] -= 4 * major**2 * quadric_form(centre, np.eye(3) - np.outer(direction, direction), 0)

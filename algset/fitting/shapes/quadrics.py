@@ -54,6 +54,7 @@ class Quadric:
 
     @cached_property
     def _principal(self) -> tuple[Floats, Floats]:
+        """The ``values``, and all the eigenvectors as rows: first the ``axes`` and then the ``rulings``."""
         values, vectors = np.linalg.eigh(self.matrix[1:, 1:])
         order = np.argsort(-np.abs(values))
         curved = order[: len(order) - self.straight]
@@ -210,6 +211,7 @@ def _parabolic(quadric: Quadric) -> dict[str, Any]:
 
 def _conical(quadric: Quadric) -> dict[str, Any]:
     """Measure an elliptic cone. Its radii are those at unit distance from the apex."""
-    axis, radii = quadric.axes[2], np.sqrt(np.abs(quadric.values[2] / quadric.values[:2]))
+    axis = quadric.axes[2]
+    radii = np.sqrt(np.abs(quadric.values[2] / quadric.values[:2]))
     opening = np.copysign(1, -quadric.centre @ axis) * axis
     return {"centre": quadric.centre, "axis": opening, "axes": quadric.axes[:2], "radii": radii}

@@ -46,7 +46,8 @@ def _algebraic(primitive: Primitive, points: Floats, robust: bool, rng: np.rando
 def _about_axes(primitive: Primitive, points: Floats, robust: bool, rng: np.random.Generator) -> Iterator[Floats]:
     """Yield guesses at a shape with an axis: from trial directions and, if there are enough points, from normals."""
     heights = (np.arange(_DIRECTIONS) + 0.5) / _DIRECTIONS
-    turns, widths = np.arange(_DIRECTIONS) * np.pi * (3 - np.sqrt(5)), np.sqrt(1 - heights**2)
+    turns = np.arange(_DIRECTIONS) * np.pi * (3 - np.sqrt(5))
+    widths = np.sqrt(1 - heights**2)
     for direction in [*np.eye(3), *np.column_stack([widths * np.cos(turns), widths * np.sin(turns), heights])]:
         guess = about_direction(primitive.kind, direction, points)
         for _ in range(2 if robust else 0):

@@ -60,11 +60,13 @@ class _Sums(NamedTuple):
     def of(
         cls, vectors: Floats, design: Floats, codimension: int, scale: float, homes: Integers, cells: int
     ) -> "_Sums":
+        """Sum over some rows. ``scale`` is that of the robust loss, and ``homes`` has each row's cell."""
         shares = weights(np.sqrt(np.einsum("pv,pv->p", vectors, vectors)), scale)
         pulls, weighted = vectors * shares[:, None], design * shares[:, None]
         slopes = shares * (1 + 2 * np.log(shares) / codimension)
         by_cell = (cell_sums(table, homes, cells) for table in (np.ones((len(homes), 1)), pulls, weighted))
-        gram, squares = (design * slopes[:, None]).T @ design, float(np.vdot(pulls, pulls))
+        gram = (design * slopes[:, None]).T @ design
+        squares = float(np.vdot(pulls, pulls))
         return cls(gram, design.T @ pulls, squares, float(slopes.sum()), *by_cell)
 
     def merged(self, other: "_Sums") -> "_Sums":
@@ -87,7 +89,8 @@ class _Sums(NamedTuple):
         Only ``distinct`` of the rows differ from each other, and repeated rows add no precision.
         """
         count = self.sizes.sum()
-        variance, spare = self.squares / (count * codimension), int(count * codimension)
+        variance = self.squares / (count * codimension)
+        spare = int(count * codimension)
         smooth = pattern_variance(sites, self.sizes[:, 0], self.pulls, self.design @ self.whitener)
         factor = max(inflation(smooth / (codimension * variance), codimension, spare), count / distinct)
         return self.whitener * sqrt(variance * count / self.stiffness * factor)
@@ -112,7 +115,8 @@ class Totals(NamedTuple):
             ours and theirs and ours.merged(theirs)
             for ours, theirs in ((self.within, other.within), (self.across, other.across))
         )
-        residuals, bounds = self.residuals.merged(other.residuals), self.bounds.merged(other.bounds)
+        residuals = self.residuals.merged(other.residuals)
+        bounds = self.bounds.merged(other.bounds)
         return Totals(self.near + other.near, residuals, bounds, within, across)
 
 
@@ -145,11 +149,13 @@ class Survey:
         if self._refits:
             local = hull.local(feet)
             homes = nearest(local, self._sites, 1).indices[:, 0] if local.size else np.zeros(len(rows), int)
-            scale, cells = hull.loss_scale(self._noise / hull.size), len(self._sites)
+            scale = hull.loss_scale(self._noise / hull.size)
+            cells = len(self._sites)
             if system.rank:
                 within = _Sums.of(signed[:, None] / hull.size, self._design(feet), 1, scale, homes, cells)
             if hull.codimension:
-                scale, affine = scale * sqrt(hull.codimension), np.column_stack([np.ones(len(rows)), local])
+                scale = scale * sqrt(hull.codimension)
+                affine = np.column_stack([np.ones(len(rows)), local])
                 across = _Sums.of(hull.heights(rows), affine, hull.codimension, scale, homes, cells)
         return Totals(len(rows), residuals, self._ruler.bounds(feet), within, across)
 
@@ -234,7 +240,9 @@ class Survey:
         That happens when one row is repeated very often.
         """
         estimate, hull, within, across = self.estimate, self.estimate.hull, totals.within, totals.across
-        parameters, deviations, share = estimate.parameters, estimate.deviations, len(hull.members) / totals.near
+        parameters = estimate.parameters
+        deviations = estimate.deviations
+        share = len(hull.members) / totals.near
         for sums, codimension in ((within, 1), (across, hull.codimension)):
             if sums is not None and hull.robust:
                 surprise = share * np.vdot(sums.step, sums.moments) / (self._noise / hull.size) ** 2
