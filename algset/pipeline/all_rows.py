@@ -66,7 +66,8 @@ def refit_to_all(system: System, sample: Floats, source: Source, count: int, cha
         return unchanged
     if not source.fold(lambda block: problem.loss(better, rows(block)), add) < factors.loss:
         return unchanged
-    ours, theirs = problem.stepped(problem.factors(sample)).descend(sample), better.descend(sample)
+    ours = problem.stepped(problem.factors(sample)).descend(sample)
+    theirs = better.descend(sample)
     near = np.maximum(ours.distances, theirs.distances) < problem.cutoff
     return Refit(better, sample + np.where(near[:, None], theirs.feet - ours.feet, 0))
 

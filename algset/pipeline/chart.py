@@ -63,7 +63,8 @@ class Chart:
         signal = _signal_span(frame.scales, len(inside), len(centre), floor)
         if signal and signal + 1 >= least_span:
             # One direction of noise stays, so that the flat of the signal is itself a set in the chart.
-            axes, rest = frame.axes[:, :signal], np.random.default_rng(0).normal(size=len(centre))
+            axes = frame.axes[:, :signal]
+            rest = np.random.default_rng(0).normal(size=len(centre))
             rest -= axes @ (rest @ axes)
             thickness = sqrt(np.sum(frame.scales[signal:] ** 2) / (len(centre) - signal))
             axes = np.column_stack([axes, rest / np.linalg.norm(rest)])
@@ -89,7 +90,8 @@ class Chart:
 
     def density(self, density: Density) -> Density:
         """Return a component's density in the original space, with the noise of the directions that were left out."""
-        system, landmarks = self.system(density.system), self.outward(density.landmarks)
+        system = self.system(density.system)
+        landmarks = self.outward(density.landmarks)
         if self.thickness:
             own, total = density.codimension, system.codimension
             scale = sqrt((own * density.scale**2 + (total - own) * self.thickness**2) / total)
@@ -114,7 +116,8 @@ class Chart:
         )
 
     def _frame(self, frame: Frame) -> Frame:
-        axes, scales = self.axes @ frame.axes, frame.scales * self.size
+        axes = self.axes @ frame.axes
+        scales = frame.scales * self.size
         return replace(frame, origin=self.outward(frame.origin), axes=axes, scales=scales)
 
 

@@ -70,7 +70,8 @@ class Findings:
     @classmethod
     def of(cls, job: Job, mixture: Mixture) -> "Findings":
         """Return the findings of a search of the job's sample that ended with this mixture."""
-        parts, background = parts_of(mixture, job.sample), mixture.cloud.background
+        parts = parts_of(mixture, job.sample)
+        background = mixture.cloud.background
         nats = job.hull_evidence() if not parts and not job.finite else 0.0
         if nats > 0:
             # Points with no structure inside their affine hull are that flat.

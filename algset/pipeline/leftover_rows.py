@@ -53,7 +53,8 @@ class LeftoverPlan(Plan):
         new = [component for component in mixture.components if tails[component.members].mean() < _IN_TAILS]
         if not new and len(self.kept) == len(earlier.parts):
             return earlier
-        mixture, share = Mixture(cloud, new), 1 - sum(part.share for part in self.kept)
+        mixture = Mixture(cloud, new)
+        share = 1 - sum(part.share for part in self.kept)
         clutter = earlier.clutter / earlier.clutter.sum() * share * mixture.clutter.sum() / len(cloud)
         return replace(earlier, parts=self.kept + parts_of(mixture, self.points, share), clutter=clutter, strata=())
 
@@ -65,7 +66,8 @@ def leftover_rows(best: Reading, rng: np.random.Generator) -> Plan | None:
         return None
     denser = _DENSER_WITH_MISFIT if plan.prior.prices.allows_misfit else _DENSER
     least_rate = denser * (plan.rate if isinstance(plan, LeftoverPlan) else job.drawn.rate)
-    scarce, strata = _scarce_parts(findings, DRAWN / least_rate), findings.strata
+    scarce = _scarce_parts(findings, DRAWN / least_rate)
+    strata = findings.strata
     pool = pooled([strata[index] for index in (*scarce, -1)], DRAWN)
     held = job.holds(pool.points / job.units)
     points, keys = pool.points[held] / job.units, pool.keys[held]

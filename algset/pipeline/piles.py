@@ -85,7 +85,8 @@ def find_piles(source: Source, drawn: Draw, units: Floats, seed: int, asked: boo
 
     If the user has ``asked`` for isolated points, a cluster need not be tight.
     """
-    points, counts = drawn.points / units, np.ones(len(drawn.points), np.intp)
+    points = drawn.points / units
+    counts = np.ones(len(drawn.points), np.intp)
     piles = _clusters(points, drawn.rate, asked)
     # Rows that are at rest in the widest column alone may still move in the others.
     standard = None if any(pile.tight for pile in piles) else standard_units(points)
@@ -141,7 +142,8 @@ def _repeats(points: Floats, counts: Integers, known: Sequence[Pile]) -> list[Pi
     points, counts = points[free], counts[free]
     keys = row_keys(np.rint(np.clip(points, -1e150, 1e150) / cell), 0)
     _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
-    places, totals = points[first], np.bincount(groups, counts).astype(float)
+    places = points[first]
+    totals = np.bincount(groups, counts).astype(float)
     if len(places) <= FINITE and median(totals) >= _OFTEN:
         heavy = np.flatnonzero(totals >= _OFTEN / 2)
     else:
@@ -223,6 +225,7 @@ def _is_noise(points: Floats) -> bool:
 def _aspect_and_spacing(points: Floats) -> tuple[float, float]:
     """Return the least extent over the greatest, and the mean log distance to a neighbour once all extents are one."""
     whitened, extents, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    whitened, extents = whitened[:, : len(points) - 2], extents[: len(points) - 2]
+    whitened = whitened[:, : len(points) - 2]
+    extents = extents[: len(points) - 2]
     squares = nearest(whitened, whitened, 3, np.arange(len(whitened))).squares
     return extents[-1] / (extents[0] or 1), float(np.log(squares + 1e-300).mean()) / 2

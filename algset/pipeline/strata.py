@@ -50,11 +50,13 @@ def refitted_to_strata(job: Job, findings: Findings, floor: float) -> Findings:
 
 def _refitted(job: Job, part: FoundSet, stratum: Draw, floor: float) -> FoundSet:
     """Return the part with the set, the noise and the landmarks that its own sample gives."""
-    density, points = part.density, stratum.points[:KEPT] / job.units
+    density = part.density
+    points = stratum.points[:KEPT] / job.units
     points = points[job.holds(points)]
     if len(points) <= len(part.points) / 2 or not density.codimension:
         return part
-    source, inside = ArraySource(stratum.points, job.source.columns), job.chart.inward(points)
+    source = ArraySource(stratum.points, job.source.columns)
+    inside = job.chart.inward(points)
     system, moved = refit_to_all(density.system, inside, source, len(stratum.points), job.chart, job.units)
     feet, distances, _ = system.descend(inside)
     # Rows that rounding has put on one step would give a scale of zero.

@@ -104,8 +104,8 @@ def _grown(view: Floats, seed: Integers, neighbours: Integers, straight: bool, n
     beside = distances[np.unique(neighbours[best > 0])] / (_GATE * noise)
     if np.count_nonzero((beside > 1) & (beside < 2)) > 0.4 * np.count_nonzero(best):
         return None
-    # Any two places lie on a line, and any three on a circle, so there must be more. A row of points that runs along
-    # the axis or around it is seen as one place.
+    # Any two places lie on a line, and any three on a circle, so there must be more. A row of points that the
+    # section sees end on is only one place.
     places = view[best > 0]
     for _ in range(2 if straight else 3):
         places = places[np.linalg.norm(places - places[:1], axis=1) > 2 * _GATE * noise]

@@ -75,7 +75,8 @@ def _surfaces_through(first: Curve, circles: Sequence[Curve]) -> Iterator[tuple[
 
     A kind counts only if it holds more circles than it could be fitted to whatever their sizes.
     """
-    rings, tolerance = [], 3 * first.noise + 1e-8 * first.shape.radius
+    rings = []
+    tolerance = 3 * first.noise + 1e-8 * first.shape.radius
     for other in circles:
         offset = other.shape.centre - first.shape.centre
         height = offset @ first.shape.axis

@@ -166,7 +166,8 @@ def _commonest_normal(cloud: Cloud) -> tuple[Height, float] | None:
     normals = np.cross(pairs[:, 0], pairs[:, 1])
     areas = np.linalg.norm(normals, axis=1)
     wide = areas > 0.3 * np.prod(np.linalg.norm(pairs, axis=2), axis=1)
-    pairs, normals = pairs[wide], normals[wide] / areas[wide, None]
+    pairs = pairs[wide]
+    normals = normals[wide] / areas[wide, None]
     cells = np.abs(np.rint(normals / _ALIKE) @ (4 / _ALIKE) ** np.arange(3))
     values, counts = np.unique(cells, return_counts=True)
     if counts.max(initial=0) < _PROBES / 10:

@@ -54,7 +54,8 @@ def edge_share(surface: Component) -> float:
     if surface.system.dimension != 2 or surface.system.codimension > 1:
         return 0.0
     if surface not in _edge_shares:
-        cloud, places = surface.cloud, spread(len(surface), _EDGE_PROBES)
+        cloud = surface.cloud
+        places = spread(len(surface), _EDGE_PROBES)
         points, neighbours = cloud.points[surface.members[places]], cloud.neighbours[surface.members[places]]
         foreign = ~cloud.mask(surface.members)[neighbours]
         outward = np.einsum("pn,pnv->pv", foreign, cloud.points[neighbours] - points[:, None])

@@ -63,7 +63,8 @@ def _faces(state: State, replaceable: Sequence[Component], name: str) -> Iterato
     points, faces = cloud.points[rows], []
     shapes = rules.shapes or FACES - ({"torus"} if rules.degree < 4 else set())
     for profile, own in find_profiles(points, _sections(surfaces, noise), noise, state.rng):
-        members, start = rows[own], profile.section.swept(points[own], profile.straight)
+        members = rows[own]
+        start = profile.section.swept(points[own], profile.straight)
         if any(c.model.family.is_named and _is_same(c, members) for c in doubtful):
             continue
         face = best_component(cloud, members, replace(rules, shapes=shapes, dimension=2), start)

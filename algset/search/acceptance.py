@@ -100,7 +100,9 @@ def _with_displaced_neighbours(mixture: Mixture, move: Move) -> Move:
     EM cannot choose between sets that share points. So such a component is fitted afresh to the members that it keeps,
     or is dropped if they are few.
     """
-    removed, added, cloud = list(move.removed), list(move.added), mixture.cloud
+    removed = list(move.removed)
+    added = list(move.added)
+    cloud = mixture.cloud
     new = [component for component in move.added if component not in move.removed]
     for other in mixture.touching(new):
         rivals = [component.members for component in new if component.noise < EFFECT_SIZE * other.noise]

@@ -76,8 +76,10 @@ def admit(cloud: Cloud, region: Region, free: Mask) -> Admission:
     within that noise too. The last condition stands in for agreeing tangents: where another set crosses, only a thin
     band of it passes.
     """
-    codimension, fitted = region.model.system.codimension, fitted_rows(region.members, region.model)
-    window, distances = WINDOW * gate(codimension) * region.noise, region.projection.distances
+    codimension = region.model.system.codimension
+    fitted = fitted_rows(region.members, region.model)
+    window = WINDOW * gate(codimension) * region.noise
+    distances = region.projection.distances
     considered = distances < np.maximum(window * sqrt(1 + LEVERAGE), FINE * cloud.radii[region.rows])
     considered |= cloud.mask(cloud.neighbours[fitted].ravel())[region.rows] & (distances < np.inf)
     places = np.flatnonzero(considered & free[region.rows])

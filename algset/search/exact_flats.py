@@ -31,7 +31,8 @@ def within_exact_flats(state: State) -> Mixture | None:
 
     Otherwise return None. Beside flats that their points fill, a narrow one is a flat too, and no noisy curve.
     """
-    cloud, flats = state.cloud, sorted(state.mixture.components, key=len, reverse=True)
+    cloud = state.cloud
+    flats = sorted(state.mixture.components, key=len, reverse=True)
     if cloud.rules.dimension or cloud.rules.shapes or cloud.rules.frame or cloud.rules.noise_is_known:
         return None
     if not flats or any(flat.system.rank or not flat.exact for flat in flats):

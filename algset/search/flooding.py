@@ -28,9 +28,12 @@ class Flood:
 
     def __init__(self, cloud: Cloud, seed: Integers, feet: Floats | None, free: Mask, log_clutter: Floats) -> None:
         self.cloud, self.members, self._free, self._log_clutter = cloud, seed, free, log_clutter
-        self.feet, self._squared_slopes = np.empty_like(cloud.points), np.empty(len(cloud))
-        self.feet[seed], self._squared_slopes[seed] = cloud.points[seed] if feet is None else feet, 1.0
-        self._states, self._queue = np.zeros(len(cloud), np.uint8), np.empty(len(cloud), np.intp)
+        self.feet = np.empty_like(cloud.points)
+        self._squared_slopes = np.empty(len(cloud))
+        self.feet[seed] = cloud.points[seed] if feet is None else feet
+        self._squared_slopes[seed] = 1.0
+        self._states = np.zeros(len(cloud), np.uint8)
+        self._queue = np.empty(len(cloud), np.intp)
         self._residuals = np.empty(len(cloud))
 
     @property
@@ -68,8 +71,11 @@ class Flood:
         members' neighbours are taken on trust if the set misses them by less than ``WINDOW`` gates or ``angle``
         radians.
         """
-        cloud, count, floor = self.cloud, len(self.members), self.cloud.rules.floor
-        table, window = monomials(len(centre), degree), WINDOW * _GATE * noise
+        cloud = self.cloud
+        count = len(self.members)
+        floor = self.cloud.rules.floor
+        table = monomials(len(centre), degree)
+        window = WINDOW * _GATE * noise
         self._queue[:count] = self.members
         ring_width = window if ring else 0.0
         visited, judged = _flood(
@@ -90,7 +96,8 @@ class Flood:
         if not len(self.members):
             return None
         # A ball of neighbours either spans the noise, or lies within it.
-        radii, dimension = cloud.radii[self.members] + 1e-300, len(centre) - 1
+        radii = cloud.radii[self.members] + 1e-300
+        dimension = len(centre) - 1
         volumes = dimension * np.log(sqrt(pi) * radii) + np.log(np.minimum(WIDTH * noise, 1.5 * radii))
         excess = log(max(mean_passing, 1.0)) + lgamma(dimension / 2 + 1)
         residuals = self._residuals[self.members]

@@ -55,7 +55,9 @@ def grow(
         stalled = _expand(cloud, region, free, rules, log_clutter)
         if stalled is None:
             break
-        region, count, system = stalled, len(stalled.members), stalled.model.system
+        region = stalled
+        count = len(stalled.members)
+        system = stalled.model.system
         # Where the set misses its points by far less than their spacing, no other set can be mistaken for it.
         coarse = region.noise > FINE * median(cloud.radii[region.members])
         if coarse and region.noise > ceiling:
@@ -106,12 +108,15 @@ def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter:
     """
     # ``chosen`` is the region as it was when its family was last chosen.
     chosen = region
-    most_members, least_rms, noise_bound = len(region.members), np.inf, np.inf
+    most_members = len(region.members)
+    least_rms = np.inf
+    noise_bound = np.inf
     for step in range(_STEPS):
         if np.isfinite(region.at(region.members).distances).mean() <= 0.5:
             return None
         members, noise, contrast = admit(cloud, region._replace(noise=min(region.noise, SLACK * noise_bound)), free)
-        count, parameters = len(members), region.model.parameters / region.model.system.codimension
+        count = len(members)
+        parameters = region.model.parameters / region.model.system.codimension
         if count < parameters + 3 or (contrast < CONTRAST and count > 60 + 3 * parameters):
             return None
         # A few strays can hide an exact set, so the rms counts here, and not the robust noise.
@@ -137,7 +142,9 @@ def _expand(cloud: Cloud, region: Region, free: Mask, rules: Rules, log_clutter:
 
 def _upper_bound(region: Region) -> float:
     """Return a region's noise plus one standard error; infinity if it is small, and so may seem thinner than it is."""
-    count, parameters, codimension = len(region.members), region.model.parameters, region.model.system.codimension
+    count = len(region.members)
+    parameters = region.model.parameters
+    codimension = region.model.system.codimension
     if not is_trusted(count, parameters / codimension):
         return np.inf
     return region.noise * (1 + 1 / sqrt(2 * (count * codimension - parameters)))
@@ -147,7 +154,10 @@ def _refitted(cloud: Cloud, region: Region, members: Integers, rules: Rules, rec
     """Return the region with new members and its set refitted by one step. With ``rechoose``, the family may change."""
     model, rows = region.model, fitted_rows(members, region.model)
     rows = rows[np.isfinite(region.at(rows).distances)]
-    points, weights, start, noise = cloud.points[rows], np.ones(len(rows)), region.at(rows), region.noise
+    points = cloud.points[rows]
+    weights = np.ones(len(rows))
+    start = region.at(rows)
+    noise = region.noise
     if len(model.system.degrees) > 1 and isinstance(model.family, General):
         model = model.family.refitted(model, points, weights, rules, start.feet)
     else:
@@ -192,7 +202,8 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
 
     While there are too few members to trust the set, that includes all neighbours that it misses by a small angle.
     """
-    codimension, inside = region.model.system.codimension, cloud.mask(region.members)
+    codimension = region.model.system.codimension
+    inside = cloud.mask(region.members)
     reach = np.full(len(region.rows), WINDOW * gate(codimension) * region.noise)
     if len(region.members) * codimension < UNSURE * region.model.parameters:
         reach = np.maximum(reach, ANGLE * cloud.radii[region.rows])
@@ -203,9 +214,11 @@ def _ring(cloud: Cloud, region: Region, free: Mask) -> Integers:
 
 def _log_intensity(cloud: Cloud, region: Region) -> float:
     """Return the mean log of the number of members per unit volume at a member, if the set and its noise are right."""
-    rows, system = subsample(region.members, 120), region.model.system
+    rows = subsample(region.members, 120)
+    system = region.model.system
     projection = region.at(rows)
-    if len(feet := projection.feet[np.isfinite(projection.distances)]) < 3:
+    feet = projection.feet[np.isfinite(projection.distances)]
+    if len(feet) < 3:
         return -np.inf
     squares = along_neighbours(system, feet, np.arange(len(feet))).squares
     along = log_density_along(squares, len(feet), system.dimension).mean()

@@ -31,7 +31,8 @@ def are_one_set(components: Sequence[Component], whole: Component) -> bool:
         return False
     loss, codimension = 0.0, whole.system.codimension
     for part in parts:
-        own, shared = part.member_projection.distances, whole.system.descend(part.member_points).distances
+        own = part.member_projection.distances
+        shared = whole.system.descend(part.member_points).distances
         levels = [max(noise_level(distances, codimension), whole.rules.floor) for distances in (own, shared)]
         loss += len(part) * codimension * log(levels[1] / levels[0])
     return loss < min(part.fixed_cost for part in parts)

@@ -35,7 +35,8 @@ def polish(mixture: Mixture, done: Container[Component] = ()) -> bool:
 
 def _refit_evenly(mixture: Mixture, components: Sequence[Component]) -> list[Component]:
     """Make a step of EM under even densities for some components, and return those with many doubtful members."""
-    claimed, totals = np.zeros(len(mixture.cloud)), np.full(len(mixture.cloud), -np.inf)
+    claimed = np.zeros(len(mixture.cloud))
+    totals = np.full(len(mixture.cloud), -np.inf)
     logs = {
         component: component.log_even_density + np.log(mass) for component, mass in mixture.masses.items() if components
     }

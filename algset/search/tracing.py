@@ -175,7 +175,8 @@ def _measured(stage: _Stage, log_clutter: Floats, parsimony: float) -> Trace | N
     The flood's estimate of the density is right only for thin sets, so here it is measured along the set.
     """
     count, columns = stage.feet.shape
-    parameters, family = len(stage.linear.basis) - 1, stage.linear.family
+    parameters = len(stage.linear.basis) - 1
+    family = stage.linear.family
     some = stage.feet[spread(count, 100)]
     across = log(WIDTH * stage.noise)
     squares = nearest(some, some, density_neighbours(len(some)), np.arange(len(some))).squares
@@ -201,12 +202,14 @@ def _linear_families(columns: int, degree: int, simple: bool) -> tuple[_LinearFa
 
     With ``simple``, general sets of degree three and more are left out.
     """
-    rules, frame = Rules(degree, 0.0), Frame(np.zeros(columns), np.eye(columns), np.ones(columns))
+    rules = Rules(degree, 0.0)
+    frame = Frame(np.zeros(columns), np.eye(columns), np.ones(columns))
     linears = []
     for family in (General(1), *families(rules)):
         count = monomial_count(columns, family.degree)
         if isinstance(family, General) and count <= MOST_MONOMIALS and family.size(frame):
-            terms, model = family.terms(frame), family.model(System(frame, np.empty((count, 1)), (family.degree,), 1))
+            terms = family.terms(frame)
+            model = family.model(System(frame, np.empty((count, 1)), (family.degree,), 1))
             if not simple or family.degree < 3 or terms is not None:
                 basis = np.eye(count) if terms is None else np.ascontiguousarray(terms.T)
                 linears.append(_LinearFamily(family, basis, model))

@@ -25,7 +25,8 @@ from .criterion import is_simpler, shared_out
 def closed_pieces(state: State, whole: Component) -> Iterator[list[Component]]:
     """Yield candidate divisions into a piece that has more equations than the whole, and the set of the rest."""
     system = whole.system
-    rules = replace(state.rules, degree=system.degree, highest_dimension=system.dimension + (system.rank > 1))
+    highest_dimension = system.dimension + 1 if system.rank > 1 else system.dimension
+    rules = replace(state.rules, degree=system.degree, highest_dimension=highest_dimension)
     # A reducible hypersurface has a factor of at most half its degree.
     first = replace(rules, degree=system.degree // 2) if system.rank == 1 else rules
     regular = _regular(whole)
@@ -73,7 +74,8 @@ def _regular(whole: Component) -> Mask:
 
 def _from_patches(state: State, whole: Component, among: Integers, rules: Rules) -> Iterator[Component]:
     """Yield components of the whole's dimension, grown from patches ``among`` some of its members."""
-    cloud, rules = state.cloud, replace(rules, dimension=whole.system.dimension)
+    cloud = state.cloud
+    rules = replace(rules, dimension=whole.system.dimension)
     if len(among) < GLANCE.fewest or whole.system.frame.span > 3:
         return
     tried, inside = np.zeros(len(cloud), bool), cloud.mask(among)

@@ -32,7 +32,9 @@ def _fit_and_reassign(state: State, whole: Component, groups: list[Integers]) ->
 
     Return the components of the two sets, or an empty list if they fit much worse than the whole.
     """
-    cloud, system, rules = state.cloud, whole.system, replace(state.rules, degree=whole.system.degree - 1)
+    cloud = state.cloud
+    system = whole.system
+    rules = replace(state.rules, degree=whole.system.degree - 1)
     points = cloud.points[whole.members]
     for rise in _RISES:
         fits = [

@@ -42,7 +42,8 @@ def sides(system: System, feet: Floats, rng: np.random.Generator) -> Floats:
     across = (slopes[some, :, None] * basis[some, None] / np.sqrt(squares[some, None, None])).reshape(len(some), -1)
     others = complement((across.T @ (across @ gradient.ravel()))[:, None])
     probes = at[rng.integers(len(at), size=2 * gradient.size)] + 0.3 * rng.normal(size=(2 * gradient.size, span))
-    curls, norms = triangular_factor(_curls(system, probes)) @ others, across @ others / np.sqrt(len(some))
+    curls = triangular_factor(_curls(system, probes)) @ others
+    norms = across @ others / np.sqrt(len(some))
     # Few forms are seen on the points at all, so the problem is solved for the reciprocal of the quotient.
     whitened = normalised_null_space(norms, curls.T @ curls)
     form = (others @ whitened.coefficients[:, -1]).reshape(gradient.shape)
@@ -56,7 +57,8 @@ def _curls(system: System, probes: Floats) -> Floats:
     """Return the matrix that maps the coefficients of G to the values of f²·d(G/f) at (points, span) ``probes``."""
     span = system.frame.span
     lower = monomials(span, system.degree - 1)
-    basis, values = lower(probes), system.monomials(probes) @ system.coefficients
+    basis = lower(probes)
+    values = system.monomials(probes) @ system.coefficients
     slopes = basis @ system.monomials.derivatives(system.coefficients)[0].T
     derivatives = lower.derivatives(np.eye(len(lower))) @ basis[:, : len(lower.raised)].T
     terms = [values * derivatives[:, v].T - basis * slopes[:, [v]] for v in range(span)]
@@ -73,5 +75,6 @@ def _threshold(numbers: Floats, weights: Floats) -> float:
     order = np.argsort(numbers)
     ordered = np.clip(numbers[order], *numbers[order[[len(order) // 50, -1 - len(order) // 50]]])
     shares = weights[order] / weights.sum()
-    below, moments = np.cumsum(shares)[:-1], np.cumsum(shares * (ordered - shares @ ordered))[:-1]
+    below = np.cumsum(shares)[:-1]
+    moments = np.cumsum(shares * (ordered - shares @ ordered))[:-1]
     return float(ordered[np.argmax(moments**2 / (below * (1 - below) + 1e-12))])

@@ -135,7 +135,9 @@ def pooled(state: State) -> Iterator[Move]:
     A candidate is dropped if most of its points now have a component that fits about as well. One with far more noise
     than a candidate just accepted goes back to the pool, so that more sets like the accepted one can be sought first.
     """
-    mixture, waiting, finest = state.mixture, sorted(state.pool, key=_cost_per_point), np.inf
+    mixture = state.mixture
+    waiting = sorted(state.pool, key=_cost_per_point)
+    finest = np.inf
     state.pool = []
     for candidate in waiting:
         owners = mixture.owners(subsample(candidate.members, 100))
@@ -180,7 +182,9 @@ def _traced(state: State, patches: list[Patch]) -> Iterator[Move]:
     patches = [patch for patch in patches if _is_traceable(state, patch)]
     if not patches:
         return
-    cloud, free, log_clutter = state.cloud, state.free(), state.mixture.log_background
+    cloud = state.cloud
+    free = state.free()
+    log_clutter = state.mixture.log_background
     traces = []
     visits, failures = np.zeros(len(cloud)), 0
     fresh = (p for p in patches if 2 * np.count_nonzero(visits[p.rows] >= VISITS) < len(p.rows))

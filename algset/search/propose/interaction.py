@@ -60,11 +60,13 @@ def _clearest(points: Floats, counts: list[int], dimension: int, rng: np.random.
     label = 0
     while label <= labels.max() < counts[-1] - 1:
         rows = np.flatnonzero(labels == label)
-        halves, inner = _partition(points[rows], 2, dimension, rng) if len(rows) >= 6 * (dimension + 1) else (rows, 0)
+        is_divisible = len(rows) >= 6 * (dimension + 1)
+        halves, inner = _partition(points[rows], 2, dimension, rng) if is_divisible else (rows, 0)
         if inner < _CLEAR_WITHIN:
             label += 1
         else:
-            labels[rows[halves > 0]], clarity = labels.max() + 1, max(clarity, inner)
+            labels[rows[halves > 0]] = labels.max() + 1
+            clarity = max(clarity, inner)
     return labels, clarity
 
 
@@ -106,7 +108,8 @@ def _spectral(affinities: Floats, count: int, rng: np.random.Generator) -> tuple
 
 def _refined_by_em(points: Floats, labels: Integers, count: int, dimension: int) -> tuple[Integers, float]:
     """Refine labels by EM for flats that are Gaussian along and Student's t across; add the mean log likelihood."""
-    shares, across = np.eye(count)[labels].T + 1e-9, points.shape[1] - dimension
+    shares = np.eye(count)[labels].T + 1e-9
+    across = points.shape[1] - dimension
     for _ in range(_STEPS + 1):
         logs = np.empty_like(shares)
         for row, weights in zip(logs, shares, strict=True):

@@ -101,7 +101,8 @@ def _merged_components(state: State, first: Component, second: Component, near: 
         degrees = {max(degrees)} if smooth else set()
     kinds = state.prior.kinds_of_merger(parts)
     if degrees and kinds:
-        degrees, rules = {max(degrees)}, replace(rules, shapes=rules.shapes or kinds)
+        degrees = {max(degrees)}
+        rules = replace(rules, shapes=rules.shapes or kinds)
     rules = replace(rules, dimension=dimension, most_parameters=parameters)
     for degree in sorted(degrees):
         fit = first in state.mixture.masses and _joint_fit(state, parts, replace(rules, degree=degree))
@@ -137,7 +138,8 @@ def _joint_fit(state: State, parts: Sequence[Component], rules: Rules) -> Fit | 
         kept = [core[fit.system.descend(state.cloud.points[core], cutoff=reach).distances < reach] for core in cores]
         if any(len(rows) < 0.6 * len(core) for rows, core in zip(kept, cores, strict=True)):
             return None
-        before, fit = fit, best_fit(state.cloud, np.unique(np.concatenate(kept)), rules, fit.model)
+        before = fit
+        fit = best_fit(state.cloud, np.unique(np.concatenate(kept)), rules, fit.model)
         if fit is None or fit.noise < 1.1 * worst or fit.noise > 0.9 * before.noise:
             break
     return fit if fit and fit.noise < (1.3 + for_final_misfit) * worst else None

@@ -103,7 +103,9 @@ def _piece(state: State, whole: Component, among: Integers, earlier: Sequence[Co
 
     That equation may be another level set of an ``earlier`` piece's equation, so those are tried first.
     """
-    cloud, rows, system = state.cloud, subsample(among, _MOST_POINTS), whole.system
+    cloud = state.cloud
+    rows = subsample(among, _MOST_POINTS)
+    system = whole.system
     degree = 2 if state.rules.degree > 1 and monomial_count(system.frame.span, 2) <= _MOST_MONOMIALS else 1
     coordinates = system.frame.coordinates(cloud.points[rows])
     values = monomials(system.frame.span, degree)(coordinates)
@@ -168,9 +170,11 @@ def _starts(whitened: Floats, points: Floats, rng: np.random.Generator) -> Itera
 
 def _densest_level(values: Floats) -> Floats:
     """Return weights that pick out the narrowest range that holds ``PURSUIT_SHARE`` of some values."""
-    ordered, width = np.sort(values), int(PURSUIT_SHARE * len(values))
+    ordered = np.sort(values)
+    width = int(PURSUIT_SHARE * len(values))
     first = np.argmin(ordered[width:] - ordered[:-width])
-    return ((ordered[first] <= values) & (values <= ordered[first + width])) + 1e-6
+    inside = (ordered[first] <= values) & (values <= ordered[first + width])
+    return np.where(inside, 1.0, 0.0) + 1e-6
 
 
 def _shared_by_neighbours(whitened: Floats, points: Floats) -> Iterator[Floats]:

@@ -66,7 +66,8 @@ def next_degree(state: State) -> Component | None:
     """Return the set of the next degree that leaves white noise on the members of a lone general set, if any does."""
     if not state.mixture.masses:
         return None
-    cloud, (main, *others) = state.cloud, sorted(state.mixture.components, key=len, reverse=True)
+    cloud = state.cloud
+    (main, *others) = sorted(state.mixture.components, key=len, reverse=True)
     if main.model.family.is_named or main.exact or (main.white and not others):
         return None
     if sum(map(len, others)) > DISPLACED * len(main) or any(np.median(main.gates(c.members)) > REACH for c in others):
@@ -81,7 +82,8 @@ def next_degree(state: State) -> Component | None:
 
 def regrowths(state: State) -> Iterator[Move]:
     """Propose each component grown further, over the points of the other components too."""
-    cloud, everything = state.cloud, np.ones(len(state.cloud), bool)
+    cloud = state.cloud
+    everything = np.ones(len(state.cloud), bool)
     for old in state.untried("regrow"):
         if old.is_sure and sum(len(c) for c in state.mixture.masses if c.is_sure) > len(cloud) - GROWN * len(old):
             continue
@@ -100,7 +102,9 @@ def _retraced(state: State, old: Component) -> Component | None:
     A named shape that is large and leaves only noise is no approximation of a higher degree, so its degree is not
     raised.
     """
-    cloud, core, everything = state.cloud, old.own[old.reached[old.own]], np.ones(len(state.cloud), bool)
+    cloud = state.cloud
+    core = old.own[old.reached[old.own]]
+    everything = np.ones(len(state.cloud), bool)
     rules = replace(state.rules, degree=old.system.degree) if old.is_sure else state.rules
     even = cloud.even_clutter(len(cloud) / 2)
     traced = trace(cloud, old.rows[core], everything, rules, even, old.projection.feet[core])

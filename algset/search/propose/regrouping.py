@@ -129,7 +129,8 @@ class _Segments:
     @classmethod
     def of(cls, frame: Frame, cuts: list[tuple[Component, Integers]], degree: int) -> "_Segments":
         """Return the moments up to a degree, in the coordinates of a frame, of the segments that ``_cut`` yields."""
-        basis, lower = monomials(frame.span, degree), monomials(frame.span, degree - 1)
+        basis = monomials(frame.span, degree)
+        lower = monomials(frame.span, degree - 1)
         values, gradients, limits = [], [], []
         for owner, rows in cuts:
             limits.append(1.2 + 2 / sqrt(len(rows)) if owner.white else EFFECT_SIZE)
@@ -174,7 +175,8 @@ def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
         column[list(group.segments)] = 1
     costs = np.array([group.cost for group in groups])
     useful = np.flatnonzero(costs < _LEFT_OUT * sizes @ table)
-    costs, table = np.r_[costs[useful], _LEFT_OUT * sizes], np.hstack([table[:, useful], np.eye(len(sizes))])
+    costs = np.r_[costs[useful], _LEFT_OUT * sizes]
+    table = np.hstack([table[:, useful], np.eye(len(sizes))])
     options = {"node_limit": 20, "mip_rel_gap": 1e-3, "presolve": False}
     solution = milp(costs, constraints=LinearConstraint(table, 1), integrality=np.ones(len(costs)), options=options).x
     return [] if solution is None else [groups[index] for index in useful[solution[: len(useful)] > 0.5]]
