@@ -85,11 +85,12 @@ def test_a_surface_through_one_turn_of_a_helix_is_doubted():
     assert any("poorly determined" in note for note in helix.notes)
 
 
-def test_untested_degrees_matter_only_where_no_equation_was_found():
+def test_an_untested_degree_is_named_whether_or_not_an_equation_was_found():
     points = np.random.default_rng(0).normal(size=(700, 24))
     assert ["2,925 terms, above the limit" in note for note in fit(points, 3).notes] == [True]
     sphere = fit(points / np.linalg.norm(points, axis=1, keepdims=True), 3)
-    assert (sphere.degrees, sphere.notes) == ((2,), ())
+    assert sphere.degrees == (2,)
+    assert ["degree 3 were not tested" in note for note in sphere.notes] == [True]
 
 
 def test_white_noise_is_no_misfit_however_dense_the_points():
