@@ -141,10 +141,15 @@ class _Contest:
     def within(self, sample: Sample) -> None:
         """Enter the families inside the sample's hull, in rounds. Each may start from the closest set so far."""
         rules, frame = self.rules, sample.frame
-        best = None
         offered = ((family, family.size(frame)) for family in families(rules))
         sizes = {family: size for family, size in offered if size}
         closest = next((fit for fit in self.leaders.values() if fit.system.frame.span == frame.span), None)
+        # An incumbent in this hull is improved like any new leader. Its further equations are sought first, or a family
+        # of a higher degree would find them together with the multiples of its own.
+        incumbent = closest if closest and closest.system.rank else None
+        if incumbent is not None and not self.provisional:
+            self._extend(sample, incumbent)
+        best = incumbent
         rounds = _rounds(sizes)
         while rounds:
             # A set that leaves only noise is a good start for the small families, which may then spare the large ones.
@@ -164,7 +169,7 @@ class _Contest:
                     best = fit
         if best is not None and not self.provisional and _may_be_singular(best):
             self.enter(from_several_starts(best, best.system.degree, 5).model, refined=True)
-        if best is not None:
+        if best is not None and best is not incumbent:
             self._extend(sample, best)
 
     def _estimate(self, model: Model, noise: float) -> float:

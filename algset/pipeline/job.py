@@ -251,7 +251,7 @@ class Job:
         else:
             notes = doubts(system, points, floor, self.rules.degree)
         varies = self.declared is not None and self.declared.columns.relative.any()
-        is_as_declared = self.noise is not None and (varies or noise <= EFFECT_SIZE * floor)
+        is_as_declared = self.noise is not None and bool(varies or noise <= EFFECT_SIZE * floor)
         if self.noise is not None and not is_as_declared:
             ratio = f"{noise / self.noise:.2g} times" if self.noise else "above"
             notes.append(f"The residuals are {ratio} the given noise, so the noise shown is the measured one.")

@@ -13,9 +13,9 @@ from ..mixture.cloud import Cloud
 from ..mixture.component import THIN, Component
 from ..mixture.objective import Mixture
 from ..mixture.partition import carried_over
-from ..scans.priors import SMOOTH_SCAN
+from ..scans.priors import PRIORS
 from ..scans.signs import Sign, signs_for
-from ..search import GENERAL, State
+from ..search import GENERAL, Prior, State
 from ..search.thresholds import POINTS_EACH
 from .deconvolution import another_attempt, without_deconvolution
 from .isolated_points import with_points
@@ -49,7 +49,11 @@ def early_offers(prior: str) -> list[EarlyOffer]:
 def late_offers(prior: str) -> list[LateOffer]:
     """Return the offers that look at a finished reading, given the user's choice of prior."""
     heavy_noise = [*[another_attempt] * 3, without_deconvolution]
-    columns = [_other_units, without_unrelated_columns] if prior in ("auto", GENERAL.name) else [_other_units]
+    # What looks like a scan in one set of units need be none in another, so other units start from the user's prior.
+    chosen = PRIORS.get(prior, GENERAL)
+    columns: list[LateOffer] = [partial(_other_units, chosen)]
+    if chosen is GENERAL:
+        columns.append(without_unrelated_columns)
     return [*heavy_noise, *columns, _whole_sample, _count_less_points, *[leftover_rows] * 4]
 
 
@@ -103,7 +107,7 @@ def _grown(plan: Plan, mixture: Mixture, kept: Sequence[Component], size: float,
     return replace(plan, job=job, cloud=cloud, start=carried_over(mixture, kept, cloud))
 
 
-def _other_units(best: Reading, rng: np.random.Generator) -> Plan | None:
+def _other_units(prior: Prior, best: Reading, rng: np.random.Generator) -> Plan | None:
     """Offer the other description of the noise, unless the reading leaves no doubt of its own.
 
     It is tried on few rows. On many, wrong units would take long, and would show detail that only seems to be
@@ -114,8 +118,6 @@ def _other_units(best: Reading, rng: np.random.Generator) -> Plan | None:
     if units is None:
         return None
     job = best.job.shortened(RIVAL_ROWS).in_units(units)
-    # What looked like the pattern of a sensor in these units is none in others.
-    prior = GENERAL if plan.prior is SMOOTH_SCAN else plan.prior
     return replace(plan_for(job, prior, False, plan.wanted, rng), competes=True) if job.is_searchable else None
 
 

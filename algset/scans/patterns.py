@@ -19,6 +19,8 @@ from ..polynomials.arrays import Floats
 
 # A rounded quantity takes at least this many values.
 _FEWEST_LEVELS = 8
+# Levels are uneven if the mean of some neighbouring gaps is typically this many times the narrowest of them.
+_UNEVEN = 3.0
 # Levels are steps of a sensor if on most of them this share of the neighbours are on others.
 _MINGLED = 0.3
 # Gaps are regular if they typically differ from the next by less than this share.
@@ -146,8 +148,11 @@ def _steps(cloud: Cloud, height: Height, tolerance: float) -> Steps | None:
     on_other_levels = (level_of[cloud.neighbours] != level_of[:, None]).mean(axis=1)
     mingled = median(np.bincount(level_of, on_other_levels) / np.bincount(level_of))
     regular = median(np.abs(np.diff(np.log(gaps)))) < _REGULAR or grid_step(heights)
-    # Some levels have no points, so a step is the narrowest of the gaps nearby.
-    widths = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6).min(axis=1)
+    nearby = np.lib.stride_tricks.sliding_window_view(np.pad(gaps, 3, "edge"), 6)
+    # Some of a sensor's levels have no points, so its step is the narrowest of the gaps nearby. The values that a
+    # column was set to may be uneven, and a set is cut into slices unless the noise that hides them closes the gaps.
+    is_uneven = median(nearby.mean(axis=1)) > _UNEVEN * median(nearby.min(axis=1))
+    widths = np.full(len(levels), median(nearby.mean(axis=1))) if is_uneven else nearby.min(axis=1)
     coarse = median(widths) / sqrt(12) > 1.5 * cloud.rules.floor
     return Steps(height, levels, widths) if regular and coarse and mingled > _MINGLED else None
 

@@ -107,3 +107,13 @@ def test_sparse_sets_beside_an_unrelated_column_are_found_without_it():
     result = algset.decompose(np.c_[points, rng.normal(0, 50, 110)])
     assert [(each.dimension, each.degrees) for each in result] == [(2, (2,)), (2, (1,))]
     assert not any(each.variables[2] in each.equations[0].as_expr().free_symbols for each in result)
+
+
+def test_a_column_that_was_set_to_uneven_values_does_not_slice_two_surfaces():
+    rng = np.random.default_rng(0)
+    levels = np.round(np.add.outer(rng.uniform(5, 25, 25), [0, 0.01]).ravel(), 2)
+    amount, rate, months = rng.uniform(1e3, 4e4, 1500).round(), rng.choice(levels, 1500), rng.choice([24, 48], 1500)
+    instalment = amount * rate / 1200 / (1 - (1 + rate / 1200) ** -months)
+    result = algset.decompose(np.c_[amount, rate, instalment.round(2)], 3)
+    assert [each.dimension for each in result] == [2, 2]
+    assert len(set(zip(result.labels, months, strict=True))) == 2

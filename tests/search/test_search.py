@@ -94,6 +94,7 @@ def test_a_complete_intersection_keeps_the_points_near_its_singular_ones(rng):
     turns = ortho_group.rvs(3, 1000, random_state=rng)
     nilpotent = turns @ np.triu(rng.normal(size=(1000, 3, 3)), 1) @ turns.transpose(0, 2, 1)
     (found,) = algset.decompose(rng.normal(nilpotent.reshape(-1, 9), 0.0005), 3)
+    assert found.degrees == (1, 2, 3)
     assert found.count > 975
     assert found.noise == pytest.approx(0.0005, rel=0.1)
 
