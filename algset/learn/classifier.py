@@ -36,7 +36,7 @@ class UnionClassifier(PartlyLabelledMixin, ComponentEstimator):
     Parameters
     ----------
     degree : int, default=4
-        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+        The highest degree of an equation.
     rule : {"erm", "linear"}, default="erm"
         "erm" gives each component the class that makes the fewest expected errors. "linear" trains a logistic
         regression on the squared generators, as Globerson, Livni and Shalev-Shwartz do.

@@ -1,6 +1,5 @@
 """What the estimators on components share: the options of ``decompose``, and the checking of rows."""
 
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -15,12 +14,6 @@ from ..polynomials.arrays import Floats
 from ..results import Decomposition
 from ..results.interface import Model, with_exact_equations
 from .rows import TableEstimator
-
-_DEFAULT_DEGREE = 4
-# The search takes seconds with this many monomials: quartics in 7 variables, cubics in 10, quadrics in 24.
-_MOST_MONOMIALS = 350
-# The principal axes that hold all but this share of the variance count as variables.
-_NOISE_SHARE, _ROWS_FOR_AXES = 1e-3, 1000
 
 
 class ComponentEstimator(TableEstimator):
@@ -102,10 +95,9 @@ class ComponentEstimator(TableEstimator):
 
     def _search(self, X: Any, rows: Floats, count: int | None) -> Decomposition:
         """Decompose the rows. A data frame or an array of fractions is passed as it is, for its names and digits."""
-        lowered = self.degree == _DEFAULT_DEGREE and self.method == "auto" and self.terms is None
         return decompose(
             X if self._columns is not None or np.asarray(X).dtype == object else rows,
-            _affordable_degree(rows) if lowered else self.degree,
+            self.degree,
             n_components=count,
             dimension=self.dimension,
             noise=self.noise,
@@ -124,15 +116,3 @@ class ComponentEstimator(TableEstimator):
         """Return the squares of all the components' generators, each scaled so that it is a squared length."""
         squares = (Model(fitted).generator_values(points) ** 2 for fitted in self.decomposition_)
         return np.hstack([np.empty((len(points), 0)), *squares])
-
-
-def _affordable_degree(rows: Floats) -> int:
-    """The default degree, lowered until a wide table has few enough monomials."""
-    some = rows[:: -(-len(rows) // _ROWS_FOR_AXES)]
-    some = (some - some.mean(axis=0)) / np.maximum(np.ptp(some, axis=0), np.finfo(float).tiny)
-    variances = np.linalg.svd(some, compute_uv=False)[::-1] ** 2
-    axes = int(np.sum(np.cumsum(variances) > _NOISE_SHARE * variances.sum()))
-    for degree in range(_DEFAULT_DEGREE, 1, -1):
-        if comb(axes + degree, degree) <= _MOST_MONOMIALS:
-            return degree
-    return 1

@@ -22,7 +22,7 @@ class ComponentClustering(ClusterMixin, ComponentEstimator):
     Parameters
     ----------
     degree : int, default=4
-        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+        The highest degree of an equation.
     n_components, dimension, noise, terms, shapes, method, prior
         The options of the search, as for :func:`algset.decompose`.
     exact : bool, default=False
@@ -94,7 +94,7 @@ class ComponentFeatures(TransformerMixin, ComponentEstimator):
     Parameters
     ----------
     degree : int, default=4
-        The highest degree of an equation. On a wide table the default is lowered, to ``decomposition_.degree``.
+        The highest degree of an equation.
     kind : {"generators", "distances", "memberships"}, default="generators"
         "generators" gives the square of each equation, scaled so that near its component it is a squared distance.
         "distances" gives the distance to each component. "memberships" gives the probability of each component, and
