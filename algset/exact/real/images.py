@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy as sp
 
+from ..arithmetic import Polynomial, degrees, factors, gcd, restricted, resultant
 from ..groebner.flint_ideal import FlintIdeal
 from ..symbolic import Variables, as_system, names_of, symbols_of, without_assumptions
 from .equations import Equations, aligned
@@ -34,8 +35,22 @@ def image(source: Equations, coordinates: Sequence[sp.Expr], variables: Variable
     widened = source.ideal.widened(count, [*range(size), *range(first, count)])
     graph, domain = aligned([graph, Equations(graph.variables, widened, source.constants, source.given)])
     *generators, poles = graph.ideal.generators
+    if size == 1 and len(variables) == 2 and not source.ideal.generators and not graph.constants:
+        return Equations(variables, _plane_curve(*generators)).reduced()
     closure = FlintIdeal([*generators, *domain.lifted.generators], graph.ideal.count).saturation(poles)
     return Equations(variables, closure.eliminated(range(size, closure.count)), graph.constants, graph.given).reduced()
+
+
+def _plane_curve(first: Polynomial, second: Polynomial) -> FlintIdeal:
+    """The ideal of the curve q₁(t)·x − p₁(t) = q₂(t)·y − p₂(t) = 0, given those two polynomials in (t, x, y).
+
+    If both fractions are in lowest terms, their resultant in t is a power of the curve's equation (Sendra, Winkler and
+    Pérez-Díaz 2008). That is much quicker to find than a Gröbner basis.
+    """
+    first, second = first / gcd(first, first.derivative(1)), second / gcd(second, second.derivative(2))
+    if degrees(first)[0] == degrees(second)[0] == 0:
+        return FlintIdeal([restricted(first, (1, 2)), restricted(second, (1, 2))], 2)
+    return FlintIdeal(factors(restricted(resultant(first, second, 0), (1, 2))), 2)
 
 
 def implicitised(coordinates: Sequence[sp.Expr], variables: Variables) -> Equations:

@@ -69,3 +69,21 @@ def test_a_sample_covers_a_long_ellipse(ellipse):
 def test_bad_maps_are_refused(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize(
+    "coordinates",
+    [
+        (t**5 - 3 * t, t**4 + t),
+        (t**2, t**4 + t**2),
+        (3 * t / (1 + t**3), 3 * t**2 / (1 + t**3)),
+        ((t**2 - 1) / (t - 1), (t**3 - t) / (t**2 + t) ** 2),
+        (1 / t, sp.Rational(2, 3)),
+        (0, t**3),
+        ((2 * t**2 + 2) / (t**2 + 1), (t**2 - 1) / ((t - 1) * (t + 1))),
+    ],
+)
+def test_a_plane_curve_has_the_ideal_that_elimination_from_space_gives(coordinates):
+    """The plane curve comes from a resultant, and the curve in space from a Gröbner basis."""
+    in_space = Ideal.from_parametrisation([*coordinates, t], (x, y, z))
+    assert Ideal.from_parametrisation(coordinates, (x, y)).generators == in_space.eliminate([z]).generators
