@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _PANELS_IN_A_ROW = 3
+# In inches, across and up: a panel with its ticks and title, and of that the axes alone. These are fixed because
+# Matplotlib's automatic layout measures every tick, which takes as long as drawing them.
+_PANEL, _AXES = np.array([3.35, 2.55]), np.array([2.7, 1.9])
+# In inches: from the figure's lower left corner to the first axes, and the room for a remark at its top.
+_CORNER, _REMARK = np.array([0.95, 0.6]), 0.35
 _MOST_NODES = 24
 _PROOF_SECONDS = 10
 
@@ -72,18 +77,22 @@ def _figure(charts: Panels) -> Picture:
         return _notice(charts.remark)
     width = min(len(charts.panels), _PANELS_IN_A_ROW)
     height = ceil(len(charts.panels) / width)
-    figure = Picture(figsize=(3.2 * width + 0.8, 2.5 * height + 0.5), layout="constrained")
-    for place, panel in enumerate(charts.panels, start=1):
-        _draw_panel(figure.add_subplot(height, width, place), panel)
-    figure.supxlabel(charts.across, fontsize="medium")
-    figure.supylabel(charts.up, fontsize="medium")
+    size = _PANEL * (width, height) + (0.5, 0.35 + (_REMARK if charts.remark else 0))
+    figure = Picture(figsize=tuple(size), layout="none")
+    for place, panel in enumerate(charts.panels):
+        row, column = divmod(place, width)
+        corner = _CORNER + _PANEL * (column, height - 1 - row)
+        _draw_panel(figure.add_axes((*(corner / size), *(_AXES / size))), panel)
+    figure.supxlabel(charts.across, y=0.06 / size[1], fontsize="medium")
+    figure.supylabel(charts.up, x=0.06 / size[0], fontsize="medium")
     if charts.remark:
-        figure.suptitle(f"{charts.remark} Index the result for another.")
+        figure.suptitle(f"{charts.remark} Index the result for another.", y=1 - 0.1 / size[1])
     return figure
 
 
 def _draw_panel(axes: "Axes", panel: Panel) -> None:
-    axes.set_title(panel.title, fontsize="medium", loc="left")
+    # A given height spares Matplotlib from measuring the ticks to place the title.
+    axes.set_title(panel.title, fontsize="medium", loc="left", y=1)
     axes.spines[["top", "right"]].set_visible(False)
     axes.text(1, 0.98, panel.remark, transform=axes.transAxes, ha="right", va="top", size=8)
     for style, x, y, hue, name in panel.series:
