@@ -9,6 +9,8 @@ from .arrays import Floats, Integers
 from .system import Projection, System
 
 _TOLERANCE = 1e-8
+# A point that is nearer than this share of the set's size is on the set, up to rounding, and no foot can be nearer.
+_ON_SET = 1e-12
 # A point is close to one sheet if its distance is below this share of the set's size, and differs from the first-order
 # distance by less than this share. Another sheet nearby would bend the equations, and spoil that agreement.
 _CLOSE = 0.03
@@ -30,13 +32,14 @@ def project(system: System, points: Floats, anchors: Floats) -> Projection:
         return found
     gaps, nearest = KDTree(anchors).query(points)
     starts = anchors[np.minimum(nearest, len(anchors) - 1)]
-    rows = np.arange(len(points))
-    _keep_nearer(found, rows, system.descend(points, starts, _TOLERANCE))
-    _keep_nearer(found, rows, Projection(starts, gaps, np.zeros(len(points))))
+    size = system.frame.scales.max()
+    off = np.flatnonzero(~(found.distances <= _ON_SET * size))
+    _keep_nearer(found, off, system.descend(points[off], starts[off], _TOLERANCE))
+    _keep_nearer(found, np.arange(len(points)), Projection(starts, gaps, np.zeros(len(points))))
     # The descent to one quadric keeps to the point's side of each plane of symmetry, and so does the nearest zero.
     if system.degrees != (2,):
         _try_other_sheets(system, points, found)
-    far = np.flatnonzero(found.distances > _REACH * system.frame.scales.max())
+    far = np.flatnonzero(found.distances > _REACH * size)
     if len(far):
         _settle(system, points[far], far, found, starts[far])
     return found
@@ -54,7 +57,8 @@ def _try_other_sheets(system: System, points: Floats, found: Projection) -> None
     frame = system.frame
     size = frame.scales.max()
     first_order = system.descend(points, points, cutoff=0.0).distances
-    close = np.isclose(first_order, found.distances, rtol=_CLOSE, atol=1e-12 * size) & (found.distances < _CLOSE * size)
+    close = np.isclose(first_order, found.distances, rtol=_CLOSE, atol=_ON_SET * size)
+    close &= found.distances < _CLOSE * size
     rows = np.flatnonzero(~close & np.isfinite(found.distances))
     for direction in _directions(frame.span) @ frame.axes.T if len(rows) else ():
         distances = found.distances[rows]
@@ -101,4 +105,9 @@ def sample(system: System, anchors: Floats, count: int, rng: np.random.Generator
     if len(anchors) == 1 or not count:
         return chosen
     spacing = KDTree(anchors).query(chosen, [min(3, len(anchors))])[0]
-    return project(system, chosen + rng.normal(size=chosen.shape) * spacing / 2, anchors).feet
+    moved = chosen + rng.normal(size=chosen.shape) * spacing / 2
+    feet, distances, _ = system.descend(moved, tolerance=_TOLERANCE)
+    # Any foot that is as near as the anchor will do, so only the other points need the search for the nearest one.
+    astray = ~(distances <= np.linalg.norm(moved - chosen, axis=1))
+    feet[astray] = project(system, moved[astray], anchors).feet
+    return feet
