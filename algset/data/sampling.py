@@ -125,32 +125,37 @@ def _piled(rows: Draw) -> _Pile:
 
 def row_keys(block: Floats, seed: int) -> Floats:
     """Each row's key; one for a row that is not finite."""
+    keys = np.empty(len(block))
     # Adding zero makes the two zeros one.
-    return _keys((block + 0.0).view(np.uint64), np.uint64(seed))
+    _fill_keys((block + 0.0).view(np.uint64), np.uint64(seed), keys)
+    return keys
 
 
-@kernel
 def gumbels(keys: Floats, count: int) -> Floats:
     """(count, rows) independent Gumbel variates that depend on the keys alone."""
     variates = np.empty((count, len(keys)))
-    for i in range(len(keys)):
-        state = np.uint64(keys[i] * 2.0**53)
-        for j in range(count):
-            state = _stirred(state + np.uint64(0x9E3779B97F4A7C15))
-            variates[j, i] = -np.log(-np.log(((state >> np.uint64(12)) + 0.5) / 2.0**52))
+    _fill_gumbels(keys, variates)
     return variates
 
 
 @kernel
-def _keys(bits: np.ndarray, seed: np.uint64) -> Floats:
-    keys, exponent = np.empty(len(bits)), np.uint64(0x7FF << 52)
+def _fill_gumbels(keys: Floats, variates: Floats) -> None:
+    for i in range(len(keys)):
+        state = np.uint64(keys[i] * 2.0**53)
+        for j in range(len(variates)):
+            state = _stirred(state + np.uint64(0x9E3779B97F4A7C15))
+            variates[j, i] = -np.log(-np.log(((state >> np.uint64(12)) + 0.5) / 2.0**52))
+
+
+@kernel
+def _fill_keys(bits: np.ndarray, seed: np.uint64, keys: Floats) -> None:
+    exponent = np.uint64(0x7FF << 52)
     for i in range(len(bits)):
         state, finite = seed, True
         for j in range(bits.shape[1]):
             state = _stirred(state ^ bits[i, j])
             finite &= (bits[i, j] & exponent) != exponent
         keys[i] = (state >> np.uint64(11)) / 2.0**53 if finite else 1.0
-    return keys
 
 
 @kernel

@@ -75,7 +75,10 @@ def nearest(
     columns = np.ascontiguousarray(landmarks[order].T)
     none = np.empty((0, 0))
     available = len(landmarks) if own is None else len(landmarks) - 1
-    indices, squares = _nearest(
+    count = min(count, available)
+    indices, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
+    block, best = np.empty(_BLOCK), np.empty(count)
+    _nearest(
         np.ascontiguousarray(queries),
         columns,
         axis,
@@ -83,7 +86,8 @@ def nearest(
         selves,
         none if normals is None else np.ascontiguousarray(normals[0]),
         none if normals is None else np.ascontiguousarray(normals[1][order]),
-        min(count, available),
+        (indices, squares),
+        (block, block.view(np.int64), best, best.view(np.int64), np.empty(_BLOCK + 1, np.intp)),
     )
     return Neighbours(order[indices], squares)
 
@@ -158,9 +162,10 @@ def _nearest(
     selves: Integers,
     normals: Floats,
     landmark_normals: Floats,
-    count: int,
-) -> tuple[Integers, Floats]:
-    """Return the (queries, count) indices and squared distances of the nearest landmarks.
+    results: tuple,
+    scratch: tuple,
+) -> None:
+    """Fill the ``results`` with the (queries, count) indices and squared distances of the nearest landmarks.
 
     ``columns`` has the (columns, landmarks) coordinates, sorted along ``axis``. They are searched in blocks outwards
     from each query's position in that order, ``starts``. ``selves`` has each query's own index among the landmarks, or
@@ -170,9 +175,9 @@ def _nearest(
     queries had to, and is repeated without that limit if it finds too few. It also sorts keys without branches. A key
     is a squared distance whose last bits are replaced by the landmark's index.
     """
-    indices, squares = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
-    block, best, within = np.empty(_BLOCK), np.empty(count), np.empty(_BLOCK + 1, np.intp)
-    block_keys, best_keys, size = block.view(np.int64), best.view(np.int64), columns.shape[1]
+    indices, squares = results
+    block, block_keys, best, best_keys, within = scratch
+    count, size = len(best), columns.shape[1]
     index_bits, guess, i, again = 1, np.inf, 0, False
     while index_bits < size:
         index_bits = 2 * index_bits + 1
@@ -220,4 +225,3 @@ def _nearest(
                 best_keys[k] &= ~index_bits
                 squares[i, k] = best[k]
             guess, i = min(0.7 * guess + 0.3 * _AMPLE * best[-1], 2 * _AMPLE * best[-1]), i + 1
-    return indices, squares

@@ -116,7 +116,9 @@ def connected_parts(neighbours: Integers, among: Mask, least: int) -> list[Integ
     Only the nodes in the mask ``among`` count. Two are joined if each is in the other's row of ``neighbours``.
     """
     rows = np.flatnonzero(among)
-    parts = _first_of_parts(neighbours, among, rows)[rows]
+    parts = np.empty(len(among), np.intp)
+    _first_of_parts(neighbours, among, rows, parts, np.empty_like(parts))
+    parts = parts[rows]
     order = np.argsort(parts, kind="stable")
     _, firsts, sizes = np.unique(parts[order], return_index=True, return_counts=True)
     largest = np.argsort(-sizes, kind="stable")[: np.sum(sizes >= least)]
@@ -124,12 +126,11 @@ def connected_parts(neighbours: Integers, among: Mask, least: int) -> list[Integ
 
 
 @kernel
-def _first_of_parts(neighbours: Integers, among: Mask, rows: Integers) -> Integers:
+def _first_of_parts(neighbours: Integers, among: Mask, rows: Integers, parts: Integers, stack: Integers) -> None:
     """Label each of the ``rows`` by the first row of its connected part, by depth-first search.
 
-    The other entries of the result are undefined.
+    The labels are written into ``parts``, whose other entries stay as they are. ``stack`` is scratch space.
     """
-    parts, stack = np.empty(len(among), np.intp), np.empty(len(among), np.intp)
     for row in rows:
         parts[row] = -1
     for first in rows:
@@ -144,4 +145,3 @@ def _first_of_parts(neighbours: Integers, among: Mask, rows: Integers) -> Intege
                         if neighbours[other, k] == point and parts[other] < 0:
                             parts[other], stack[top] = first, other
                             top += 1
-    return parts

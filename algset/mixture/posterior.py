@@ -134,7 +134,9 @@ class Posterior:
             taper = GREATEST_TAPER if density.normalised else 0.0
             lead = best[rows] - second[rows] - taper
             radii = peak.radius * np.exp(np.minimum(lead, 50) / max(density.system.dimension, 1))
-            unsure[rows] |= ~_surrounded(feet[rows], radii, density.landmarks, peak.neighbours)
+            surrounded = np.zeros(len(radii), bool)
+            _mark_surrounded(feet[rows], radii, density.landmarks, peak.neighbours, surrounded)
+            unsure[rows] |= ~surrounded
         return winners, unsure
 
     @cached_property
@@ -198,9 +200,8 @@ def _contend(
 
 
 @kernel
-def _surrounded(feet: Floats, radii: Floats, landmarks: Floats, count: int) -> Mask:
-    """Return whether each foot has at least ``count`` landmarks within its radius."""
-    enough = np.zeros(len(feet), np.bool_)
+def _mark_surrounded(feet: Floats, radii: Floats, landmarks: Floats, count: int, enough: Mask) -> None:
+    """Set ``enough`` for each foot that has at least ``count`` landmarks within its radius."""
     for i in range(len(feet)):
         found = 0
         for j in range(len(landmarks)):
@@ -211,4 +212,3 @@ def _surrounded(feet: Floats, radii: Floats, landmarks: Floats, count: int) -> M
             if found == count:
                 enough[i] = True
                 break
-    return enough

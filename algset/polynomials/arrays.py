@@ -19,13 +19,15 @@ Mask = NDArray[np.bool_]
 
 # Sums may be reordered, which lets them vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = ("contract", "reassoc")
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Without its runtime, numba compiles no allocations and no reference counts, which take a quarter of its time.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function on its first call, and keep the machine code on disk for later processes.
 
-    The result takes positional arguments, from Python or from another kernel.
+    The result takes positional arguments, from Python or from another kernel. A kernel cannot make or return an array:
+    its caller passes the arrays that it fills, and any scratch space.
 
     >>> kernel(lambda x: 2 * x)(21)
     42
@@ -40,17 +42,11 @@ class _Kernel:
         update_wrapper(self, function)
         self._function = function
         self._call: Callable[..., Any] = self._first_call
+        # By these two names numba inlines a kernel into another that calls it, and so compiles its code only once.
+        self.py_func, self.targetoptions = function, {"inline": "always"}
 
     def __call__(self, *arguments: Any) -> Any:
-        try:
-            return self._call(*arguments)
-        except SystemError as error:
-            # Numba runs Python code to build a result. If a signal handler raises there, as that of Ctrl-C does,
-            # the handler's exception arrives wrapped in a SystemError for each array that is returned.
-            cause: BaseException = error
-            while isinstance(cause, SystemError) and cause.__cause__ is not None:
-                cause = cause.__cause__
-            raise cause from None
+        return self._call(*arguments)
 
     def _first_call(self, *arguments: Any) -> Any:
         """Compile and call outside the main thread, where an interrupt could leave numba broken for the process."""

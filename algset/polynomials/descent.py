@@ -12,7 +12,6 @@ ROUGH = 1e-3
 _ROUNDING = 4e-16
 
 
-@kernel
 def descend(
     targets: Floats,
     starts: Floats,
@@ -34,16 +33,41 @@ def descend(
     The polynomials are in the variables divided by ``scales``; ``coefficients`` is (equations, monomials) and
     ``derivatives`` is (equations, variables, lower monomials).
     """
+    (count, width), equations = targets.shape, len(coefficients)
+    results = np.empty((count, width)), np.empty(count), np.empty(count)
+    scratch = (
+        (np.empty(len(parents)), np.empty(equations), np.empty((equations, width)), np.empty((rank, width))),
+        (np.empty((equations, width)), np.empty((rank + 1, equations)), np.empty((rank, rank + 1))),
+        (np.empty(width), np.empty(width), np.empty(width), np.empty(width), np.empty(width)),
+    )
+    _descend(
+        targets, starts, scales, parents, factors, coefficients, derivatives, rank, tolerance, cutoff, results, scratch
+    )
+    return results
+
+
+@kernel
+def _descend(
+    targets: Floats,
+    starts: Floats,
+    scales: Floats,
+    parents: Integers,
+    factors: Integers,
+    coefficients: Floats,
+    derivatives: Floats,
+    rank: int,
+    tolerance: float,
+    cutoff: float,
+    results: tuple,
+    scratch: tuple,
+) -> None:
+    """The loops of ``descend``, which fill the ``results``."""
     count, width = targets.shape
     equations, size = len(coefficients), 0.0
     for v in range(width):
         size = max(size, scales[v])
-    feet, distances, slopes = np.empty((count, width)), np.empty(count), np.empty(count)
-    powers, values, jacobian = np.empty(len(parents)), np.empty(equations), np.empty((equations, width))
-    normals, columns, rows = np.empty((rank, width)), np.empty((rank + 1, equations)), np.empty((equations, width))
-    triangle = np.empty((rank, rank + 1))
-    at, scaled, step = np.empty(width), np.empty(width), np.empty(width)
-    tangent, heading = np.empty(width), np.empty(width)
+    feet, distances, slopes = results
+    (powers, values, jacobian, normals), (rows, columns, triangle), (at, scaled, step, tangent, heading) = scratch
     powers[0] = 1.0
     # Near a singular zero, the error of the coefficients alone moves the set by much. A rough descent ignores that.
     coefficient_error = 0.0 if tolerance < ROUGH else 100.0
@@ -142,7 +166,6 @@ def descend(
             for v in range(width):
                 at[v] = feet[i, v] + pace * heading[v]
         distances[i] = best
-    return feet, distances, slopes
 
 
 @kernel

@@ -35,7 +35,9 @@ class Monomials:
 
     def __call__(self, points: Floats) -> Floats:
         """Return the (points, monomials) matrix of values, in Fortran order."""
-        return _evaluate(np.ascontiguousarray(points.T, dtype=float), self.parents, self.factors).T
+        values = np.empty((len(self), len(points)))
+        _evaluate(np.ascontiguousarray(points.T, dtype=float), self.parents, self.factors, values)
+        return values.T
 
     def derivatives(self, coefficients: Floats) -> Floats:
         """Differentiate (monomials, polynomials) coefficients into (polynomials, variables, lower monomials)."""
@@ -54,14 +56,18 @@ class Monomials:
     def substitution(self, forms: Floats) -> Floats:
         """Write each monomial as a column over those of y, given each variable as a row over (1, y0, y1, …)."""
         other = monomials(forms.shape[1] - 1, self.degree)
-        return _substitution(self.parents, self.factors, np.ascontiguousarray(forms), other.raised, len(other)).T
+        rows = np.zeros((len(self), len(other)))
+        _substitute(self.parents, self.factors, np.ascontiguousarray(forms), other.raised, rows)
+        return rows.T
 
     def gradient_moments(self, moments: Floats, scales: Floats) -> Floats:
         """Return the matrix of Σ ∇a·∇b over monomials a and b, from that of Σ a·b one degree lower.
 
         Gradients are taken along the variables multiplied by ``scales``.
         """
-        return _gradient_moments(np.ascontiguousarray(moments), self.exponents, self.raised, scales)
+        total = np.zeros((len(self), len(self)))
+        add_gradient_moments(np.ascontiguousarray(moments), self.exponents, self.raised, scales, total)
+        return total
 
 
 @lru_cache(maxsize=128)
@@ -85,20 +91,17 @@ def monomials(variables: int, degree: int) -> Monomials:
 
 
 @kernel
-def _evaluate(columns: Floats, parents: Integers, factors: Integers) -> Floats:
-    values = np.empty((len(parents), columns.shape[1]))
+def _evaluate(columns: Floats, parents: Integers, factors: Integers, values: Floats) -> None:
     for i in range(columns.shape[1]):
         values[0, i] = 1.0
     for j in range(1, len(parents)):
         target, parent, factor = values[j], values[parents[j]], columns[factors[j]]
         for i in range(len(target)):
             target[i] = parent[i] * factor[i]
-    return values
 
 
 @kernel
-def _substitution(parents: Integers, factors: Integers, forms: Floats, raised: Integers, size: int) -> Floats:
-    rows = np.zeros((len(parents), size))
+def _substitute(parents: Integers, factors: Integers, forms: Floats, raised: Integers, rows: Floats) -> None:
     rows[0, 0] = 1
     for j in range(1, len(parents)):
         for i in range(len(raised)):
@@ -107,15 +110,13 @@ def _substitution(parents: Integers, factors: Integers, forms: Floats, raised: I
                 rows[j, i] += coefficient * forms[factors[j], 0]
                 for v in range(raised.shape[1]):
                     rows[j, raised[i, v]] += coefficient * forms[factors[j], v + 1]
-    return rows
 
 
 @kernel
-def _gradient_moments(moments: Floats, exponents: Integers, raised: Integers, scales: Floats) -> Floats:
-    total = np.zeros((len(exponents), len(exponents)))
+def add_gradient_moments(moments: Floats, exponents: Integers, raised: Integers, scales: Floats, total: Floats) -> None:
+    """Add to ``total`` the moments of the gradients of the monomials, given the ``moments`` of the lower ones."""
     for v in range(len(scales)):
         for a in range(len(raised)):
             factor = (exponents[a, v] + 1) / (scales[v] * scales[v])
             for b in range(len(raised)):
                 total[raised[a, v], raised[b, v]] += factor * (exponents[b, v] + 1) * moments[a, b]
-    return total

@@ -7,7 +7,6 @@ from .arrays import Floats, Integers, kernel
 _BLOCK, _STEPS = 64, 3
 
 
-@kernel
 def descend_near(
     targets: Floats,
     scales: Floats,
@@ -23,8 +22,29 @@ def descend_near(
     Each step projects the target onto the zeros of the equation's linear part at the last foot.
     """
     count, width = targets.shape
-    feet, distances, slopes = np.empty((count, width)), np.empty(count), np.empty(count)
-    powers, at, sums = np.empty((len(parents), _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 1, _BLOCK))
+    results = np.empty((count, width)), np.empty(count), np.empty(count)
+    scratch = np.empty((len(parents), _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 1, _BLOCK))
+    _descend_near(targets, scales, parents, factors, coefficients, derivatives, tolerance, cutoff, results, scratch)
+    return results
+
+
+@kernel
+def _descend_near(
+    targets: Floats,
+    scales: Floats,
+    parents: Integers,
+    factors: Integers,
+    coefficients: Floats,
+    derivatives: Floats,
+    tolerance: float,
+    cutoff: float,
+    results: tuple,
+    scratch: tuple,
+) -> None:
+    """The loops of ``descend_near``, which fill the ``results``."""
+    count, width = targets.shape
+    feet, distances, slopes = results
+    powers, at, sums = scratch
     size, vanishing = 0.0, 0.0
     for v in range(width):
         size = max(size, scales[v])
@@ -73,4 +93,3 @@ def descend_near(
             # The few that are left are done sooner one at a time.
             if 8 * left <= block:
                 break
-    return feet, distances, slopes

@@ -126,17 +126,21 @@ def _leverages(model: Model, fitted: Projection, others: Projection) -> Floats:
     return np.einsum("pm,pm->p", whitened, whitened)
 
 
-@kernel
 def _shares_passing(neighbours: Integers, rows: Integers, passes: Mask, free: Mask) -> Floats:
     """Return, for each of some rows, the number of its neighbours that pass over the number that are free."""
     shares = np.empty(len(rows))
+    _fill_shares(neighbours, rows, passes, free, shares)
+    return shares
+
+
+@kernel
+def _fill_shares(neighbours: Integers, rows: Integers, passes: Mask, free: Mask, shares: Floats) -> None:
     for i in range(len(rows)):
         passing, counted = 0, 0
         for j in range(neighbours.shape[1]):
             passing += passes[neighbours[rows[i], j]]
             counted += free[neighbours[rows[i], j]]
         shares[i] = passing / max(counted, 4)
-    return shares
 
 
 @kernel

@@ -34,7 +34,7 @@ class Flood:
         self._squared_slopes[seed] = 1.0
         self._states = np.zeros(len(cloud), np.uint8)
         self._queue = np.empty(len(cloud), np.intp)
-        self._residuals = np.empty(len(cloud))
+        self._residuals, self._judged = np.empty(len(cloud)), np.empty(len(cloud))
 
     @property
     def spacing(self) -> float:
@@ -78,21 +78,34 @@ class Flood:
         window = WINDOW * _GATE * noise
         self._queue[:count] = self.members
         ring_width = window if ring else 0.0
-        visited, judged = _flood(
+        work = np.empty((3, max(len(equation), len(centre))))
+        visited, inside = _flood(
             (cloud.points, cloud.neighbours, cloud.radii, self._free),
             (table.parents, table.factors, table.raised, table.exponents),
             (centre, scale, equation, whitener),
-            (self._queue, self._states, self.feet, self._squared_slopes, self._residuals),
+            (self._queue, self._states, self.feet, self._squared_slopes, self._residuals, self._judged, work),
             (count, used / count, noise, window, LEVERAGE * (1 + richer), FINE, ring_width, angle),
         )
+        judged = self._judged[:inside]
         if len(judged) < 4:
             return None
         share, reach = above_clutter(judged / window, 1, noise / window, max(floor, 0.5 * noise) / window, _GATE)
         reach = max(reach * window, _GATE * noise if fine else 0.0)
         noise = max(share * window, floor)
-        self.members, mean_passing = _agreeing(
-            self._queue[:visited], count, cloud.neighbours, self._free, self._states, self._residuals, reach, AGREEMENT
+        members = np.empty(visited, np.intp)
+        taken, mean_passing = _agreeing(
+            self._queue[:visited],
+            count,
+            cloud.neighbours,
+            self._free,
+            self._states,
+            self._residuals,
+            reach,
+            AGREEMENT,
+            np.empty(visited),
+            members,
         )
+        self.members = members[:taken]
         if not len(self.members):
             return None
         # A ball of neighbours either spans the noise, or lies within it.
@@ -106,18 +119,18 @@ class Flood:
 
 
 @kernel
-def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tuple) -> tuple[int, Floats]:
+def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tuple) -> tuple[int, int]:
     """Search breadth first from the members at the head of the queue, through at most one failing point in a row.
 
-    Return how many points were visited, and the standardised residuals of the free ones that could be judged. The
-    queue, states, feet, slopes and residuals are filled in place. ``Flood.advance`` shows what the tuples hold.
+    Return how many points were visited, and how many free ones could be judged. The queue, states, feet, slopes,
+    residuals and the standardised residuals of those judged are filled in place. ``Flood.advance`` shows what the
+    tuples hold.
     """
-    (points, neighbours, radii, free), (queue, states, feet, slopes, residuals) = cloud, arrays
+    (points, neighbours, radii, free), (queue, states, feet, slopes, residuals, judged, work) = cloud, arrays
     count, sampled, noise, window, most_leverage, fine, ring, angle = limits
-    work, judged, inside = np.empty((3, max(len(surface[2]), points.shape[1]))), np.empty(len(points)), 0
     for i in range(count):
         states[queue[i]] = _REACHED
-    head, tail = 0, count
+    head, tail, inside = 0, count, 0
     while head < tail:
         row, own, head = queue[head], head < count, head + 1
         adjacent, careful = states[row] == _REACHED, not own or count < 6 * len(surface[3])
@@ -140,7 +153,7 @@ def _flood(cloud: tuple, table: tuple, surface: tuple, arrays: tuple, limits: tu
                 if states[neighbours[row, j]] == _UNSEEN:
                     queue[tail], tail = neighbours[row, j], tail + 1
                     states[neighbours[row, j]] = _REACHED if passes else _BEYOND
-    return tail, judged[:inside]
+    return tail, inside
 
 
 @kernel
@@ -194,13 +207,15 @@ def _agreeing(
     residuals: Floats,
     reach: float,
     agreement: float,
-) -> tuple[Integers, float]:
-    """Return the free visited points that pass and whose neighbours mostly do too, and a member's passing neighbours.
+    shares: Floats,
+    members: Integers,
+) -> tuple[int, float]:
+    """Fill ``members`` with the free visited points that pass and whose neighbours mostly do too.
 
-    The second result is a mean count. The first ``count`` of the visited points were the members. The states are
-    cleared for the next fill.
+    Return their number, and the mean count of an old member's passing neighbours. The first ``count`` of the visited
+    points were the members. The states are cleared for the next fill, and ``shares`` is scratch space.
     """
-    shares, members, taken, typical, mean_passing = np.empty(len(visited)), np.empty(len(visited), np.intp), 0, 0.0, 0.0
+    taken, typical, mean_passing = 0, 0.0, 0.0
     for i in range(len(visited)):
         passing, counted = 0, 0
         for j in range(neighbours.shape[1]):
@@ -215,4 +230,4 @@ def _agreeing(
         if free[row] and states[row] == _SURE and residuals[row] < reach and shares[i] >= min(agreement * typical, 0.5):
             members[taken], taken = row, taken + 1
         states[row] = _UNSEEN
-    return members[:taken], mean_passing
+    return taken, mean_passing

@@ -5,6 +5,7 @@ from math import sqrt
 import numpy as np
 
 from ..polynomials.arrays import Floats, Integers, kernel
+from ..polynomials.monomials import add_gradient_moments
 
 # Moments square the condition number, so they cannot see a residual below this share of a region's size.
 FINEST = 1e-6
@@ -63,7 +64,6 @@ def quadratic_form(matrix: Floats, vector: Floats) -> float:
     return total
 
 
-@kernel
 def moments(
     points: Floats,
     feet: Floats,
@@ -79,8 +79,28 @@ def moments(
     are the tables of ``polynomials.monomials``. The gradients are taken at the feet, where a doubled surface has none.
     A point weighs about as one over its squared slope.
     """
-    (count, width), size, below = points.shape, len(parents), len(raised)
-    centre, scale, usual = np.zeros(width), 1e-300, 0.0
+    count, size = len(points), len(parents)
+    centre, design, lower = np.zeros(points.shape[1]), np.empty((count, size)), np.empty((count, len(raised)))
+    scale = _fill_monomials(points, feet, squared_slopes, parents, factors, centre, design, lower)
+    slopes = np.zeros((size, size))
+    add_gradient_moments(lower.T @ lower, exponents, raised, np.ones(len(centre)), slopes)
+    return centre, scale, design.T @ design, slopes
+
+
+@kernel
+def _fill_monomials(
+    points: Floats,
+    feet: Floats,
+    squared_slopes: Floats,
+    parents: Integers,
+    factors: Integers,
+    centre: Floats,
+    design: Floats,
+    lower: Floats,
+) -> float:
+    """Fill in the centre, and the weighted monomials of the points and of their feet. Return the points' scale."""
+    (count, width), size, below = points.shape, design.shape[1], lower.shape[1]
+    scale, usual = 1e-300, 0.0
     for i in range(count):
         usual += squared_slopes[i] / count
         for v in range(width):
@@ -88,22 +108,16 @@ def moments(
     for i in range(count):
         for v in range(width):
             scale += (points[i, v] - centre[v]) ** 2 / count
-    scale, design, lower = sqrt(scale), np.empty((count, size)), np.empty((count, below))
+    scale = sqrt(scale)
     for i in range(count):
         design[i, 0] = lower[i, 0] = 1 / sqrt(0.2 + squared_slopes[i] / usual)
         for j in range(1, size):
             design[i, j] = design[i, parents[j]] * ((points[i, factors[j]] - centre[factors[j]]) * (1 / scale))
         for j in range(1, below):
             lower[i, j] = lower[i, parents[j]] * ((feet[i, factors[j]] - centre[factors[j]]) * (1 / scale))
-    products, slopes = np.dot(lower.T, lower), np.zeros((size, size))
-    for v in range(width):
-        for a in range(below):
-            for b in range(below):
-                slopes[raised[a, v], raised[b, v]] += (exponents[a, v] + 1) * (exponents[b, v] + 1) * products[a, b]
-    return centre, scale, np.dot(design.T, design), slopes
+    return scale
 
 
-@kernel
 def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: bool) -> tuple[float, Floats, Floats]:
     """Fit an equation in the span of a (terms, monomials) ``basis`` to the two moment matrices of ``count`` points.
 
@@ -112,7 +126,26 @@ def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: boo
     the squared length of those terms is the point's leverage.
     """
     terms, size = basis.shape
-    root, bend, whitener = np.zeros((terms, terms)), np.zeros((terms, terms)), np.zeros((terms, size))
+    equation, whitener = np.zeros(size), np.empty((terms, size))
+    scratch = np.zeros((terms, terms)), np.zeros((terms, terms)), np.empty(terms), np.empty(terms)
+    rms = _solve(values, slopes, count, basis, whiten, equation, whitener, scratch)
+    return rms, equation, whitener
+
+
+@kernel
+def _solve(
+    values: Floats,
+    slopes: Floats,
+    count: int,
+    basis: Floats,
+    whiten: bool,
+    equation: Floats,
+    whitener: Floats,
+    scratch: tuple,
+) -> float:
+    """The loops of ``solve``, which fill ``equation`` and ``whitener``. Return the rms distance."""
+    terms, size = basis.shape
+    root, bend, weights, pull = scratch
     for a in range(terms):
         for i in range(size):
             whitener[a, i] = basis[a, i]
@@ -120,8 +153,7 @@ def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: boo
                 for j in range(size) if terms < size else range(b, b + 1):
                     root[a, b] += basis[a, i] * basis[b, j] * values[i, j]
                     bend[a, b] += basis[a, i] * basis[b, j] * slopes[i, j]
-    weights, equation = np.empty(terms), np.zeros(size)
-    quotient = least_quotient(root, bend, weights, np.empty(terms), 8)
+    quotient = least_quotient(root, bend, weights, pull, 8)
     for a in range(terms):
         for b in range(a if whiten else 0):
             for i in range(size):
@@ -129,4 +161,4 @@ def solve(values: Floats, slopes: Floats, count: int, basis: Floats, whiten: boo
         for i in range(size):
             equation[i] += basis[a, i] * weights[a] * sqrt(count)
             whitener[a, i] /= root[a, a]
-    return sqrt(quotient), equation, whitener
+    return sqrt(quotient)

@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 from scipy.special import xlogy
 
 from ..mixture.cloud import Cloud
-from ..polynomials.arrays import Floats, Integers, Mask, kernel
+from ..polynomials.arrays import Floats, Integers, kernel
 
 # The highest dimension of a flat that is tried.
 _HIGHEST_DIMENSION = 16
@@ -109,7 +109,10 @@ def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Gen
     log_chances[:thin, :, :_THIN] = -1e-9
     picks = rng.integers(1, size, (count, trials, highest + 1))
     counts = np.arange(size + 1.0)
-    surprises, dimensions, near = _try_samples(
+    surprises, dimensions, near = np.zeros(count), np.zeros(count, np.intp), np.zeros((count, size), bool)
+    # Single precision resolves the thinnest bin, and doubles the points that the processor takes at once.
+    work, axis = np.empty((columns + 4, size), np.float32), np.empty(columns, np.float32)
+    _try_samples(
         np.ascontiguousarray((offsets / radii[:, None, None]).transpose(0, 2, 1), np.float32),
         picks,
         rules.dimension or 1,
@@ -118,6 +121,8 @@ def _best_patches(cloud: Cloud, balls: Integers, trials: int, rng: np.random.Gen
         log_chances,
         np.log(-np.expm1(log_chances)),
         xlogy(counts, counts),
+        (surprises, dimensions, near),
+        (work[4:], *work[:4], axis, np.empty(_BINS, np.intp), np.empty(size, np.intp)),
     )
     return [Patch(surprises[b], balls[b, near[b]], dimensions[b]) for b in np.flatnonzero(surprises > 0)]
 
@@ -132,8 +137,10 @@ def _try_samples(
     log_chances: Floats,
     log_misses: Floats,
     entropies: Floats,
-) -> tuple[Floats, Integers, Mask]:
-    """Return each ball's best surprise, the dimension of that patch, and a (balls, points) mask of its points.
+    results: tuple,
+    scratch: tuple,
+) -> None:
+    """Fill the ``results``: each ball's best surprise, that patch's dimension, and a (balls, points) mask of it.
 
     ``offsets`` is (balls, columns, points), from the centre in units of the radius. ``picks`` is (balls, trials,
     picks). A trial adds its picks one at a time. With the centre, j of them span a flat of dimension j, and in it a
@@ -141,12 +148,9 @@ def _try_samples(
     it.
     """
     count, columns, size = offsets.shape
-    best, members = np.zeros(count), np.zeros((count, size), np.bool_)
-    # Single precision resolves the thinnest bin, and doubles the points that the processor takes at once.
-    work, axis = np.empty((columns + 4, size), np.float32), np.empty(columns, np.float32)
-    within = np.empty(_BINS, np.intp)
-    residuals, heights, powers, flat, round_ = work[4:], work[0], work[1], work[2], work[3]
-    chosen, dimensions, longest = np.empty(size, np.intp), np.zeros(count, np.intp), picks.shape[2]
+    best, dimensions, members = results
+    residuals, heights, powers, flat, round_, axis, within, chosen = scratch
+    longest = picks.shape[2]
     for b in range(count):
         choices = 0
         for t in range(picks.shape[1]):
@@ -195,7 +199,6 @@ def _try_samples(
                             if p and members[b, p]:
                                 chosen[choices] = p
                                 choices += 1
-    return best, dimensions, members
 
 
 @kernel

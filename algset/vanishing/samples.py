@@ -160,12 +160,16 @@ def scaled_monomials(points: Floats, exponents: Integers) -> Floats:
     return values
 
 
-@kernel
 def _products(columns: Floats, exponents: Integers) -> Floats:
     values = np.ones((len(exponents), columns.shape[1]))
+    _multiply(values, exponents, columns)
+    return values
+
+
+@kernel
+def _multiply(values: Floats, exponents: Integers, columns: Floats) -> None:
     for j in range(len(exponents)):
         for v in range(len(columns)):
             for _ in range(exponents[j, v]):
                 for i in range(columns.shape[1]):
                     values[j, i] *= columns[v, i]
-    return values

@@ -43,23 +43,37 @@ def test_a_kernel_is_compiled_again_just_when_what_it_uses_from_another_file_cha
     assert result_and_compilations(2, 3, 5) == (32, 3)
 
 
+def test_a_kernel_neither_keeps_nor_frees_the_arrays_that_it_is_passed():
+    @kernel
+    def copy_first(pair):
+        source, target = pair
+        target[0] = source[0][0]
+
+    source, target = np.full((1, 1), 3.0), np.zeros(1)
+    copy_first((source, target))
+    gc.collect()
+    counts = sys.getrefcount(source), sys.getrefcount(target)
+    for _ in range(10):
+        copy_first((source, target))
+    assert target[0] == 3
+    assert (sys.getrefcount(source), sys.getrefcount(target)) == counts
+
+
 @kernel
-def two_slow_arrays(steps):
-    values = np.empty(1)
-    values[0] = 1.0
+def slow_cosines(values, steps):
     for _ in range(steps):
         values[0] = np.cos(values[0])
-    return values, np.empty(1)
+    return values[0], steps
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 def test_an_interrupt_inside_a_kernel_is_a_keyboard_interrupt():
-    two_slow_arrays(1)
+    slow_cosines(np.ones(1), 1)
     old = signal.signal(signal.SIGPROF, signal.default_int_handler)
     try:
         signal.setitimer(signal.ITIMER_PROF, 0.01)
         with pytest.raises(KeyboardInterrupt):
-            two_slow_arrays(10**7)
+            slow_cosines(np.ones(1), 10**7)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.signal(signal.SIGPROF, old)

@@ -182,15 +182,23 @@ def _cheapest_cover(groups: list[Group], sizes: Floats) -> list[Group]:
     return [] if solution is None else [groups[index] for index in useful[solution[: len(useful)] > 0.5]]
 
 
-@kernel
 def _fit_groups(values: Floats, gradients: Floats, sizes: Floats, groups: Mask) -> Floats:
     """Return the mean squared residual of each group's equation on each of its segments, as (groups, segments).
 
     ``groups`` is a mask of that shape. The equation is Taubin's, found by inverse iteration.
     """
-    size = values.shape[1]
-    ratios, equation, pull = np.zeros(groups.shape), np.empty(size), np.empty(size)
-    root, slopes = np.empty((size, size)), np.empty((size, size))
+    size, ratios = values.shape[1], np.zeros(groups.shape)
+    scratch = np.empty((size, size)), np.empty((size, size)), np.empty(size), np.empty(size)
+    _fill_ratios(values, gradients, sizes, groups, ratios, scratch)
+    return ratios
+
+
+@kernel
+def _fill_ratios(
+    values: Floats, gradients: Floats, sizes: Floats, groups: Mask, ratios: Floats, scratch: tuple
+) -> None:
+    root, slopes, equation, pull = scratch
+    size = len(equation)
     for g in range(len(groups)):
         for a in range(size):
             for b in range(size):
@@ -205,4 +213,3 @@ def _fit_groups(values: Floats, gradients: Floats, sizes: Floats, groups: Mask) 
                 ratios[g, s] = abs(
                     quadratic_form(values[s], equation) / (quadratic_form(gradients[s], equation) + 1e-300)
                 )
-    return ratios
