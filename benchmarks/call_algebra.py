@@ -118,9 +118,12 @@ def bounds(scale: int, rng: np.random.Generator) -> Calls:
     runs = _properties("coefficients curves") | _methods(sample=(100,))
     calls += _each("theory.Member", runs, work, lambda: family().member())
     rival, rows = KNeighborsClassifier(1), rng.normal(size=(100, 2))
+    draws = Work("drawing the samples", lambda: [family().member().sample(len(rows)) for _ in range(trials)])
     fits = Work("the rival's fits", lambda: [rival.fit(rows[:2], [0, 1]).predict(rows) for _ in range(trials)])
     calls.append(
-        Call("theory.supervised_errors", partial(theory.supervised_errors, rival, balls, 2, trials=trials), [fits])
+        Call(
+            "theory.supervised_errors", partial(theory.supervised_errors, rival, balls, 2, trials=trials), [fits, draws]
+        )
     )
     yield from (("hard family", call) for call in calls)
 
