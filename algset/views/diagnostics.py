@@ -78,7 +78,8 @@ def _figure(charts: Panels) -> Picture:
     width = min(len(charts.panels), _PANELS_IN_A_ROW)
     height = ceil(len(charts.panels) / width)
     size = _PANEL * (width, height) + (0.5, 0.35 + (_REMARK if charts.remark else 0))
-    figure = Picture(figsize=tuple(size), layout="none")
+    figure = Picture(figsize=tuple(size))
+    figure.set_layout_engine("none")
     for place, panel in enumerate(charts.panels):
         row, column = divmod(place, width)
         corner = _CORNER + _PANEL * (column, height - 1 - row)
