@@ -42,7 +42,7 @@ def shape_kinds(
     if terms is not None:
         raise ValueError("Give shapes or terms, not both: each says what the equations may be.")
     if noise and not noise.is_one_level:
-        raise ValueError("shapes need the same unit in every column, so give noise as one number.")
+        raise ValueError("shapes need the same unit in every column, so give one noise level, as a number.")
     listed = " or ".join(names)
     names = [name for name in names if KINDS[name].dimension < columns]
     if not names:

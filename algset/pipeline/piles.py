@@ -25,6 +25,8 @@ FINITE = 32
 _OFTEN = 5
 # Rows that agree to this share of the cloud's extent are repeats, as the roots that a solver finds again are.
 _SAME = 1e-8
+# At most this share of the distinct rows can be a solver's attempts at one multiple root.
+_MOST_AT_ONE_ROOT = 0.75
 # An isolated group within this share of the cloud's extent is one point, whatever its shape.
 _ANY_ROOT = 1e-5
 # An isolated group within this share of the extent is one point if it is straight.
@@ -202,6 +204,9 @@ def _multiple_root(points: Floats, distances: Floats) -> Pile | None:
     extent = np.quantile(distances, 0.98)
     members = points[distances <= _STRAIGHT_ROOT * extent]
     if len(members) < _FEWEST or np.count_nonzero(distances < 10 * _STRAIGHT_ROOT * extent) > len(members):
+        return None
+    # Beside a few wild rows, the whole cloud is tiny and isolated too.
+    if len(members) > _MOST_AT_ONE_ROOT * len(points):
         return None
     centre = members.mean(axis=0)
     extents = np.linalg.svd(members - centre, compute_uv=False) / np.sqrt(len(members))

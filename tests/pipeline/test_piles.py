@@ -116,3 +116,8 @@ def test_a_multiple_root_that_a_solver_leaves_imprecise_is_one_point(rng, error)
     multiple = CORNERS[3] + np.outer(rng.choice([-1, 1], 40) * rng.uniform(error / 2, error, 40), (0.6, 0.8))
     result = algset.decompose(np.r_[simple, multiple])
     assert (kinds(result), [each.count for each in result]) == (["point"] * 4, [40] * 4)
+
+
+def test_a_line_is_no_point_beside_many_wild_rows(rng):
+    line = rng.normal(np.outer(rng.uniform(-1, 1, 300), (1, 2)), 0.001)
+    assert kinds(algset.decompose(np.r_[line, rng.normal(0, 1e5, (15, 2))])) == ["line"]
