@@ -47,21 +47,28 @@ def subspace_neighbours(kernel: Kernel, row: int, count: int, dimension: int) ->
     Points inside the final span are neighbours too.
     """
     squares = _grow(kernel, row, count, dimension, np.nanargmin)[0]
-    return np.flatnonzero(np.isnan(squares) | (squares < _INSIDE))
+    collected = np.isnan(squares)
+    # Once the span is complete the distances stay as they are, so the other points are collected all at once.
+    lacking = count + 1 - int(collected.sum())
+    collected[np.argpartition(squares, lacking)[:lacking]] = True
+    return np.flatnonzero(collected | (squares < _INSIDE))
 
 
 def _grow(kernel: Kernel, row: int, count: int, dimension: int, pick: Callable) -> tuple[Floats, int]:
     """Each point's squared distance from a span grown by ``pick``, NaN for those picked, and the span's dimension.
 
-    This is Gram–Schmidt by inner products alone: a pivoted Cholesky factorisation.
+    The picking ends when the span has the ``dimension``, or after ``count`` steps. This is Gram–Schmidt by inner
+    products alone: a pivoted Cholesky factorisation.
     """
     squares, coordinates, rank = np.ones(len(kernel)), np.empty((dimension, len(kernel))), 0
     for _ in range(count):
-        if rank < dimension and squares[row] > _INSIDE:
+        if squares[row] > _INSIDE:
             coordinates[rank] = (kernel[row] - coordinates[:rank, row] @ coordinates[:rank]) / np.sqrt(squares[row])
             squares -= coordinates[rank] ** 2
             rank += 1
         squares[row] = np.nan
         row = pick(squares)
+        if rank == dimension:
+            break
     squares[row] = np.nan
     return squares, rank

@@ -77,7 +77,7 @@ def spectral_clusters(
     graph = graph + graph.T
     scaling = sparse.diags_array(np.maximum(graph.sum(axis=1), np.finfo(float).tiny) ** -0.5)
     laplacian = (sparse.eye_array(count) - scaling @ graph @ scaling).tocsc()
-    wanted = min(max(MOST_CLUSTERS, n_components or 0), count // 2) + 1
+    wanted = min(n_components or MOST_CLUSTERS, count // 2) + 1
     if count <= _MOST_DENSE:
         values, vectors = eigh(laplacian.toarray(), subset_by_index=(0, wanted - 1))
     else:
