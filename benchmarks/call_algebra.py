@@ -134,6 +134,7 @@ def samples(scale: int, rng: np.random.Generator) -> Calls:
     work = [Work("drawing random numbers", partial(rng.normal, size=(count, 30)))]
     names = ("five_surfaces", "flange", "graphs", "random_union", "torus_and_cylinder")
     runs = {name: partial(getattr(datasets, name), count, noise=0.01, outliers=0.1) for name in names}
+    runs["orders"] = partial(datasets.orders, count)
     calls = _each("datasets", runs, work)
     properties = _properties("degree degrees dimensions equations names")
     calls += _each("datasets.Dataset", properties, work, partial(datasets.five_surfaces, count))
