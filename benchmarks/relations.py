@@ -3,7 +3,7 @@
     python benchmarks/relations.py [TABLE.csv ...]
 
 The peer is a least-squares regression of each numeric column on all the others, which is what one would try first. It
-finds no product, regime or wrong row, so its time is a floor and no rival.
+finds no product, regime or wrong row, and it is not run on a million rows.
 """
 
 import sys
@@ -17,8 +17,8 @@ from sklearn.linear_model import LinearRegression
 
 import algset
 
-# The orders have this many related numeric columns, and obey this many relations.
-RELATED, RELATIONS = 7, 4
+# The orders have this many related numeric columns, which obey four relations.
+RELATED = 7
 
 
 def cpu_seconds(function, *arguments):
@@ -46,11 +46,11 @@ def orders(rows, columns, correlated=False):
 def report(name, table):
     seconds, found = cpu_seconds(algset.relations, table)
     checking, broken = cpu_seconds(found.violations, table)
-    peer, _ = cpu_seconds(regress_each_column, table[:100_000])
+    peer = f"{cpu_seconds(regress_each_column, table)[0]:.2f}" if len(table) <= 100_000 else ""
     columns = table.select_dtypes("number").shape[1]
     print(
         f"{name:<22}{len(table):>10,}{columns:>8}{len(found):>10}{seconds:>8.1f}{checking:>12.2f}"
-        f"{broken.index.nunique():>8,}{peer * max(len(table) / 100_000, 1):>8.2f}",
+        f"{broken.index.nunique():>8,}{peer:>8}",
         flush=True,
     )
 
@@ -70,9 +70,7 @@ def main():
     tracemalloc.start()
     algset.relations(table)
     peak, size = tracemalloc.get_traced_memory()[1], table.memory_usage().sum()
-    print(
-        f"Peak memory beyond a table of {size / 1e6:.0f} MB: {peak / 1e6:.0f} MB. The orders obey {RELATIONS} relations."
-    )
+    print(f"Peak memory beyond a table of {size / 1e6:.0f} MB: {peak / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -60,6 +60,12 @@ CLAIMS = {
         "outliers.tolist() == [10, 75] and len(str(pairs[75][0])) == 29",
         "swaps == [True, True] and starts_on_the_union",
     ],
+    "9-laws-in-a-table": [
+        "len(found) == 4 and len(shuffled) == 0",
+        "list(wrong.index) == orders.attrs['slips'] and wrong.deviations.min() > 100",
+        "gaps.after.gross == 0 and gaps.after.survey1 == gaps.before.survey1 > 0",
+        "accuracy > 0.99 > max(scores)",
+    ],
 }
 
 

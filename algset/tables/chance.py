@@ -16,6 +16,8 @@ _CHANCE, _CHANCE_OF_PARTIAL = 0.2, 0.1
 _SHUFFLED_ROWS = 2000
 # A rule that is looser than its rounding needs this many rows for each term.
 _ROWS_PER_TERM = 8
+# A term is beyond doubt if the residuals are this many times larger without it.
+_CLEAR_EFFECT = 25
 # The rows just outside a rule's tolerance may be at most this share of those inside, if it holds to its rounding and if
 # it does not.
 _BESIDE_SHARP, _BESIDE_LOOSE = 0.2, 0.02
@@ -52,7 +54,11 @@ def _needs_its_terms(rule: Rule) -> bool:
     Each term of a law is essential, whereas a regression on correlated columns gains a little from each.
     """
     regime = rule.regimes[0]
-    return least_effect(regime, rule.sample.numbers[rule.members[0]]) > 1 + fitted_count(regime.polynomial) / 2
+    exponents, fitted = regime.polynomial.exponents, fitted_count(regime.polynomial)
+    # An equation that gives no column outright can mimic much more with the same number of terms.
+    is_explicit = np.any((exponents.sum(axis=0) == 1) & exponents[exponents.sum(axis=1) == 1].any(axis=0))
+    needed = 1 + fitted / 3 if is_explicit or fitted < 2 else min(3**fitted, _CLEAR_EFFECT)
+    return least_effect(regime, rule.sample.numbers[rule.members[0]]) > needed
 
 
 def _is_tally(rule: Rule) -> bool:

@@ -22,8 +22,8 @@ from .rules import Rule
 _AS_GOOD = 4.2
 # That variance counts as at least this share of the noise's.
 _LEAST_VARIANCE = 0.02
-# The chance that arbitrary coefficients would pass for round ones is at most this.
-_RISK = 0.02
+# The chance that arbitrary coefficients would pass for round ones is at most the first, and for each the second.
+_RISK, _RISK_OF_ONE = 0.04, 0.1
 # Round numbers are sought within these many standard errors, with each of the largest terms as the unit.
 _REACHES, _UNITS_TRIED = (64, 16, 4), 3
 _ESTIMATED_ROWS = 1500
@@ -74,7 +74,7 @@ def _round_coefficients(regime: Equation, rows: Floats) -> Coefficients | None:
             chances = widths * (1 + digits[others])
             if (
                 excess <= (_AS_GOOD - 1) * variance
-                and chances.max() < 5 * _RISK
+                and chances.max() < _RISK_OF_ONE
                 and _UNITS_TRIED * chances.prod() < _RISK
             ):
                 monomials = map(powers_of, regime.polynomial.exponents)
@@ -87,7 +87,8 @@ def regime_coefficients(rule: Rule) -> list[Coefficients]:
     found: list[Coefficients] = []
     for regime, members in zip(rule.regimes, rule.members, strict=True):
         rows = np.nan_to_num(rule.sample.numbers[members[:_ESTIMATED_ROWS]])
-        if len(regime.columns) == 1:
+        # A constant has nothing to fit, and nor has a sharp equation whose coefficients the search found to be ±1.
+        if len(regime.columns) == 1 or (rule.is_sharp and np.all(np.abs(regime.polynomial.coefficients) == 1)):
             terms = {powers: Fraction(repr(value)) for powers, value in from_sparse(regime.polynomial).items()}
             found.append(Coefficients(terms, None))
             continue

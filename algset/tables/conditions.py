@@ -64,7 +64,8 @@ class Condition:
         column = frame[self.column]
         meets = column.notna().to_numpy(bool, copy=True)
         for comparison, value in self.clauses:
-            meets[meets] = COMPARISONS[comparison](column[meets], value).to_numpy(bool)
+            bound = pd.Timestamp(value) if column.dtype.kind == "M" and isinstance(value, str) else value
+            meets[meets] = COMPARISONS[comparison](column[meets], bound).to_numpy(bool)
         return meets
 
 
@@ -120,7 +121,7 @@ def _candidates(column: pd.Series, inside: Mask) -> Iterator[tuple[tuple[Clause,
         clauses = tuple(
             _bound(values[place - 1], values[place], signs) for place, signs in ends if 0 < place < len(values)
         )
-        if clauses:
+        if clauses and totals[stop] - totals[start] > inside.sum() / 2:
             yield clauses, len(clauses) * np.log(len(values))
 
 

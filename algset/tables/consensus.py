@@ -91,6 +91,7 @@ def best_consensus(
 
 def least_squares(terms: Floats) -> Floats:
     """Return the coefficients, the first of them 1, that make the sums of some (..., rows, terms) terms least."""
+    terms = np.nan_to_num(terms, posinf=0, neginf=0)
     sizes = np.abs(terms).max(axis=-2, keepdims=True)
     sizes[sizes == 0] = 1
     scaled = terms / sizes
@@ -98,7 +99,7 @@ def least_squares(terms: Floats) -> Floats:
     return np.concatenate([np.ones((*others.shape[:-1], 1)), others], axis=-1) * (sizes[..., :1] / sizes)[..., 0, :]
 
 
-def triangle_of(matrices: Floats) -> Floats:
+def triangle_of(matrices: np.ndarray) -> Floats:
     """Return the factor R of the QR decomposition of one matrix, or of each of a stack."""
     return np.asarray(np.linalg.qr(matrices, mode="r"))
 

@@ -60,7 +60,8 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
                 # A regime may be a rule at a few of the values of a rate.
                 own[rule.sample.value_counts[columns] < FEW_VALUES] = 0
             rows.append(tested)
-            spreads.append(np.tile(own, (len(tested), 1)))
+            is_known = (numbers[np.ix_(tested, columns)] == 0) & np.isin(columns, _exclusive_columns(rule))
+            spreads.append(np.where(is_known, 0, own))
     # The least spread of the rule's value less any combination of the others' is a problem of least squares.
     gradients = np.stack([_gradients(each, np.concatenate(rows), columns) for each in (*others, rule)], axis=2)
     noises = np.broadcast_to(np.eye(len(others), len(others) + 1), (len(gradients), len(others), len(others) + 1))
@@ -71,6 +72,16 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
     # The gradients of approximations of one law agree only roughly, but their residuals are the same.
     nearly = np.median(remaining / np.linalg.norm(system[:, :, -1], axis=1)) < 0.1
     return bool(nearly and not rule.is_sharp and _explained_share(rule, others) > 0.7)
+
+
+def _exclusive_columns(rule: Rule) -> Integers:
+    """Return the columns of a nonlinear rule that are zero wherever another of them is not, as debit and credit are.
+
+    Their product vanishes, which gives any rule among them further forms.
+    """
+    nonzero = (rule.sample.numbers[np.ix_(rule.rows, rule.columns)] != 0).astype(float)
+    is_exclusive = np.any(nonzero.T @ nonzero == 0, axis=0)
+    return rule.columns[is_exclusive & (rule.regimes[0].polynomial.degree > 1)]
 
 
 def _explained_share(rule: Rule, others: Sequence[Rule]) -> float:

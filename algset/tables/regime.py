@@ -75,6 +75,10 @@ def _pruned(sample: Sample, equation: Equation, rows: Floats) -> Equation:
     terms, exponents = terms / spreads[:, None], equation.polynomial.exponents
     kept, factors = list(range(len(exponents))), least_squares(terms)
     variance = np.mean((terms @ factors) ** 2) * len(rows) / max(len(rows) - len(kept) + 1, 1)
+    signs = np.sign(equation.polynomial.coefficients * factors)
+    if np.mean((terms @ (signs / equation.polynomial.coefficients)) ** 2) < variance * (1 + 12 / len(rows)):
+        # Terms that fit as well with coefficients of ±1 are all meant, however small some of them are.
+        return Equation(SparsePolynomial(exponents, signs), equation.noise)
     offset = _truncation_variance(equation, rows)
     for term in 1 + np.argsort(-exponents[1:].sum(axis=1), kind="stable"):
         fewer = [each for each in kept if each != term]
@@ -125,7 +129,7 @@ def idle_values(rows: Floats) -> dict[int, float]:
 
 
 def without_idle_rows(sample: Sample, polynomial: SparsePolynomial, inliers: Integers) -> Integers:
-    """Return the inliers in which each column that is idle, or has only two values, has its usual value.
+    """Return the inliers in which each column that is idle, or mostly has two values, has its usual value.
 
     The few other rows would fix that column's coefficient alone, and they may be of another regime. ``extended``
     brings the column back with more care.
@@ -134,7 +138,7 @@ def without_idle_rows(sample: Sample, polynomial: SparsePolynomial, inliers: Int
     usual = np.ones(len(inliers), bool)
     for column in cells.T:
         values, counts = np.unique(column, return_counts=True)
-        if len(values) < 3 or counts.max() > _IDLE * len(column):
+        if np.sort(counts)[-2:].sum() > COMPLETE * len(column) or counts.max() > _IDLE * len(column):
             usual &= column == values[counts.argmax()]
     return inliers[usual]
 

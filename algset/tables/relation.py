@@ -116,6 +116,14 @@ class Relation:
 
         Returns a boolean array with an entry for each row, or for a Dask frame a lazy series. A row that lacks one of
         the relation's cells does not obey it.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> gross = algset.relations(orders)[1]
+        >>> gross.holds(orders.assign(gross=0.0)).any()
+        np.False_
         """
         return source_of(self._with_level(as_frame(table)), self._variables).map(self._equation.holds)
 
@@ -125,6 +133,14 @@ class Relation:
         The residuals are in that column's units; by default it is ``self.column``. If the equation has several real
         solutions, the nearest is taken. The result is an array, or for a Dask frame a lazy series, with NaN where a
         cell is missing or there is no solution.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> gross = algset.relations(orders)[1]
+        >>> gross.residuals({"net": [100], "freight": [5], "gross": [128]}, "gross").round(2)
+        array([3.])
         """
         function = partial(_residuals, self._equation, self._place(column))
         return source_of(self._with_level(as_frame(table)), self._variables).map(function)
@@ -134,6 +150,14 @@ class Relation:
 
         The expressions of an invariant also have a symbol for its level. A ``ValueError`` is raised if the solutions
         have no closed form.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> gross = algset.relations(orders)[1]
+        >>> gross.solve("gross")
+        (freight + 1.2*net,)
         """
         import sympy as sp
 
@@ -149,6 +173,14 @@ class Relation:
         """Return the relation as an ``AlgebraicSet`` over the rationals, or None if the rows do not support one.
 
         The set of an invariant has one more variable, for its level.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> gross = algset.relations(orders)[1]
+        >>> gross.exact().dimension
+        2
         """
         import sympy as sp
 

@@ -101,7 +101,9 @@ def _fill(relation: Relation, profiles: Mapping[str, ColumnProfile], frame: pd.D
             if column.dtype.kind in "iu" and np.any(values[known] % 1):
                 column = column.astype("Float64")
             filled = column.array.copy()
-            filled[rows[known]] = values[known]
+            filled[rows[known]] = (
+                pd.Series(values[known]).astype(column.dtype if column.dtype.kind in "iuf" else float).array
+            )
             frame[name], changed = pd.Series(filled, frame.index).infer_objects().array, True
     return changed
 

@@ -77,6 +77,14 @@ class Relations(Sequence[Relation]):
             the broken relation and ``equation`` its text. ``value`` is the cell in ``column``, ``expected`` is what
             the other cells give, and ``residual`` is their difference. ``deviations`` is its size in standard
             deviations. Any of the equation's cells may be the wrong one. A Dask frame gives a lazy Dask frame.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> found = algset.relations(orders)
+        >>> list(found.violations(orders).index) == orders.attrs["slips"]
+        True
         """
         return each_partition(self._with_levels(as_frame(table)), self._violations)
 
@@ -88,13 +96,29 @@ class Relations(Sequence[Relation]):
 
         A cell is filled if it is the only one of a relation that its row lacks, and the equation has one precise
         solution. A regime fills cells only where its condition is met. Every other cell stays as it is.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> found = algset.relations(orders)
+        >>> found.impute(orders.assign(net=None)).net.notna().all()
+        np.True_
         """
         frame = as_frame(table)
         filled = each_partition(self._with_levels(frame), partial(repairs.imputed, self._relations, self._profiles))
         return like(table, filled[list(frame.columns)], {name for relation in self for name in relation.columns})
 
     def to_frame(self) -> pd.DataFrame:
-        """Return a row for each relation, with its text, its attributes, and whether its coefficients are exact."""
+        """Return a row for each relation, with its text, its attributes, and whether its coefficients are exact.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> algset.relations(orders).to_frame().rule.tolist()
+        [0, 1, 2, 2]
+        """
         names = ("columns", "share", "count", "rule", "where", "column", "tolerance")
         rows = [(each.text(), *(getattr(each, name) for name in names), each.is_exact) for each in self]
         return pd.DataFrame(rows, columns=["equation", *names, "exact"]).rename_axis("relation")
@@ -103,6 +127,15 @@ class Relations(Sequence[Relation]):
         """Return the equations as "latex" for math mode, or as a "singular" or "macaulay2" script.
 
         A script defines ``ring0`` and ``ideal0`` for the first relation, and so on. Comments say which are exact.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> print(algset.relations(orders).export("latex"))
+        \\begin{aligned}
+        ...
+        \\end{aligned}
         """
         typeset.check_format(format)
         comment = typeset.COMMENTS[format]
@@ -117,6 +150,16 @@ class Relations(Sequence[Relation]):
 
         It does hold the values that ``where`` names, and for invariants the name and level of each group. An existing
         file is replaced only if it is a saved result, or if ``overwrite`` is set.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     algset.relations(orders).save(f"{folder}/orders.algset")
+        ...     len(algset.load(f"{folder}/orders.algset"))
+        4
         """
         from ..files.relation_records import save_relations
 
@@ -126,6 +169,13 @@ class Relations(Sequence[Relation]):
         """Draw each relation's residuals against its expected values, with its tolerance. It needs the extra ``plot``.
 
         By default the rows are the sample that was searched. A loaded result has none, and needs a ``table``.
+
+        Examples
+        --------
+        >>> import algset
+        >>> orders = algset.datasets.orders(300)
+        >>> len(algset.relations(orders).plot_residuals().axes)
+        4
         """
         from ..views.relations import plot_residuals
 

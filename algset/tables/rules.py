@@ -82,8 +82,11 @@ class Rule:
         telling = obeyed == 1 if len(self.regimes) > 1 and self.coverage >= COMPLETE else obeyed <= 1
         # The column that a rule gives is the last to be known and the first to be wrong, so it is tried last.
         given = 2 * np.sign(self.regimes[0].noise.step) + np.sign(self.regimes[0].polynomial.exponents[0])
-        constant = [regime.columns[0] for regime in self.regimes if len(regime.columns) == 1]
-        numeric = [sample.names[column] for column in np.argsort(given, kind="stable") if column not in constant]
+        unusable = [regime.columns[0] for regime in self.regimes if len(regime.columns) == 1]
+        if len(self.regimes) == 1 and self.coverage >= COMPLETE:
+            # A wrong cell is often extreme, which explains nothing.
+            unusable = list(self.columns)
+        numeric = [sample.names[column] for column in np.argsort(given, kind="stable") if column not in unusable]
         labels = [name for name in sample.frame if name not in sample.names]
         return find_condition(sample.frame.iloc[self.rows[telling]], inside[index, telling], labels + numeric)
 
@@ -194,7 +197,7 @@ class _Peeling:
         left, free = np.arange(len(self.rows)), sample.complete_rows(self.proposal.columns)
         total, failures = len(free), 0
         while consensus.evidence > self.price and len(regimes) < MOST_REGIMES:
-            regime = self._regime(consensus, self.rows[left[:_CONSENSUS_ROWS]], free)
+            regime = self._regime(consensus, left, free)
             holds = regime.holds(sample.numbers) if regime else np.zeros(len(sample.numbers), bool)
             enough = holds[free].sum() >= total * (_LEAST_SHARE if regimes else _FIRST_SHARE)
             if regime and enough and self._stands_apart(regime, regimes, free):
@@ -218,10 +221,10 @@ class _Peeling:
             regimes = [widened(sample, regimes[0], sample.numbers[sample.complete_rows(regimes[0].columns)])]
         return Rule(sample, tuple(regimes)) if regimes else None
 
-    def _regime(self, consensus: Consensus, rows: Integers, free: Integers) -> Equation | None:
+    def _regime(self, consensus: Consensus, left: Integers, free: Integers) -> Equation | None:
         polynomial = SparsePolynomial(self.proposal.exponents, consensus.coefficients)
-        inliers = rows[consensus.inliers]
-        if len(inliers) < COMPLETE * len(self.rows[:_CONSENSUS_ROWS]):
+        inliers = self.rows[left[:_CONSENSUS_ROWS]][consensus.inliers]
+        if consensus.inliers.mean() * len(left) < COMPLETE * len(self.rows):
             inliers = without_idle_rows(self.sample, polynomial, inliers)
         if len(inliers) <= len(polynomial) + 2:
             return None

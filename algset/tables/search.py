@@ -1,8 +1,8 @@
 """The search for the rules of a sample: screen, fit, judge, and keep a shortest independent set."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 
 import networkx as nx
@@ -27,10 +27,12 @@ _MOST_ROUNDS = 4
 _CATEGORY_WORK, _CLOSE = 200, 0.02
 # The search for the terms of an equation is called at most this often, on this many rows, and with this effort.
 _MOST_SEARCHES, _SEARCHED_ROWS, _EFFORT = 5, 400, 0.3
-_FEWEST_ROWS = 20
-# Columns whose surrogate has less than the first misfit are screened again on their own. Below the second they are
-# searched, and below the third a failure earns a note.
-_RELATED, _SUSPECT, _DETERMINED = 0.5, 0.1, 0.004
+_MOST_OVERLAPPING, _FEWEST_ROWS = 2, 20
+# It takes at most this many columns.
+_NARROW = 8
+# Columns are screened again on their own if a surrogate has less than the first share of a short form's misfit. Below
+# the second misfit they are searched, and below the third a failure earns a note.
+_RELATED, _SUSPECT, _DETERMINED = 0.6, 0.1, 0.004
 # More loose rules than this, linked by their columns, describe one smooth trend and not several laws.
 _MOST_LINKED = 6
 
@@ -39,9 +41,13 @@ def find_rules(sample: Sample, degree: int, rng: np.random.Generator, budget: Bu
     """Return the independent rules of a sample, complete and short ones first, and notes on what was left out."""
     search = _Search(sample, degree, rng, budget)
     search.screen()
-    unexplained = search.find_other_forms()
+    unexplained = search.search_suspects()
+    search.search_doubtful()
+    search.search_narrow()
     rules, notes = _without_trends(sample, joined(search.rules))
-    for fit in unexplained[:3]:
+    for fit in unexplained[:3] if not budget.spent else ():
+        if are_dependent(fit.columns, search.rules):
+            continue
         output, inputs = sample.names[fit.output], [sample.names[column] for column in sorted(fit.inputs)]
         notes.append(
             f"{output!r} is a function of {listed(inputs)}, but no short polynomial up to degree {degree} gives it."
@@ -51,7 +57,10 @@ def find_rules(sample: Sample, degree: int, rng: np.random.Generator, budget: Bu
 
 @dataclass
 class _Search:
-    """The independent ``rules`` so far, the term sets already ``tried``, and each output's surrogate ``starts``."""
+    """The independent ``rules`` so far, the term sets already ``tried``, and the column sets already ``searched``.
+
+    ``starts`` holds each output's proposals with their misfits, from which its surrogate begins.
+    """
 
     sample: Sample
     degree: int
@@ -59,6 +68,7 @@ class _Search:
     budget: Budget
     rules: list[Rule] = field(default_factory=list)
     tried: set[frozenset[bytes]] = field(default_factory=set)
+    searched: set[tuple[int, ...]] = field(default_factory=set)
     starts: dict[int, list[tuple[float, Proposal]]] = field(default_factory=dict)
 
     @cached_property
@@ -68,30 +78,34 @@ class _Search:
     def screen(self) -> None:
         """Find the sums, the products of powers and the quadrics."""
         numbers = self.sample.numbers
-        screens = {
-            "sums": lambda pool: screening.sums(self._tamed, pool),
-            "products": lambda pool: screening.products(numbers, pool, self.degree),
-            "quadrics": lambda pool: screening.quadrics(self._tamed, pool) if self.degree > 1 else (),
+        screens: dict[str, Callable[[Mask, Mask], Iterable[tuple[Proposal, float]]]] = {
+            "sums": partial(screening.sums, self._tamed),
+            "products": partial(screening.products, numbers, degree=self.degree),
         }
+        if self.degree > 1:
+            screens["quadrics"] = partial(screening.quadrics, self._tamed)
         for kind, screen in screens.items():
             # A regression stops at the first relation that it meets. Others show once a column of each is set aside.
-            pools = [self.sample.spreads > 0]
-            while len(pools) <= _MOST_ROUNDS:
-                self._consider(screen(pools[-1]))
-                pool = self._pool(kind)
-                if any(np.array_equal(pool, earlier) for earlier in pools):
+            pool = outputs = self.sample.spreads > 0
+            for _ in range(_MOST_ROUNDS):
+                proposals = self._consider(screen(pool, outputs))
+                smaller = pool & self._pool(kind)
+                # Only a regression that used such a column can change.
+                again = [proposal.output for proposal in proposals if not smaller[proposal.columns].all()]
+                pool, outputs = smaller, np.isin(np.arange(len(pool)), again)
+                if not np.any(pool & outputs):
                     break
-                pools.append(pool)
         self._consider(screening.ratios(numbers))
         # Regimes of different forms blur each other in the whole table, and show in the rows of one category.
         for rows in islice(self.sample.categories(), _CATEGORY_WORK // len(self.sample.names)):
             pool = self._pool("any")
             screened = chain(
-                screening.sums(self._tamed[rows], pool), screening.products(numbers[rows], pool, self.degree)
+                screening.sums(self._tamed[rows], pool, pool),
+                screening.products(numbers[rows], pool, pool, self.degree),
             )
             self._consider(pair for pair in screened if pair[1] < _CLOSE)
 
-    def find_other_forms(self) -> list[Surrogate]:
+    def search_suspects(self) -> list[Surrogate]:
         """Search for equations among columns that seem related. Return the related sets that have none."""
         unexplained: list[Surrogate] = []
         searched: list[set[int]] = []
@@ -100,32 +114,32 @@ class _Search:
             if own in searched or are_dependent(fit.columns, self.rules):
                 continue
             self._screen_quadrics(fit.columns)
-            if len(searched) >= _MOST_SEARCHES or fit.misfit > _SUSPECT or are_dependent(fit.columns, self.rules):
+            # One function that is no polynomial makes many overlapping sets suspect.
+            is_repeat = sum(len(own & earlier) > 1 for earlier in searched) >= _MOST_OVERLAPPING
+            if is_repeat or len(searched) >= _MOST_SEARCHES or fit.misfit > _SUSPECT:
                 continue
-            searched.append(own)
-            self._search_terms(fit.columns)
-            is_new = not any(
-                map(own.issuperset, [each.columns for each in unexplained] + [each.columns for each in self.rules])
-            )
-            if fit.misfit < _DETERMINED and len(fit.inputs) <= 3 and is_new:
+            if not are_dependent(fit.columns, self.rules):
+                searched.append(own)
+                self._search_terms(fit.columns)
+            known = [each.columns for each in unexplained] + [each.columns for each in self.rules]
+            if fit.misfit < _DETERMINED and len(fit.inputs) <= 3 and not any(map(own.issuperset, known)):
                 unexplained.append(fit)
-        # Several arbitrary coefficients may stand in for a term that the screen left out.
-        doubtful = [
-            rule
-            for rule in self.rules
-            if rule.is_sharp and rule.coverage >= COMPLETE and fitted_count(rule.regimes[0].polynomial) > 2
-        ]
-        for rule in [rule for rule in doubtful if len(rule.columns) <= MOST_INPUTS + 2][:2]:
-            self._search_terms(rule.columns, [rule.regimes[0].compact.polynomial.exponents])
-        # A narrow table is searched whole, since a law of signed columns may show in no regression at all.
-        while self.budget.is_left():
-            rest, count = np.flatnonzero(self._pool("any")), len(self.rules)
-            if not 1 < len(rest) <= MOST_INPUTS + 2 or set(rest.tolist()) in searched:
-                break
-            self._search_terms(rest)
-            if len(self.rules) <= count:
-                break
-        return unexplained if self.budget.is_left() else []
+        return unexplained
+
+    def search_doubtful(self) -> None:
+        """Search again from rules with several arbitrary coefficients, which may stand in for a missing term."""
+        for rule in self.rules[::-1][:_MOST_SEARCHES]:
+            polynomial = rule.regimes[0].compact.polynomial
+            is_arbitrary = fitted_count(polynomial) > 1 and regime_coefficients(rule)[0].slack is not None
+            if is_arbitrary and len(rule.regimes) == 1 and polynomial.degree > 1 and len(rule.columns) <= _NARROW:
+                self._search_terms(rule.columns, [polynomial.exponents])
+
+    def search_narrow(self) -> None:
+        """Search the columns that no rule gives, if they are few. A law of signed columns may show in no regression."""
+        count = -1
+        while count < len(self.rules) and self._pool("any").sum() <= _NARROW:
+            count = len(self.rules)
+            self._search_terms(np.flatnonzero(self._pool("any")))
 
     def _suspects(self) -> list[Surrogate]:
         """Return the surrogates that fit closely, and far better than any short form did, the closest first."""
@@ -136,35 +150,51 @@ class _Search:
             misfit, columns = next((pair for pair in options if not are_dependent(pair[1], self.rules)), (1.0, ()))
             if self.budget.is_left() and (len(columns) or pool[output]):
                 fit = surrogates.best(output, tuple(int(column) for column in columns if column != output), pool)
-                if fit.misfit < min(_RELATED, misfit / 2):
+                if fit.misfit < _RELATED * misfit:
                     fits.append(fit)
         return sorted(fits, key=lambda fit: fit.misfit * 2 ** len(fit.inputs))
 
     def _screen_quadrics(self, columns: Integers) -> None:
         if self.degree > 1:
-            self._consider(screening.quadrics(self._tamed, np.isin(np.arange(len(self.sample.names)), columns)))
+            pool = np.isin(np.arange(len(self.sample.names)), columns)
+            self._consider(screening.quadrics(self._tamed, pool, pool))
 
     def _search_terms(self, columns: Integers, starts: Sequence[Integers] = ()) -> None:
-        if not starts:
-            # A column that nearly always has one value would only slow the search. A rule gains it when it is extended.
-            columns = np.delete(columns, list(idle_values(self.sample.numbers[:, columns])))
         rows = self.sample.numbers[np.ix_(self.sample.complete_rows(columns)[:_SEARCHED_ROWS], columns)]
-        if len(rows) < _FEWEST_ROWS or len(columns) < 2 or not self.budget.is_left():
+        # A column that nearly always has one value would only slow the search. A rule gains it when it is extended.
+        idle = list(idle_values(rows)) if rows.size else []
+        if idle:
+            columns, rows, starts = np.delete(columns, idle), np.delete(rows, idle, axis=1), ()
+        key = tuple(columns.tolist())
+        if (
+            len(rows) < _FEWEST_ROWS
+            or len(columns) < 2
+            or (key in self.searched and not starts)
+            or not self.budget.is_left()
+        ):
             return
+        self.searched.add(key)
         mixture = find_laws(
-            rows, self.degree, self.rng, most_equations=1, starts=starts, effort=_EFFORT, budget=self.budget
+            rows,
+            self.degree,
+            self.rng,
+            n_components=1,
+            most_equations=1,
+            starts=starts,
+            effort=_EFFORT,
+            budget=self.budget,
         )
         found = [component.laws[0].polynomial for component in mixture.components if not component.approximate]
         width = len(self.sample.names)
         self._consider((Proposal.of(each.in_columns(columns, width).exponents), 1.0) for each in found if len(each) > 1)
 
-    def _consider(self, screened: Iterable[tuple[Proposal, float]]) -> None:
-        """Try some proposals, the closest fits first, and then whatever shortens the rules."""
-        waiting = [proposal for proposal, _ in sorted(self._recorded(screened), key=lambda pair: pair[1])]
+    def _consider(self, screened: Iterable[tuple[Proposal, float]]) -> list[Proposal]:
+        """Try some proposals, the closest fits first, and then whatever shortens the rules. Return those proposals."""
+        waiting = proposals = [proposal for proposal, _ in sorted(self._recorded(screened), key=lambda pair: pair[1])]
         while True:
             found = [rule for rule in map(self._rule, waiting) if rule is not None]
             if not found:
-                return
+                return proposals
             rules = basis_of([*self.rules, *(rule for rule in found if rule.is_sharp)])
             loose = [rule for rule in found if not rule.is_sharp and not is_trend(rule, self._unrelated(rule, rules))]
             self.rules = basis_of([*rules, *loose]) if loose else rules
@@ -200,7 +230,7 @@ class _Search:
                 return self._rule(screening.binomial(terms[0] - terms[1], proposal.output))
             if not beats_chance(rule, self.rng) or is_slicing(rule):
                 continue
-            if rule.is_sharp and self._is_approximation(rule):
+            if self._is_approximation(rule):
                 continue
             if rule.is_sharp and len(terms) > 2 and terms.sum(axis=1).max() > 1 and is_reducible(rule):
                 # A quadric may be the product of two linear regimes, as for y = |a − b|.
@@ -214,8 +244,11 @@ class _Search:
 
         Rounding leaves a pattern too, if a slope is nearly whole, so a rule with an exact form is never suspected.
         """
-        is_plain = rule.coverage >= COMPLETE and sum(fitted_count(each.polynomial) for each in rule.regimes) < 2
-        return not is_plain and is_trend(rule, np.zeros(0, np.intp)) and regime_coefficients(rule)[0].slack is not None
+        if rule.coverage >= COMPLETE and sum(fitted_count(each.polynomial) for each in rule.regimes) < 2:
+            return False
+        # Enough terms follow any smooth function to its rounding, and leave no pattern.
+        is_dense = len(rule.regimes[0].polynomial) > len(rule.columns) + 3
+        return (is_dense or is_trend(rule, np.zeros(0, np.intp))) and regime_coefficients(rule)[0].slack is not None
 
     def _unrelated(self, rule: Rule, rules: list[Rule]) -> Integers:
         """Return the columns that share no sharp rule with a column of this one."""

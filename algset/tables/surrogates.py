@@ -11,7 +11,7 @@ from scipy.special import chdtri
 
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.monomials import monomial_count, monomials
-from .screening import View
+from .stepwise import View
 
 MOST_INPUTS = 6
 _ROWS, _ROWS_PER_MONOMIAL = 400, 3

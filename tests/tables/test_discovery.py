@@ -96,6 +96,12 @@ def overtime(rng):
     return with_others(rng, 8, h=hours, o=np.maximum(hours - 40, 0).round(1)), ["o-h+40", "o"]
 
 
+def debits_and_credits(rng):
+    (d, c, o), debit = rng.lognormal(3, 1, (3, 400)).round(2), rng.random(400) < 0.5
+    d, c = d * debit, c * ~debit
+    return pd.DataFrame({"d": d, "c": c, "o": o, "b": (o + c - d).round(2)}), ["b-o-c+d"]
+
+
 def two_forms(rng):
     (a, b), adds = rng.uniform(1, 20, (2, 600)).round(2), rng.random(600) < 0.5
     return with_others(rng, 8, adds=adds, a=a, b=b, y=np.where(adds, a + b, a * b).round(2)), ["y-a-b", "y-a*b"]
@@ -112,7 +118,7 @@ def sums_of_sums(rng):
     [
         *(long_sum, shares_of_a_whole, a_small_league, indicators, a_percentage, signed_products, a_cubic, two_forms),
         *(a_length_in_single_precision, a_fee_that_few_pay, a_rate_in_a_column, mostly_gaps, overtime, sums_of_sums),
-        *(a_third_of_the_rows_wrong, an_absolute_difference),
+        *(a_third_of_the_rows_wrong, an_absolute_difference, debits_and_credits),
     ],
 )
 def test_a_table_gives_its_laws_in_their_shortest_form_and_no_others(make):
@@ -205,3 +211,14 @@ def test_numbers_in_text_are_noted():
 def test_bad_input_is_refused_with_its_cause(table, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         algset.relations(table, **options)
+
+
+def test_pieces_of_other_equations_are_not_fitted_to_a_law():
+    assert len(algset.relations(algset.datasets.orders(150, random_state=6), random_state=6)) == 4
+
+
+def test_a_coefficient_that_varies_with_a_rate_has_no_regime_for_each_value():
+    rng = np.random.default_rng(0)
+    amount, rate = 100.0 * rng.integers(10, 400, 600), rng.choice([5.5, 6.5, 7.9, 9.9, 12.5], 600)
+    payment = (amount * rate / 1200 / (1 - (1 + rate / 1200) ** -36)).round(2)
+    assert len(algset.relations(pd.DataFrame({"amount": amount, "rate": rate, "payment": payment}), degree=1)) == 0
