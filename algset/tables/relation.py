@@ -167,7 +167,9 @@ class Relation:
         roots = sp.roots(rational, multiple=True)
         if len(roots) < polynomial.degree():
             raise ValueError(f"The equation has degree {polynomial.degree()} in {column!r}, and no closed solution.")
-        return tuple(roots if self.equation.domain.is_ZZ else map(sp.nfloat, roots))
+        if self.equation.domain.is_ZZ:
+            return tuple(roots)
+        return tuple(sp.nfloat(root).xreplace({sp.Float(1): 1, sp.Float(-1): -1}) for root in roots)
 
     def exact(self) -> "AlgebraicSet | None":
         """Return the relation as an ``AlgebraicSet`` over the rationals, or None if the rows do not support one.
