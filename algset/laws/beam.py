@@ -23,6 +23,8 @@ _EXPANSIONS = 600
 _FIRST_EXPANSIONS = 15
 # An equation that gains less than this many nats for each row is no lead worth following for long.
 _FAINT = 0.25
+# The quick test for a law asks for a gain of this many nats for each row, on this share of the rows.
+_LEAD_GAIN, _LEAD_SHARE = 0.6, 0.75
 # Residuals below this relative size are those of arithmetic or of storage, so no other equation will do better.
 _EXACT = 1e-6
 # A dense start has at most this many monomials.
@@ -126,6 +128,19 @@ def _rounds_to_wait(best: Candidate) -> int:
     return min(2 * len(best.exponents) - 3, 7)
 
 
+def has_short_law(table: LogTable, degree: int, rng: np.random.Generator) -> bool:
+    """Test, in a few milliseconds, whether most rows lie near a binomial or near a binomial with one more term."""
+    beam = Beam(table.head(_FEW_ROWS // 2), degree, rng)
+    beam.offer(filter(beam.neighbours.allows, binomials(beam.table, degree, rng)))
+    if not any(map(_is_lead, beam.leaders())):
+        beam.offer(child for parent in beam.leaders(2) for child in beam.neighbours(parent))
+    return any(map(_is_lead, beam.leaders(3)))
+
+
+def _is_lead(candidate: Candidate) -> bool:
+    return candidate.gain > _LEAD_GAIN and candidate.share > _LEAD_SHARE
+
+
 def search_terms(
     table: LogTable,
     degree: int,
@@ -145,7 +160,7 @@ def search_terms(
     beam = Beam(table.head(_FEW_ROWS), degree, rng)
     given = with_coefficients(beam.table, [(exponents, 0, True) for exponents in starts if len(exponents) > 1], rng)
     varied = [other for start in given for other in beam.neighbours.with_other_noise(start)]
-    beam.offer([*binomials(beam.table, degree, rng), *varied], steps=3)
+    beam.offer(filter(beam.neighbours.allows, [*binomials(beam.table, degree, rng), *varied]), steps=3)
     if not beam.leaders():
         return []
     beam.climb(_WIDTH, 0, min(limit / 2, _FIRST_EXPANSIONS), budget)

@@ -14,7 +14,7 @@ from ..polynomials.sparse import SparsePolynomial
 from .candidates import Candidate, sheet_entropies
 from .law import Law
 from .marginals import IndependentColumns
-from .noise_models import NoiseModels, noise_models
+from .noise_models import noise_models
 from .prices import repetition_discount, terms_price
 from .table import LogTable
 
@@ -22,6 +22,8 @@ from .table import LogTable
 _TAILS = (4.0, 8.0, 100.0)
 # A residual is compared with those of this many neighbours.
 _NEIGHBOURS = 6
+# Noise may be isotropic unless another kind saves this many nats, and this many more for each row.
+_ISOTROPY_NATS, _ISOTROPY_RATE = 6.0, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +74,16 @@ class Rows:
 
 
 class Estimate(NamedTuple):
-    """A law with each row's ``odds`` against chance, the ``share`` of rows that obey it, and its ``price`` in nats."""
+    """A law with each row's ``odds`` against chance, the ``share`` of rows that obey it, and its ``price`` in nats.
+
+    It is ``isotropic`` if one level of noise for all its columns would fit about as well, as in a scan.
+    """
 
     law: Law
     odds: Floats
     share: float
     price: float
+    isotropic: bool = True
 
     @property
     def evidence(self) -> float:
@@ -115,8 +121,7 @@ def refit(rows: Rows, law: Law, share: float, others: Floats | float = 1.0, roun
     equation, takes a step of Gauss and Newton on the coefficients, and chooses the output and the noise. All slopes
     are taken at the feet of the rows, where they do not depend on the residuals.
     """
-    models = noise_models(law.polynomial.columns, rows.rounding, rows.spreads, rows.declared)
-    odds, noise_price = rows.odds(law), 0.0
+    odds = rows.odds(law)
     with np.errstate(all="ignore"):
         for _ in range(rounds):
             members = _memberships(odds, share, others)
@@ -126,12 +131,13 @@ def refit(rows: Rows, law: Law, share: float, others: Floats | float = 1.0, roun
             local = _Tangents.of(rows, law)
             law, local = _with_better_coefficients(law, local, members * local.reached)
             law = _with_best_output(rows, law, local, members * local.reached)
-            law, odds, noise_price = _with_best_noise(rows, law, local, models, share, others, members)
+            estimate = _with_best_noise(rows, law, local, share, others, members)
+            law, odds = estimate.law, estimate.odds
     if not np.isfinite(law.polynomial.coefficients).all() or not np.isfinite(law.covariance).all():
         return None
     odds = rows.odds(law)
     share = (_memberships(odds, share, others).sum() + 0.5) / (len(rows) + 1)
-    return Estimate(law, odds, share, law_price(law, len(rows)) + noise_price)
+    return Estimate(law, odds, share, law_price(law, len(rows)) + estimate.price, estimate.isotropic)
 
 
 def law_price(law: Law, rows: int) -> float:
@@ -203,9 +209,10 @@ def _with_best_output(rows: Rows, law: Law, local: _Tangents, members: Floats) -
 
 
 def _with_best_noise(
-    rows: Rows, law: Law, local: _Tangents, models: NoiseModels, share: float, others: Floats | float, members: Floats
-) -> tuple[Law, Floats, float]:
-    """Fit the level of every kind of noise, and return the law with the best kind, its rows' odds, and that price."""
+    rows: Rows, law: Law, local: _Tangents, share: float, others: Floats | float, members: Floats
+) -> Estimate:
+    """Fit the level of every kind of noise, and return the law with the best kind. The price is that of the noise."""
+    models = noise_models(law.polynomial.columns, law.output, rows.rounding, rows.spreads, rows.declared)
     fixed, patterns = models.variances(local.feet, local.gradients)
     fixed, squares, members = fixed + 1e-300, local.values**2, members * local.reached
     freedom = members.sum() / max(members.sum() - len(law.polynomial) + 1, 1)
@@ -231,13 +238,17 @@ def _with_best_noise(
     inside = members >= members.max() / 2
     levels = np.nan_to_num(np.median(squares[inside] / patterns[:, inside], axis=1) / 0.45, posinf=0)
     levels = levels_for(slice(None), law.tails, levels, 3)
-    kind = np.nanargmax(likelihoods(odds_for(slice(None), law.tails, levels)) - models.prices, keepdims=True)
+    scores = likelihoods(odds_for(slice(None), law.tails, levels))
+    kind = np.nanargmax(scores - models.prices, keepdims=True)
     options = [(tails, levels_for(kind, tails, levels[kind], 3)) for tails in _TAILS]
     odds = np.vstack([odds_for(kind, *option) for option in options])
     best = int((likelihoods(odds) + np.log(_TAILS)).argmax())
     tails, level = options[best]
     law = replace(law, noise=models.noise(kind[0], float(np.sqrt(level[0]))), tails=tails)
-    return law, odds[best] * np.exp(-law.sheets), float(models.prices[kind[0]])
+    isotropic = bool(scores[0] > scores[kind[0]] - _ISOTROPY_NATS - _ISOTROPY_RATE * members.sum())
+    if rows.declared is not None:
+        isotropic = not rows.declared.relative.any()
+    return Estimate(law, odds[best] * np.exp(-law.sheets), share, float(models.prices[kind[0]]), isotropic)
 
 
 def constant(rows: Rows, column: int, value: float) -> Law:

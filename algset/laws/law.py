@@ -118,7 +118,8 @@ class LawComponent:
 
     ``evidence`` is the nats that it saves over independent columns, after the price of its terms. ``rival`` is another
     equation that is about as short and fits as well, if there is one. It is ``approximate`` if its residuals still
-    depend on the columns, so that they are misfit and not only noise.
+    depend on the columns, so that they are misfit and not only noise. It is ``isotropic`` if one level of noise for
+    all the columns would fit each of its laws about as well.
     """
 
     density: LawDensity
@@ -126,6 +127,7 @@ class LawComponent:
     evidence: float
     rival: SparsePolynomial | None = None
     approximate: bool = False
+    isotropic: bool = False
 
     @property
     def laws(self) -> tuple[Law, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from ..data.column_noise import ColumnNoise, read_rounding
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..search import Budget
+from .beam import has_short_law
 from .estimation import Rows
 from .law import LawComponent, LawDensity, LawMixture
 from .marginals import IndependentColumns
@@ -22,6 +23,8 @@ _NEARLY_ALL = 0.9
 _FURTHER_EFFORT = 0.7
 # A column is constant in a component if this share of its rows have one value.
 _CONSTANT = 0.99
+# Scans and drawings have at most this many columns.
+_SPACE = 3
 # A component is searched no further once this many of its equations are only approximations.
 _MOST_APPROXIMATIONS = 2
 
@@ -40,6 +43,7 @@ def find_laws(
     most_equations: int | None = None,
     starts: Sequence[Integers] = (),
     effort: float = 1.0,
+    spatial: bool = False,
     budget: Budget | None = None,
 ) -> LawMixture:
     """Find the equations with few terms that the rows obey, and which rows obey which.
@@ -60,6 +64,9 @@ def find_laws(
         The exponents of equations to try first.
     effort : float
         A factor on the bounds of the work.
+    spatial : bool
+        Whether the columns may be the coordinates of one space, whose origin and axes mean nothing. The search then
+        ends as soon as the rows look like such geometry, for which dense equations are the better model.
     budget : Budget, optional
         A deadline, after which the best answer so far is returned.
 
@@ -82,8 +89,9 @@ def find_laws(
     background = IndependentColumns.of(sample, rounding)
     rows = Rows(sample, rounding, noise, background, np.ones((columns, columns), bool))
     equations = min(columns - (dimension or 1), most_equations or columns)
-    limits = Limits(degree, n_components or _MOST_COMPONENTS, effort, budget or Budget())
-    branches = _branches(rows, (), equations, limits, rng, starts) if len(rows) >= FEWEST_ROWS else []
+    limits = Limits(degree, n_components or _MOST_COMPONENTS, effort, budget or Budget(), spatial)
+    hopeless = len(rows) < FEWEST_ROWS or (spatial and columns <= _SPACE and not has_short_law(rows.table, degree, rng))
+    branches = [] if hopeless else _branches(rows, (), equations, limits, rng, starts)
     return _mixture(points, background, [_without_approximations(branch) for branch in branches if branch])
 
 
@@ -96,6 +104,8 @@ def _branches(
         rows = replace(rows, usable=_usable(trunk), surcharge=ROUGH_TERM)
     approximations = sum(regime.approximate for regime in trunk)
     if len(trunk) >= equations or approximations >= _MOST_APPROXIMATIONS or not limits.budget.is_left():
+        return [trunk]
+    if limits.spatial and trunk and _looks_geometric(trunk[0]):
         return [trunk]
     regimes = find_regimes(rows, limits, rng, starts)
     if not regimes:
@@ -114,6 +124,12 @@ def _branches(
         else:
             branches += _branches(rows.take(own), (*trunk, regime), equations, further, rng, ())
     return branches
+
+
+def _looks_geometric(regime: Regime) -> bool:
+    """Test whether a law is a poor fit, or is curved and has the same noise in all its columns."""
+    law = regime.estimate.law
+    return regime.approximate or (regime.estimate.isotropic and not law.is_exact and law.polynomial.degree > 1)
 
 
 def _without_approximations(branch: _Branch) -> _Branch:
@@ -157,5 +173,6 @@ def _mixture(points: Floats, background: IndependentColumns, branches: list[_Bra
         # Where several equations hold, each has rivals that merely follow from the others.
         rival = branch[0].rival if len(branch) == 1 else None
         approximate = any(regime.approximate for regime in branch)
-        components.append(LawComponent(densities[index], float(shares[index]), evidence, rival, approximate))
+        isotropic = all(regime.estimate.isotropic for regime in branch)
+        components.append(LawComponent(densities[index], float(shares[index]), evidence, rival, approximate, isotropic))
     return LawMixture(tuple(components), background, memberships[[*order, -1]].T, sum(prices))

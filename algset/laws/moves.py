@@ -51,15 +51,19 @@ class Neighbourhood:
 
     def allows(self, candidate: Candidate) -> bool:
         """Test whether a candidate is within the degree, and relates its output to other, usable columns."""
-        used = candidate.exponents.any(axis=0)
+        powers = candidate.exponents.max(axis=0)
+        used = powers > 0
         usable = self.table.usable[candidate.output]
         relates = used[candidate.output] and np.count_nonzero(used) > 1
-        return bool(relates and usable[used].all() and candidate.degree <= self.degree)
+        low = candidate.degree <= self.degree and (powers <= self.table.highest_powers).all()
+        return bool(relates and low and usable[used].all())
 
     def with_other_noise(self, parent: Candidate) -> list[Candidate]:
         """Return the same equation with each of its columns as the output, under both kinds of noise."""
         outputs = np.flatnonzero(parent.exponents.any(axis=0)).tolist()
-        others = [Candidate(*parent[:2], output, relative, parent.gain) for output in outputs for relative in (False, True)]
+        others = [
+            Candidate(*parent[:2], output, relative, parent.gain) for output in outputs for relative in (False, True)
+        ]
         return [other for other in others if self.allows(other)]
 
     def with_other_powers(self, parent: Candidate, rng: np.random.Generator) -> list[Candidate]:

@@ -8,7 +8,7 @@ from ..data.column_noise import ColumnNoise
 from ..data.quantisation import DOUBLE_PRECISION
 from ..polynomials.arrays import Floats, Integers
 
-# The nats that it takes to state a level of noise, and to single out columns.
+# The nats that it takes to state a level of noise, and to single out a column other than the output.
 _LEVEL_PRICE, _COLUMN_PRICE = 4.0, 1.5
 
 
@@ -36,7 +36,7 @@ class NoiseModels(NamedTuple):
 
 
 def noise_models(
-    columns: Integers, rounding: ColumnNoise, spreads: Floats, declared: ColumnNoise | None = None
+    columns: Integers, output: int, rounding: ColumnNoise, spreads: Floats, declared: ColumnNoise | None = None
 ) -> NoiseModels:
     """List the kinds of noise for an equation in some ``columns`` of a table.
 
@@ -58,15 +58,18 @@ def noise_models(
         fixed = [np.maximum(declared.step, rounding.step * noisy) * used, pattern[0], np.hypot(pattern[1], storage)]
         kinds = [(fixed, [none, none], 0.0), (fixed, pattern, 3 * _LEVEL_PRICE)]
     else:
+        # The order matters only in that the first kind is the isotropic one.
+        add(none, used, none, _LEVEL_PRICE + 0.2)
         add(none, none, none, 0.0)
         fractional = used * (rounding.step < 1)
         for group in [used, fractional] if 1 < fractional.sum() < len(columns) else [used]:
             add(group, none, none, 1.0)
-            add(group, none, group, _LEVEL_PRICE)
-            add(group, group, none, _LEVEL_PRICE + 0.1)
-            add(group, group * spreads, none, _LEVEL_PRICE + 0.2)
-        for unit in units[columns]:
-            add(unit, none, none, 1 + _COLUMN_PRICE)
-            add(unit, unit, none, _LEVEL_PRICE + _COLUMN_PRICE)
-            add(unit, none, unit, _LEVEL_PRICE + _COLUMN_PRICE)
+            add(group, none, group, _LEVEL_PRICE + 0.3)
+            add(group, group * spreads, none, _LEVEL_PRICE + 0.4)
+        for column in columns:
+            # Where kinds tie, as they do for a linear law, noise in the output gives the most precise coefficients.
+            unit, naming = units[column], 0.0 if column == output else _COLUMN_PRICE
+            add(unit, none, none, 1 + naming)
+            add(unit, unit, none, _LEVEL_PRICE + naming)
+            add(unit, none, unit, _LEVEL_PRICE + naming)
     return NoiseModels(*map(np.array, zip(*kinds, strict=True)))

@@ -46,6 +46,7 @@ class Limits:
     regimes: int
     effort: float
     budget: Budget
+    spatial: bool
 
 
 class Regime(NamedTuple):
@@ -212,7 +213,9 @@ def _lower_degree(
 
 def _is_factor(lower: Estimate, product: Estimate, most: int) -> bool:
     """Test whether an equation of lower degree explains a product's rows as well: all of them, or one regime's."""
-    if lower.evidence + lower.price >= product.evidence + product.price - _RIVAL_MARGIN:
+    # An exact factor may have more terms than its product, as 1 + x + x² + x³ has, so its price does not count.
+    allowance = lower.price - product.price if lower.law.noise.relative.max() < 1e-12 and lower.law.is_exact else 0
+    if lower.evidence + max(allowance, 0) >= product.evidence - _RIVAL_MARGIN:
         return True
     own = lower.memberships > 0.5
     others = (product.memberships > 0.5) & ~own

@@ -55,6 +55,12 @@ class LogTable:
         return np.flatnonzero(self.usable.diagonal())
 
     @cached_property
+    def highest_powers(self) -> Integers:
+        """The highest useful power of each column. On k distinct values, a k-th power is a sum of lower ones."""
+        ordered = np.sort(np.where(self.negative, -self.sizes, self.sizes), axis=1)
+        return np.count_nonzero(np.diff(ordered, axis=1), axis=1)
+
+    @cached_property
     def sizes(self) -> Floats:
         """The (columns, rows) absolute values of the scaled cells."""
         return np.exp(self.logs)

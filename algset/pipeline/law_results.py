@@ -1,0 +1,82 @@
+"""From a reading by sparse equations to the result: label every row, and say what the data leaves open."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..data.validation import exact_rows
+from ..equations.terms import monomial_text, powers_of
+from ..laws.law import LawComponent
+from ..polynomials.sparse import SparsePolynomial
+from ..results.decomposition import Decomposition
+from ..results.fitted_set import FittedSet, with_exact_rows
+from ..results.sparse_density import SparsePosterior
+from ..results.sparse_sets import decomposition_of, sparse_set
+from .laws import LawReading
+from .notes import against_chance
+
+_APPROXIMATE = (
+    "The residuals depend on where a row lies, so they are not only noise: this is an approximation, and the true law "
+    "may have other terms or may not be a polynomial of this degree."
+)
+
+
+def law_decomposition(reading: LawReading, degree: int) -> Decomposition:
+    """Label all the rows by the laws, and return their sets with the largest first."""
+    job, mixture = reading.job, reading.mixture
+    count = len(reading.components)
+    posterior = SparsePosterior(tuple(own.density for own in reading.components), mixture.background, mixture.shares)
+    labels, order, counts, _ = job.source.ranked(posterior.labels, count, lambda *_: None, lambda *_: None)
+    sets = [
+        with_exact_rows(_set_of(reading, old, int(counts[new])), exact_rows(job.source, False, labels, new))
+        for new, old in enumerate(order)
+    ]
+    return decomposition_of(
+        sets,
+        labels,
+        degree,
+        reading.points[reading.labels == count],
+        outliers=int(counts[-1]),
+        posterior=replace(posterior, shares=mixture.shares[[*order, count]]),
+        notes=tuple(filter(None, [against_chance(sets, job.wanted)])),
+    )
+
+
+def law_set(reading: LawReading) -> FittedSet:
+    """Return the one set of a reading as the result of ``fit``, which counts all the rows and has no evidence."""
+    fitted = replace(_set_of(reading, 0, reading.job.drawn.eligible), evidence=None)
+    outliers = np.mean(reading.labels > 0)
+    if outliers >= 0.02:
+        note = f"{outliers:.0%} of the points are far from this set, and took no part. decompose labels them."
+        fitted = replace(fitted, notes=(*fitted.notes, note))
+    return with_exact_rows(fitted, exact_rows(reading.job.source, False))
+
+
+def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:
+    job, component = reading.job, reading.components[index]
+    return sparse_set(
+        job.source.columns,
+        component.density,
+        reading.points[reading.labels == index],
+        count=count,
+        evidence=component.evidence,
+        notes=_notes(component, job.source.columns),
+        approximate=component.approximate,
+        metric=job.units,
+    )
+
+
+def _notes(component: LawComponent, columns: tuple[str, ...]) -> list[str]:
+    if component.approximate:
+        return [_APPROXIMATE]
+    if component.rival is None:
+        return []
+    return [f"Another equation is about as short and fits as well: {_text(component.rival, columns)} = 0."]
+
+
+def _text(polynomial: SparsePolynomial, columns: tuple[str, ...]) -> str:
+    terms = [
+        f"{coefficient:+.4g} {monomial_text(powers_of(exponents), columns) if exponents.any() else ''}".strip()
+        for exponents, coefficient in zip(polynomial.exponents, polynomial.coefficients, strict=True)
+    ]
+    return " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")

@@ -1,0 +1,216 @@
+"""The reading of the rows by sparse equations, and its contest with the reading by dense ones."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import comb, log
+
+import numpy as np
+
+from ..data.spreads import standard_units
+from ..fitting.description import WIDTH
+from ..fitting.neighbours import density_neighbours, log_density_along, nearest
+from ..laws.law import LawComponent, LawMixture
+from ..laws.mixture import find_laws
+from ..polynomials.arrays import Floats
+from ..polynomials.sparse import SparsePolynomial
+from ..search import Budget
+from .job import Job
+from .piles import in_piles
+from .readings import Reading
+
+# Wider tables are left to the dense search, which finds their affine hull first.
+_MOST_COLUMNS = 24
+# Columns whose spreads are within this ratio may be the coordinates of one space.
+_MODERATE = 50
+# A reading is complete if it leaves at most this share of the rows: in a table, and in what may be a scan.
+_OUTLIERS, _GEOMETRIC_OUTLIERS = 0.1, 0.01
+# The columns that no law gives count as independent if they share less information than this, in nats for each row.
+_INDEPENDENT = 0.5
+# The density along a set may be misjudged by this many nats for each row.
+_MARGIN = 0.4
+# Beside laws, dense equations are sought up to the default degree, or less where that has over so many monomials.
+_USUAL_DEGREE, _MOST_MONOMIALS = 4, 220
+# Densities are estimated on this many rows.
+_ROWS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class LawReading:
+    """The laws that a job's sampled ``points``, in the user's units, obey. They are ``spatial`` as in ``find_laws``."""
+
+    job: Job
+    points: Floats
+    mixture: LawMixture
+    spatial: bool
+
+    @property
+    def components(self) -> tuple[LawComponent, ...]:
+        return self.mixture.components
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The component of each sampled point, or the number of components for an outlier."""
+        return self.mixture.memberships.argmax(axis=1)
+
+    @cached_property
+    def is_geometric(self) -> bool:
+        """Whether nothing in the noise speaks against coordinates of one space, in which shapes have names."""
+        if not self.spatial:
+            return False
+        laws = [law for component in self.components for law in component.laws]
+        stored = all(law.is_exact and not law.noise.step.any() for law in laws)
+        rounded = self.points.shape[1] <= 3 and any(_is_round(law.polynomial) for law in laws)
+        return stored or rounded or all(component.isotropic for component in self.components)
+
+    @cached_property
+    def needs_dense_form(self) -> bool:
+        """Whether the sets may have names, or further generators, which only the dense search gives."""
+        laws = [law for component in self.components for law in component.laws]
+        return self.is_geometric and (self.has_several_equations or any(_may_be_named(law.polynomial) for law in laws))
+
+    @property
+    def has_several_equations(self) -> bool:
+        return any(len(component.laws) > 1 for component in self.components)
+
+    @property
+    def is_approximate(self) -> bool:
+        return any(component.approximate for component in self.components)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether the laws leave nothing to explain: no misfit, few rows, and no tie among the other columns."""
+        outliers = 1 - np.count_nonzero(self.labels < len(self.components)) / len(self.labels)
+        if self.is_approximate or outliers > (_GEOMETRIC_OUTLIERS if self.is_geometric else _OUTLIERS):
+            return False
+        for index, component in enumerate(self.components):
+            inputs = np.delete(self.points[self.labels == index], [law.output for law in component.laws], axis=1)
+            if _shared_information(inputs[:_ROWS]) > _INDEPENDENT:
+                return False
+        return True
+
+    def cost(self, units: Floats, floor: float) -> float:
+        """Return the nats that describe a row, measured as for a dense reading in these ``units``.
+
+        The density along each set is that of the nearest neighbours there, and no noise counts as below the ``floor``.
+        So the two costs differ by what the readings claim, and not by how densities are estimated.
+        """
+        scaled, total = self.points / units, self.mixture.price
+        for index, share in enumerate(self.mixture.shares):
+            own = self.labels == index
+            if index == len(self.components) or own.sum() < 4:
+                logs = -np.log(np.ptp(scaled, axis=0) + floor).sum()
+            else:
+                component, rows = self.components[index], self.points[own][:_ROWS]
+                ceiling = -component.system.rank * log(WIDTH * floor)
+                across = np.minimum(_log_density_across(component, rows, units), ceiling)
+                logs = np.mean(across + _log_density_along(rows / units, component.system.dimension))
+            total -= own.sum() * (logs + log(max(share, 1e-300)))
+        return float(total / len(scaled) + np.log(units).sum())
+
+
+def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | None) -> LawReading | None:
+    """Search the job's sample for at most so many components of sparse equations. Return None if there are none.
+
+    The generator is left as it was, so that the dense search does not depend on what was tried here.
+    """
+    columns = len(job.units)
+    if job.terms is not None or job.rules.shapes or job.finite or not 1 < columns <= _MOST_COLUMNS:
+        return None
+    points = job.drawn.points[~in_piles(job.drawn.points / job.units, job.piles)]
+    points = points[np.abs(points).max(axis=1) < 1e120]
+    if not len(points):
+        return None
+    spatial = standard_units(points / job.units, _MODERATE) is None
+    mixture = find_laws(
+        points,
+        job.rules.degree,
+        rng.spawn(1)[0],
+        noise=job.declared_noise,
+        dimension=job.rules.dimension,
+        n_components=most,
+        spatial=spatial,
+        budget=budget,
+    )
+    dimensions = {component.system.dimension for component in mixture.components}
+    if not dimensions or (job.rules.dimension is not None and dimensions != {job.rules.dimension}):
+        return None
+    reading = LawReading(job, points, mixture, spatial)
+    return None if spatial and columns <= 3 and reading.is_approximate else reading
+
+
+def is_decisive(laws: LawReading | None) -> bool:
+    """Test whether the dense search could add nothing to a reading by laws."""
+    if laws is None or laws.job.wanted not in (None, len(laws.components)):
+        return False
+    off_piles = len(laws.points) == len(laws.job.drawn.points)
+    return laws.is_complete and not laws.needs_dense_form and (off_piles or not laws.is_geometric)
+
+
+def beside_laws(job: Job, laws: LawReading | None) -> Job:
+    """Return the job for the dense search. Where laws explain a table, that needs no high degree, which is slow."""
+    if laws is None or laws.needs_dense_form or (laws.is_geometric and not laws.is_complete and len(job.units) <= 3):
+        return job
+    affordable = [
+        degree for degree in range(_USUAL_DEGREE + 1) if comb(len(job.units) + degree, degree) <= _MOST_MONOMIALS
+    ]
+    return replace(job, rules=replace(job.rules, degree=min(job.rules.degree, max(*affordable, 2))))
+
+
+def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
+    """Decide between the two readings. The shorter description wins, if it is shorter by more than it can be misjudged.
+
+    A closer contest goes to the dense reading where the rows are geometry with names or generators to give, or where
+    the laws only approximate them. Otherwise it goes to the laws, which have fewer terms.
+    """
+    wanted = laws.job.wanted
+    if wanted is not None and (len(laws.components) == wanted) != (len(dense.kinds) == wanted):
+        return len(laws.components) == wanted
+    same = dense.kinds == sorted(component.system.kind for component in laws.components)
+    if same and laws.needs_dense_form:
+        return False
+    floor = dense.mixture.cloud.rules.floor * dense.job.chart.size
+    saving = dense.cost() - laws.cost(dense.job.units, floor)
+    if laws.is_approximate or (laws.is_geometric and not same):
+        return saving > _MARGIN
+    return saving > -_MARGIN
+
+
+def _is_round(polynomial: SparsePolynomial) -> bool:
+    """Test whether a polynomial has the highest pure powers of a sphere, a cylinder, a cone or a torus."""
+    pure = polynomial.exponents.max(axis=1) == polynomial.degree
+    return polynomial.degree in (2, 4) and np.count_nonzero(pure) > 1 and len(polynomial) >= 1.5 * polynomial.degree
+
+
+def _may_be_named(polynomial: SparsePolynomial) -> bool:
+    """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns."""
+    if polynomial.exponents.shape[1] <= 3:
+        return polynomial.degree <= 2 or _is_round(polynomial)
+    return polynomial.degree <= 2 and bool((np.count_nonzero(polynomial.exponents, axis=1) < 2).all())
+
+
+def _shared_information(points: Floats) -> float:
+    """Estimate the nats for each row by which some columns are denser than if each were shuffled, from their ranks."""
+    if points.shape[1] < 2 or len(points) < 20:
+        return 0.0
+    rng = np.random.default_rng(0)
+    ranks = np.column_stack([np.lexsort([rng.random(len(points)), column]).argsort() for column in points.T])
+    ranks = ranks + rng.random(points.shape)
+    real, shuffled = (_log_density_along(own, points.shape[1]) for own in (ranks, rng.permuted(ranks, axis=0)))
+    return float(np.mean(real - shuffled))
+
+
+def _log_density_along(points: Floats, dimension: int) -> Floats:
+    squares = nearest(points, points, density_neighbours(len(points)), np.arange(len(points))).squares
+    return log_density_along(squares, len(points), dimension, False)
+
+
+def _log_density_across(component: LawComponent, points: Floats, units: Floats) -> Floats:
+    """Return the log density of each point's offset from a set, per unit of volume normal to it."""
+    outputs = [law.output for law in component.laws]
+    logs = sum(law.log_density(points, np.full(len(points), 1e-300)) + law.sheets for law in component.laws)
+    jacobians = np.stack([law.polynomial.scaled_terms(points)[1] * units for law in component.laws], axis=1)
+    with np.errstate(all="ignore"):
+        jacobians = np.nan_to_num(jacobians / np.abs(jacobians).max(axis=2, keepdims=True))
+        normal = np.linalg.slogdet(jacobians @ jacobians.transpose(0, 2, 1))[1] / 2
+        logs = logs + np.log(units[outputs]).sum() + normal - np.linalg.slogdet(jacobians[:, :, outputs])[1]
+    return np.where(np.isfinite(logs), logs, np.median(logs[np.isfinite(logs)]))
