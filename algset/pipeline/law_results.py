@@ -1,11 +1,13 @@
 """From a reading by sparse equations to the result: label every row, and say what the data leaves open."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 
 from ..data.validation import exact_rows
-from ..equations.terms import monomial_text, powers_of
+from ..equations.terms import from_sparse, in_order
+from ..exact.typeset import Formula
 from ..laws.law import LawComponent
 from ..polynomials.sparse import SparsePolynomial
 from ..results.decomposition import Decomposition
@@ -76,7 +78,7 @@ def _notes(component: LawComponent, columns: tuple[str, ...]) -> list[str]:
 
 def _text(polynomial: SparsePolynomial, columns: tuple[str, ...]) -> str:
     terms = [
-        f"{coefficient:+.4g} {monomial_text(powers_of(exponents), columns) if exponents.any() else ''}".strip()
-        for exponents, coefficient in zip(polynomial.exponents, polynomial.coefficients, strict=True)
+        (Decimal(f"{coefficient:.4g}"), {columns[column]: power for column, power in powers})
+        for powers, coefficient in in_order(from_sparse(polynomial)).items()
     ]
-    return " ".join(f"{term[0]} {term[1:]}" for term in terms).removeprefix("+ ")
+    return Formula(terms).text()

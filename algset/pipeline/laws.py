@@ -6,6 +6,7 @@ from math import comb, log
 
 import numpy as np
 
+from ..data.column_noise import ColumnNoise
 from ..data.spreads import standard_units
 from ..fitting.description import WIDTH
 from ..fitting.neighbours import density_neighbours, log_density_along, nearest
@@ -88,6 +89,13 @@ class LawReading:
                 return False
         return True
 
+    @property
+    def is_decisive(self) -> bool:
+        """Whether the dense search could add nothing, so that it need not run."""
+        has_piles = self.is_geometric and len(self.points) < len(self.job.drawn.points)
+        counted = self.job.wanted in (None, len(self.components))
+        return counted and not has_piles and not self.needs_dense_form and self.is_complete
+
     def cost(self, units: Floats, floor: float) -> float:
         """Return the nats that describe a row, measured as for a dense reading in these ``units``.
 
@@ -125,7 +133,7 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
         points,
         job.rules.degree,
         rng.spawn(1)[0],
-        noise=job.declared_noise,
+        noise=None if job.noise is None else ColumnNoise(0 * job.units, job.noise * job.units, 0 * job.units),
         dimension=job.rules.dimension,
         n_components=most,
         spatial=spatial,
@@ -136,14 +144,6 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
         return None
     reading = LawReading(job, points, mixture, spatial)
     return None if spatial and columns <= 3 and reading.is_approximate else reading
-
-
-def is_decisive(laws: LawReading | None) -> bool:
-    """Test whether the dense search could add nothing to a reading by laws."""
-    if laws is None or laws.job.wanted not in (None, len(laws.components)):
-        return False
-    off_piles = len(laws.points) == len(laws.job.drawn.points)
-    return laws.is_complete and not laws.needs_dense_form and (off_piles or not laws.is_geometric)
 
 
 def beside_laws(job: Job, laws: LawReading | None) -> Job:
