@@ -9,7 +9,7 @@ from ..polynomials.arrays import Integers
 from ..search import Budget
 from .candidates import Candidate, fitted
 from .moves import Neighbourhood
-from .prices import terms_price
+from .prices import extra_terms, terms_price
 from .starts import LONGEST, binomials, dense_size, thinned_dense, with_coefficients
 from .table import LogTable
 
@@ -46,7 +46,7 @@ class Beam:
 
     def score(self, candidate: Candidate) -> float:
         """Return the nats that a fitted candidate saves, after its price."""
-        rows, surcharge = len(self.table), self.table.surcharge * len(candidate.exponents)
+        rows, surcharge = len(self.table), self.table.surcharge * extra_terms(candidate.exponents)
         return (candidate.gain - surcharge) * rows - terms_price(candidate.exponents, candidate.output, rows)
 
     def ranked(self, length: int) -> list[Candidate]:

@@ -14,6 +14,7 @@ from .law import LawComponent, LawDensity, LawMixture
 from .marginals import IndependentColumns
 from .prices import ROUGH_TERM
 from .regimes import FEWEST_ROWS, Limits, Regime, constants, find_regimes, is_constant, shares_and_memberships
+from .table import LogTable
 
 # The search reads at most this many rows, and returns at most this many components unless more are asked for.
 MOST_ROWS, _MOST_COMPONENTS = 2000, 12
@@ -23,8 +24,8 @@ _NEARLY_ALL = 0.9
 _FURTHER_EFFORT = 0.7
 # A column is constant in a component if this share of its rows have one value.
 _CONSTANT = 0.99
-# Scans and drawings have at most this many columns.
-_SPACE = 3
+# The quick test for a law reads this many rows.
+_PROBED_ROWS = 400
 # A component is searched no further once this many of its equations are only approximations.
 _MOST_APPROXIMATIONS = 2
 
@@ -90,9 +91,16 @@ def find_laws(
     rows = Rows(sample, rounding, noise, background, np.ones((columns, columns), bool))
     equations = min(columns - (dimension or 1), most_equations or columns)
     limits = Limits(degree, n_components or _MOST_COMPONENTS, effort, budget or Budget(), spatial)
-    hopeless = len(rows) < FEWEST_ROWS or (spatial and columns <= _SPACE and not has_short_law(rows.table, degree, rng))
-    branches = [] if hopeless else _branches(rows, (), equations, limits, rng, starts)
+    branches = _branches(rows, (), equations, limits, rng, starts) if len(rows) >= FEWEST_ROWS else []
     return _mixture(points, background, [_without_approximations(branch) for branch in branches if branch])
+
+
+def may_have_law(points: Floats, degree: int, rng: np.random.Generator) -> bool:
+    """Test, in about ten milliseconds, whether most rows lie near an equation of two or three terms."""
+    sample = points[rng.permutation(len(points))[:_PROBED_ROWS]]
+    if len(sample) < FEWEST_ROWS:
+        return False
+    return has_short_law(LogTable.of(sample, IndependentColumns.of(sample, read_rounding(sample))), degree, rng)
 
 
 def _branches(

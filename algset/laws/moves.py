@@ -175,7 +175,8 @@ class _Linearised:
         self.weighted = self.monomials * self.weights
         self.constraint = self._constraint(parent.exponents, self.monomials)
         basis, triangle = np.linalg.qr(self.weighted.T)
-        self.is_finite = bool(np.isfinite(triangle).all() and triangle.diagonal().all())
+        enough = len(table) >= len(self.monomials)
+        self.is_finite = bool(enough and np.isfinite(triangle).all() and triangle.diagonal().all())
         if self.is_finite:
             self.basis, self.inverse = basis.T, np.linalg.inv(triangle)
             self.target = self.constraint @ self.inverse

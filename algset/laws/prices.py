@@ -15,6 +15,8 @@ _ROOT = 3.0
 _REPEATED = 1.5
 # Where residuals are no plain noise, any further term is significant. It must then save this many nats on each row.
 ROUGH_TERM = 0.06
+# That is asked only of the terms beyond this number, since no shorter equation can follow the roughness.
+FREE_TERMS = 3
 
 
 def terms_price(exponents: Integers, output: int, rows: int) -> float:
@@ -22,6 +24,11 @@ def terms_price(exponents: Integers, output: int, rows: int) -> float:
     columns = exponents.shape[1]
     choices = sum(_monomial_price(degree, columns) for degree in exponents.sum(axis=1).tolist())
     return choices + _ROOT * log2(exponents[:, output].max()) + (len(exponents) - 1) * _coefficient_price(rows)
+
+
+def extra_terms(exponents: Integers) -> int:
+    """Return how many terms of an equation must pay the surcharge for rough residuals."""
+    return max(len(exponents) - FREE_TERMS, 0)
 
 
 def repetition_discount(coefficients: Floats, covariance: Floats, rows: int) -> float:

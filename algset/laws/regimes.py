@@ -14,7 +14,7 @@ from .candidates import Candidate, fitted, through_random_rows
 from .estimation import Estimate, Rows, constant, from_candidate, has_misfit, law_price, refit
 from .irreducibility import is_surely_irreducible
 from .law import Law
-from .prices import ROUGH_TERM
+from .prices import FREE_TERMS, ROUGH_TERM, extra_terms
 
 # A law must save this many nats on each of its rows, which makes its noise about a third of its output's spread.
 _LEAST_GAIN = 1.0
@@ -159,7 +159,7 @@ def _best_regimes(
     leader, best = finalists[0]
     if not rows.surcharge and _is_rough(rows, best):
         rows = replace(rows, surcharge=ROUGH_TERM)
-        candidates.sort(key=lambda candidate: ROUGH_TERM * len(candidate.exponents) - candidate.gain)
+        candidates.sort(key=lambda candidate: ROUGH_TERM * extra_terms(candidate.exponents) - candidate.gain)
         if len(candidates[0].exponents) < len(leader.exponents):
             finalists = _finalists(rows, candidates) or finalists
             leader, best = finalists[0]
@@ -199,7 +199,9 @@ def _with_misfits(rows: Rows, regimes: list[Regime]) -> list[Regime]:
 def _is_rough(rows: Rows, estimate: Estimate) -> bool:
     """Test whether a law's residuals are not the plain noise on which the significance of its terms rests."""
     law = estimate.law
-    return len(law.polynomial) > 2 and (law.tails < 5 or has_misfit(law, rows.points[estimate.memberships > 0.5]))
+    return len(law.polynomial) > FREE_TERMS and (
+        law.tails < 5 or has_misfit(law, rows.points[estimate.memberships > 0.5])
+    )
 
 
 def _lower_degree(
@@ -245,13 +247,16 @@ def _finalists(rows: Rows, candidates: list[Candidate]) -> list[tuple[Candidate,
     close = [candidate for candidate in candidates if candidate.gain >= best.gain - _CLOSE * max(best.gain, 5)]
     # The search's noise is rough, and a further term may only make up for that. So each shorter length has a place.
     shorter = {len(candidate.exponents): candidate for candidate in reversed(close)}
-    chosen = [best, *(shorter[length] for length in sorted(shorter) if length < len(best.exponents)), *close]
+    lowest = min(close, key=lambda candidate: (len(candidate.exponents) > len(best.exponents) + 1, candidate.degree))
+    chosen = [best, lowest, *(shorter[length] for length in sorted(shorter) if length < len(best.exponents)), *close]
     chosen = list({candidate.terms_key: candidate for candidate in chosen}.values())[:_FINALISTS]
     if is_exact(best):
         chosen = [candidate for candidate in chosen if len(candidate.exponents) <= len(best.exponents)]
     pairs = [(candidate, from_candidate(rows, candidate)) for candidate in chosen]
     finalists = [(candidate, estimate) for candidate, estimate in pairs if estimate is not None]
-    return sorted(finalists, key=lambda pair: rows.surcharge * len(rows) * len(pair[0].exponents) - pair[1].evidence)
+    return sorted(
+        finalists, key=lambda pair: rows.surcharge * len(rows) * extra_terms(pair[0].exponents) - pair[1].evidence
+    )
 
 
 def _rival(finalists: list[tuple[Candidate, Estimate]]) -> SparsePolynomial | None:

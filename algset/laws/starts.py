@@ -25,9 +25,9 @@ def binomials(table: LogTable, degree: int, rng: np.random.Generator) -> list[Ca
     starts = []
     for output in table.outputs.tolist():
         unit = np.eye(table.columns, dtype=np.intp)[output]
-        nonzero = (table.sizes[output] > 1e-14).astype(float)
+        nonzero = np.where(table.sizes[output] > 1e-14, 1.0, 1e-6)
         sizes = np.minimum(table.sizes[output], np.quantile(table.sizes[output], 0.9))
-        for relative, weights in ((True, nonzero), (False, sizes + 1e-100)):
+        for relative, weights in ((True, nonzero), (False, sizes + 1e-20)):
             slopes = _stepwise_slopes(table, output, weights)
             powers = np.arange(1, _HIGHEST_POWER + 1)[:, None, None]
             ratios = np.rint(powers * (unit - slopes).clip(-degree - 1, degree + 1)).astype(np.intp)
@@ -69,7 +69,7 @@ def _stepwise_slopes(table: LogTable, output: int, weights: Floats) -> Floats:
         steps.append(np.eye(len(gram))[output] - combinations[output])
         gains = np.where(inputs & (gram.diagonal() > 1e-12), gram[output] ** 2 / (np.abs(gram.diagonal()) + 1e-30), 0)
         chosen = int(gains.argmax())
-        if gains[chosen] <= max(gram[output, output], 1e-20) / len(table):
+        if not gains[chosen] > max(gram[output, output], 1e-20) / len(table):
             return np.array(steps)[:, :-1]
 
 
