@@ -211,7 +211,7 @@ def sheet_entropies(powers: Integers, terms: Floats, negative: Mask, sizes: Floa
         shares = mean(chosen)
         return entr(shares) + entr(1 - shares)
 
-    highest, even = powers.max(axis=1, keepdims=True), ~(powers % 2).any(axis=1)
+    highest, even = powers.max(axis=1, keepdims=True), (powers % 2).sum(axis=1) == 0
     slopes, leading = (np.stack([powers, powers == highest], axis=1).astype(float) @ terms).transpose(1, 0, 2)
     rising = (slopes * leading > 0) ^ (negative & (highest % 2 == 0) & ~even[:, None])
     steps = np.count_nonzero(np.diff(np.sort(powers, axis=1), axis=1), axis=1)

@@ -104,7 +104,7 @@ def from_candidate(rows: Rows, candidate: Candidate) -> Estimate | None:
     if not np.ptp(logs) < 650:
         return None
     polynomial = SparsePolynomial(exponents, np.sign(candidate.coefficients) * np.exp(logs - logs.mean()))
-    used, none = exponents.any(axis=0), np.zeros(table.columns)
+    used, none = np.where(exponents.any(axis=0), 1.0, 0.0), np.zeros(table.columns)
     alone = np.arange(table.columns) == output
     if candidate.relative:
         noise = ColumnNoise(rows.rounding.step * alone, none, used * candidate.level)

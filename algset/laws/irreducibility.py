@@ -1,4 +1,4 @@
-"""When the terms of a polynomial alone show that it is irreducible."""
+"""When the terms of a polynomial alone show that it is irreducible, or that it is not."""
 
 import numpy as np
 
@@ -22,3 +22,15 @@ def is_surely_irreducible(exponents: Integers) -> bool:
         if np.linalg.matrix_rank(base - base[0]) < rank and np.gcd.reduce(base - exponents[apex], axis=None) == 1:
             return True
     return False
+
+
+def is_surely_reducible(exponents: Integers) -> bool:
+    """Test whether the exponents lie on a line, and are not just two neighbouring lattice points of it.
+
+    The polynomial is then one of a single ratio of monomials, and each of its real roots is a component.
+
+    >>> is_surely_reducible(np.array([[2, 0], [1, 1], [0, 2]])), is_surely_reducible(np.array([[2, 0], [0, 3]]))
+    (True, False)
+    """
+    differences = exponents - exponents[0]
+    return bool(np.linalg.matrix_rank(differences) == 1 and np.gcd.reduce(differences, axis=1).max() > 1)

@@ -17,7 +17,7 @@ from .regimes import FEWEST_ROWS, Limits, Regime, constants, find_regimes, is_co
 from .table import LogTable
 
 # The search reads at most this many rows, and returns at most this many components unless more are asked for.
-MOST_ROWS, _MOST_COMPONENTS = 2000, 12
+MOST_ROWS, _MOST_COMPONENTS = 3000, 12
 # A further equation belongs to a component if at least this share of its rows obey it, in one regime or another.
 _NEARLY_ALL = 0.9
 # Each search for a further equation gets this share of the effort of the one before.

@@ -121,7 +121,7 @@ class Neighbourhood:
             anchors, offsets = np.divmod(best, len(self.offsets))
             terms, gains = exponents[anchors] + self.offsets[offsets], scores.flat[best]
             # A term may pass the degree by a little, since dropping another can lower it again.
-            fresh = []
+            fresh: list[int] = []
             for index in np.flatnonzero((gains > 0) & (_degrees_with(parent.exponents, terms) <= self.degree + 2)):
                 if terms[index].tobytes() not in seen and len(fresh) < _SHORTLIST:
                     seen.add(terms[index].tobytes())

@@ -12,7 +12,7 @@ from ..search import Budget
 from .beam import is_exact, search_terms
 from .candidates import Candidate, fitted, through_random_rows
 from .estimation import Estimate, Rows, constant, from_candidate, has_misfit, law_price, refit
-from .irreducibility import is_surely_irreducible
+from .irreducibility import is_surely_irreducible, is_surely_reducible
 from .law import Law
 from .prices import FREE_TERMS, ROUGH_TERM, extra_terms
 
@@ -164,13 +164,16 @@ def _best_regimes(
             finalists = _finalists(rows, candidates) or finalists
             leader, best = finalists[0]
     chosen, evidence, divisible = [Regime(best, _rival(finalists))], best.evidence, [leader]
-    if not is_surely_irreducible(leader.exponents):
-        # The likelihood cannot tell a product from its factors, so equations of lower degree get the benefit of a tie.
+    irreducible = is_surely_irreducible(leader.exponents)
+    if not irreducible or (leader.powers.max() > 1 and leader.degree > 2 and not is_exact(leader)):
+        # The likelihood cannot tell a product from its factors, nor always a root from a law without one. So
+        # equations of lower degree get a search of their own, and the benefit of a tie.
         starts = [candidate.exponents for candidate in candidates if candidate.degree < leader.degree]
         lower = _lower_degree(rows, leader, limits, rng, starts[:3])
         factors = [estimate for _, estimate in _finalists(rows, lower)[:1]]
-        if factors and _is_factor(factors[0], best, most):
-            chosen, evidence = [Regime(factors[0])], factors[0].evidence
+        if factors and _is_factor(factors[0], best, 1 if irreducible else most):
+            rival = best.law.polynomial if irreducible and best.evidence > factors[0].evidence - _RIVAL_MARGIN else None
+            chosen, evidence = [Regime(factors[0], rival)], factors[0].evidence
             divisible = []
         divisible += lower[:1]
     if most > 1:
@@ -230,7 +233,7 @@ def _is_factor(lower: Estimate, product: Estimate, most: int) -> bool:
 
 def _is_law(estimates: Sequence[Estimate]) -> bool:
     """Test whether some regimes are beyond chance, and tight enough to be more than a correlation."""
-    members = np.count_nonzero(~_unexplained(estimates))
+    members = int(np.count_nonzero(~_unexplained(estimates)))
     terms = sum(len(estimate.law.polynomial) for estimate in estimates)
     saved = _evidence(estimates)
     gain = saved + sum(estimate.price for estimate in estimates)
@@ -241,6 +244,7 @@ def _is_law(estimates: Sequence[Estimate]) -> bool:
 
 def _finalists(rows: Rows, candidates: list[Candidate]) -> list[tuple[Candidate, Estimate]]:
     """Fit the leading candidates with care, and return them with their estimates, the one that saves most first."""
+    candidates = [candidate for candidate in candidates if not is_surely_reducible(candidate.exponents)]
     if not candidates or candidates[0].gain < _LEAST_GAIN * candidates[0].share / 3:
         return []
     best = candidates[0]

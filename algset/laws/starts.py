@@ -51,7 +51,7 @@ def _stepwise_slopes(table: LogTable, output: int, weights: Floats) -> Floats:
     design = np.vstack([table.logs, np.ones(len(table))])
     inputs = np.append(table.usable[output], True)
     inputs[output] = False
-    robust, ridge = weights**2, 1e-9 * np.eye(np.count_nonzero(inputs))
+    robust, ridge = weights**2, 1e-9 * np.eye(int(inputs.sum()))
     for _ in range(4):
         gram = (design * (robust / robust.sum())) @ design.T
         slopes = np.linalg.solve(gram[inputs][:, inputs] + ridge, gram[inputs, output])

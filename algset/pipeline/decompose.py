@@ -14,6 +14,8 @@ from ..search import Budget
 from . import options
 from .job import Job
 from .labelling import decomposition_of
+from .law_results import law_decomposition
+from .laws import beside_laws, law_reading, laws_are_preferred
 from .noise_free import solved_components
 from .searching import best_reading, clustered_reading
 
@@ -109,7 +111,13 @@ def decompose(
 def _decomposed(
     job: Job, degree: int, method: str, prior: str, rng: np.random.Generator, budget: Budget
 ) -> Decomposition:
-    """Search the sample, and label all the rows by the best reading."""
+    """Search the sample for sparse equations and for dense ones, and label all the rows by the best reading."""
     if method != "auto":
         return decomposition_of(clustered_reading(job, method, rng, budget), degree, rng)
-    return decomposition_of(best_reading(job, prior, rng, budget), degree, rng)
+    laws = law_reading(job, rng, budget, job.wanted) if prior in ("auto", "general") else None
+    if laws and laws.is_decisive:
+        return law_decomposition(laws, degree)
+    dense = best_reading(beside_laws(job, laws), prior, rng, budget)
+    if laws and laws_are_preferred(laws, dense):
+        return law_decomposition(laws, degree)
+    return decomposition_of(dense, degree, rng)

@@ -28,11 +28,14 @@ from ..polynomials.arrays import Floats
 from ..results.fitted_set import FittedSet, with_exact_rows
 from ..results.quantities import with_approximation_note
 from ..scans.prices import ScanPrices
+from ..search import Budget
 from . import options
 from .all_rows import refit_to_all
 from .fit_shape import fit_shape
 from .isolated_points import point_density
 from .job import KEPT, Job
+from .law_results import law_set
+from .laws import beside_laws, law_reading, laws_are_preferred
 from .measuring import measure_all
 from .naming import known_primitive
 from .noise_free import solved_set
@@ -112,7 +115,13 @@ def fit(
         if shapes is not None:
             job = job.unpiled() if job.piles and (job.finite or loss != "robust") else job
             return with_exact_rows(fit_shape(job, loss == "robust", rng), exact_rows(source))
+        laws = law_reading(job, rng, Budget(), 1) if method == "svd" else None
+        if laws and laws.is_decisive:
+            return law_set(laws)
+        job = beside_laws(job, laws)
         job, found = _best(replace(job, rules=replace(job.rules, solver=_SOLVERS[method])))
+        if laws and laws_are_preferred(laws, _reading(job, found)):
+            return law_set(laws)
         inside, density = job.inside, job.hull()
         if found is not None:
             system = sharpen(found.system, inside, job.rules) if found.exact else found.system

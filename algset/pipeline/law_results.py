@@ -30,7 +30,7 @@ def law_decomposition(reading: LawReading, degree: int) -> Decomposition:
     posterior = SparsePosterior(tuple(own.density for own in reading.components), mixture.background, mixture.shares)
     labels, order, counts, _ = job.source.ranked(posterior.labels, count, lambda *_: None, lambda *_: None)
     sets = [
-        with_exact_rows(_set_of(reading, old, int(counts[new])), exact_rows(job.source, False, labels, new))
+        with_exact_rows(_set_of(reading, old, int(counts[new])), exact_rows(job.source, labels, new))
         for new, old in enumerate(order)
     ]
     return decomposition_of(
@@ -51,7 +51,7 @@ def law_set(reading: LawReading) -> FittedSet:
     if outliers >= 0.02:
         note = f"{outliers:.0%} of the points are far from this set, and took no part. decompose labels them."
         fitted = replace(fitted, notes=(*fitted.notes, note))
-    return with_exact_rows(fitted, exact_rows(reading.job.source, False))
+    return with_exact_rows(fitted, exact_rows(reading.job.source))
 
 
 def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:
@@ -64,7 +64,7 @@ def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:
         evidence=component.evidence,
         notes=_notes(component, job.source.columns),
         approximate=component.approximate,
-        metric=job.units,
+        metric=job.units if job.declared and job.declared.is_constant else None,
     )
 
 

@@ -6,12 +6,11 @@ from math import comb, log
 
 import numpy as np
 
-from ..data.column_noise import ColumnNoise
 from ..data.spreads import standard_units
 from ..fitting.description import WIDTH
 from ..fitting.neighbours import density_neighbours, log_density_along, nearest
 from ..laws.law import LawComponent, LawMixture
-from ..laws.mixture import find_laws
+from ..laws.mixture import find_laws, may_have_law
 from ..polynomials.arrays import Floats
 from ..polynomials.sparse import SparsePolynomial
 from ..search import Budget
@@ -33,6 +32,12 @@ _MARGIN = 0.4
 _USUAL_DEGREE, _MOST_MONOMIALS = 4, 220
 # Densities are estimated on this many rows.
 _ROWS = 600
+# Rows that look like geometry get this share of the search's effort, and less if they surround the origin.
+_SPATIAL_EFFORT, _CENTRED_EFFORT = 0.3, 0.1
+# A column surrounds the origin if this share of its cells lie on either side.
+_EITHER_SIDE = 0.1
+# A dense set is exact if its noise is within this factor of the least that counts.
+_EXACT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,12 +82,22 @@ class LawReading:
     def is_approximate(self) -> bool:
         return any(component.approximate for component in self.components)
 
+    @property
+    def is_short(self) -> bool:
+        """Whether the equations have few terms for their columns. Longer ones may be dense sets or their products."""
+        spare = 1 if len(self.components) == 1 else 0
+        polynomials = [law.polynomial for component in self.components for law in component.laws]
+        return all(len(own) <= max(len(own.columns), 2) + spare * (len(own.columns) - 1) for own in polynomials)
+
     @cached_property
     def is_complete(self) -> bool:
-        """Whether the laws leave nothing to explain: no misfit, few rows, and no tie among the other columns."""
+        """Whether the laws leave nothing to explain: no misfit, few rows, and no tie among other coordinates."""
         outliers = 1 - np.count_nonzero(self.labels < len(self.components)) / len(self.labels)
         if self.is_approximate or outliers > (_GEOMETRIC_OUTLIERS if self.is_geometric else _OUTLIERS):
             return False
+        # Measured quantities are nearly always correlated, and a dense equation for that would blur the laws.
+        if not self.is_geometric and not _surrounds_origin(self.points):
+            return True
         for index, component in enumerate(self.components):
             inputs = np.delete(self.points[self.labels == index], [law.output for law in component.laws], axis=1)
             if _shared_information(inputs[:_ROWS]) > _INDEPENDENT:
@@ -94,7 +109,7 @@ class LawReading:
         """Whether the dense search could add nothing, so that it need not run."""
         has_piles = self.is_geometric and len(self.points) < len(self.job.drawn.points)
         counted = self.job.wanted in (None, len(self.components))
-        return counted and not has_piles and not self.needs_dense_form and self.is_complete
+        return counted and not has_piles and self.is_short and not self.needs_dense_form and self.is_complete
 
     def cost(self, units: Floats, floor: float) -> float:
         """Return the nats that describe a row, measured as for a dense reading in these ``units``.
@@ -128,14 +143,20 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     points = points[np.abs(points).max(axis=1) < 1e120]
     if not len(points):
         return None
-    spatial = standard_units(points / job.units, _MODERATE) is None
+    spatial, own_rng, effort = standard_units(points / job.units, _MODERATE) is None, rng.spawn(1)[0], 1.0
+    centred = _surrounds_origin(points)
+    if (columns <= 3 and (spatial or centred)) or (centred and _is_thinner_than_hypersurface(points)):
+        if not may_have_law(points, job.rules.degree, own_rng):
+            return None
+        effort = _CENTRED_EFFORT if centred else _SPATIAL_EFFORT
     mixture = find_laws(
         points,
         job.rules.degree,
-        rng.spawn(1)[0],
-        noise=None if job.noise is None else ColumnNoise(0 * job.units, job.noise * job.units, 0 * job.units),
+        own_rng,
+        noise=job.declared.columns if job.declared else None,
         dimension=job.rules.dimension,
         n_components=most,
+        effort=effort,
         spatial=spatial,
         budget=budget,
     )
@@ -148,12 +169,16 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
 
 def beside_laws(job: Job, laws: LawReading | None) -> Job:
     """Return the job for the dense search. Where laws explain a table, that needs no high degree, which is slow."""
-    if laws is None or laws.needs_dense_form or (laws.is_geometric and not laws.is_complete and len(job.units) <= 3):
+    if laws is None or laws.needs_dense_form:
+        return job
+    if (laws.is_geometric or len(job.units) <= 3) and not laws.is_complete:
         return job
     affordable = [
         degree for degree in range(_USUAL_DEGREE + 1) if comb(len(job.units) + degree, degree) <= _MOST_MONOMIALS
     ]
-    return replace(job, rules=replace(job.rules, degree=min(job.rules.degree, max(*affordable, 2))))
+    # The default degree is always searched, so that laws change no call but those that would be slow.
+    degree = job.rules.degree if job.rules.degree <= _USUAL_DEGREE else max(*affordable, 2)
+    return replace(job, rules=replace(job.rules, degree=degree))
 
 
 def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
@@ -166,13 +191,42 @@ def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
     if wanted is not None and (len(laws.components) == wanted) != (len(dense.kinds) == wanted):
         return len(laws.components) == wanted
     same = dense.kinds == sorted(component.system.kind for component in laws.components)
-    if same and laws.needs_dense_form:
+    if laws.needs_dense_form and (same or _describes_the_same_rows(dense, laws)):
         return False
     floor = dense.mixture.cloud.rules.floor * dense.job.chart.size
     saving = dense.cost() - laws.cost(dense.job.units, floor)
+    alike = [kind[0] for kind in dense.kinds] == [component.system.dimension for component in laws.components]
+    if not laws.is_short and not (alike and len(dense.kinds) == 1):
+        return saving > _MARGIN
     if laws.is_approximate or (laws.is_geometric and not same):
         return saving > _MARGIN
     return saving > -_MARGIN
+
+
+def _describes_the_same_rows(dense: Reading, laws: LawReading) -> bool:
+    """Test whether dense sets of the laws' dimensions hold as many rows, and hold them exactly if a law does.
+
+    The laws may then be a few of the generators of those sets, whose zeros have further components.
+    """
+    components, cloud = dense.mixture.components, dense.mixture.cloud
+    if {kind[0] for kind in dense.kinds} != {component.system.dimension for component in laws.components}:
+        return False
+    explained = sum(map(len, components)) / len(cloud) if components else 1.0
+    exact = any(law.is_exact for component in laws.components for law in component.laws)
+    loose = any(component.noise > _EXACT * cloud.rules.floor for component in components)
+    return explained > float(laws.mixture.shares[:-1].sum()) - _OUTLIERS and not (exact and loose)
+
+
+def _surrounds_origin(points: Floats) -> bool:
+    """Test whether most columns take both signs, as coordinates do and measured quantities seldom do."""
+    both = np.minimum(np.mean(points < 0, axis=0), np.mean(points > 0, axis=0)) > _EITHER_SIDE
+    return bool(both.mean() >= 0.5)
+
+
+def _is_thinner_than_hypersurface(points: Floats) -> bool:
+    """Test whether the columns stay tied whichever one is left out, so that no single equation describes the rows."""
+    rows = points[: _ROWS // 2]
+    return all(_shared_information(np.delete(rows, column, axis=1)) > _INDEPENDENT for column in range(rows.shape[1]))
 
 
 def _is_round(polynomial: SparsePolynomial) -> bool:
@@ -193,8 +247,8 @@ def _shared_information(points: Floats) -> float:
     if points.shape[1] < 2 or len(points) < 20:
         return 0.0
     rng = np.random.default_rng(0)
-    ranks = np.column_stack([np.lexsort([rng.random(len(points)), column]).argsort() for column in points.T])
-    ranks = ranks + rng.random(points.shape)
+    places = np.column_stack([np.lexsort([rng.random(len(points)), column]).argsort() for column in points.T])
+    ranks = places + rng.random(points.shape)
     real, shuffled = (_log_density_along(own, points.shape[1]) for own in (ranks, rng.permuted(ranks, axis=0)))
     return float(np.mean(real - shuffled))
 

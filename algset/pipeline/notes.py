@@ -43,7 +43,7 @@ def result_notes(job: Job, sets: Sequence[FittedSet], wanted: int | None) -> tup
     if not sets:
         return _nothing_found(job)
     notes = (
-        _against_chance(sets, wanted) or _ridges(job, sets),
+        against_chance(sets, wanted) or _ridges(job, sets),
         _unrelated_columns(job, sets),
         _joints(sets),
         _passes(job, sets) or _slices(job, sets),
@@ -62,7 +62,7 @@ def _nothing_found(job: Job) -> tuple[str, ...]:
     return tuple(doubts(job.hull().system, job.inside, job.rules.floor, job.rules.degree))
 
 
-def _against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None:
+def against_chance(sets: Sequence[FittedSet], wanted: int | None) -> str | None:
     """Return a note if the number of components is not the wanted one, or if some have negative evidence."""
     if wanted not in (None, len(sets)):
         return f"The points support {len(sets)} components, not the {wanted} that were asked for."
