@@ -128,7 +128,7 @@ def refit(rows: Rows, law: Law, share: float, others: Floats | float = 1.0, roun
             share = (members.sum() + 0.5) / (len(rows) + 1)
             if members.sum() < len(law.polynomial) + 2:
                 return None
-            local = _Tangents.of(rows, law)
+            local = _Tangents.of(rows.points, law)
             law, local = _with_better_coefficients(law, local, members * local.reached)
             law = _with_best_output(rows, law, local, members * local.reached)
             estimate = _with_best_noise(rows, law, local, share, others, members)
@@ -164,12 +164,12 @@ class _Tangents(NamedTuple):
     reached: Mask
 
     @classmethod
-    def of(cls, rows: Rows, law: Law) -> "_Tangents":
-        feet, distances = law.project(rows.points)
+    def of(cls, points: Floats, law: Law) -> "_Tangents":
+        feet, distances = law.project(points)
         terms, gradients, _ = law.polynomial.scaled_terms(feet)
         lengths = np.linalg.norm(gradients * law.noise.deviations(feet), axis=1)[:, None]
         terms, gradients = terms / lengths, gradients / lengths
-        values = terms.sum(axis=1) + np.einsum("pc,pc->p", gradients, rows.points - feet)
+        values = terms.sum(axis=1) + np.einsum("pc,pc->p", gradients, points - feet)
         reached = np.isfinite(distances + values)
         terms[~reached], gradients[~reached], values[~reached] = 0, 0, 1e30
         return cls(feet, values, terms, gradients, reached)
@@ -192,6 +192,27 @@ def _with_better_coefficients(law: Law, local: _Tangents, members: Floats) -> tu
     polynomial = SparsePolynomial(law.polynomial.exponents, coefficients / coefficients[anchor])
     law = replace(law, polynomial=polynomial, covariance=covariance / np.outer(1 + changes, 1 + changes))
     return law, local._replace(values=local.values + local.terms @ changes)
+
+
+def normal_equations(law: Law, points: Floats) -> Floats:
+    """Return the sums that one more step of a law's fit needs from some of its rows. Those of several blocks add up."""
+    with np.errstate(all="ignore"):
+        local = _Tangents.of(points, law)
+    design = np.column_stack([local.terms, local.values])[local.reached]
+    return (design.T * ((law.tails + 1) / (law.tails + design[:, -1] ** 2))) @ design
+
+
+def stepped(law: Law, sums: Floats) -> Law:
+    """Return the law after the step that its ``normal_equations`` ask for, with the covariance of those rows."""
+    free = np.flatnonzero(law.covariance.diagonal() > 0)
+    lengths = np.sqrt(sums[free, free])
+    if not len(free) or not lengths.all() or not np.isfinite(sums).all():
+        return law
+    inverse = np.linalg.pinv(sums[np.ix_(free, free)] / np.outer(lengths, lengths)) / np.outer(lengths, lengths)
+    coefficients, covariance = law.polynomial.coefficients.copy(), np.zeros_like(law.covariance)
+    coefficients[free] *= 1 - inverse @ sums[free, -1]
+    covariance[np.ix_(free, free)] = inverse * (law.tails + 3) / (law.tails + 1)
+    return replace(law, polynomial=SparsePolynomial(law.polynomial.exponents, coefficients), covariance=covariance)
 
 
 def _with_best_output(rows: Rows, law: Law, local: _Tangents, members: Floats) -> Law:

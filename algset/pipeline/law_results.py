@@ -5,10 +5,13 @@ from decimal import Decimal
 
 import numpy as np
 
+from ..data.sources import Ranking
 from ..data.validation import exact_rows
 from ..equations.terms import from_sparse, in_order
 from ..exact.typeset import Formula
+from ..laws.estimation import normal_equations, stepped
 from ..laws.law import LawComponent
+from ..laws.mixture import MOST_ROWS
 from ..polynomials.sparse import SparsePolynomial
 from ..results.decomposition import Decomposition
 from ..results.fitted_set import FittedSet, with_exact_rows
@@ -25,10 +28,9 @@ _APPROXIMATE = (
 
 def law_decomposition(reading: LawReading, degree: int) -> Decomposition:
     """Label all the rows by the laws, and return their sets with the largest first."""
-    job, mixture = reading.job, reading.mixture
-    count = len(reading.components)
-    posterior = SparsePosterior(tuple(own.density for own in reading.components), mixture.background, mixture.shares)
-    labels, order, counts, _ = job.source.ranked(posterior.labels, count, lambda *_: None, lambda *_: None)
+    job, mixture, count = reading.job, reading.mixture, len(reading.components)
+    reading, ranking = _on_all_rows(reading)
+    labels, order, counts, _ = ranking
     sets = [
         with_exact_rows(_set_of(reading, old, int(counts[new])), exact_rows(job.source, labels, new))
         for new, old in enumerate(order)
@@ -39,19 +41,41 @@ def law_decomposition(reading: LawReading, degree: int) -> Decomposition:
         degree,
         reading.points[reading.labels == count],
         outliers=int(counts[-1]),
-        posterior=replace(posterior, shares=mixture.shares[[*order, count]]),
+        posterior=SparsePosterior((), mixture.background, mixture.shares[[*order, count]]),
         notes=tuple(filter(None, [against_chance(sets, job.wanted)])),
     )
 
 
 def law_set(reading: LawReading) -> FittedSet:
     """Return the one set of a reading as the result of ``fit``, which counts all the rows and has no evidence."""
+    if reading.job.drawn.eligible > MOST_ROWS:
+        reading = _on_all_rows(reading)[0]
     fitted = replace(_set_of(reading, 0, reading.job.drawn.eligible), evidence=None)
     outliers = np.mean(reading.labels > 0)
     if outliers >= 0.02:
         note = f"{outliers:.0%} of the points are far from this set, and took no part. decompose labels them."
         fitted = replace(fitted, notes=(*fitted.notes, note))
     return with_exact_rows(fitted, exact_rows(reading.job.source))
+
+
+def _on_all_rows(reading: LawReading) -> tuple[LawReading, Ranking]:
+    """Label all the rows in one pass. If the search saw only some, the same pass refits the laws to them all."""
+    job, mixture, components = reading.job, reading.mixture, reading.components
+    posterior = SparsePosterior(tuple(own.density for own in components), mixture.background, mixture.shares)
+    sampled = job.drawn.eligible > MOST_ROWS
+    laws = [(index, law) for index, own in enumerate(components) for law in own.laws] if sampled else []
+    ranking = job.source.ranked(
+        posterior.labels,
+        len(components),
+        lambda block, labels: [normal_equations(law, block[labels == index]) for index, law in laws],
+        lambda first, second: [one + other for one, other in zip(first, second, strict=True)],
+    )
+    better = {law: stepped(law, sums) for (_, law), sums in zip(laws, ranking[-1], strict=True)}
+    refitted = tuple(
+        replace(own, density=replace(own.density, laws=tuple(better.get(law, law) for law in own.laws)))
+        for own in components
+    )
+    return replace(reading, mixture=replace(mixture, components=refitted)), ranking
 
 
 def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:

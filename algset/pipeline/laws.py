@@ -61,12 +61,14 @@ class LawReading:
     @cached_property
     def is_geometric(self) -> bool:
         """Whether nothing in the noise speaks against coordinates of one space, in which shapes have names."""
-        if not self.spatial:
-            return False
         laws = [law for component in self.components for law in component.laws]
-        stored = all(law.is_exact and not law.noise.step.any() for law in laws)
-        rounded = self.points.shape[1] <= 3 and any(_is_round(law.polynomial) for law in laws)
-        return stored or rounded or all(component.isotropic for component in self.components)
+        isotropic = all(component.isotropic for component in self.components)
+        # A round shape keeps its name under the noise of a sensor, and beside columns that hold nothing but noise.
+        if any(_is_round(law.polynomial) for law in laws) and (
+            isotropic or np.ptp(self.points, axis=0).astype(bool).sum() <= 3
+        ):
+            return True
+        return self.spatial and (isotropic or all(law.is_exact and not law.noise.step.any() for law in laws))
 
     @cached_property
     def needs_dense_form(self) -> bool:
@@ -144,9 +146,12 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     if not len(points):
         return None
     spatial, own_rng, effort = standard_units(points / job.units, _MODERATE) is None, rng.spawn(1)[0], 1.0
-    centred = _surrounds_origin(points)
-    if (columns <= 3 and (spatial or centred)) or (centred and _is_thinner_than_hypersurface(points)):
-        if not may_have_law(points, job.rules.degree, own_rng):
+    varying = points[:, np.ptp(points, axis=0) > 0]
+    if varying.shape[1] < 2:
+        return None
+    centred, narrow = _surrounds_origin(varying), varying.shape[1] <= 3
+    if (narrow and (spatial or centred)) or (centred and _is_thinner_than_hypersurface(varying)):
+        if not may_have_law(varying, job.rules.degree, own_rng):
             return None
         effort = _CENTRED_EFFORT if centred else _SPATIAL_EFFORT
     mixture = find_laws(
@@ -164,7 +169,7 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     if not dimensions or (job.rules.dimension is not None and dimensions != {job.rules.dimension}):
         return None
     reading = LawReading(job, points, mixture, spatial)
-    return None if spatial and columns <= 3 and reading.is_approximate else reading
+    return None if spatial and narrow and reading.is_approximate else reading
 
 
 def beside_laws(job: Job, laws: LawReading | None) -> Job:
@@ -230,15 +235,16 @@ def _is_thinner_than_hypersurface(points: Floats) -> bool:
 
 
 def _is_round(polynomial: SparsePolynomial) -> bool:
-    """Test whether a polynomial has the highest pure powers of a sphere, a cylinder, a cone or a torus."""
-    pure = polynomial.exponents.max(axis=1) == polynomial.degree
-    return polynomial.degree in (2, 4) and np.count_nonzero(pure) > 1 and len(polynomial) >= 1.5 * polynomial.degree
+    """Test whether a polynomial has the constant and the pure powers of an ellipse, an ellipsoid or a torus."""
+    highest = polynomial.exponents.max(axis=1)
+    shaped = np.count_nonzero(highest == polynomial.degree) > 1 and len(polynomial) >= 1.5 * polynomial.degree
+    return bool(polynomial.degree in (2, 4) and len(polynomial.columns) <= 3 and shaped and not highest.all())
 
 
 def _may_be_named(polynomial: SparsePolynomial) -> bool:
     """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns."""
-    if polynomial.exponents.shape[1] <= 3:
-        return polynomial.degree <= 2 or _is_round(polynomial)
+    if _is_round(polynomial) or (polynomial.exponents.shape[1] <= 3 and polynomial.degree <= 2):
+        return True
     return polynomial.degree <= 2 and bool((np.count_nonzero(polynomial.exponents, axis=1) < 2).all())
 
 
