@@ -30,6 +30,8 @@ _LOOSEST, _EXACT = 0.06, 1e-9
 _NOVEL = 0.12
 # Fewer terms are preferred unless the misfit grows by the first factor, and a lower degree unless by the second.
 _WORSE, _WORSE_DEGREE = 1.3, 2.0
+# A parameter varies within groups by less than this share of what the most varied column does.
+_PARAMETER = 0.02
 # An invariant varies within groups by at most this share of what its columns would make it vary on their own.
 _CANCELLED = 0.2
 # An invariant that is much looser than the best may be only approximately conserved, and must then be short.
@@ -53,9 +55,13 @@ def find_invariants(rows: Floats, groups: Integers, degree: int, budget: Budget)
     """Yield independent invariants of some finite (rows, columns) rows, whose ``groups`` are numbered from zero."""
     rows, groups = rows[:_ROWS], groups[:_ROWS]
     sizes = np.abs(rows).max(axis=0) + 1e-300
-    problem = _Problem.of(rows / sizes, groups, degree)
-    best = None
-    for _ in range(np.count_nonzero(problem.spreads) - 1):
+    rows = rows / sizes
+    # A column that hardly varies within groups is a parameter, measured with noise. Its functions are no invariants.
+    variation = _centred(rows, groups).std(axis=0) / (rows.std(axis=0) + 1e-300)
+    is_parameter = variation < _PARAMETER * variation.max()
+    known = np.tile(np.eye(len(sizes))[:, is_parameter], (len(rows), 1, 1))
+    problem, best = _Problem.of(rows, groups, degree, known), None
+    for _ in range(np.count_nonzero(~is_parameter) - 1):
         if not budget.is_left():
             return
         solution = problem.without_strays().shortest()
@@ -101,8 +107,7 @@ class _Problem:
     novel: Floats
 
     @classmethod
-    def of(cls, rows: Floats, groups: Integers, degree: int, known: Floats | None = None) -> "_Problem":
-        known = np.zeros((*rows.shape, 0)) if known is None else known
+    def of(cls, rows: Floats, groups: Integers, degree: int, known: Floats) -> "_Problem":
         spreads = rows.std(axis=0) * (_centred(rows, groups).std(axis=0) > 1e-12)
         basis = monomials(rows.shape[1], degree)
         # A column that is constant within groups is a parameter: it may be a factor of a term, but no term itself.

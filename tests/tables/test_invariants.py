@@ -53,3 +53,9 @@ def test_random_groups_have_no_invariant():
 
 def test_groups_of_one_row_get_a_note():
     assert "Too few rows" in algset.relations(oscillators().assign(run=range(450)), groups="run").notes[0]
+
+
+def test_a_parameter_that_is_measured_with_noise_is_no_invariant():
+    frame = oscillators(1e-3, 120)
+    frame["k"] *= np.random.default_rng(1).normal(1, 1e-3, len(frame))
+    assert [each.equation.as_expr() for each in algset.relations(frame, groups="run")] == [sp.sympify("k*x**2 + v**2")]
