@@ -1,8 +1,12 @@
-"""When the terms of a polynomial alone show that it is irreducible, or that it is not."""
+"""Quick tests of whether a sparse polynomial is irreducible, or is a product."""
 
 import numpy as np
 
-from ..polynomials.arrays import Integers
+from ..polynomials.arrays import Floats, Integers
+from .table import LogTable
+
+# A term is negligible if, on nine rows in ten, it is below this share of the sum of the sizes of all terms.
+_NEGLIGIBLE = 1e-3
 
 
 def is_surely_irreducible(exponents: Integers) -> bool:
@@ -34,3 +38,18 @@ def is_surely_reducible(exponents: Integers) -> bool:
     """
     differences = exponents - exponents[0]
     return bool(np.linalg.matrix_rank(differences) == 1 and np.gcd.reduce(differences, axis=1).max() > 1)
+
+
+def hides_a_column(table: LogTable, exponents: Integers, coefficients: Floats) -> bool:
+    """Test whether an equation is a product with a column that is often zero, disguised by negligible terms.
+
+    The rows of y = max(g, 0) obey y·(y − g) + ε = 0 for any tiny ε, although they lie on two components.
+    """
+    sizes = np.abs(table.terms(exponents) * coefficients[:, None])
+    for column in np.flatnonzero(exponents.any(axis=0)):
+        nonzero = table.sizes[column] > 1e-14
+        if 0 < nonzero.mean() < 0.95:
+            others = sizes[exponents[:, column] == 0].sum(axis=0) / (sizes.sum(axis=0) + 1e-300)
+            if np.quantile(others[nonzero], 0.9) < _NEGLIGIBLE:
+                return True
+    return False

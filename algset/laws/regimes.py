@@ -12,7 +12,7 @@ from ..search import Budget
 from .beam import is_exact, search_terms
 from .candidates import Candidate, fitted, through_random_rows
 from .estimation import Estimate, Rows, constant, from_candidate, has_misfit, law_price, refit
-from .irreducibility import is_surely_irreducible, is_surely_reducible
+from .irreducibility import hides_a_column, is_surely_irreducible, is_surely_reducible
 from .law import Law
 from .prices import FREE_TERMS, ROUGH_TERM, extra_terms
 
@@ -245,6 +245,8 @@ def _is_law(estimates: Sequence[Estimate]) -> bool:
 def _finalists(rows: Rows, candidates: list[Candidate]) -> list[tuple[Candidate, Estimate]]:
     """Fit the leading candidates with care, and return them with their estimates, the one that saves most first."""
     candidates = [candidate for candidate in candidates if not is_surely_reducible(candidate.exponents)]
+    if not rows.points.all():
+        candidates = [candidate for candidate in candidates if not hides_a_column(rows.table, *candidate[:2])]
     if not candidates or candidates[0].gain < _LEAST_GAIN * candidates[0].share / 3:
         return []
     best = candidates[0]

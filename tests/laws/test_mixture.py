@@ -55,6 +55,12 @@ def test_a_shared_value_is_a_component_where_its_rows_obey_no_law(rng):
     assert sorted(len(component.laws[0].polynomial) for component in components) == [1, 3]
 
 
+def test_a_law_cut_off_at_zero_is_not_merged_with_the_zeros(rng):
+    a, b, c = rng.uniform(1, 5, (3, 500))
+    components = find_laws(np.c_[a, b, c, np.maximum(a * b - 3 * c, 0).round(3)], 4, rng).components
+    assert sorted(len(component.laws[0].polynomial) for component in components) == [1, 3]
+
+
 def test_a_loose_equation_does_not_blur_an_exact_one(rng):
     a, b, c = rng.uniform(1, 5, (3, 300))
     (component,) = find_laws(np.c_[a, b, c, a * b, c / a * rng.normal(1, 0.02, 300)], 4, rng).components
