@@ -133,7 +133,8 @@ def refit(rows: Rows, law: Law, share: float, others: Floats | float = 1.0, roun
             law = _with_best_output(rows, law, local, members * local.reached)
             estimate = _with_best_noise(rows, law, local, share, others, members)
             law, odds = estimate.law, estimate.odds
-    if not np.isfinite(law.polynomial.coefficients).all() or not np.isfinite(law.covariance).all():
+    coefficients = law.polynomial.coefficients
+    if not (coefficients.all() and np.isfinite(coefficients).all() and np.isfinite(law.covariance).all()):
         return None
     odds = rows.odds(law)
     share = (_memberships(odds, share, others).sum() + 0.5) / (len(rows) + 1)

@@ -125,7 +125,7 @@ class Neighbourhood:
             for index in np.flatnonzero((gains > 0) & (_degrees_with(parent.exponents, terms) <= self.degree + 2)):
                 if terms[index].tobytes() not in seen and len(fresh) < _SHORTLIST:
                     seen.add(terms[index].tobytes())
-                    fresh.append(index)
+                    fresh.append(int(index))
             values = values[anchors[fresh]] * self.factors.T[offsets[fresh]]
             found.append((terms[fresh], values))
             if not fresh or gains[fresh[0]] <= record or climb == _CLIMBS:

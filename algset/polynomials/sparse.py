@@ -58,22 +58,17 @@ class SparsePolynomial:
         The (points,) shifts are returned last. They bring each row's largest term near one, so that nothing overflows
         whatever the units are. Only the columns that appear in the polynomial are read.
         """
-        table, factors = self._terms_and_derivatives
-        mantissas, powers = np.frexp(points.T[self.columns])
-        powers[mantissas == 0] = _ZERO_EXPONENT
-        leading, leading_powers = np.frexp(factors)
-        products = np.repeat(leading[:, None], len(points), axis=1)
-        for column, exponents in zip(mantissas, table.T, strict=True):
-            for power in range(exponents.max()):
-                products[exponents > power] *= column
-        binary = (table.astype(float) @ powers + leading_powers[:, None]).astype(np.int32)
-        shifts = binary[: len(self)].max(axis=0)
-        shifts[shifts < _ZERO_EXPONENT // 2] = 0
-        with np.errstate(over="ignore"):
-            products = np.ldexp(products, binary - shifts)
+        cells, own = points.T[self.columns], self.exponents[:, self.columns]
+        terms, shifts = _scaled_products(cells, own, self.coefficients, len(self))
         gradients = np.zeros(points.shape[::-1])
-        gradients[self.columns] = np.add.reduceat(products[len(self) :], self._first_derivatives)
-        return products[: len(self)].T, gradients.T, shifts
+        with np.errstate(all="ignore"):
+            gradients[self.columns] = own.T.astype(float) @ terms / cells
+        # Dividing by the cells is much faster than evaluating the derivatives, which only rows with zeros need.
+        rows = np.flatnonzero(~cells.all(axis=0))
+        if len(rows):
+            derivatives = _scaled_products(cells[:, rows], *self._terms_and_derivatives, len(self))[0][len(self) :]
+            gradients[np.ix_(self.columns, rows)] = np.add.reduceat(derivatives, self._first_derivatives)
+        return terms.T, gradients.T, shifts
 
     def in_columns(self, columns: Integers, count: int) -> "SparsePolynomial":
         """Return the same polynomial in a table of ``count`` columns, among which its own have these indices."""
@@ -93,6 +88,25 @@ class SparsePolynomial:
     def _first_derivatives(self) -> Integers:
         counts = np.count_nonzero(self.exponents[:, self.columns], axis=0)
         return np.cumsum(counts) - counts
+
+
+def _scaled_products(cells: Floats, exponents: Integers, factors: Floats, leading: int) -> tuple[Floats, Integers]:
+    """Evaluate terms at (columns, points) cells, in units of the power of two near the largest of the ``leading`` ones.
+
+    Mantissas and binary exponents are multiplied apart, so that no product overflows or loses a digit.
+    """
+    mantissas, powers = np.frexp(cells)
+    powers[mantissas == 0] = _ZERO_EXPONENT
+    factor_mantissas, factor_powers = np.frexp(factors)
+    products = np.repeat(factor_mantissas[:, None], cells.shape[1], axis=1)
+    for column, own in zip(mantissas, exponents.T, strict=True):
+        for power in range(own.max()):
+            products[own > power] *= column
+    binary = (exponents.astype(float) @ powers + factor_powers[:, None]).astype(np.int32)
+    shifts = binary[:leading].max(axis=0)
+    shifts[shifts < _ZERO_EXPONENT // 2] = 0
+    with np.errstate(over="ignore"):
+        return np.ldexp(products, binary - shifts), shifts
 
 
 @dataclass(frozen=True, eq=False)
