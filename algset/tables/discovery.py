@@ -4,7 +4,6 @@ import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -141,13 +140,14 @@ def _invariants(
         return [], [f"Too few rows share a value of {groups!r} and have all their cells, so no invariant was sought."]
     if highest < degree:
         notes.append(f"With {len(usable)} columns and these rows, invariants were sought up to degree {highest} only.")
-    cells = np.zeros((len(rows), len(usable))) + sample.numbers[np.ix_(rows, usable)]
+    cells = sample.numbers[np.ix_(rows, usable)]
     invariants = list(find_invariants(cells, labels, highest, budget)) if len(usable) > 1 else []
-    stems = ["level"] if len(invariants) == 1 else [f"level{number}" for number in range(len(invariants))]
+    variables = ["level"] if len(invariants) == 1 else [f"level{number}" for number in range(len(invariants))]
     own = Sample(sample.frame, tuple(sample.names[column] for column in usable))
     found = []
-    for number, (invariant, stem) in enumerate(zip(invariants, stems, strict=True)):
-        variable = next(name for length in count() if (name := stem + "_" * length) not in frame.columns)
+    for number, (invariant, variable) in enumerate(zip(invariants, variables, strict=True)):
+        while variable in frame.columns:
+            variable += "_"
         coefficients = coefficients_of(invariant.estimate, own.names)
         if coefficients.slack is None:
             coefficients = Coefficients(

@@ -27,9 +27,8 @@ _MOST_ROUNDS = 4
 _CATEGORY_WORK, _CLOSE = 200, 0.02
 # The search for the terms of an equation is called at most this often, on this many rows, and with this effort.
 _MOST_SEARCHES, _SEARCHED_ROWS, _EFFORT = 5, 400, 0.3
-_MOST_OVERLAPPING, _FEWEST_ROWS = 2, 20
-# It takes at most this many columns.
-_NARROW = 8
+# It is called on at most this many sets that share columns. It needs these rows, and takes at most these columns.
+_MOST_OVERLAPPING, _FEWEST_ROWS, _NARROW = 2, 20, 8
 # Columns are screened again on their own if a surrogate has less than the first share of a short form's misfit. Below
 # the second misfit they are searched, and below the third a failure earns a note.
 _RELATED, _SUSPECT, _DETERMINED = 0.6, 0.1, 0.004
