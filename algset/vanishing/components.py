@@ -34,6 +34,8 @@ from .variety import Variety
 FEWEST_ROWS = 6
 # Rows that satisfy some curved equations and miss others count as wrong only up to this share.
 _MOST_PARTLY_WRONG = 0.1
+# So many parallel slices of a set are taken for that set.
+_FEWEST_SLICES = 3
 # About three seconds' worth. A count of steps, unlike a clock, gives the same answer on any machine.
 STEPS = 30_000
 _MULTIPLICATIONS_IN_A_STEP = 200_000
@@ -51,7 +53,35 @@ def components(rows: np.ndarray, bound: int) -> list[Variety]:
     space = Variety(FlintIdeal([], rows.shape[1] - 1))
     with counting(STEPS):
         found = _Search(rows, residues(rows), bound).components(np.arange(len(rows)), space)
-    return [variety for variety in _unsliced(found) if variety.ideal.generators]
+    found = _unsliced(found)
+    for column in range(space.ideal.count):
+        found = _joined_along(column, found)
+    return [variety for variety in found if variety.ideal.generators]
+
+
+def _joined_along(column: int, varieties: list[Variety]) -> list[Variety]:
+    """The sets, with one set in place of three or more that differ only in the constant value of a column.
+
+    That a column takes few values is no structure. The other equations of such slices do not contain the column, so
+    they are those of one irreducible set, on which the column is free.
+    """
+    joined: list[Variety] = []
+    families: dict[str, tuple[FlintIdeal, list[Variety]]] = {}
+    for variety in varieties:
+        basis = variety.ideal.polynomials
+        others = [f for f in basis if not f.degrees()[column] == sum(f.degrees()) == 1]
+        if 0 < len(others) < len(basis):
+            _, slices = families.setdefault(str(others), (FlintIdeal(others, variety.ideal.count), []))
+            slices.append(variety)
+        else:
+            joined.append(variety)
+    for ideal, slices in families.values():
+        if len(slices) < _FEWEST_SLICES:
+            joined += slices
+        else:
+            # The rows cannot decide the degrees in which a polynomial of the column alone vanishes on them.
+            joined.append(Variety(ideal, min(len(slices) - 1, *(each.complete_up_to for each in slices))))
+    return joined
 
 
 def _unsliced(varieties: list[Variety]) -> list[Variety]:

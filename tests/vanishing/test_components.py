@@ -84,3 +84,29 @@ def test_a_branch_with_few_rows_has_the_equations_that_all_rows_share(rng):
 @pytest.mark.parametrize("count", [5, 12, 300])
 def test_random_rows_have_no_component(rng, count):
     assert not solved(rng.integers(0, 30, (count, 3)), 4)
+
+
+def parabolas(rng, heights, slopes):
+    """Rows of the curves y = x² + slope x, each at its own height z."""
+    t = rng.integers(-500, 500, (len(heights), 60))
+    return np.vstack([np.c_[x, x * x + slope * x, 0 * x + z] for x, z, slope in zip(t, heights, slopes, strict=True)])
+
+
+@pytest.mark.parametrize("heights", [(4, 16, 64), (4, 16, 64, 256)])
+def test_three_or_more_parallel_slices_are_one_set(rng, heights):
+    x, y, _ = ring(3).gens()
+    assert ideals(parabolas(rng, heights, [0] * len(heights)), 4) == generated([y - x**2])
+
+
+def test_parallel_slices_are_one_set_beside_another_component(rng):
+    x, y, z = ring(3).gens()
+    s, t = rng.integers(-500, 500, (2, 300))
+    rows = np.r_[np.c_[s, t, s + t], parabolas(rng, (4, 16, 64), (0, 0, 0))]
+    assert ideals(rows, 4) == generated([x + y - z], [y - x**2])
+
+
+@pytest.mark.parametrize(("heights", "slopes"), [((4, 16), (0, 0)), ((4, 16, 64), (5, -3, 11))])
+def test_two_slices_and_slices_with_different_equations_stay_apart(rng, heights, slopes):
+    x, y, z = ring(3).gens()
+    curves = [[z - height, y - x**2 - slope * x] for height, slope in zip(heights, slopes, strict=True)]
+    assert ideals(parabolas(rng, heights, slopes), 3) == generated(*curves)
