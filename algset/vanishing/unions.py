@@ -1,12 +1,13 @@
 """The irreducible components of floating-point rows that are exact but for rounding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from ..polynomials.arrays import Floats, Mask
+from ..polynomials.monomials import monomial_count
 from ..polynomials.sparse import SparsePolynomial
 from .dependence import SPARE_ROWS
 from .samples import SampledIdeal, sampled_ideal, satisfy
@@ -19,6 +20,8 @@ _PROBED, _PATIENCE = 3, 3
 _CLOSE, _LARGEST_DENOMINATOR = 1e-9, 1000
 # About a second's worth of steps for the minimal primes.
 _STEPS = 10_000
+# Equations above the degree bound, which show that rows do not fill a set, are sought among so many monomials.
+_MOST_ABOVE_BOUND = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,40 @@ def split_ideal(points: Floats, ideal: SampledIdeal, bound: int) -> list[Sampled
     if groups is None:
         return [SampledComponent(ideal, False)]
     if groups[0].all():
-        return [SampledComponent(ideal, True)]
+        return _smaller_components(points, ideal, bound) or [SampledComponent(ideal, True)]
     found, left = list[SampledComponent](), np.ones(len(points), bool)
     for on in groups:
         found += _components(points[on & left], bound)
         left &= ~on
     return found
+
+
+def _smaller_components(points: Floats, ideal: SampledIdeal, bound: int) -> list[SampledComponent]:
+    """The components of the rows of an irreducible set, if they all have a lower dimension than it; otherwise none.
+
+    Up to the degree bound, a union can have just the equations of one larger irreducible set around it.
+    """
+    for on in _parts(points, ideal, bound):
+        if SPARE_ROWS < on.sum() < len(points) - SPARE_ROWS:
+            inside, outside = _components(points[on], bound), _components(points[~on], bound)
+            smaller = all(each.ideal.system.rank > ideal.system.rank for each in inside + outside)
+            return inside + outside if inside and outside and smaller else []
+    return []
+
+
+def _parts(points: Floats, ideal: SampledIdeal, bound: int) -> Iterator[Mask]:
+    """Groups of rows that may satisfy more equations than the ideal of all the rows has.
+
+    Dense equations show through their products, which have up to twice the degree. Sparse ones show at a single row.
+    """
+    degree = 2 * bound
+    while degree > bound and monomial_count(points.shape[1], degree) > _MOST_ABOVE_BOUND:
+        degree -= 1
+    wider = sampled_ideal(points, degree) if degree > bound else None
+    if wider is not None and wider.system.rank > ideal.system.rank:
+        yield from rows_of_primes(wider.system.equations, points) or []
+    for f in short_sums(points[:1], bound):
+        yield satisfy([f], points)
 
 
 def rows_of_primes(equations: Sequence[SparsePolynomial], points: Floats) -> list[Mask] | None:

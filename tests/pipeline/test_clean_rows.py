@@ -80,3 +80,14 @@ def test_terms_that_would_need_millions_of_monomials_are_refused_with_the_reason
     x = sp.symbols("x:20")
     with pytest.raises(ValueError, match="above the limit of 50,000"):
         algset.decompose(rng.normal(size=(60, 20)), 8, terms=[x[0] ** 8, x[1], 1])
+
+
+@pytest.mark.parametrize(("columns", "seed"), [(7, 0), (7, 1), (7, 2), (16, 0)])
+def test_sets_that_share_a_quadric_are_not_given_as_that_quadric(rng, columns, seed):
+    """Any two of the three sets lie on one irreducible quadric. In 16 columns, only short sums can part them."""
+    parts = rng.normal(size=(3, columns, 400))
+    for x, (a, b, c) in zip(parts, [(0, 2, 4), (2, 4, 0), (4, 0, 2)], strict=True):
+        x[6] = x[a] * x[a + 1]
+        x[b] = x[c] * x[c + 1] / x[b + 1]
+    result = algset.decompose(np.hstack(parts).T, 2, random_state=seed)
+    assert [(each.count, each.dimension, each.degrees) for each in result] == [(400, columns - 2, (2, 2))] * 3
