@@ -11,7 +11,7 @@ Download any of these into DOWNLOADS, in any subfolders. Copies are in the GitHu
     *_truth.mat             Hopkins 155                 VictorSanh/Unsupervised_Learning_HMWK, HMWK2/data/Hopkins155/
     SPH*.xyz                NIST's scans of a sphere    usnistgov/DMG_SphereFitting, DATA/
 
-docs/benchmarks.md credits their authors. Check their terms before you pass the data on.
+docs/reference/measurements.md credits their authors. Check their terms before you pass the data on.
 """
 
 import argparse

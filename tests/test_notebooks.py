@@ -41,7 +41,7 @@ CLAIMS = {
         "largest.shape.kind == 'circle'",
     ],
     "6-a-machined-part": [
-        "sorted(faces.kind) == sorted(part.names)",
+        "sorted(faces.kind) == sorted(part.names) and result.prior == 'part'",
         "sorted(faces.radius.dropna().round(1)) == [12, 20, 40]",
         "abs(np.degrees(chamfer.angle) - 45) < 0.5 and abs(fillet.radii[1] - 5) < 0.05",
         "abs(bore.length - 30) < 0.2 and 0.05 < bore.form_error < 0.2",

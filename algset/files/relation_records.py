@@ -1,4 +1,4 @@
-"""The schema of saved relations. The format is described in docs/tables.md."""
+"""The schema of saved relations. The format is described in docs/reference/stored-format.md."""
 
 from os import PathLike
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Results to and from files. The format is described in docs/stored-format.md."""
+"""Results to and from files. The format is described in docs/reference/stored-format.md."""
 
 import zipfile
 from os import PathLike

@@ -1,4 +1,4 @@
-"""The relations among the columns of a whole table. See docs/tables.md."""
+"""The relations among the columns of a whole table. See docs/method/tables.md."""
 
 from .discovery import relations
 from .relation import Relation

@@ -7,7 +7,7 @@ from pathlib import Path
 import algset
 
 TESTS = Path(__file__).parents[1]
-PAGE = (TESTS.parent / "docs" / "theory.md").read_text(encoding="utf-8")
+PAGE = (TESTS.parent / "docs" / "reference" / "papers.md").read_text(encoding="utf-8")
 
 
 def test_every_named_test_exists():
