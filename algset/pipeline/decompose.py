@@ -1,6 +1,7 @@
 """``decompose``: from the user's points to a method, and from its mixture to the result."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,10 @@ from . import options
 from .job import Job
 from .labelling import decomposition_of
 from .law_results import law_decomposition
-from .laws import beside_laws, law_reading, laws_are_preferred
+from .laws import LawReading
 from .noise_free import solved_components
 from .searching import best_reading, clustered_reading
+from .sparse_or_dense import sparse_or_dense
 
 _METHODS = ("auto", "ssc", "greedy", "gpca")
 _OUT_OF_TIME = "The budget ended the search, so components may be missing or wrong. A larger one may find more."
@@ -114,10 +116,8 @@ def _decomposed(
     """Search the sample for sparse equations and for dense ones, and label all the rows by the best reading."""
     if method != "auto":
         return decomposition_of(clustered_reading(job, method, rng, budget), degree, rng)
-    laws = law_reading(job, rng, budget, job.wanted) if prior in ("auto", "general") else None
-    if laws and laws.is_decisive:
-        return law_decomposition(laws, degree)
-    dense = best_reading(beside_laws(job, laws), prior, rng, budget)
-    if laws and laws_are_preferred(laws, dense):
-        return law_decomposition(laws, degree)
-    return decomposition_of(dense, degree, rng)
+    search = partial(best_reading, prior=prior, rng=rng, budget=budget)
+    if prior not in ("auto", "general"):
+        return decomposition_of(search(job), degree, rng)
+    best = sparse_or_dense(job, search, lambda reading: reading, job.wanted, rng, budget)
+    return law_decomposition(best, degree) if isinstance(best, LawReading) else decomposition_of(best, degree, rng)

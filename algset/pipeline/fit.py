@@ -35,12 +35,13 @@ from .fit_shape import fit_shape
 from .isolated_points import point_density
 from .job import KEPT, Job
 from .law_results import law_set
-from .laws import beside_laws, law_reading, laws_are_preferred
+from .laws import LawReading
 from .measuring import measure_all
 from .naming import known_primitive
 from .noise_free import solved_set
 from .plans import Plan
 from .readings import Reading, preferred
+from .sparse_or_dense import sparse_or_dense
 from .units import in_first_units, may_differ_in_units, other_units
 
 _SOLVERS = {"svd": svd_spectrum, "vca": vca_spectrum}
@@ -115,13 +116,14 @@ def fit(
         if shapes is not None:
             job = job.unpiled() if job.piles and (job.finite or loss != "robust") else job
             return with_exact_rows(fit_shape(job, loss == "robust", rng), exact_rows(source))
-        laws = law_reading(job, rng, Budget(), 1) if method == "svd" else None
-        if laws and laws.is_decisive:
-            return law_set(laws)
-        job = beside_laws(job, laws)
-        job, found = _best(replace(job, rules=replace(job.rules, solver=_SOLVERS[method])))
-        if laws and laws_are_preferred(laws, _reading(job, found)):
-            return law_set(laws)
+        job = replace(job, rules=replace(job.rules, solver=_SOLVERS[method]))
+        if method == "svd":
+            best = sparse_or_dense(job, _best, lambda dense: _reading(*dense), 1, rng, Budget())
+        else:
+            best = _best(job)
+        if isinstance(best, LawReading):
+            return law_set(best)
+        job, found = best
         inside, density = job.inside, job.hull()
         if found is not None:
             system = sharpen(found.system, inside, job.rules) if found.exact else found.system
@@ -139,7 +141,7 @@ def fit(
 
 
 def _best(job: Job) -> tuple[Job, Fit | None]:
-    """Solve exact rows; otherwise choose a set in the units that suit them."""
+    """Choose one dense set for the job's sample, and return it with the job in the units that suit it."""
     if job.rules.dimension == 0:
         job = job.unpiled()
         model = Flats().model(point_density(job.inside, job.rules.floor).system.frame)

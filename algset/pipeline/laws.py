@@ -172,6 +172,20 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     return None if spatial and narrow and reading.is_approximate else reading
 
 
+def looks_like_geometry(job: Job) -> bool:
+    """Return whether the rows of more than three columns may be coordinates, and not measured quantities.
+
+    That is so if they surround the origin, or if they have like spreads and fill no hypersurface.
+    """
+    points = job.sample[:_ROWS] * job.units
+    points = points[:, np.ptp(points, axis=0) > 0]
+    if not 3 < points.shape[1] <= _MOST_COLUMNS or job.declared is not None or job.terms is not None:
+        return False
+    if _surrounds_origin(points):
+        return True
+    return standard_units(points, _MODERATE) is None and _is_thinner_than_hypersurface(points)
+
+
 def beside_laws(job: Job, laws: LawReading | None) -> Job:
     """Return the job for the dense search. Where laws explain a table, that needs no high degree, which is slow."""
     if laws is None or laws.needs_dense_form:
@@ -200,6 +214,8 @@ def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
         return False
     floor = dense.mixture.cloud.rules.floor * dense.job.chart.size
     saving = dense.cost() - laws.cost(dense.job.units, floor)
+    if laws.is_decisive:
+        return saving > -_MARGIN
     alike = [kind[0] for kind in dense.kinds] == [component.system.dimension for component in laws.components]
     if not laws.is_short and not (alike and len(dense.kinds) == 1):
         return saving > _MARGIN

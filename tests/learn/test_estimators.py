@@ -404,3 +404,13 @@ def test_without_components_the_suggested_rows_lie_between_the_classes():
     assert len(set(rows) - {0, 399}) == 5
     assert np.abs(points[rows, 0] - 2).mean() < 1.2
     assert sorted(model.suggest(1000)) == list(range(1, 399))
+
+
+def test_one_label_is_enough_for_each_regime_of_a_law_among_unrelated_columns_and_categories():
+    rng, regime = np.random.default_rng(0), np.arange(900) % 3
+    table = pd.DataFrame(rng.lognormal(2, 0.5, (900, 11)).round(2)).add_prefix("c")
+    table["shop"] = rng.integers(3, size=900)
+    table["total"] = table["c0"] * table["c1"] ** 2 * np.array([1, 1.5, 2])[regime]
+    model = UnionClassifier().fit(table[:600], first_labels([0, 1, 2], 600))
+    assert model.decided_by_["equations"] > 590
+    assert model.score(table[600:], regime[600:]) > 0.99

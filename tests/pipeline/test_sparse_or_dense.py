@@ -1,0 +1,26 @@
+"""A short equation is the answer where it is the whole law, and not where it is one of a set's generators."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy as sp
+
+import algset
+
+
+@pytest.mark.parametrize("verb", [algset.fit, lambda *arguments: algset.decompose(*arguments)[0]])
+@pytest.mark.parametrize("low", [-1, 0.2], ids=["about the origin", "positive"])
+def test_noisy_matrices_of_rank_one_keep_all_their_minors(verb, low):
+    rng = np.random.default_rng(0)
+    matrices = rng.uniform(low, 1, (800, 2, 1)) * rng.uniform(low, 1, (800, 1, 3))
+    found = verb(rng.normal(matrices.reshape(-1, 6), 1e-3), 2)
+    assert (found.dimension, found.degrees) == (4, (2, 2, 2))
+
+
+def test_a_law_of_columns_that_take_both_signs_keeps_its_few_terms():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(600, 4)), columns=list("abcd"))
+    (found,) = algset.decompose(table.assign(y=rng.normal(table.a * table.b + 2 * table.c, 0.01)))
+    (equation,) = found.equations
+    assert len(sp.Add.make_args(equation.as_expr())) == 3
+    assert sp.Symbol("d") not in equation.as_expr().free_symbols
