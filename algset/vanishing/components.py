@@ -138,7 +138,7 @@ class _Search:
             self.solved[key] = self._raise_degree(members, replace(known, complete_up_to=0))
         return self.solved[key]
 
-    def _raise_degree(self, members: Integers, known: Variety) -> list[Variety]:
+    def _raise_degree(self, members: Integers, known: Variety, may_set_aside: bool = True) -> list[Variety]:
         with suppress(BudgetExceeded):
             for degree in count(1):
                 # A further equation would leave only finitely many points of an irreducible curve.
@@ -148,11 +148,11 @@ class _Search:
                 if exponents is None:
                     break
                 relations = self._relations(_first_sample(members, exponents), exponents)
-                pieces = self._without_suspects(members, known, exponents, relations, degree)
+                pieces = self._without_suspects(members, known, exponents, relations, degree) if may_set_aside else []
                 if len(pieces) == 1 and pieces[0].holds(self.rows[members]).all():
                     return self.components(members, pieces[0])
                 if pieces:
-                    return pieces
+                    return self._sliced_set(members, known, pieces) or pieces
                 if not relations.determined:
                     break
                 trusted = beyond_chance(relations.equations, exponents, self.residues[members])
@@ -167,6 +167,20 @@ class _Search:
                     break
                 known = replace(known, complete_up_to=min(degree, self.bound))
         return [known]
+
+    def _sliced_set(self, members: Integers, known: Variety, pieces: list[Variety]) -> list[Variety]:
+        """Return the one set that holds all the rows, if the pieces miss some and the largest is only a slice of it.
+
+        A popular value of a column looks like an equation that a minority of wrong rows prevents.
+        """
+        rows = self.rows[members]
+        held = np.array([piece.holds(rows) for piece in pieces])
+        largest = pieces[held.sum(axis=1).argmax()]
+        if largest.constants <= known.constants or held.any(axis=0).all():
+            return []
+        whole = self._raise_degree(members, known, may_set_aside=False)
+        is_found = len(whole) == 1 and whole[0].dimension < known.dimension and whole[0].holds(rows).all()
+        return whole if is_found and largest.is_slice_of(whole[0]) else []
 
     def _relations(self, sample: Integers, exponents: Integers) -> Relations:
         checkpoint(1 + len(sample) * len(exponents) ** 2 // _MULTIPLICATIONS_IN_A_STEP)

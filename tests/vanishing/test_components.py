@@ -110,3 +110,10 @@ def test_two_slices_and_slices_with_different_equations_stay_apart(rng, heights,
     x, y, z = ring(3).gens()
     curves = [[z - height, y - x**2 - slope * x] for height, slope in zip(heights, slopes, strict=True)]
     assert ideals(parabolas(rng, heights, slopes), 3) == generated(*curves)
+
+
+def test_popular_values_of_a_column_do_not_slice_a_law(rng):
+    a, b = rng.integers(1, 500, (2, 300))
+    factor = rng.permutation(np.r_[np.full(240, 1), np.full(48, 2), 3 + np.arange(12)])
+    x, y, f, product = ring(4).gens()
+    assert ideals(np.c_[a, b, factor, a * factor + b], 2) == generated([x * f + y - product])

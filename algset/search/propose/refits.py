@@ -44,7 +44,9 @@ def changes_of_family(state: State) -> Iterator[Move]:
         is_other = fit is not None and (fit.model.kind != old.model.kind or (fit.white and not old.white))
         new = build_component(state.cloud, fit.model, old.members) if fit and is_other else None
         if new:
-            state.is_new("family", new)
+            # A set with further equations has fewer members, on which its choice may be another.
+            if new.system.dimension == old.system.dimension:
+                state.is_new("family", new)
             yield Move([old], [new])
         # A few points of other sets can pay for a degree more, and EM would hand them back.
         if old in state.mixture.masses and old.system.degree > 1 and not old.exact and not old.model.family.is_named:
