@@ -6,6 +6,7 @@ from math import comb, log
 
 import numpy as np
 
+from ..data.column_noise import read_rounding
 from ..data.spreads import standard_units
 from ..fitting.description import WIDTH
 from ..fitting.neighbours import density_neighbours, log_density_along, nearest
@@ -32,6 +33,12 @@ _MARGIN = 0.4
 _USUAL_DEGREE, _MOST_MONOMIALS = 4, 220
 # Densities are estimated on this many rows.
 _ROWS = 600
+# Columns whose spreads differ by more than this are quantities in units of their own, whatever their signs.
+_VAST = 1e4
+# So many dense sets, each with one value of a law's column, are slices of that law.
+_FEWEST_SLICES = 4
+# A column that is rounded to this share of its standard deviation was read off an instrument, and is no coordinate.
+_COARSE_STEP = 0.003
 # Rows that look like geometry get this share of the search's effort, and less if they surround the origin.
 _SPATIAL_EFFORT, _CENTRED_EFFORT = 0.3, 0.1
 # A column surrounds the origin if this share of its cells lie on either side.
@@ -175,15 +182,17 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
 def looks_like_geometry(job: Job) -> bool:
     """Return whether the rows of more than three columns may be coordinates, and not measured quantities.
 
-    That is so if they surround the origin, or if they have like spreads and fill no hypersurface.
+    That is so if they surround the origin on comparable scales, or if they have many digits and like spreads, and fill
+    no hypersurface.
     """
     points = job.sample[:_ROWS] * job.units
     points = points[:, np.ptp(points, axis=0) > 0]
     if not 3 < points.shape[1] <= _MOST_COLUMNS or job.declared is not None or job.terms is not None:
         return False
     if _surrounds_origin(points):
-        return True
-    return standard_units(points, _MODERATE) is None and _is_thinner_than_hypersurface(points)
+        return standard_units(points, _VAST) is None
+    is_rounded = (read_rounding(points).step > _COARSE_STEP * points.std(axis=0)).any()
+    return not is_rounded and standard_units(points, _MODERATE) is None and _is_thinner_than_hypersurface(points)
 
 
 def beside_laws(job: Job, laws: LawReading | None) -> Job:
@@ -209,6 +218,8 @@ def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
     wanted = laws.job.wanted
     if wanted is not None and (len(laws.components) == wanted) != (len(dense.kinds) == wanted):
         return len(laws.components) == wanted
+    if _slices_the_laws(dense, laws):
+        return True
     same = dense.kinds == sorted(component.system.kind for component in laws.components)
     if laws.needs_dense_form and (same or _describes_the_same_rows(dense, laws)):
         return False
@@ -222,6 +233,23 @@ def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
     if laws.is_approximate or (laws.is_geometric and not same):
         return saving > _MARGIN
     return saving > -_MARGIN
+
+
+def _slices_the_laws(dense: Reading, laws: LawReading) -> bool:
+    """Test whether the dense sets only cut laws that hold nearly everywhere at the popular values of a column.
+
+    Such slices are exact in that column, and so would always be the shorter description.
+    """
+    polynomials = [law.polynomial for component in laws.components for law in component.laws]
+    if laws.is_approximate or laws.mixture.shares[-1] > _OUTLIERS or any(map(_is_round, polynomials)):
+        return False
+    columns = np.unique(np.concatenate([polynomial.columns for polynomial in polynomials]))
+    dimension = min(component.system.dimension for component in laws.components)
+    smaller = [c for c in dense.mixture.components if 0 < c.system.dimension < dimension]
+    if len(smaller) < _FEWEST_SLICES:
+        return False
+    low, high = np.stack([np.quantile(dense.job.sample[c.members][:, columns], [0.2, 0.8], axis=0) for c in smaller], 1)
+    return any(len(set(lows[lows == highs])) >= _FEWEST_SLICES for lows, highs in zip(low.T, high.T, strict=True))
 
 
 def _describes_the_same_rows(dense: Reading, laws: LawReading) -> bool:

@@ -24,3 +24,12 @@ def test_a_law_of_columns_that_take_both_signs_keeps_its_few_terms():
     (equation,) = found.equations
     assert len(sp.Add.make_args(equation.as_expr())) == 3
     assert sp.Symbol("d") not in equation.as_expr().free_symbols
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_round_amounts_do_not_slice_a_balance(seed):
+    rng = np.random.default_rng(seed)
+    amount = 1000.0 * rng.choice(np.arange(1, 40), 1200, p=rng.dirichlet(np.full(39, 0.3)))
+    paid = (amount * rng.beta(2, 12, 1200)).round(2)
+    result = algset.decompose(np.c_[amount, paid, (amount - paid).round(2)], 1)
+    assert [(each.dimension, each.degrees) for each in result] == [(2, (1,))]
