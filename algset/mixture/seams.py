@@ -18,6 +18,8 @@ _CUSP_END = 20.0
 # A short curve pays at most this many nats for each of its points instead, since its direction at the end is less
 # certain.
 _CUSP_SHARE = 0.15
+# A curve lies on one side of another's end if the mean direction to its points has at least this length.
+_ONE_SIDE = 0.5
 
 
 def join_smoothly(first: Component, second: Component) -> bool:
@@ -64,24 +66,22 @@ def seam_cost(changed: Sequence[Component], neighbours: Sequence[Component]) -> 
 
 
 def _cusp_price(small: Component, large: Component) -> float:
-    """Return what two curves pay for meeting as the arcs of a cusp do. Two lines are never tangent, and pay nothing."""
-    if not small.system.rank and not large.system.rank:
+    """Return what two curves pay for meeting as the arcs of a cusp do, at a tip beyond which neither goes on.
+
+    Two lines are never tangent, and pay nothing. Nor does a curve that another only continues, as a fillet does a line,
+    or one that has merely lost its points to another that touches it.
+    """
+    if (not small.system.rank and not large.system.rank) or small.exact or large.exact:
         return 0.0
-    ends = _ends_alongside(small, large) + _ends_alongside(large, small)
-    return ends * min(_CUSP_END, _CUSP_SHARE * len(small))
+    directions = np.concatenate([_directions_at_ends(small, large), _directions_at_ends(large, small)])
+    if not (directions > _ONE_SIDE).any():
+        return 0.0
+    return np.count_nonzero(directions > -_ONE_SIDE) * min(_CUSP_END, _CUSP_SHARE * len(small))
 
 
 def ends_at(curve: Component, other: Component) -> bool:
     """Return whether a curve has an end at which it runs into another one tangentially."""
     return len(_directions_at_ends(curve, other)) > 0
-
-
-def _ends_alongside(curve: Component, other: Component) -> int:
-    """Count the ends of a curve from which another one runs back alongside it, as the two arcs of a cusp do.
-
-    An end beyond which the other curve only goes on, as a fillet does after a line, does not count.
-    """
-    return 0 if curve.exact else int(np.count_nonzero(_directions_at_ends(curve, other) > -0.5))
 
 
 def _directions_at_ends(curve: Component, other: Component) -> Floats:

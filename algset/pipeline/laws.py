@@ -33,6 +33,8 @@ _MARGIN = 0.4
 _USUAL_DEGREE, _MOST_MONOMIALS = 4, 220
 # Densities are estimated on this many rows.
 _ROWS = 600
+# A column whose spread is below this share of the others' may hold nothing but their noise.
+_THIN = 0.2
 # Columns whose spreads differ by more than this are quantities in units of their own, whatever their signs.
 _VAST = 1e4
 # So many dense sets, each with one value of a law's column, are slices of that law.
@@ -114,10 +116,20 @@ class LawReading:
         return True
 
     @property
+    def _leaves_a_thin_column(self) -> bool:
+        """Whether points in space hardly vary in a column that no law has. They may be a curve in a flat across it."""
+        spreads = self.points.std(axis=0)
+        used = np.concatenate([law.polynomial.columns for component in self.components for law in component.laws])
+        unused = np.delete(spreads, used)
+        return len(spreads) <= 3 and bool(((unused > 0) & (unused < _THIN * spreads[used].min())).any())
+
+    @property
     def is_decisive(self) -> bool:
         """Whether the dense search could add nothing, so that it need not run."""
         has_piles = self.is_geometric and len(self.points) < len(self.job.drawn.points)
         counted = self.job.wanted in (None, len(self.components))
+        if self._leaves_a_thin_column:
+            return False
         return counted and not has_piles and self.is_short and not self.needs_dense_form and self.is_complete
 
     def cost(self, units: Floats, floor: float) -> float:
@@ -180,17 +192,19 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
 
 
 def looks_like_geometry(job: Job) -> bool:
-    """Return whether the rows of more than three columns may be coordinates, and not measured quantities.
+    """Return whether the rows may be coordinates, and not measured quantities.
 
-    That is so if they surround the origin on comparable scales, or if they have many digits and like spreads, and fill
-    no hypersurface.
+    That is so if they surround the origin on comparable scales, or if they fill no hypersurface in more than three
+    columns that have many digits and like spreads.
     """
     points = job.sample[:_ROWS] * job.units
     points = points[:, np.ptp(points, axis=0) > 0]
-    if not 3 < points.shape[1] <= _MOST_COLUMNS or job.declared is not None or job.terms is not None:
+    if not 1 < points.shape[1] <= _MOST_COLUMNS or job.declared is not None or job.terms is not None:
         return False
     if _surrounds_origin(points):
         return standard_units(points, _VAST) is None
+    if points.shape[1] <= 3:
+        return False
     is_rounded = (read_rounding(points).step > _COARSE_STEP * points.std(axis=0)).any()
     return not is_rounded and standard_units(points, _MODERATE) is None and _is_thinner_than_hypersurface(points)
 
@@ -225,7 +239,9 @@ def laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
         return False
     floor = dense.mixture.cloud.rules.floor * dense.job.chart.size
     saving = dense.cost() - laws.cost(dense.job.units, floor)
-    if laws.is_decisive:
+    # On geometry, a short equation of a higher degree may be the dense one times a column.
+    is_higher = laws.is_geometric and max(own.system.degree for own in laws.components) > dense.degree
+    if laws.is_decisive and not is_higher:
         return saving > -_MARGIN
     alike = [kind[0] for kind in dense.kinds] == [component.system.dimension for component in laws.components]
     if not laws.is_short and not (alike and len(dense.kinds) == 1):

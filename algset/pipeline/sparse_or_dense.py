@@ -40,7 +40,7 @@ def sparse_or_dense(
         return dense
     laws = law_reading(job, rng, budget, most)
     # On geometry, a short equation may be only one of a set's generators.
-    if laws and laws.is_decisive and not (is_geometry and laws.is_geometric):
+    if laws and laws.is_decisive and dense is None and not (is_geometry and laws.is_geometric):
         return laws
     if dense is None:
         dense = search(beside_laws(job, laws))

@@ -33,3 +33,17 @@ def test_round_amounts_do_not_slice_a_balance(seed):
     paid = (amount * rng.beta(2, 12, 1200)).round(2)
     result = algset.decompose(np.c_[amount, paid, (amount - paid).round(2)], 1)
     assert [(each.dimension, each.degrees) for each in result] == [(2, (1,))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_parabola_is_not_its_equation_times_a_column(seed):
+    rng = np.random.default_rng(seed)
+    along = rng.uniform(-3, 3, 250)
+    assert algset.fit(rng.normal(np.c_[along, along**2 / 4], 0.01)).degrees == (2,)
+
+
+@pytest.mark.parametrize("centre", [(1, 0, 0), (2, 3, 5)])
+def test_a_circle_in_a_plane_of_the_axes_is_not_its_cylinder(centre):
+    rng = np.random.default_rng(0)
+    angles = rng.uniform(0, 2 * np.pi, 200)
+    assert algset.fit(rng.normal(np.c_[np.cos(angles), 0 * angles, np.sin(angles)] + centre, 0.01)).dimension == 1
