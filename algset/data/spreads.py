@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from ..polynomials.arrays import Floats
+from ..polynomials.arrays import Floats, Mask
 
 # Spreads differ widely if one is this many times another.
 _WIDELY = 12.0
 _ROUNDING = 1e-14
+# A magnitude varies by at least this share of its size.
+_VARIED = 0.2
 
 
 def column_spreads(points: Floats) -> Floats:
@@ -20,6 +22,15 @@ def column_spreads(points: Floats) -> Floats:
         others, own = np.c_[np.ones(len(points)), points[:, ~tiny] / spreads.max()], points[:, tiny] / spreads[tiny]
         tiny[tiny] = (np.sign(low) * np.sign(high) <= 0)[tiny] | (_misfits(others, own) < 1e-6)
     return np.where(tiny | (spreads < _ROUNDING * np.abs(high)), 0, spreads)
+
+
+def are_magnitudes(points: Floats) -> Mask:
+    """Return whether each column keeps its sign and varies by much of its size, as a mass or a price does.
+
+    Noise about a constant does not, so such a column holds information however small its numbers are.
+    """
+    low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
+    return (np.sign(low) * np.sign(high) > 0) & (high - low > _VARIED * np.maximum(np.abs(low), np.abs(high)))
 
 
 def _misfits(design: Floats, values: Floats) -> Floats:

@@ -78,7 +78,10 @@ class Statement:
         if unit is None:
             return Formula(terms, origin), Formula([])
         left = terms.pop(unit)
-        return Formula([left]), Formula([(_negated(value), powers) for value, powers in terms])
+        right = [(_negated(value), powers) for value, powers in terms]
+        # People write "10 − x" and not "−x + 10".
+        first = next((place for place, (value, _) in enumerate(right) if value > 0), 0)
+        return Formula([left]), Formula([*right[first : first + 1], *right[:first], *right[first + 1 :]])
 
     def _isolable_terms(self) -> list[int]:
         """Return the terms that may stand alone: columns that appear nowhere else, last first, then a binomial's."""

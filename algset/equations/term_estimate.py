@@ -42,6 +42,8 @@ class TermEstimate:
         The points of the set at which the residuals were measured.
     error : float
         The standard error of the mean residual, which is at least the rounding error of floating point.
+    only_rounded : bool
+        Whether the rounding of the cells explains all the residuals.
     """
 
     terms: dict[Powers, float]
@@ -51,9 +53,16 @@ class TermEstimate:
     residuals: Floats
     feet: Floats
     error: float
+    only_rounded: bool = False
 
     @classmethod
-    def of(cls, polynomial: SparsePolynomial, points: Floats, deviations: Callable[[Floats], Floats]) -> "TermEstimate":
+    def of(
+        cls,
+        polynomial: SparsePolynomial,
+        points: Floats,
+        deviations: Callable[[Floats], Floats],
+        only_rounded: bool = False,
+    ) -> "TermEstimate":
         """Estimate an equation from rows near it. ``deviations`` maps rows to the standard deviations of their cells.
 
         The deviations weigh the rows, and need only be about right: the errors are measured from the residuals.
@@ -78,7 +87,7 @@ class TermEstimate:
         # Where the weights do not suit the noise, White's sandwich estimate of the errors is the larger one.
         sandwich = np.linalg.norm(inverse @ (left.T * residuals), axis=1) / (np.linalg.norm(inverse, axis=1) + 1e-300)
         error = hypot(max(noise, sandwich.max()) / sqrt(count), rounding)
-        return cls(terms, step, inverse * error * sqrt(count), sizes, residuals, feet, error)
+        return cls(terms, step, inverse * error * sqrt(count), sizes, residuals, feet, error, only_rounded)
 
     @property
     def freedom(self) -> int:
@@ -119,6 +128,7 @@ def _linearised(
     spreads = np.hypot(np.linalg.norm(gradients * deviations(feet), axis=1), rounding)
     kept = (rounding > 0) & np.isfinite(spreads) & np.isfinite(values)
     if kept.any():
-        noise = median(np.abs(values[kept]) / spreads[kept]) / gate(1, 0.5)
+        # A sum of rounded cells is exact in most rows, and the others are no strays.
+        noise = max(median(np.abs(values[kept]) / spreads[kept]) / gate(1, 0.5), 1)
         kept &= np.abs(values) <= _STRAY * np.maximum(noise * spreads, rounding)
     return terms[kept] / spreads[kept, None], values[kept] / spreads[kept], feet[kept][:, polynomial.columns]

@@ -13,6 +13,7 @@ from ..exact.budget import checkpoint
 from .covariance import condition
 from .echelon import as_fmpq
 from .recognition import VAGUE, NoExactForm, check_scores, not_recognised, only_one, recognise_at_any_scale, window_of
+from .round_numbers import round_terms
 from .term_estimate import TermEstimate
 from .terms import Powers, RationalTerms, as_fraction, monic
 
@@ -36,7 +37,8 @@ def lift_terms(estimate: TermEstimate, columns: Sequence[str]) -> RationalTerms:
         # If all the coefficients are ±1, another unit would only repeat the work.
         if all(abs(value) == 1 for value in found[0].values()):
             break
-    return only_one(found, failures)
+    rounded = round_terms(estimate) if estimate.only_rounded and not found else None
+    return rounded or only_one(found, failures)
 
 
 def pin_down(estimate: TermEstimate, columns: Sequence[str], unit: int, recognise: Recogniser) -> dict[Powers, fmpq]:

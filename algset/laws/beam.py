@@ -9,7 +9,7 @@ from ..polynomials.arrays import Integers
 from ..search import Budget
 from .candidates import Candidate, fitted
 from .moves import Neighbourhood
-from .prices import extra_terms, terms_price
+from .prices import terms_price
 from .starts import LONGEST, binomials, dense_size, thinned_dense, with_coefficients
 from .table import LogTable
 
@@ -25,8 +25,6 @@ _FIRST_EXPANSIONS = 15
 _FAINT = 0.25
 # The quick test for a law asks for a gain of this many nats for each row, on this share of the rows.
 _LEAD_GAIN, _LEAD_SHARE = 0.6, 0.75
-# Residuals below this relative size are those of arithmetic or of storage, so no other equation will do better.
-_EXACT = 1e-6
 # A dense start has at most this many monomials.
 _MOST_MONOMIALS = 500
 # One fit is clearly better than another if it gains this many more nats on each row.
@@ -46,7 +44,7 @@ class Beam:
 
     def score(self, candidate: Candidate) -> float:
         """Return the nats that a fitted candidate saves, after its price."""
-        rows, surcharge = len(self.table), self.table.surcharge * extra_terms(candidate.exponents)
+        rows, surcharge = len(self.table), self.table.surcharge(candidate.exponents)
         return (candidate.gain - surcharge) * rows - terms_price(candidate.exponents, candidate.output, rows)
 
     def ranked(self, length: int) -> list[Candidate]:
@@ -104,7 +102,7 @@ class Beam:
         """Expand until the best equation has stood for some rounds, or the count of expansions reaches a ``limit``."""
         best, stalled = self.leaders()[0], 0
         while self.expansions < limit and budget.is_left():
-            self.expand(1 if is_exact(best) else width, 0 if is_exact(best) else _SURPLUS)
+            self.expand(1 if best.is_exact else width, 0 if best.is_exact else _SURPLUS)
             leader = self.leaders()[0]
             improved = leader.terms_key != best.terms_key and self.score(leader) > self.score(best) + 1
             best, stalled = leader, 0 if improved else stalled + 1
@@ -116,14 +114,9 @@ def _key(candidate: Candidate) -> tuple[bytes, int, bool]:
     return candidate.terms_key, candidate.output, candidate.relative
 
 
-def is_exact(candidate: Candidate) -> bool:
-    """Test whether nearly all rows obey a fitted candidate to the precision with which numbers are stored."""
-    return candidate.level < _EXACT and candidate.share > 0.97
-
-
 def _rounds_to_wait(best: Candidate) -> int:
     """A long equation may be an approximation of a shorter one, so it must stand for more rounds."""
-    if is_exact(best) or best.gain < _FAINT:
+    if best.is_exact or best.gain < _FAINT:
         return 1
     return min(2 * len(best.exponents) - 3, 7)
 
@@ -176,7 +169,7 @@ def search_terms(
 
 
 def _is_settled(best: Candidate) -> bool:
-    return is_exact(best) or (len(best.exponents) == 2 and best.gain > 1)
+    return best.is_exact or (len(best.exponents) == 2 and best.gain > 1)
 
 
 def _offer_dense(beam: Beam, table: LogTable, degree: int, effort: float) -> None:
@@ -190,7 +183,7 @@ def _offer_dense(beam: Beam, table: LogTable, degree: int, effort: float) -> Non
         if dense_size(len(columns), own) > most:
             columns = np.intersect1d(columns, np.flatnonzero(best.exponents.any(axis=0)))
         size = dense_size(len(columns), own)
-        if size > most or len(columns) < 2 or is_exact(beam.leaders()[0]):
+        if size > most or len(columns) < 2 or beam.leaders()[0].is_exact:
             return
         thinned = thinned_dense(table.head(max(2 * size, _FEW_ROWS)), columns, own)
         choices = [[other for other in beam.neighbours.with_other_noise(start) if other.relative] for start in thinned]

@@ -22,6 +22,8 @@ _TAILS, _PEAK = 3.0, 2 / (pi * sqrt(3))
 _QUANTILE, _QUANTILE_IN_SCALES = 0.35, 0.5
 # Evaluating terms through logarithms leaves relative errors of this size.
 FINEST = 1e-14
+# An exact equation holds on this share of the rows.
+_NEARLY_ALL = 0.97
 # The arrays of one batch hold at most this many numbers each, so that they stay in the processor's cache.
 _BATCH = 40_000
 
@@ -30,7 +32,8 @@ class Candidate(NamedTuple):
     """An equation in the scaled columns, whose (terms, columns) ``exponents`` are sorted and have no common factor.
 
     Once it is fitted, ``gain`` is in nats for each row, ``level`` is the scale of its noise, and ``share`` is the
-    share of rows that obey it. Before that, ``gain`` is that of the equation from which it was derived.
+    share of rows that obey it. It ``is_exact`` if nearly all rows obey it as closely as their digits allow, so that no
+    other equation will do better. Before the fit, ``gain`` is that of the equation from which it was derived.
     """
 
     exponents: Integers
@@ -40,6 +43,7 @@ class Candidate(NamedTuple):
     gain: float = -np.inf
     level: float = np.inf
     share: float = 0.0
+    is_exact: bool = False
 
     @property
     def terms_key(self) -> bytes:
@@ -185,7 +189,8 @@ def _fitted_batch(table: LogTable, group: list[Candidate], steps: int, quantile:
         sizes = table.sizes[outputs] / (measured.units * agreed.levels[:, None])
         sheets = sheet_entropies(powers, terms, table.negative[outputs], sizes, agreed.weights)
         agreed = agreed._replace(odds=agreed.odds * np.exp(-sheets)[:, None])
-    scores = zip(agreed.gains.tolist(), agreed.levels.tolist(), agreed.shares.tolist(), strict=True)
+    exact = (agreed.levels < table.exact_level) & (agreed.shares > _NEARLY_ALL)
+    scores = zip(agreed.gains.tolist(), agreed.levels.tolist(), agreed.shares.tolist(), exact.tolist(), strict=True)
     return [
         Candidate(old.exponents, new, old.output, relative, *score)
         for old, new, score in zip(group, coefficients, scores, strict=True)

@@ -15,7 +15,7 @@ from .candidates import Candidate, sheet_entropies
 from .law import Law
 from .marginals import IndependentColumns
 from .noise_models import noise_models
-from .prices import repetition_discount, terms_price
+from .prices import NO_SURCHARGE, Surcharge, repetition_discount, terms_price
 from .table import LogTable
 
 # The degrees of freedom of Student's t that a law's residuals may have. The last is Gaussian for practical purposes.
@@ -38,7 +38,7 @@ class Rows:
     declared: ColumnNoise | None
     background: IndependentColumns
     usable: Mask
-    surcharge: float = 0.0
+    surcharge: Surcharge = NO_SURCHARGE
 
     def __len__(self) -> int:
         return len(self.points)

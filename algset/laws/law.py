@@ -62,13 +62,19 @@ class Law:
         ``widths`` are those of the rounded output cells, none of which can have a probability above one.
         """
         feet, distances = self.project(points)
-        gradients = self.polynomial.scaled_terms(feet)[1]
         with np.errstate(all="ignore"):
-            spreads = np.linalg.norm(gradients * self.noise.deviations(feet), axis=1) / np.abs(
-                gradients[:, self.output]
-            )
-            logs = log_density_across(distances, 1.0, 1, self.tails) - np.log(spreads)
+            logs = log_density_across(distances, 1.0, 1, self.tails) - np.log(self._output_deviations(feet))
         return np.minimum(np.where(np.isnan(logs), -np.inf, logs), -np.log(widths)) - self.sheets
+
+    def relative_error(self, points: Floats) -> float:
+        """Return the typical error with which the law gives its output on some rows, as a share of that output."""
+        with np.errstate(all="ignore"):
+            shares = self._output_deviations(points) / np.abs(points[:, self.output])
+        return float(np.median(np.nan_to_num(shares)))
+
+    def _output_deviations(self, points: Floats) -> Floats:
+        gradients = self.polynomial.scaled_terms(points)[1]
+        return np.linalg.norm(gradients * self.noise.deviations(points), axis=1) / np.abs(gradients[:, self.output])
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """Return each row's foot on the equation, which is zero in the other columns, and its distance."""

@@ -12,7 +12,7 @@ from .beam import has_short_law
 from .estimation import Rows
 from .law import LawComponent, LawDensity, LawMixture
 from .marginals import IndependentColumns
-from .prices import ROUGH_TERM
+from .prices import Surcharge
 from .regimes import FEWEST_ROWS, Limits, Regime, constants, find_regimes, is_constant, shares_and_memberships
 from .table import LogTable
 
@@ -24,6 +24,10 @@ _NEARLY_ALL = 0.9
 _FURTHER_EFFORT = 0.7
 # A column is constant in a component if this share of its rows have one value.
 _CONSTANT = 0.99
+# A further equation is a correlation if it misses its output by this share, and by this many times more than the first.
+_LOOSE, _LOOSER = 0.1, 10
+# A row obeys a law if it is within this many standard deviations.
+_NEAR = 5
 # The quick test for a law reads this many rows.
 _PROBED_ROWS = 400
 # A component is searched no further once this many of its equations are only approximations.
@@ -92,7 +96,8 @@ def find_laws(
     equations = min(columns - (dimension or 1), most_equations or columns)
     limits = Limits(degree, n_components or _MOST_COMPONENTS, effort, budget or Budget(), spatial)
     branches = _branches(rows, (), equations, limits, rng, starts) if len(rows) >= FEWEST_ROWS else []
-    return _mixture(points, background, [_without_approximations(branch) for branch in branches if branch])
+    branches = [_without_approximations(branch) for branch in branches if branch]
+    return _mixture(points, background, [_without_averages(rows, branch, limits, rng) for branch in branches])
 
 
 def may_have_law(points: Floats, degree: int, rng: np.random.Generator) -> bool:
@@ -109,7 +114,7 @@ def _branches(
     """Add laws to those that some rows obey, up to so many ``equations``. Each regime of a rule makes a branch."""
     if trunk:
         trunk = (*trunk, *constants(replace(rows, usable=_usable(trunk)), _CONSTANT))[:equations]
-        rows = replace(rows, usable=_usable(trunk), surcharge=ROUGH_TERM)
+        rows = _beside(rows, trunk)
     approximations = sum(regime.approximate for regime in trunk)
     if len(trunk) >= equations or approximations >= _MOST_APPROXIMATIONS or not limits.budget.is_left():
         return [trunk]
@@ -120,7 +125,7 @@ def _branches(
         return [trunk]
     shares, memberships = shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))
     splits_roughly = len(regimes) > 1 and any(regime.approximate for regime in regimes)
-    if trunk and (shares[:-1].sum() < _NEARLY_ALL or splits_roughly):
+    if trunk and (shares[:-1].sum() < _NEARLY_ALL or splits_roughly or _is_correlation(rows, regimes[0], trunk[0])):
         return [trunk]
     branches: list[_Branch] = []
     for index, regime in enumerate(regimes):
@@ -132,6 +137,32 @@ def _branches(
         else:
             branches += _branches(rows.take(own), (*trunk, regime), equations, further, rng, ())
     return branches
+
+
+def _beside(rows: Rows, branch: _Branch) -> Rows:
+    """Return the rows as the search for a further equation reads them, given that they obey some laws."""
+    laws = [regime.estimate.law for regime in branch]
+    noisy = tuple(law.polynomial.columns for law in laws if not law.is_exact)
+    return replace(rows, usable=_usable(branch), surcharge=Surcharge(rough=True, related=noisy))
+
+
+def _without_averages(rows: Rows, branch: _Branch, limits: Limits, rng: np.random.Generator) -> _Branch:
+    """Seek again each law that has all the columns of a later one, since it has not yet paid for averaging them."""
+    for index in range(len(branch) - 1):
+        law, others = branch[index].estimate.law, (*branch[:index], *branch[index + 1 :])
+        later = _beside(rows, branch[index + 1 :]).surcharge
+        if later.averages(law.polynomial.exponents):
+            own = _beside(rows.take(law.distances(rows.points) < _NEAR), others)
+            found = find_regimes(own, replace(limits, regimes=1), rng, [law.polynomial.exponents])
+            if found and not found[0].approximate and len(found[0].estimate.law.polynomial) < len(law.polynomial):
+                branch = (*branch[:index], found[0], *branch[index + 1 :])
+    return branch
+
+
+def _is_correlation(rows: Rows, further: Regime, first: Regime) -> bool:
+    """Test whether a further equation is too loose to stand beside the first, as when all columns grow with a size."""
+    loose, tight = (regime.estimate.law.relative_error(rows.points) for regime in (further, first))
+    return loose > _LOOSE and loose > _LOOSER * tight
 
 
 def _looks_geometric(regime: Regime) -> bool:

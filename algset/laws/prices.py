@@ -2,6 +2,7 @@
 
 from functools import cache
 from math import comb, log, log2
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,34 @@ _ROOT = 3.0
 # A coefficient that equals another but for its sign costs this many nats.
 _REPEATED = 1.5
 # Where residuals are no plain noise, any further term is significant. It must then save this many nats on each row.
-ROUGH_TERM = 0.06
+_ROUGH_TERM = 0.06
 # That is asked only of the terms beyond this number, since no shorter equation can follow the roughness.
 FREE_TERMS = 3
+# Averaging a few measurements of one quantity saves up to about this many nats on each row.
+_AVERAGING = 0.6
+
+
+class Surcharge(NamedTuple):
+    """What an equation must save on each row beyond its price, where a better fit need not mean a truer equation.
+
+    If the residuals are ``rough``, each term beyond the first few pays. ``related`` holds the columns of each noisy law
+    that the rows are known to obey. An equation with all the columns of one can compute a quantity in two ways, and so
+    gains by averaging their errors. It pays for that.
+    """
+
+    rough: bool = False
+    related: tuple[Integers, ...] = ()
+
+    def __call__(self, exponents: Integers) -> float:
+        """Return the nats for each row that an equation with these (terms, columns) exponents pays."""
+        return _ROUGH_TERM * self.rough * max(len(exponents) - FREE_TERMS, 0) + _AVERAGING * self.averages(exponents)
+
+    def averages(self, exponents: Integers) -> bool:
+        """Test whether an equation has all the columns of one of the known laws."""
+        return any(exponents[:, columns].any(axis=0).all() for columns in self.related)
+
+
+NO_SURCHARGE = Surcharge()
 
 
 def terms_price(exponents: Integers, output: int, rows: int) -> float:
@@ -24,11 +50,6 @@ def terms_price(exponents: Integers, output: int, rows: int) -> float:
     columns = exponents.shape[1]
     choices = sum(_monomial_price(degree, columns) for degree in exponents.sum(axis=1).tolist())
     return choices + _ROOT * log2(exponents[:, output].max()) + (len(exponents) - 1) * _coefficient_price(rows)
-
-
-def extra_terms(exponents: Integers) -> int:
-    """Return how many terms of an equation must pay the surcharge for rough residuals."""
-    return max(len(exponents) - FREE_TERMS, 0)
 
 
 def repetition_discount(coefficients: Floats, covariance: Floats, rows: int) -> float:

@@ -9,12 +9,12 @@ import numpy as np
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.sparse import SparsePolynomial
 from ..search import Budget
-from .beam import is_exact, search_terms
+from .beam import search_terms
 from .candidates import Candidate, fitted, through_random_rows
 from .estimation import Estimate, Rows, constant, from_candidate, has_misfit, law_price, refit
 from .irreducibility import hides_a_column, is_surely_irreducible, is_surely_reducible
 from .law import Law
-from .prices import FREE_TERMS, ROUGH_TERM, extra_terms
+from .prices import FREE_TERMS, Surcharge
 
 # A law must save this many nats on each of its rows, which makes its noise about a third of its output's spread.
 _LEAST_GAIN = 1.0
@@ -97,6 +97,23 @@ def find_regimes(rows: Rows, limits: Limits, rng: np.random.Generator, starts: S
         finished = len(regimes) >= limits.regimes or any(regime.approximate for regime in regimes)
         if finished or left.sum() < _fewest(rows) or not limits.budget.is_left():
             break
+    return _with_own_terms(rows, regimes, limits, rng) if len(regimes) > 1 else regimes
+
+
+def _with_own_terms(rows: Rows, regimes: list[Regime], limits: Limits, rng: np.random.Generator) -> list[Regime]:
+    """Search the rows that only one long regime explains, since some of its terms may just serve to reach others."""
+    brief = replace(limits, effort=limits.effort / 4)
+    for index in range(len(regimes)):
+        estimates = [regime.estimate for regime in regimes]
+        own = _unexplained(estimates[:index] + estimates[index + 1 :]) & ~_unexplained(estimates)
+        exponents = estimates[index].law.polynomial.exponents
+        if len(exponents) <= FREE_TERMS or own.sum() < FEWEST_ROWS:
+            continue
+        for found in _best_regimes(rows.take(own), brief, 1, rng, [exponents]):
+            changed = list(regimes)
+            changed[index] = found._replace(estimate=_on(rows, found.estimate, own.mean()))
+            if _evidence([regime.estimate for regime in changed]) > _evidence(estimates):
+                regimes = changed
     return regimes
 
 
@@ -157,15 +174,15 @@ def _best_regimes(
     if not finalists:
         return []
     leader, best = finalists[0]
-    if not rows.surcharge and _is_rough(rows, best):
-        rows = replace(rows, surcharge=ROUGH_TERM)
-        candidates.sort(key=lambda candidate: ROUGH_TERM * extra_terms(candidate.exponents) - candidate.gain)
+    if not rows.surcharge.rough and _is_rough(rows, best):
+        rows = replace(rows, surcharge=Surcharge(rough=True))
+        candidates.sort(key=lambda candidate: rows.surcharge(candidate.exponents) - candidate.gain)
         if len(candidates[0].exponents) < len(leader.exponents):
             finalists = _finalists(rows, candidates) or finalists
             leader, best = finalists[0]
     chosen, evidence, divisible = [Regime(best, _rival(finalists))], best.evidence, [leader]
     irreducible = is_surely_irreducible(leader.exponents)
-    if not irreducible or (leader.powers.max() > 1 and leader.degree > 2 and not is_exact(leader)):
+    if not irreducible or (leader.powers.max() > 1 and leader.degree > 2 and not leader.is_exact):
         # The likelihood cannot tell a product from its factors, nor always a root from a law without one. So
         # equations of lower degree get a search of their own, and the benefit of a tie.
         starts = [candidate.exponents for candidate in candidates if candidate.degree < leader.degree]
@@ -256,13 +273,11 @@ def _finalists(rows: Rows, candidates: list[Candidate]) -> list[tuple[Candidate,
     lowest = min(close, key=lambda candidate: (len(candidate.exponents) > len(best.exponents) + 1, candidate.degree))
     chosen = [best, lowest, *(shorter[length] for length in sorted(shorter) if length < len(best.exponents)), *close]
     chosen = list({candidate.terms_key: candidate for candidate in chosen}.values())[:_FINALISTS]
-    if is_exact(best):
+    if best.is_exact:
         chosen = [candidate for candidate in chosen if len(candidate.exponents) <= len(best.exponents)]
     pairs = [(candidate, from_candidate(rows, candidate)) for candidate in chosen]
     finalists = [(candidate, estimate) for candidate, estimate in pairs if estimate is not None]
-    return sorted(
-        finalists, key=lambda pair: rows.surcharge * len(rows) * extra_terms(pair[0].exponents) - pair[1].evidence
-    )
+    return sorted(finalists, key=lambda pair: len(rows) * rows.surcharge(pair[0].exponents) - pair[1].evidence)
 
 
 def _rival(finalists: list[tuple[Candidate, Estimate]]) -> SparsePolynomial | None:
@@ -279,7 +294,7 @@ def _same_terms(rows: Rows, wide: Candidate, most: int, rng: np.random.Generator
     """Peel off equations with the terms of a ``wide`` one, each of which holds more tightly on some of its rows."""
     parts: list[Estimate] = []
     left = np.ones(len(rows), bool)
-    while len(parts) < most and left.sum() >= _fewest(rows) and not is_exact(wide):
+    while len(parts) < most and left.sum() >= _fewest(rows) and not wide.is_exact:
         tight = _consensus(rows, left, wide, rng)
         if tight is None or tight.gain / tight.share < wide.gain / max(wide.share, 0.5) * min(wide.share, 1) - 0.5:
             break

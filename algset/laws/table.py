@@ -7,9 +7,13 @@ import numpy as np
 
 from ..polynomials.arrays import Floats, Integers, Mask
 from .marginals import IndependentColumns
+from .prices import NO_SURCHARGE, Surcharge
 
 # A cell of zero is read as this share of its column's scale, so that it has a logarithm.
 _NEARLY_ZERO = 1e-15
+# Arithmetic may enlarge the errors of stored cells by this factor. Cells that are coarser than the second number, as a
+# share of their size, were rounded on purpose, and a further term may still fit them better.
+_ARITHMETIC, _COARSEST = 10, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,7 @@ class LogTable:
     ``logs``, ``negative``, ``chance`` and ``widths`` are (columns, rows). They hold each scaled cell's log size, its
     sign, its density in its own column, and the width of the interval that it was rounded from. ``usable[o, j]`` says
     whether an equation that gives column o may contain column j; if ``usable[o, o]`` is false, none may give it.
-    Each term must save a ``surcharge`` of so many nats on each row, beyond its price.
+    An equation must save its ``surcharge`` on each row, beyond its price.
     """
 
     scales: Floats
@@ -28,7 +32,7 @@ class LogTable:
     chance: Floats
     widths: Floats
     usable: Mask
-    surcharge: float = 0.0
+    surcharge: Surcharge = NO_SURCHARGE
 
     @classmethod
     def of(cls, points: Floats, background: IndependentColumns, usable: Mask | None = None) -> "LogTable":
@@ -59,6 +63,11 @@ class LogTable:
         """The highest useful power of each column. On k distinct values, a k-th power is a sum of lower ones."""
         ordered = np.sort(np.where(self.negative, -self.sizes, self.sizes), axis=1)
         return np.count_nonzero(np.diff(ordered, axis=1), axis=1)
+
+    @cached_property
+    def exact_level(self) -> float:
+        """The relative size of the residuals that storing the cells and computing with them would leave."""
+        return min(_ARITHMETIC * float(np.median(self.widths, axis=1).max()), _COARSEST)
 
     @cached_property
     def sizes(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..data.arguments import whole_number
 from ..data.column_noise import ColumnNoise, read_rounding
+from ..data.quantisation import rounding_noise
 from ..data.sampling import Draw, draw, stratify
 from ..data.sources import Source
 from ..data.validation import warn_of_gaps
@@ -36,6 +37,8 @@ DRAWN = 6500
 KEPT = 5000
 # The step to which a column is rounded is read from so many rows.
 _ROUNDING_ROWS = 200
+# Rounded rows lie exactly on a set only if this share of them does.
+_MOST = 0.85
 # With fewer distinct points than this, nothing can beat chance.
 FEWEST = 4
 # Rows off the sample's affine hull could hold a component if there are so many, and at most so many join the sample.
@@ -233,6 +236,9 @@ class Job:
         density = replace(density, system=system)
         parameters = model.parameters if model and known else parameter_count(density.system)
         noise = noise_level(distances, max(density.codimension, 1), parameters)
+        # A sum of rounded cells is exact in most rows, so the median would miss its noise.
+        if len(points) and (rounding := rounding_noise(points[:_ROUNDING_ROWS])) > noise:
+            noise = max(noise, min(np.quantile(distances, _MOST) / gate(max(density.codimension, 1), _MOST), rounding))
         return self.described(density, points, count, evidence, estimate, noise)
 
     def described(
@@ -249,7 +255,8 @@ class Job:
         if estimate is not None and self.rules.shapes:
             notes = shape_doubts(estimate, floor)
         else:
-            notes = doubts(system, points, floor, self.rules.degree)
+            rounding = min(noise, rounding_noise(points[:_ROUNDING_ROWS]))
+            notes = doubts(system, points, max(floor, rounding), self.rules.degree)
         varies = self.declared is not None and self.declared.columns.relative.any()
         is_as_declared = self.noise is not None and bool(varies or noise <= EFFECT_SIZE * floor)
         if self.noise is not None and not is_as_declared:

@@ -12,7 +12,7 @@ import numpy as np
 from ..data.quantisation import rounding_noise
 from ..data.sampling import Draw, most_frequent, row_keys
 from ..data.sources import Source
-from ..data.spreads import standard_units
+from ..data.spreads import are_magnitudes, column_spreads, standard_units
 from ..fitting.neighbours import nearest
 from ..fitting.noise import gate, median, noise_level
 from ..polynomials.arrays import Floats, Integers, Mask
@@ -89,7 +89,7 @@ def find_piles(source: Source, drawn: Draw, units: Floats, seed: int, asked: boo
     """
     points = drawn.points / units
     counts = np.ones(len(drawn.points), np.intp)
-    piles = _clusters(points, drawn.rate, asked)
+    piles = [pile for pile in _clusters(points, drawn.rate, asked) if asked or not _spans_a_column(pile, points)]
     # Rows that are at rest in the widest column alone may still move in the others.
     standard = None if any(pile.tight for pile in piles) else standard_units(points)
     if standard is not None:
@@ -98,6 +98,12 @@ def find_piles(source: Source, drawn: Draw, units: Floats, seed: int, asked: boo
         frequent, counts = most_frequent(source, len(points), seed)
         points = frequent / units
     return (*piles, *_repeats(points, counts, piles))
+
+
+def _spans_a_column(pile: Pile, points: Floats) -> bool:
+    """Return whether a pile only shares a value of a column with vast numbers, and varies freely in another."""
+    varied = column_spreads(pile.points) > column_spreads(points) / 2
+    return pile.tight and bool((varied & are_magnitudes(points)).any())
 
 
 def _clusters(points: Floats, rate: float, asked: bool) -> list[Pile]:

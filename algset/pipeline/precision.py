@@ -6,12 +6,15 @@ import numpy as np
 
 from ..fitting.families import General
 from ..fitting.neighbours import subsample
-from ..fitting.noise import gate
+from ..fitting.noise import gate, median
 from ..fitting.selection import choose
 from ..fitting.sharpening import sharpen
 from ..mixture.cloud import Cloud
 from ..mixture.component import Component, build_component
 from ..mixture.objective import Mixture
+
+# A point is a stray if it is this many times as far from its set as the typical one. At least the given share is kept.
+_STRAY, _KEPT = 8, 0.95
 
 
 def at_full_precision(mixture: Mixture) -> tuple[Mixture, bool]:
@@ -38,6 +41,9 @@ def _exact_set(cloud: Cloud, component: Component) -> Component | None:
     points = cloud.points[subsample(component.members[near], max(600, 4 * len(model.system.coefficients)))]
     rules = replace(cloud.rules, dimension=model.system.dimension)
     if not component.exact:
+        # The added noise has let in some points of the sets that cross this one, and the true points show which.
+        distances = model.system.descend(points).distances
+        points = points[distances <= max(_STRAY * median(distances), np.quantile(distances, _KEPT))]
         fit = choose(points, rules)
         is_one_step = np.ptp(points, axis=0).min() == 0 and model.system.rank > 0
         if fit is None or not fit.exact or is_one_step or np.mean(fit.projection.distances > 10 * fit.noise) > 0.1:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.column_noise import ColumnNoise
+from ..data.column_noise import ColumnNoise, read_rounding
+from ..data.spreads import column_spreads
+from ..equations.round_numbers import is_only_rounded
 from ..equations.sources import TermEquations
 from ..equations.term_estimate import TermEstimate
 from ..equations.terms import RationalTerms, as_sparse, from_sparse
@@ -105,8 +107,14 @@ class SparseRepresentation:
         # Each law is weighed by its own noise, so that a loose one does not blur an exact one.
         laws = getattr(self.density.model, "laws", ())
         noises = {law.polynomial: law.noise for law in laws}
+        rounding, spreads = read_rounding(self.points), column_spreads(self.points)
         estimates = [
-            TermEstimate.of(equation, self.points, noises.get(equation, self.column_noise).deviations)
+            TermEstimate.of(
+                equation,
+                self.points,
+                noises.get(equation, self.column_noise).deviations,
+                bool(laws) and is_only_rounded(equation, self.points, rounding, spreads),
+            )
             for equation in self._by_degree(self.system.equations)
         ]
         return TermEquations(columns, estimates, fractions, self.density.approximate)

@@ -1,7 +1,6 @@
 """The coefficients that are reported: exact ones where the rows support them, and else the significant digits."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,23 +8,13 @@ import numpy as np
 
 from ..equations.decimals import term_decimals
 from ..equations.recognition import NoExactForm
-from ..equations.rounding import shortest_decimals
 from ..equations.term_estimate import TermEstimate
 from ..equations.term_lifting import lift_terms
-from ..equations.terms import Powers, RationalTerms, as_flint, as_sparse, from_sparse, in_order, monic, powers_of
+from ..equations.terms import Powers, RationalTerms, as_flint, as_sparse, from_sparse, in_order
 from ..polynomials.arrays import Floats
-from .consensus import triangle_of
 from .equation import Equation
 from .rules import Rule
 
-# Round coefficients may raise the variance of the residuals by this factor, as truncation does over rounding.
-_AS_GOOD = 4.2
-# That variance counts as at least this share of the noise's.
-_LEAST_VARIANCE = 0.02
-# The chance that arbitrary coefficients would pass for round ones is at most the first, and for each the second.
-_RISK, _RISK_OF_ONE = 0.04, 0.1
-# Round numbers are sought within these many standard errors, with each of the largest terms as the unit.
-_REACHES, _UNITS_TRIED = (64, 16, 4), 3
 _ESTIMATED_ROWS = 1500
 
 
@@ -48,40 +37,6 @@ def coefficients_of(estimate: TermEstimate, names: Sequence[str]) -> Coefficient
         return Coefficients({powers: Fraction(value) for powers, value in fitted.expanded.items()}, slack)
 
 
-def _round_coefficients(regime: Equation, rows: Floats) -> Coefficients | None:
-    """Return coefficients of few digits that fit some rows about as well as the best do, unless that may be chance.
-
-    Rounding and truncation bias a fit by a share of the step, which many rows would take for a real difference. So an
-    equation that holds to its rounding is judged by the size of its residuals, and not by standard errors.
-    """
-    terms, _, spreads = regime.linearised(rows)
-    terms, given = terms / spreads[:, None], regime.polynomial.coefficients
-    variance = max(np.mean(terms.sum(axis=1) ** 2), _LEAST_VARIANCE)
-    for unit in np.argsort(-np.linalg.norm(terms, axis=0))[:_UNITS_TRIED]:
-        others = np.arange(len(given)) != unit
-        triangle = triangle_of(terms[:, others])
-        errors = np.zeros(len(given))
-        errors[others] = np.sqrt(variance) * np.linalg.norm(np.linalg.pinv(triangle), axis=1)
-        # Values that agree are rounded alike, so the unit must not hold the others to its own precision.
-        errors[unit] = errors.max()
-        for reach in _REACHES:
-            values = shortest_decimals([Fraction(value) for value in given / given[unit]], reach * errors + 1e-14)
-            excess = np.mean((terms @ (np.array(values, float) * given[unit] / given)) ** 2) - variance
-            # The relative changes that fit at least this well fill a box of these widths. On that scale, numbers as
-            # round as 1.19 have a density of about 119.
-            widths = 2 * np.sqrt(max(excess * len(rows), 4 * variance)) / np.abs(np.diag(triangle))
-            digits = np.array([Decimal((0, value.as_tuple().digits, 0)) for value in values], float)
-            chances = widths * (1 + digits[others])
-            if (
-                excess <= (_AS_GOOD - 1) * variance
-                and chances.max() < _RISK_OF_ONE
-                and _UNITS_TRIED * chances.prod() < _RISK
-            ):
-                monomials = map(powers_of, regime.polynomial.exponents)
-                return Coefficients(monic(dict(zip(monomials, map(Fraction, values), strict=True))), None)
-    return None
-
-
 def regime_coefficients(rule: Rule) -> list[Coefficients]:
     """Return the coefficients of each regime of a rule."""
     found: list[Coefficients] = []
@@ -92,9 +47,8 @@ def regime_coefficients(rule: Rule) -> list[Coefficients]:
             terms = {powers: Fraction(repr(value)) for powers, value in from_sparse(regime.polynomial).items()}
             found.append(Coefficients(terms, None))
             continue
-        own = coefficients_of(TermEstimate.of(regime.polynomial, rows, regime.noise.deviations), rule.sample.names)
-        if own.slack is not None and rule.is_sharp:
-            own = _round_coefficients(regime, rows) or own
+        estimate = TermEstimate.of(regime.polynomial, rows, regime.noise.deviations, rule.is_sharp)
+        own = coefficients_of(estimate, rule.sample.names)
         if Equation(as_sparse(own.terms, rows.shape[1]), regime.noise).holds(rows).mean() < 0.97:
             # The estimate trims rows, so it may have fitted only the sharper part of a mixture.
             terms = {powers: Fraction(value) for powers, value in from_sparse(regime.polynomial).items()}

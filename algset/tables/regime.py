@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.column_noise import ColumnNoise
+from ..equations.round_numbers import COUNTS, SINGLE_PRECISION
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..polynomials.sparse import SparsePolynomial
 from .consensus import least_squares
@@ -17,10 +18,6 @@ COMPLETE = 0.9
 _NEEDED = 1.15
 # A column is idle in a regime if this share of the regime's rows has one value in it.
 _IDLE = 0.85
-# Whole numbers that spread over fewer units than this are counts, which are not rounded.
-_COUNTS = 15
-# The relative error of a few operations in single precision.
-_SINGLE = 1e-7
 _REFITS, _FITTED_ROWS = 3, 800
 
 
@@ -58,12 +55,12 @@ def _floor(sample: Sample, polynomial: SparsePolynomial, rows: Floats, free: Int
     terms, gradients, _ = Equation(polynomial, rounding).linearised(rows)
     finest = own[np.median(np.abs(gradients) * rounding.take(own).deviations(rows[:, own]), axis=0).argmin()]
     chosen = np.arange(len(rounding.step)) == finest
-    relative = rounding.relative * (chosen | (rounding.relative < _SINGLE))
+    relative = rounding.relative * (chosen | (rounding.relative < SINGLE_PRECISION))
     floor = ColumnNoise(rounding.step * chosen, rounding.absolute, relative)
     if rounding.step[finest] == 1 and np.all(np.abs(terms.sum(axis=1)) <= 1e-11 * np.abs(terms).sum(axis=1)):
         near = Equation(polynomial, floor).holds(sample.numbers[free]).sum()
         exact = ColumnNoise(0 * floor.step, floor.absolute, 1e-11 * chosen)
-        needed = 0.99 if sample.spreads[finest] > _COUNTS else 0
+        needed = 0.99 if sample.spreads[finest] > COUNTS else 0
         if Equation(polynomial, exact).holds(sample.numbers[free]).sum() >= needed * near:
             return exact
     return floor
@@ -108,15 +105,6 @@ def _truncation_variance(equation: Equation, rows: Floats) -> float:
     step = equation.noise.step
     steps = Equation(equation.polynomial, ColumnNoise(step, 0 * step, 0 * step))
     return float(4 * np.mean((steps.linearised(rows)[2] / equation.linearised(rows)[2]) ** 2)) if step.any() else 0.0
-
-
-def is_rounding(sample: Sample, equation: Equation, rows: Floats) -> bool:
-    """Test whether the rounding of the cells explains the noise of an equation, on some rows that obey it."""
-    rounding = sample.rounding
-    steps = np.where(sample.spreads > _COUNTS * rounding.step, rounding.step, 0)
-    # Intermediate results may have had fewer digits than the cells show.
-    noise = ColumnNoise(steps, rounding.absolute, np.maximum(rounding.relative, _SINGLE))
-    return bool(np.mean(Equation(equation.polynomial, noise).scores(rows) ** 2) < 4)
 
 
 def idle_values(rows: Floats) -> dict[int, float]:

@@ -229,7 +229,7 @@ class Relation:
 
     @cached_property
     def _sides(self) -> tuple[Formula, Formula]:
-        """The two sides of the printed equation. A total stands on the left, and positive terms lead."""
+        """The two sides of the printed equation. A total stands on the left."""
         if self._grouping:
             # The levels belong to one scale of the polynomial, so it is not rearranged.
             return Formula([(Fraction(1), {self._grouping.variable: 1})]), self._formula
@@ -247,8 +247,7 @@ class Relation:
             left, right = negative, positive
         elif not right:
             left, right = shorter, negative if shorter is positive else positive
-        first = next((place for place, (value, _) in enumerate(right) if value > 0), 0)
-        return Formula(left), Formula([*right[first : first + 1], *right[:first], *right[first + 1 :]])
+        return Formula(left), Formula(right)
 
     def _expression(self, polynomial: "sp.Expr") -> "sp.Expr":
         import sympy as sp

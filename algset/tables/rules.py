@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..data.column_noise import ColumnNoise
+from ..equations.round_numbers import is_only_rounded
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.sparse import SparsePolynomial
 from .conditions import Condition, find_condition
 from .consensus import Consensus, Design, best_consensus, least_squares
 from .equation import GATE, Equation
 from .frames import Sample
-from .regime import COMPLETE, extended, idle_values, is_rounding, settled, widened, without_idle_rows
+from .regime import COMPLETE, extended, idle_values, settled, widened, without_idle_rows
 from .screening import Proposal
 
 MOST_REGIMES = 10
@@ -64,7 +65,10 @@ class Rule:
     @cached_property
     def is_sharp(self) -> bool:
         """Whether its first regime holds to the rounding of the cells."""
-        return is_rounding(self.sample, self.regimes[0], self.sample.numbers[self.members[0]])
+        sample = self.sample
+        return is_only_rounded(
+            self.regimes[0].polynomial, sample.numbers[self.members[0]], sample.rounding, sample.spreads
+        )
 
     @cached_property
     def normal(self) -> Floats:

@@ -36,3 +36,73 @@ def test_a_sphere_at_the_origin_keeps_its_name(rng):
 def test_a_variety_of_binomials_keeps_all_its_generators(rng):
     matrices = rng.normal(size=(200, 2, 1)) * rng.normal(size=(200, 1, 3))
     assert [component.degrees for component in algset.decompose(matrices.reshape(200, 6), 2)] == [(2, 2, 2)]
+
+
+def printed(fitted):
+    return [line.strip() for line in str(fitted).splitlines()[3:]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rounded_shares_lie_on_one_plane_and_not_on_three(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame((100 * rng.dirichlet([4, 3, 2], 300)).round(1), columns=["sand", "silt", "clay"])
+    assert printed(algset.fit(frame.assign(depth=rng.uniform(5, 100, 300).round(1)))) == [
+        "sand + silt + clay − 100 = 0"
+    ]
+    (plane,) = algset.decompose(frame)
+    assert (plane.degrees, plane.notes) == ((1,), ())
+    assert 0.02 < plane.noise < 0.04
+
+
+def test_the_bias_of_rounding_does_not_hide_round_coefficients(rng):
+    celsius = rng.normal(12, 9, 4000).round(1)
+    frame = pd.DataFrame({"c": celsius, "f": np.floor(18 * celsius + 320.001) / 10, "wind": rng.gamma(2, 3, 4000)})
+    assert printed(algset.fit(frame)) == ["f = 1.8c + 32"]
+
+
+def test_a_law_does_not_gain_terms_by_averaging_two_measurements(rng):
+    current, resistance, time = 10 ** rng.uniform(-1, 2, (3, 500))
+    frame = pd.DataFrame({"i": current, "r": resistance, "v": current * resistance}) * rng.normal(1, 0.002, (500, 3))
+    assert sorted(printed(algset.fit(frame.assign(t=time, q=current * time)))) == ["q = it", "v = ir"]
+
+
+def test_columns_that_grow_together_add_no_loose_equations_to_a_sum(rng):
+    parts = rng.lognormal(6, 1.5, (200, 1)) * rng.normal(1, 0.17, (200, 4)) * [0.6, 0.2, 0.2, 0.3]
+    frame = pd.DataFrame(parts, columns=list("cigx")).assign(y=parts.sum(axis=1)).round(1)
+    assert printed(algset.fit(frame)) == ["y = c + i + g + x"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_regime_keeps_no_term_that_only_reaches_rows_of_another(seed):
+    rng = np.random.default_rng(seed)
+    hours, rate = rng.uniform(20, 60, 800).round(1), rng.uniform(15, 50, 800).round(2)
+    frame = pd.DataFrame({"h": hours, "r": rate, "pay": (rate * (hours + np.maximum(hours - 40, 0) / 2)).round(2)})
+    assert sorted(len(component.equations[0].terms()) for component in algset.decompose(frame)) == [2, 3]
+
+
+def test_a_column_of_a_few_vast_numbers_makes_no_isolated_points(rng):
+    force, length = rng.uniform(100, 1e4, 400), rng.uniform(1, 6, 400)
+    modulus = rng.choice([1e10, 7e10, 1.1e11, 2e11], 400)
+    (law,) = algset.decompose(np.c_[force, length, modulus, force * length**3 / modulus * rng.normal(1, 0.01, 400)])
+    assert (law.dimension, len(law.equations[0].terms())) == (3, 2)
+
+
+def test_an_unrelated_column_of_tiny_numbers_is_not_taken_for_zero(rng):
+    field, other = 10 ** rng.uniform(0, 2, 500), 10 ** rng.uniform(-25, -23, 500)
+    (law,) = algset.decompose(np.c_[field, other, 8.854e-12 * field**2].astype(np.float32))
+    assert (law.dimension, law.degrees) == (2, (2,))
+
+
+def test_two_exact_planes_are_not_their_product_however_unevenly_they_are_filled():
+    rng = np.random.default_rng(1)
+    loss, deductible = rng.lognormal(6, 1, 800).round(2), rng.uniform(100, 700, 800).round(2)
+    result = algset.decompose(np.c_[loss, deductible, np.maximum(loss - deductible, 0).round(2)], random_state=1)
+    assert [component.degrees for component in result] == [(1,), (1,)]
+
+
+def test_an_exact_plane_on_a_grid_is_not_squared_by_rows_of_another():
+    rng = np.random.default_rng(3)
+    km, minutes = rng.lognormal(1, 0.7, 900).round(1), rng.integers(3, 60, 900)
+    fare = (np.where(rng.random(900) < 0.35, 2.4, 1.6) * km + 0.3 * minutes + 3.5).round(2)
+    result = algset.decompose(np.c_[km, minutes, fare], random_state=3)
+    assert [component.degrees for component in result] == [(1,), (1,)]

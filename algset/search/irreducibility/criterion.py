@@ -19,6 +19,8 @@ from ..thresholds import FILLED, PIECE_NOISE, SINGULAR, SMALL_PART
 _STRAY = 6.0
 # Each further normal direction adds this error, in nats a point, to the comparison of sets that were fitted apart.
 _ERROR = 0.04
+# Residuals below this share of the cloud's size are those of arithmetic.
+_CLEAN = 1e-8
 # Two slopes are proportional if the log of their ratio typically varies by less than this.
 _SAME_SLOPE = 0.1
 
@@ -33,6 +35,9 @@ def are_pieces(whole: Component, pieces: Sequence[Component]) -> bool:
     if whole.model.family.is_named or not pieces or not _may_be_parts(pieces, system) or _is_cut(whole, pieces):
         return False
     total, members = sum(map(len, pieces)), whole.members
+    # Without noise, holding the members settles it. Densities would be misjudged where those are spread unevenly.
+    if all(c.noise < _CLEAN and c.system.codimension == 1 for c in (whole, *pieces)) and total >= count:
+        return True
     # Components that were refitted and fresh ones are put on one footing, with the same tails.
     logs = [p.at(members, p.log_density_with(p.noise, USUAL_TAILS), -np.inf) + log(len(p) / total) for p in pieces]
     own = whole.log_density_with(whole.noise, USUAL_TAILS)[whole.own]
