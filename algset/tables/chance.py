@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
+from ..data.quantisation import grid_step
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.sparse import SparsePolynomial
 from .equation import GATE
@@ -16,6 +17,8 @@ _CHANCE, _CHANCE_OF_PARTIAL = 0.2, 0.1
 _SHUFFLED_ROWS = 2000
 # A rule that is looser than its rounding needs this many rows for each term.
 _ROWS_PER_TERM = 8
+# The share of the distinct rows that obey a rule must be at least this part of the share of all rows that do.
+_LEAST_DISTINCT = 0.2
 # A term is beyond doubt if the residuals are this many times larger without it.
 _CLEAR_EFFECT = 25
 # The rows just outside a rule's tolerance may be at most this share of those inside, if it holds to its rounding and if
@@ -30,12 +33,15 @@ def beats_chance(rule: Rule, rng: np.random.Generator) -> bool:
 
     Rows count once however often they repeat, so that popular values, such as two zeros, make no relation.
     """
-    if _is_tally(rule) and 1 - _shuffled_share(rule, rule.rows, rng) > 20 * max(1 - rule.coverage, 1 / len(rule.rows)):
+    misses = max(1 - rule.coverage, 1 / len(rule.rows))
+    if _is_identity(rule) and 1 - _shuffled_share(rule, rule.rows, rng) > 20 * misses:
         return True
     rows = distinct_rows(rule.sample, rule.columns)
     members = np.isin(rows, np.concatenate(rule.members))
     terms = sum(len(regime.polynomial) for regime in rule.regimes)
     if members.sum() < (terms + 3 * len(rule.regimes) if rule.is_sharp else _ROWS_PER_TERM * terms):
+        return False
+    if members.mean() < _LEAST_DISTINCT * rule.coverage:
         return False
     if not _needs_its_terms(rule) or (not rule.is_sharp and rule.coverage < 0.5):
         return False
@@ -61,17 +67,15 @@ def _needs_its_terms(rule: Rule) -> bool:
     return least_effect(regime, rule.sample.numbers[rule.members[0]]) > needed
 
 
-def _is_tally(rule: Rule) -> bool:
-    """Test whether a rule is one exact sum or product of whole numbers with no coefficient to fit.
+def _is_identity(rule: Rule) -> bool:
+    """Test whether a rule is one sum or product that holds to its rounding, with no coefficient to fit.
 
-    Such a rule may have few distinct rows, as indicators that add up to one do, and then chance often meets it too.
+    Chance often meets such a rule too, as when indicators add up to one, or a product is zero where its indicator is.
     """
-    regime = rule.regimes[0]
-    if len(rule.regimes) > 1 or rule.coverage < COMPLETE or regime.noise.step.any() or not rule.is_sharp:
+    polynomial = rule.regimes[0].polynomial
+    if len(rule.regimes) > 1 or rule.coverage < COMPLETE or not rule.is_sharp:
         return False
-    coefficients = regime.polynomial.coefficients
-    factors = np.abs(coefficients[regime.polynomial.exponents.any(axis=1)])
-    return bool(np.all(rule.sample.rounding.step[rule.columns] == 1) and np.allclose(factors, 1, rtol=1e-9))
+    return bool(np.allclose(np.abs(polynomial.coefficients[polynomial.exponents.any(axis=1)]), 1, rtol=1e-9))
 
 
 def _shuffled_share(rule: Rule, rows: Integers, rng: np.random.Generator) -> float:
@@ -82,12 +86,14 @@ def _shuffled_share(rule: Rule, rows: Integers, rng: np.random.Generator) -> flo
 
 
 def is_slicing(rule: Rule) -> bool:
-    """Test whether the regimes of a rule only tabulate a coefficient that varies with a numeric column.
+    """Test whether the regimes of a rule only tabulate a coefficient that varies with a numeric column, or with noise.
 
     Whole numbers may be codes, such as zones, so they may tell regimes apart as long as those cover the rows.
     """
     if len(rule.regimes) < 3:
         return False
+    if _are_adjacent(rule) and rule.condition(0) is None:
+        return True
     sample = rule.sample
     idle = [idle_values(sample.numbers[members[:200]]) for members in rule.members]
     for column in idle[0]:
@@ -95,6 +101,19 @@ def is_slicing(rule: Rule) -> bool:
         if len(values) == len(idle) and (sample.rounding.step[column] < 1 or rule.coverage < COMPLETE):
             return True
     return False
+
+
+def _are_adjacent(rule: Rule) -> bool:
+    """Test whether linear regimes are parallel and only one step of a grid apart, as rounding makes any thin band."""
+    first, sample = rule.regimes[0].polynomial, rule.sample
+    rows = sample.numbers[[members[0] for members in rule.members if len(members)]]
+    if first.degree > 1 or len(rows) < 3:
+        return False
+    slopes = [regime.polynomial.gradients(np.nan_to_num(rows[:1]))[0] for regime in rule.regimes[:3]]
+    if not all(np.allclose(other / np.abs(other).max(), slopes[0] / np.abs(slopes[0]).max()) for other in slopes):
+        return False
+    steps = [abs(slopes[0][column]) * grid_step(sample.numbers[rule.rows, column]) for column in first.columns]
+    return bool(np.diff(np.sort(first(np.nan_to_num(rows)))).min() < 1.01 * min(steps))
 
 
 def is_trend(rule: Rule, unrelated: Integers) -> bool:

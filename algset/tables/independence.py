@@ -59,6 +59,10 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
             if len(members) < COMPLETE * len(rule.rows):
                 # A regime may be a rule at a few of the values of a rate.
                 own[rule.sample.value_counts[columns] < FEW_VALUES] = 0
+            # An indicator cannot vary a little, and its square is itself, which gives a rule with it further forms.
+            is_indicator = rule.sample.value_counts <= 2
+            if not is_indicator[rule.columns].all():
+                own[is_indicator[columns]] = 0
             rows.append(tested)
             is_known = (numbers[np.ix_(tested, columns)] == 0) & np.isin(columns, _exclusive_columns(rule))
             spreads.append(np.where(is_known, 0, own))

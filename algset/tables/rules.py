@@ -193,6 +193,8 @@ class _Peeling:
     @property
     def price(self) -> float:
         """The nats that it takes to name the terms among all that were screened, with a margin."""
+        if self.proposal.is_exact:
+            return -np.inf
         return float(self.proposal.exponents.sum() * np.log(len(self.sample.names)) + 8)
 
     def rule(self, design: Design, consensus: Consensus) -> Rule | None:

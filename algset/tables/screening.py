@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
 from ..polynomials.arrays import Floats, Integers, Mask
 from .stepwise import PROMISING, ROWS, SPARE_ROWS, View, column_means, regressions
@@ -19,13 +20,21 @@ from .stepwise import PROMISING, ROWS, SPARE_ROWS, View, column_means, regressio
 _LONGEST_SUM, _LONGEST = 40, 8
 # The products of up to this many columns are few enough to be eliminated backwards too.
 _FEW_COLUMNS = 7
+# Exact sums are sought on this many rows, among the columns that have this share of their cells.
+_EXACT_ROWS, _FULL = 2000, 0.95
+# A standardised column is a sum of others if they leave less than this of it.
+_DEPENDENT = 1e-7
 
 
 class Proposal(NamedTuple):
-    """The (terms, columns) exponents of an equation that may hold. Its first term has the column ``output``."""
+    """The (terms, columns) exponents of an equation that may hold. Its first term has the column ``output``.
+
+    It ``is_exact`` if it is known to hold in every row that was screened.
+    """
 
     exponents: Integers
     output: int
+    is_exact: bool = False
 
     @classmethod
     def of(cls, exponents: Integers) -> "Proposal":
@@ -62,6 +71,24 @@ def sums(tamed: Floats, pool: Mask, outputs: Mask) -> Iterator[tuple[Proposal, f
     for target in np.flatnonzero(pool & outputs).tolist():
         for found in regressions(view, target, pool & (units[target] == 0), _LONGEST_SUM):
             yield Proposal(np.vstack([units[[target, *found.features]], 0 * units[0]]), target), found.misfit
+
+
+def exact_sums(tamed: Floats, pool: Mask) -> Iterator[tuple[Proposal, float]]:
+    """Yield the linear equations that hold in every row, however long they are.
+
+    Robust regression misses those among indicators, since it takes the few ones of each for outliers.
+    """
+    columns = np.flatnonzero(pool & (np.isfinite(tamed).mean(axis=0) > _FULL))
+    rows = tamed[np.isfinite(tamed[:, columns]).all(axis=1)][:_EXACT_ROWS, columns]
+    if len(rows) < len(columns) + SPARE_ROWS or len(columns) < 2:
+        return
+    triangle, order = qr(View.of(rows).values, mode="r", pivoting=True)
+    rank = np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT * np.sqrt(len(rows)))
+    slopes = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, rank:])
+    units = np.eye(tamed.shape[1], dtype=np.intp)[columns[order]]
+    for target, own in enumerate(slopes.T, rank):
+        inputs = units[:rank][np.abs(own) > _DEPENDENT]
+        yield Proposal(np.vstack([units[target], inputs, 0 * units[0]]), int(columns[order[target]]), True), 0.0
 
 
 def products(numbers: Floats, pool: Mask, outputs: Mask, degree: int) -> Iterator[tuple[Proposal, float]]:

@@ -94,6 +94,7 @@ class _Search:
                 pool, outputs = smaller, np.isin(np.arange(len(pool)), again)
                 if not np.any(pool & outputs):
                     break
+        self._consider(screening.exact_sums(self._tamed, self._pool("sums")))
         self._consider(screening.ratios(numbers))
         # Regimes of different forms blur each other in the whole table, and show in the rows of one category.
         for rows in islice(self.sample.categories(), _CATEGORY_WORK // len(self.sample.names)):
@@ -210,7 +211,7 @@ class _Search:
 
     def _rule(self, proposal: Proposal) -> Rule | None:
         """Return the rule with the terms of a proposal, if it is new and is more than chance."""
-        if proposal.key in self.tried or not self.budget.is_left():
+        if (proposal.key in self.tried and not proposal.is_exact) or not self.budget.is_left():
             return None
         self.tried.add(proposal.key)
         if len(proposal.columns) < 2 or proposal.exponents.sum(axis=1).max() > self.degree:
@@ -246,8 +247,12 @@ class _Search:
         if rule.coverage >= COMPLETE and sum(fitted_count(each.polynomial) for each in rule.regimes) < 2:
             return False
         # Enough terms follow any smooth function to its rounding, and leave no pattern.
-        is_dense = len(rule.regimes[0].polynomial) > len(rule.columns) + 3
-        return (is_dense or is_trend(rule, np.zeros(0, np.intp))) and regime_coefficients(rule)[0].slack is not None
+        first = rule.regimes[0].polynomial
+        is_dense = len(first) > len(rule.columns) + 3
+        # A few terms do so on a short stretch of it.
+        is_local = rule.coverage < 0.5 and first.degree > 1 and fitted_count(first) > 2
+        is_suspect = is_dense or is_local or is_trend(rule, np.zeros(0, np.intp))
+        return is_suspect and regime_coefficients(rule)[0].slack is not None
 
     def _unrelated(self, rule: Rule, rules: list[Rule]) -> Integers:
         """Return the columns that share no sharp rule with a column of this one."""

@@ -54,9 +54,11 @@ def test_rounded_shares_lie_on_one_plane_and_not_on_three(seed):
     assert 0.02 < plane.noise < 0.04
 
 
-def test_the_bias_of_rounding_does_not_hide_round_coefficients(rng):
-    celsius = rng.normal(12, 9, 4000).round(1)
-    frame = pd.DataFrame({"c": celsius, "f": np.floor(18 * celsius + 320.001) / 10, "wind": rng.gamma(2, 3, 4000)})
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bias_of_rounding_does_not_hide_round_coefficients(seed):
+    rng = np.random.default_rng(seed)
+    celsius = rng.normal(12, 9, 400).round(1)
+    frame = pd.DataFrame({"c": celsius, "f": (1.8 * celsius + 32).round(1), "wind": rng.gamma(2, 3, 400).round(1)})
     assert printed(algset.fit(frame)) == ["f = 1.8c + 32"]
 
 

@@ -222,3 +222,30 @@ def test_a_coefficient_that_varies_with_a_rate_has_no_regime_for_each_value():
     amount, rate = 100.0 * rng.integers(10, 400, 600), rng.choice([5.5, 6.5, 7.9, 9.9, 12.5], 600)
     payment = (amount * rate / 1200 / (1 - (1 + rate / 1200) ** -36)).round(2)
     assert len(algset.relations(pd.DataFrame({"amount": amount, "rate": rate, "payment": payment}), degree=1)) == 0
+
+
+def test_many_indicators_add_up_to_one():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(np.eye(9, dtype=int)[rng.integers(9, size=600)]).add_prefix("region")
+    (relation,) = algset.relations(frame.assign(age=rng.integers(20, 60, 600)))
+    assert (relation.columns, relation.share) == (tuple(frame), 1)
+
+
+def test_the_steps_of_a_thin_rounded_band_are_no_regimes():
+    rng = np.random.default_rng(0)
+    index = rng.integers(5, 60, 450)
+    frame = pd.DataFrame({"index": index, "level": (0.3 * index + rng.integers(0, 4, 450) / 10).round(1)})
+    assert len(algset.relations(frame)) <= 1
+
+
+def test_a_product_with_an_indicator_is_reported_once():
+    rng = np.random.default_rng(0)
+    flag, wage = rng.integers(2, size=800), rng.normal(5, 0.5, 800).astype(np.float32)
+    assert len(algset.relations(pd.DataFrame({"flag": flag, "wage": wage, "both": flag * wage}))) == 1
+
+
+def test_two_columns_that_are_zero_together_are_not_proportional():
+    rng = np.random.default_rng(0)
+    hours = np.where(rng.random(4000) < 0.25, 0, rng.integers(1, 2500, 4000))
+    frame = pd.DataFrame({"hours": hours, "earnings": (hours * rng.lognormal(2, 0.7, 4000)).round(-2)})
+    assert not len(algset.relations(frame))
