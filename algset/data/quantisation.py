@@ -10,6 +10,8 @@ from ..polynomials.arrays import Floats, Mask
 DOUBLE_PRECISION = 1e-15
 # Beyond this many significant digits, rounding to decimals cannot be told from the errors of double precision.
 _MOST_DIGITS = 13
+# Writing a number with 15 significant digits changes it by less than this share.
+_WRITTEN = 1e-14
 # A column counts as rounded if this share of its cells is, so that a few cells with stray digits do not hide the step.
 _NEARLY_ALL = 0.98
 
@@ -81,6 +83,10 @@ def _are_whole(numbers: Floats) -> Mask:
 
 
 def _is_single_precision(numbers: Floats) -> bool:
-    """Test whether the numbers all fit in the 24 bits of single precision, and many need the last of those bits."""
-    mantissas = np.frexp(numbers)[0]
-    return bool((np.ldexp(mantissas, 24) % 1 == 0).all() and np.mean(np.ldexp(mantissas, 20) % 1 != 0) > 0.3)
+    """Test whether the numbers all fit in the 24 bits of single precision, and many need the last of those bits.
+
+    They may since have been written as text with 15 digits.
+    """
+    bits = np.ldexp(np.frexp(numbers)[0], 24)
+    whole = np.rint(bits)
+    return bool((np.abs(bits - whole) <= _WRITTEN * np.abs(bits)).all() and np.mean(whole % 16 != 0) > 0.3)

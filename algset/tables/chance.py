@@ -75,6 +75,13 @@ def _is_identity(rule: Rule) -> bool:
     polynomial = rule.regimes[0].polynomial
     if len(rule.regimes) > 1 or rule.coverage < COMPLETE or not rule.is_sharp:
         return False
+    # Enough curved terms pass through any few distinct rows.
+    if (
+        polynomial.degree > 1
+        and len(polynomial) > 2
+        and len(distinct_rows(rule.sample, rule.columns)) < 2 * len(polynomial)
+    ):
+        return False
     return bool(np.allclose(np.abs(polynomial.coefficients[polynomial.exponents.any(axis=1)]), 1, rtol=1e-9))
 
 

@@ -179,7 +179,9 @@ def _with_tolerance(relation: Relation, sample: Sample) -> Relation:
         if exact._equation.holds(cells).all():
             return exact
     deviations = relation._equation.deviations_in(cells, relation._place(None))
-    return replace(relation, tolerance=float(GATE * np.median(np.nan_to_num(deviations, nan=0))))
+    # In rows where every term is zero the equation has no noise, and often does not give the column at all.
+    telling = deviations[np.isfinite(deviations) & (deviations > 1e-250)]
+    return replace(relation, tolerance=float(GATE * np.median(telling)) if len(telling) else 0.0)
 
 
 def _checked(frame: Any, sample: Sample, found: Sequence[Relation]) -> tuple[int, list[Relation], frozenset[int]]:

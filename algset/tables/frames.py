@@ -50,8 +50,8 @@ class Sample:
         rounding = read_rounding(self.numbers)
         steps = rounding.step.copy()
         for column in np.flatnonzero(steps < _FINE * self.spreads):
-            cells = self.numbers[np.isfinite(self.numbers[:, column]), column][:200]
-            if np.array_equal(cells, cells.astype(np.float32)):
+            cells = self.numbers[np.abs(self.numbers[:, column]) > 0, column][:200]
+            if np.allclose(cells, cells.astype(np.float32), rtol=1e-14, atol=0):
                 cells = cells.astype(np.float32).astype(str).astype(float)
             usual = np.quantile(
                 [decimal_step(part) for part in np.array_split(cells, len(cells) // 8 + 1)], 0.4, method="lower"

@@ -20,6 +20,8 @@ from .screening import Proposal, binomial
 # A rule follows from others if they leave its value a spread of less than this many of its own standard deviations.
 _IMPLIED = 6.0
 _TESTED_ROWS = 15
+# A gradient is in the span of others if they leave this share of it. Noise is ignored by scaling it with the second.
+_IN_SPAN, _NO_NOISE = 1e-4, 1e-6
 
 
 def basis_of(rules: Sequence[Rule]) -> list[Rule]:
@@ -29,13 +31,26 @@ def basis_of(rules: Sequence[Rule]) -> list[Rule]:
         # Where a sharp law already ties some columns, pieces of other equations fit them wherever they touch it.
         is_whole = len(rule.regimes) == 1 and rule.coverage >= COMPLETE
         is_tangent = not is_whole and are_dependent(rule.columns, [other for other in kept if other.is_sharp])
-        if not is_tangent and not follows(rule, kept):
+        if not is_tangent and not _is_abridged(rule, rules) and not follows(rule, kept):
             kept.append(rule)
     # A short and loose rule may follow from longer and sharper ones, which came after it.
-    for rule in reversed(kept.copy()):
-        if follows(rule, [other for other in kept if other is not rule]):
+    for rule in [rule for rule in reversed(kept) if not (rule.is_sharp and rule.coverage >= COMPLETE)]:
+        as_wide = [other for other in kept if other.coverage >= min(rule.coverage, COMPLETE)]
+        if follows(rule, [other for other in as_wide if other is not rule]):
             kept.remove(rule)
     return kept
+
+
+def _is_abridged(rule: Rule, others: Sequence[Rule]) -> bool:
+    """Test whether a loose rule has several of a sharp law's columns and no others, as if it left out a small term.
+
+    A product of powers of fewer columns is a law of its own.
+    """
+    if rule.is_sharp or len(rule.columns) < 3:
+        return False
+    laws = [law for law in others if law.is_sharp and law.coverage >= COMPLETE]
+    around = [law for law in laws if np.isin(rule.columns, law.columns).all()]
+    return any(len(rule.regimes[0].polynomial) > 2 or len(law.columns) == len(rule.columns) for law in around)
 
 
 def follows(rule: Rule, others: Sequence[Rule]) -> bool:
@@ -52,9 +67,8 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
             gaps = np.isnan(numbers[np.ix_(members, columns)]).sum(axis=1)
             tested = members[np.argsort(gaps, kind="stable")[: -(-_TESTED_ROWS * len(members) // total)]]
             own = rule.sample.spreads[columns].copy()
-            for place in idle_values(numbers[np.ix_(members[:200], columns)]):
-                # A complete rule that has an idle column accounts for its other values too.
-                if columns[place] not in rule.columns or len(members) < COMPLETE * len(rule.rows):
+            for place, value in idle_values(numbers[np.ix_(members[:200], columns)]).items():
+                if not _holds_at_other_values(rule, members, columns[place], value):
                     own[place] = 0
             if len(members) < COMPLETE * len(rule.rows):
                 # A regime may be a rule at a few of the values of a rate.
@@ -64,7 +78,9 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
             if not is_indicator[rule.columns].all():
                 own[is_indicator[columns]] = 0
             rows.append(tested)
-            is_known = (numbers[np.ix_(tested, columns)] == 0) & np.isin(columns, _exclusive_columns(rule))
+            # Zeros may be what singles out the rows of a partial rule.
+            is_fixed = np.isin(columns, _exclusive_columns(rule)) | (rule.coverage < COMPLETE)
+            is_known = (numbers[np.ix_(tested, columns)] == 0) & is_fixed
             spreads.append(np.where(is_known, 0, own))
     # The least spread of the rule's value less any combination of the others' is a problem of least squares.
     gradients = np.stack([_gradients(each, np.concatenate(rows), columns) for each in (*others, rule)], axis=2)
@@ -73,9 +89,24 @@ def follows(rule: Rule, others: Sequence[Rule]) -> bool:
     remaining = np.abs(triangle_of(system)[:, -1, -1])
     if np.quantile(remaining, 0.7) < _IMPLIED:
         return True
+    # How closely a sharp rule seems to hold depends on the digits of its columns, so among such rules noise is ignored.
+    sharp = np.array([each.is_sharp for each in (*others, rule)])
+    if sharp[-1] and sharp[:-1].any():
+        weighted = system[:, :, sharp] * np.r_[np.ones(len(columns)), np.full(len(others), _NO_NOISE)][:, None]
+        shares = np.abs(triangle_of(weighted)[:, -1, -1]) / np.linalg.norm(weighted[:, :, -1], axis=1)
+        if np.quantile(shares, 0.7) < _IN_SPAN:
+            return True
     # The gradients of approximations of one law agree only roughly, but their residuals are the same.
     nearly = np.median(remaining / np.linalg.norm(system[:, :, -1], axis=1)) < 0.1
     return bool(nearly and not rule.is_sharp and _explained_share(rule, others) > 0.7)
+
+
+def _holds_at_other_values(rule: Rule, members: Integers, column: int, value: float) -> bool:
+    """Test whether a complete regime has a column that is nearly always this value, and holds where it is not."""
+    if column not in rule.columns or len(members) < COMPLETE * len(rule.rows):
+        return False
+    unusual = rule.sample.numbers[:, column] != value
+    return bool(unusual[members].sum() >= unusual[rule.rows].sum() / 2)
 
 
 def _exclusive_columns(rule: Rule) -> Integers:

@@ -104,7 +104,7 @@ class Rule:
         # Rough rules are rivals to describe the same columns, and twice the precision is worth a few symbols.
         return (
             0,
-            length + round(2.5 * np.log2(max(self.looseness / _PRECISE, 1))),
+            length + round(2.5 * np.log2(np.clip(np.nan_to_num(self.looseness), _PRECISE, 1) / _PRECISE)),
             polynomials[0].degree,
             -self.coverage,
         )

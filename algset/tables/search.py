@@ -250,7 +250,7 @@ class _Search:
         first = rule.regimes[0].polynomial
         is_dense = len(first) > len(rule.columns) + 3
         # A few terms do so on a short stretch of it.
-        is_local = rule.coverage < 0.5 and first.degree > 1 and fitted_count(first) > 2
+        is_local = rule.coverage < COMPLETE and first.degree > 1 and fitted_count(first) > 2
         is_suspect = is_dense or is_local or is_trend(rule, np.zeros(0, np.intp))
         return is_suspect and regime_coefficients(rule)[0].slack is not None
 

@@ -249,3 +249,24 @@ def test_two_columns_that_are_zero_together_are_not_proportional():
     hours = np.where(rng.random(4000) < 0.25, 0, rng.integers(1, 2500, 4000))
     frame = pd.DataFrame({"hours": hours, "earnings": (hours * rng.lognormal(2, 0.7, 4000)).round(-2)})
     assert not len(algset.relations(frame))
+
+
+def test_single_precision_that_was_written_as_text_gives_one_sum():
+    rng = np.random.default_rng(0)
+    first, second = rng.normal([[6], [8.5]], 0.4, (2, 1500)).astype(np.float32)
+    frame = pd.DataFrame({"a": first, "b": second, "c": first + second}).map(lambda cell: float(f"{cell:.15g}"))
+    assert [(relation.text(), relation.share) for relation in algset.relations(frame)] == [("c = a + b", 1)]
+
+
+def test_a_column_that_is_mostly_zero_keeps_its_precision():
+    rng = np.random.default_rng(0)
+    first, second = rng.lognormal(1, 1, (2, 2000)) * (rng.random(2000) < 0.05)
+    (relation,) = algset.relations(pd.DataFrame({"a": first, "b": second, "c": first + second}))
+    assert 1e-17 < relation.tolerance < 1e-9
+
+
+def test_a_sum_without_its_small_term_is_not_reported_again():
+    rng = np.random.default_rng(0)
+    left = rng.lognormal(4, 1, 300)
+    frame = pd.DataFrame({"a": left, "b": left * rng.lognormal(0, 0.6, 300), "fee": rng.uniform(0, 2, 300)}).round(2)
+    assert [len(relation.columns) for relation in algset.relations(frame.assign(total=frame.sum(axis=1)))] == [4]
