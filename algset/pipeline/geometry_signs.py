@@ -6,7 +6,7 @@ Coordinates are described best by dense equations and named shapes, and quantiti
 import numpy as np
 
 from ..data.column_noise import read_rounding
-from ..data.spreads import standard_units
+from ..data.spreads import are_magnitudes, standard_units
 from ..fitting.neighbours import density_neighbours, log_density_along, nearest
 from ..polynomials.arrays import Floats
 from ..polynomials.sparse import SparsePolynomial
@@ -95,8 +95,14 @@ def is_round(polynomial: SparsePolynomial) -> bool:
     return bool(polynomial.degree in (2, 4) and len(polynomial.columns) <= 3 and shaped and not highest.all())
 
 
-def may_be_named(polynomial: SparsePolynomial) -> bool:
-    """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns."""
-    if is_round(polynomial) or (polynomial.exponents.shape[1] <= 3 and polynomial.degree <= 2):
+def may_be_named(polynomial: SparsePolynomial, points: Floats) -> bool:
+    """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns.
+
+    Products of three magnitudes, as in 1/f = 1/u + 1/v, form a cone or a saddle too, but nobody means that shape.
+    """
+    exponents, own = polynomial.exponents, polynomial.columns
+    if polynomial.degree == 2 and exponents.max() == 1 and len(own) == 3 and are_magnitudes(points[:, own]).all():
+        return False
+    if is_round(polynomial) or (exponents.shape[1] <= 3 and polynomial.degree <= 2):
         return True
-    return polynomial.degree <= 2 and bool((np.count_nonzero(polynomial.exponents, axis=1) < 2).all())
+    return polynomial.degree <= 2 and bool((np.count_nonzero(exponents, axis=1) < 2).all())

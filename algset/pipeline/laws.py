@@ -83,7 +83,7 @@ class LawReading:
     @cached_property
     def needs_dense_form(self) -> bool:
         """Whether the sets may have names, or further generators, which only the dense search gives."""
-        has_names = any(may_be_named(law.polynomial) for law in self.laws)
+        has_names = any(may_be_named(law.polynomial, self.points) for law in self.laws)
         return self.is_geometric and (self.has_several_equations or has_names)
 
     @property

@@ -103,6 +103,9 @@ def _laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
         return len(laws.components) == wanted
     if _slices_the_laws(dense, laws) or _follows_the_rounding(dense, laws):
         return True
+    # The steps of a sensor lie on exact planes in general position, which the dense search has learnt to ignore.
+    if dense.plan.pattern.is_of_a_sensor and not laws.is_short:
+        return False
     same = dense.kinds == sorted(component.system.kind for component in laws.components)
     if laws.needs_dense_form and (same or _describes_the_same_rows(dense, laws)):
         return False

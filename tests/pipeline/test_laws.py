@@ -108,3 +108,9 @@ def test_an_exact_plane_on_a_grid_is_not_squared_by_rows_of_another():
     fare = (np.where(rng.random(900) < 0.35, 2.4, 1.6) * km + 0.3 * minutes + 3.5).round(2)
     result = algset.decompose(np.c_[km, minutes, fare], random_state=3)
     assert [component.degrees for component in result] == [(1,), (1,)]
+
+
+def test_the_law_of_a_lens_keeps_its_terms_although_it_is_a_cone(rng):
+    near, far = rng.uniform(1, 5, (2, 1000))
+    (law,) = algset.decompose(np.c_[near, far, rng.normal(near * far / (near + far), 0.014)])
+    assert len(law.equations[0].terms()) == 3
