@@ -23,8 +23,9 @@ _EXPANSIONS = 600
 _FIRST_EXPANSIONS = 15
 # An equation that gains less than this many nats for each row is no lead worth following for long.
 _FAINT = 0.25
-# The quick test for a law asks for a gain of this many nats for each row, on this share of the rows.
-_LEAD_GAIN, _LEAD_SHARE = 0.6, 0.75
+# The quick test for a law asks for a gain of this many nats for each row, on this share of the rows. On fewer rows
+# it asks for the third number.
+_LEAD_GAIN, _LEAD_SHARE, _REGIME_GAIN = 0.6, 0.75, 1.5
 # A dense start has at most this many monomials.
 _MOST_MONOMIALS = 500
 # One fit is clearly better than another if it gains this many more nats on each row.
@@ -131,7 +132,8 @@ def has_short_law(table: LogTable, degree: int, rng: np.random.Generator) -> boo
 
 
 def _is_lead(candidate: Candidate) -> bool:
-    return candidate.gain > _LEAD_GAIN and candidate.share > _LEAD_SHARE
+    """Most rows must obey it roughly, or the rows of one regime closely."""
+    return candidate.gain > _LEAD_GAIN and (candidate.share > _LEAD_SHARE or candidate.gain > _REGIME_GAIN)
 
 
 def search_terms(
@@ -173,15 +175,20 @@ def _is_settled(best: Candidate) -> bool:
 
 
 def _offer_dense(beam: Beam, table: LogTable, degree: int, effort: float) -> None:
-    """Offer the thinned dense equations of each degree that is affordable, until one of them is exact."""
+    """Offer the thinned dense equations of each degree that is affordable, until one of them is exact.
+
+    They have all the columns, or else those that show signs of a relation, or else those of the best equation so far.
+    """
     best = beam.leaders()[0]
     most = min(_MOST_MONOMIALS * min(effort, 1), len(table) / 1.5)
     if best.gain < _FAINT:
         most = min(most, _MOST_MONOMIALS / 4)
     for own in range(1, degree + 1):
-        columns = table.outputs
-        if dense_size(len(columns), own) > most:
-            columns = np.intersect1d(columns, np.flatnonzero(best.exponents.any(axis=0)))
+        used = best.exponents.max(axis=0) > 0
+        options = [
+            table.outputs[chosen[table.outputs]] for chosen in (np.ones_like(used), used | table.correlated, used)
+        ]
+        columns = next((option for option in options if dense_size(len(option), own) <= most), options[-1])
         size = dense_size(len(columns), own)
         if size > most or len(columns) < 2 or beam.leaders()[0].is_exact:
             return

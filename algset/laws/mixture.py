@@ -102,10 +102,17 @@ def find_laws(
 
 def may_have_law(points: Floats, degree: int, rng: np.random.Generator) -> bool:
     """Test, in about ten milliseconds, whether most rows lie near an equation of two or three terms."""
+    return len(points) >= FEWEST_ROWS and has_short_law(_probe(points, rng), degree, rng)
+
+
+def related_columns(points: Floats, rng: np.random.Generator) -> Mask:
+    """Return which columns are clearly correlated in size with some other column."""
+    return _probe(points, rng).correlated if len(points) >= FEWEST_ROWS else np.zeros(points.shape[1], bool)
+
+
+def _probe(points: Floats, rng: np.random.Generator) -> LogTable:
     sample = points[rng.permutation(len(points))[:_PROBED_ROWS]]
-    if len(sample) < FEWEST_ROWS:
-        return False
-    return has_short_law(LogTable.of(sample, IndependentColumns.of(sample, read_rounding(sample))), degree, rng)
+    return LogTable.of(sample, IndependentColumns.of(sample, read_rounding(sample)))
 
 
 def _branches(

@@ -1,7 +1,8 @@
 """The neighbours of a candidate equation: with a term added, dropped or exchanged, or with other exponents or noise."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from .table import LogTable
 
 # A new term is an old one times an offset. There are as many offsets as fit in this number, and all of length one.
 _MOST_OFFSETS = 420
+# In a table of more columns than this, the longer offsets have only the columns that the equation has already. The
+# offsets of so many sets of columns are kept.
+_NARROW, _KEPT_OFFSETS = 12, 32
 # The search for a new term goes on from this many of the best so far, this many times.
 _CLIMBERS, _CLIMBS = 2, 2
 # This many new terms are solved for, and this many additions, exchanges and drops are proposed.
@@ -19,7 +23,7 @@ _SHORTLIST, _ADDITIONS, _EXCHANGES, _DROPS = 8, 2, 2, 2
 
 
 @cache
-def _offsets(columns: int) -> Integers:
+def _ball(columns: int) -> Integers:
     """Return the vectors of whole numbers whose absolute sum is within the largest radius that keeps them few."""
     steps = np.vstack([np.zeros(columns, np.intp), np.eye(columns, dtype=np.intp), -np.eye(columns, dtype=np.intp)])
     ball = steps
@@ -31,14 +35,28 @@ def _offsets(columns: int) -> Integers:
     return ball
 
 
+class _Offsets(NamedTuple):
+    """The (offsets, columns) ``exponents`` of some monomials, and their (rows, offsets) ``values`` and ``squares``."""
+
+    exponents: Integers
+    values: Floats
+    squares: Floats
+
+
 class Neighbourhood:
     """Proposes the neighbours of candidates on one table, with a degree of at most ``degree``."""
 
     def __init__(self, table: LogTable, degree: int) -> None:
         self.table, self.degree = table, degree
-        self.offsets = _offsets(table.columns)
-        self.factors = table.monomials(self.offsets).T.copy()
-        self.squares = self.factors**2
+        self._offsets = lru_cache(_KEPT_OFFSETS)(self._offsets_in)
+
+    def _offsets_in(self, columns: tuple[int, ...]) -> _Offsets:
+        """Return the monomials of low degree in some columns, and each other column and its reciprocal."""
+        units = np.eye(self.table.columns, dtype=np.intp)
+        others = np.delete(units, columns, axis=0)
+        exponents = np.vstack([_ball(len(columns)) @ units[list(columns)], others, -others])
+        values = self.table.monomials(exponents).T.copy()
+        return _Offsets(exponents, values, values**2)
 
     def __call__(self, parent: Candidate) -> list[Candidate]:
         """Return unfitted candidates that differ from ``parent`` in their terms, with coefficients to start from."""
@@ -99,57 +117,62 @@ class Neighbourhood:
         terms with it, and terms that widen its range of powers are sought apart, and each kind gets its children.
         """
         parent, children = problem.parent, []
-        first, highest = self._gains(problem, parent.exponents, problem.monomials), parent.powers.max()
+        near = parent.exponents.any(axis=0) | (self.table.columns <= _NARROW)
+        offsets = self._offsets(tuple(np.flatnonzero(near).tolist()))
+        first, highest = _gains(problem, offsets, parent.exponents, problem.monomials), parent.powers.max()
         for powers in ([0], range(1, highest + 1), [-2, -1, highest + 1, highest + 2]):
-            terms, monomials = self._best_terms(problem, first, powers)
+            terms, monomials = self._best_terms(problem, offsets, first, powers)
             if len(terms):
                 children += problem.extended(terms, monomials, self.degree)
         return children
 
-    def _best_terms(self, problem: "_Linearised", scores: Floats, powers: Sequence[int]) -> tuple[Integers, Floats]:
+    def _best_terms(
+        self, problem: "_Linearised", offsets: _Offsets, scores: Floats, powers: Sequence[int]
+    ) -> tuple[Integers, Floats]:
         """Return the exponents and values of the best new terms that have one of these ``powers`` of the output."""
         parent = problem.parent
         exponents, values, seen = parent.exponents, problem.monomials, {term.tobytes() for term in parent.exponents}
-        usable = ~self.offsets[:, ~self.table.usable[parent.output]].any(axis=1)
+        usable = ~offsets.exponents[:, ~self.table.usable[parent.output]].any(axis=1)
         found, record = [], 0.0
         for climb in range(_CLIMBS + 1):
-            own = exponents[:, parent.output, None] + self.offsets[:, parent.output]
+            own = exponents[:, parent.output, None] + offsets.exponents[:, parent.output]
             scores = np.where(usable & (own >= min(powers)) & (own <= max(powers)), scores, 0)
             if min(powers) < 0:
                 scores[(own >= 0) & (own <= parent.powers.max())] = 0
             best = np.argsort(-scores, axis=None)[: 4 * _SHORTLIST]
-            anchors, offsets = np.divmod(best, len(self.offsets))
-            terms, gains = exponents[anchors] + self.offsets[offsets], scores.flat[best]
+            anchors, places = np.divmod(best, len(offsets.exponents))
+            terms, gains = exponents[anchors] + offsets.exponents[places], scores.flat[best]
             # A term may pass the degree by a little, since dropping another can lower it again.
             fresh: list[int] = []
             for index in np.flatnonzero((gains > 0) & (_degrees_with(parent.exponents, terms) <= self.degree + 2)):
                 if terms[index].tobytes() not in seen and len(fresh) < _SHORTLIST:
                     seen.add(terms[index].tobytes())
                     fresh.append(int(index))
-            values = values[anchors[fresh]] * self.factors.T[offsets[fresh]]
+            values = values[anchors[fresh]] * offsets.values.T[places[fresh]]
             found.append((terms[fresh], values))
             if not fresh or gains[fresh[0]] <= record or climb == _CLIMBS:
                 break
             exponents, values, record = terms[fresh[:_CLIMBERS]], values[:_CLIMBERS], gains[fresh[0]]
-            scores = self._gains(problem, exponents, values)
+            scores = _gains(problem, offsets, exponents, values)
         return np.vstack([terms for terms, _ in found]), np.vstack([values for _, values in found])
 
-    def _gains(self, problem: "_Linearised", exponents: Integers, values: Floats) -> Floats:
-        """Return by how much each of some terms, times each offset, would lower the sum of squares if it were added."""
-        weighted, output = values * problem.weights, problem.parent.output
-        pulled = values * problem.pulls
-        probes = np.concatenate(
-            [
-                weighted[:, None] * problem.basis,
-                pulled[:, None],
-                (pulled * (exponents[:, output, None] - problem.centres) - weighted * problem.direction)[:, None],
-            ],
-            axis=1,
-        )
-        sums = (probes.reshape(-1, len(self.table)) @ self.factors).reshape(len(values), -1, len(self.offsets))
-        lengths = weighted**2 @ self.squares
-        remainders = np.maximum(lengths - np.einsum("atm,atm->am", sums[:, :-2], sums[:, :-2]), 1e-14 * lengths)
-        return np.nan_to_num((sums[:, -1] + sums[:, -2] * self.offsets[:, output]) ** 2 / remainders, posinf=0)
+
+def _gains(problem: "_Linearised", offsets: _Offsets, exponents: Integers, values: Floats) -> Floats:
+    """Return by how much each of some terms, times each offset, would lower the sum of squares if it were added."""
+    weighted, output = values * problem.weights, problem.parent.output
+    pulled = values * problem.pulls
+    probes = np.concatenate(
+        [
+            weighted[:, None] * problem.basis,
+            pulled[:, None],
+            (pulled * (exponents[:, output, None] - problem.centres) - weighted * problem.direction)[:, None],
+        ],
+        axis=1,
+    )
+    sums = (probes.reshape(-1, len(problem.table)) @ offsets.values).reshape(len(values), -1, len(offsets.exponents))
+    lengths = weighted**2 @ offsets.squares
+    remainders = np.maximum(lengths - np.einsum("atm,atm->am", sums[:, :-2], sums[:, :-2]), 1e-14 * lengths)
+    return np.nan_to_num((sums[:, -1] + sums[:, -2] * offsets.exponents[:, output]) ** 2 / remainders, posinf=0)
 
 
 def _degrees_with(exponents: Integers, terms: Integers) -> Integers:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..polynomials.arrays import Floats, Integers
+from ..polynomials.sparse import SparsePolynomial
 
 # Each degree of a term costs this many nats beyond the choice of its monomial, since high powers are rare in laws.
 _DEGREE = 0.5
@@ -50,6 +51,11 @@ def terms_price(exponents: Integers, output: int, rows: int) -> float:
     columns = exponents.shape[1]
     choices = sum(_monomial_price(degree, columns) for degree in exponents.sum(axis=1).tolist())
     return choices + _ROOT * log2(exponents[:, output].max()) + (len(exponents) - 1) * _coefficient_price(rows)
+
+
+def fitted_count(polynomial: SparsePolynomial) -> int:
+    """Return the number of different sizes among the coefficients, less one. Sizes within 3% count as the same."""
+    return int(np.count_nonzero(np.diff(np.sort(np.log(np.abs(polynomial.coefficients)))) > 0.03))
 
 
 def repetition_discount(coefficients: Floats, covariance: Floats, rows: int) -> float:

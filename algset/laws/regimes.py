@@ -36,6 +36,8 @@ _MOSTLY = 0.8
 _SEPARATION = 0.2
 # The rows of an equation lie on several sheets if the choice among them takes this many nats.
 _SHEETS = 0.05
+# The rows of another factor are less likely under this one than under the product, by this many nats.
+_FAR_OFF = 8
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ def _with_own_terms(rows: Rows, regimes: list[Regime], limits: Limits, rng: np.r
         for found in _best_regimes(rows.take(own), brief, 1, rng, [exponents]):
             changed = list(regimes)
             changed[index] = found._replace(estimate=_on(rows, found.estimate, own.mean()))
-            if _evidence([regime.estimate for regime in changed]) > _evidence(estimates):
+            is_shorter = len(found.estimate.law.polynomial) < len(exponents)
+            if is_shorter and _evidence([regime.estimate for regime in changed]) > _evidence(estimates):
                 regimes = changed
     return regimes
 
@@ -188,7 +191,10 @@ def _best_regimes(
         starts = [candidate.exponents for candidate in candidates if candidate.degree < leader.degree]
         lower = _lower_degree(rows, leader, limits, rng, starts[:3])
         factors = [estimate for _, estimate in _finalists(rows, lower)[:1]]
-        if factors and _is_factor(factors[0], best, 1 if irreducible else most):
+        if most > 1 and not irreducible and best.law.sheets > _SHEETS:
+            factors += _on_one_sheet(rows, leader, best, limits, rng)
+        factors = [factor for factor in factors if _is_factor(factor, best, 1 if irreducible else most)]
+        if factors:
             rival = best.law.polynomial if irreducible and best.evidence > factors[0].evidence - _RIVAL_MARGIN else None
             chosen, evidence = [Regime(factors[0], rival)], factors[0].evidence
             divisible = []
@@ -233,6 +239,19 @@ def _lower_degree(
     return search_terms(table, leader.degree - 1, rng, starts, limits.effort / 4, limits.budget)
 
 
+def _on_one_sheet(
+    rows: Rows, leader: Candidate, product: Estimate, limits: Limits, rng: np.random.Generator
+) -> list[Estimate]:
+    """Return the best lower equation, if any, for the rows at which a product rises, as those of one factor do."""
+    law = product.law
+    rising = (law.polynomial.scaled_terms(rows.points)[1][:, law.output] > 0) & (product.memberships > 0.5)
+    if rising.sum() < FEWEST_ROWS:
+        return []
+    sheet = rows.take(rising)
+    finalists = _finalists(sheet, _lower_degree(sheet, leader, limits, rng, ()))
+    return [_on(rows, estimate, rising.mean()) for _, estimate in finalists[:1]]
+
+
 def _is_factor(lower: Estimate, product: Estimate, most: int) -> bool:
     """Test whether an equation of lower degree explains a product's rows as well: all of them, or one regime's."""
     # An exact factor may have more terms than its product, as 1 + x + x² + x³ has, so its price does not count.
@@ -244,8 +263,8 @@ def _is_factor(lower: Estimate, product: Estimate, most: int) -> bool:
     if most < 2 or min(own.sum(), others.sum()) < FEWEST_ROWS:
         return False
     # An approximation fits its best rows as closely too, but then the rows beyond them begin right beside it.
-    sharp = np.mean(np.log(lower.odds[own] + 1e-300) - np.log(product.odds[own] + 1e-300)) > -0.1
-    return bool(sharp and np.median(lower.odds[others]) < 1e-3 and product.law.sheets > _SHEETS)
+    gains = np.log(lower.odds + 1e-300) - np.log(product.odds + 1e-300)
+    return bool(gains[own].mean() > -0.1 and np.median(gains[others]) < -_FAR_OFF and product.law.sheets > _SHEETS)
 
 
 def _is_law(estimates: Sequence[Estimate]) -> bool:

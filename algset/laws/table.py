@@ -11,6 +11,8 @@ from .prices import NO_SURCHARGE, Surcharge
 
 # A cell of zero is read as this share of its column's scale, so that it has a logarithm.
 _NEARLY_ZERO = 1e-15
+# A correlation is beyond chance at this many standard errors.
+_BEYOND_CHANCE = 4.5
 # Arithmetic may enlarge the errors of stored cells by this factor. Cells that are coarser than the second number, as a
 # share of their size, were rounded on purpose, and a further term may still fit them better.
 _ARITHMETIC, _COARSEST = 10, 1e-6
@@ -63,6 +65,14 @@ class LogTable:
         """The highest useful power of each column. On k distinct values, a k-th power is a sum of lower ones."""
         ordered = np.sort(np.where(self.negative, -self.sizes, self.sizes), axis=1)
         return np.count_nonzero(np.diff(ordered, axis=1), axis=1)
+
+    @cached_property
+    def correlated(self) -> Mask:
+        """The columns whose sizes have a rank correlation with those of another that is beyond chance."""
+        ranks = self.logs.argsort(axis=1, kind="stable").argsort(axis=1) - (len(self) - 1) / 2
+        products = np.abs(ranks @ ranks.T) / (ranks[0] @ ranks[0])
+        np.fill_diagonal(products, 0)
+        return products.max(axis=1) * np.sqrt(len(self)) > _BEYOND_CHANCE
 
     @cached_property
     def exact_level(self) -> float:

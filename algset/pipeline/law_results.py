@@ -7,19 +7,24 @@ import numpy as np
 
 from ..data.sources import Ranking
 from ..data.validation import exact_rows
+from ..equations.covariance import RESOLUTION
 from ..equations.terms import from_sparse, in_order
 from ..exact.typeset import Formula
 from ..laws.estimation import normal_equations, stepped
-from ..laws.law import LawComponent
+from ..laws.law import Law, LawComponent
 from ..laws.mixture import MOST_ROWS
+from ..laws.prices import fitted_count
 from ..polynomials.sparse import SparsePolynomial
 from ..results.decomposition import Decomposition
 from ..results.fitted_set import FittedSet, with_exact_rows
+from ..results.quantities import NO_SHORT_LAW
 from ..results.sparse_density import SparsePosterior
 from ..results.sparse_sets import decomposition_of, sparse_set
 from .laws import LawReading
 from .notes import against_chance
 
+# A curved equation with more free coefficients than this is seldom a law.
+_MOST_FITTED = 4
 _APPROXIMATE = (
     "The residuals depend on where a row lies, so they are not only noise: this is an approximation, and the true law "
     "may have other terms or may not be a polynomial of this degree."
@@ -80,7 +85,7 @@ def _on_all_rows(reading: LawReading) -> tuple[LawReading, Ranking]:
 
 def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:
     job, component = reading.job, reading.components[index]
-    return sparse_set(
+    fitted = sparse_set(
         job.source.columns,
         component.density,
         reading.points[reading.labels == index],
@@ -90,6 +95,15 @@ def _set_of(reading: LawReading, index: int, count: int) -> FittedSet:
         approximate=component.approximate,
         metric=job.units if job.declared and job.declared.is_constant else None,
     )
+    if not fitted.notes and any(map(_follows_anything, component.laws)) and fitted.exact() is None:
+        return replace(fitted, notes=(NO_SHORT_LAW,))
+    return fitted
+
+
+def _follows_anything(law: Law) -> bool:
+    """Test whether a curved law has so many free coefficients that it could follow any smooth relation."""
+    is_clean = law.is_exact and not law.noise.step.any() and law.noise.relative.max() < RESOLUTION
+    return not is_clean and law.polynomial.degree > 1 and fitted_count(law.polynomial) > _MOST_FITTED
 
 
 def _notes(component: LawComponent, columns: tuple[str, ...]) -> list[str]:

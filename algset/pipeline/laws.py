@@ -9,8 +9,8 @@ import numpy as np
 from ..data.spreads import are_magnitudes
 from ..fitting.description import WIDTH
 from ..laws.law import Law, LawComponent, LawMixture
-from ..laws.mixture import find_laws, may_have_law
-from ..polynomials.arrays import Floats
+from ..laws.mixture import find_laws, may_have_law, related_columns
+from ..polynomials.arrays import Floats, Mask
 from ..search import Budget
 from .geometry_signs import (
     DENSITY_ROWS,
@@ -27,12 +27,17 @@ from .geometry_signs import (
 from .job import Job
 from .piles import in_piles
 
-# Wider tables are left to the dense search, which finds their affine hull first.
-MOST_COLUMNS = 24
+# A table with more columns than the first number is searched only if few of them are related, and up to the second.
+# Others are left to the dense search, which finds their affine hull first.
+MANY_COLUMNS, _MOST_COLUMNS = 24, 100
+# That many related columns are few.
+_FEW_RELATED = 12
 # A reading is complete if it leaves at most this share of the rows: in a table, and in what may be a scan.
 OUTLIERS, _GEOMETRIC_OUTLIERS = 0.1, 0.01
 # A column whose spread is below this share of the others' may hold nothing but their noise.
 _THIN = 0.2
+# Points in space may come with this many further columns, such as a colour.
+_FEW_UNRELATED = 3
 # Rows that look like geometry get this share of the search's effort, and less if they surround the origin.
 _SPATIAL_EFFORT, _CENTRED_EFFORT = 0.3, 0.1
 
@@ -63,6 +68,8 @@ class LawReading:
     @cached_property
     def is_geometric(self) -> bool:
         """Whether nothing speaks against coordinates of one space, in which shapes have names."""
+        if self._has_many_unrelated_columns:
+            return False
         isotropic = all(component.isotropic for component in self.components)
         is_narrow = np.count_nonzero(np.ptp(self.points, axis=0)) <= 3
         # A round shape keeps its name under the noise of a sensor, and beside columns that hold nothing but noise.
@@ -72,6 +79,17 @@ class LawReading:
             return self.spatial and not self._holds_on_round_values
         varying = self.points[:DENSITY_ROWS, np.ptp(self.points, axis=0) > 0]
         return self.spatial and isotropic and (surrounds_origin(varying) or not are_readings(varying))
+
+    @cached_property
+    def _unused(self) -> Mask:
+        """Which columns vary, and appear in no law."""
+        used = np.any([law.polynomial.exponents.any(axis=0) for law in self.laws], axis=0)
+        return ~used & (np.ptp(self.points, axis=0) > 0)
+
+    @property
+    def _has_many_unrelated_columns(self) -> bool:
+        """Whether the laws leave out several columns that are no mere noise about zero, as only those of a table do."""
+        return int(np.count_nonzero(self._unused & are_magnitudes(self.points))) > _FEW_UNRELATED
 
     @property
     def _holds_on_round_values(self) -> bool:
@@ -98,7 +116,10 @@ class LawReading:
     def is_short(self) -> bool:
         """Whether the equations have few terms for their columns. Longer ones may be dense sets or their products."""
         spare = 1 if len(self.components) == 1 else 0
-        polynomials = [law.polynomial for law in self.laws]
+        # A flat among many unrelated columns is no dense set in general position.
+        polynomials = [
+            law.polynomial for law in self.laws if law.polynomial.degree > 1 or not self._has_many_unrelated_columns
+        ]
         return all(len(own) <= max(len(own.columns), 2) + spare * (len(own.columns) - 1) for own in polynomials)
 
     @cached_property
@@ -121,8 +142,8 @@ class LawReading:
         """Whether points in space hardly vary in a column that no law has. They may be a curve in a flat across it."""
         spreads = self.points.std(axis=0)
         used = np.concatenate([law.polynomial.columns for law in self.laws])
-        unused = np.delete(spreads * ~are_magnitudes(self.points), used)
-        return len(spreads) <= 3 and bool(((unused > 0) & (unused < _THIN * spreads[used].min())).any())
+        is_thin = self._unused & ~are_magnitudes(self.points) & (spreads < _THIN * spreads[used].min())
+        return len(spreads) <= 3 and bool(is_thin.any())
 
     @property
     def is_decisive(self) -> bool:
@@ -148,9 +169,17 @@ class LawReading:
                 component, rows = self.components[index], self.points[own][:DENSITY_ROWS]
                 ceiling = -component.system.rank * log(WIDTH * floor)
                 across = np.minimum(_log_density_across(component, rows, units), ceiling)
-                logs = np.mean(across + log_densities(rows / units, component.system.dimension))
+                logs = np.mean(across) + self._log_density_along(rows, units, component.system.dimension)
             total -= own.sum() * (logs + log(max(share, 1e-300)))
         return float(total / len(scaled) + np.log(units).sum())
+
+    def _log_density_along(self, rows: Floats, units: Floats, dimension: int) -> float:
+        """Return the mean log density along a set. Neighbours misjudge it in many columns, if those are independent."""
+        whole, unused = float(log_densities(rows / units, dimension).mean()), self._unused
+        if not self._has_many_unrelated_columns or dimension <= unused.sum():
+            return whole
+        apart = (self.mixture.background.of_cells(rows) + np.log(units))[:, unused].sum(axis=1)
+        return max(whole, float(np.mean(apart + log_densities((rows / units)[:, ~unused], dimension - unused.sum()))))
 
 
 def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | None) -> LawReading | None:
@@ -159,7 +188,7 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     The generator is left as it was, so that the dense search does not depend on what was tried here.
     """
     columns = len(job.units)
-    if job.terms is not None or job.rules.shapes or job.finite or not 1 < columns <= MOST_COLUMNS:
+    if job.terms is not None or job.rules.shapes or job.finite or not 1 < columns <= _MOST_COLUMNS:
         return None
     points = job.drawn.points[~in_piles(job.drawn.points / job.units, job.piles)]
     points = points[np.abs(points).max(axis=1) < 1e120]
@@ -170,7 +199,10 @@ def law_reading(job: Job, rng: np.random.Generator, budget: Budget, most: int | 
     if varying.shape[1] < 2:
         return None
     centred, narrow = surrounds_origin(varying), varying.shape[1] <= 3
-    if (narrow and (spatial or centred)) or (centred and is_thinner_than_hypersurface(varying)):
+    if columns > MANY_COLUMNS:
+        if not 0 < related_columns(varying, own_rng).sum() <= _FEW_RELATED:
+            return None
+    elif (narrow and (spatial or centred)) or (centred and is_thinner_than_hypersurface(varying)):
         if not may_have_law(varying, job.rules.degree, own_rng):
             return None
         effort = _CENTRED_EFFORT if centred else _SPATIAL_EFFORT

@@ -12,7 +12,7 @@ from ..polynomials.monomials import monomial_count
 from ..search import Budget
 from .geometry_signs import DENSITY_ROWS, is_round, looks_like_geometry
 from .job import Job
-from .laws import MOST_COLUMNS, OUTLIERS, LawReading, law_reading
+from .laws import MANY_COLUMNS, OUTLIERS, LawReading, law_reading
 from .readings import Reading
 
 Dense = TypeVar("Dense")
@@ -63,7 +63,7 @@ def _may_be_geometry(job: Job) -> bool:
     points = job.sample[:DENSITY_ROWS] * job.units
     points = points[:, np.ptp(points, axis=0) > 0]
     is_open = job.declared is None and job.terms is None
-    return is_open and 1 < points.shape[1] <= MOST_COLUMNS and looks_like_geometry(points)
+    return is_open and 1 < points.shape[1] <= MANY_COLUMNS and looks_like_geometry(points)
 
 
 def _is_plain_geometry(reading: Reading) -> bool:

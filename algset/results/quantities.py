@@ -21,6 +21,10 @@ _COORDINATE = re.compile(
 _MOST_TERMS = 8
 # An equation that takes more operations than this to work out is taken to be long.
 _MOST_WORK = 1e9
+NO_SHORT_LAW = (
+    "No short law was found. An equation with this many terms passes close to almost any smooth relation, so take it "
+    "as an approximation that holds within the range of the data."
+)
 
 
 def are_quantities(columns: Sequence[str]) -> bool:
@@ -56,8 +60,4 @@ def with_approximation_note(fitted: FittedSet) -> FittedSet:
         curved = fitted._decimals.equations[-len(system.degrees) :]
         if max(len(equation.expanded) for equation in curved) <= _MOST_TERMS or fitted.exact() is not None:
             return fitted
-    note = (
-        "No short law was found. An equation with this many terms passes close to almost any smooth relation, so take "
-        "it as an approximation that holds within the range of the data."
-    )
-    return replace(fitted, notes=(*fitted.notes, note))
+    return replace(fitted, notes=(*fitted.notes, NO_SHORT_LAW))

@@ -5,11 +5,12 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from ..data.quantisation import grid_step
+from ..laws.prices import fitted_count
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.sparse import SparsePolynomial
 from .equation import GATE
 from .regime import COMPLETE, idle_values, least_effect
-from .rules import Rule, distinct_rows, fitted_count
+from .rules import Rule, distinct_rows
 
 # Shuffled rows may obey a complete rule at most this often, and any other rule at most this often, relative to the
 # real rows. The first admits noise up to about a fifteenth of the spread.

@@ -9,12 +9,13 @@ from itertools import combinations
 
 import numpy as np
 
+from ..laws.prices import fitted_count
 from ..polynomials.arrays import Floats, Integers
 from .consensus import least_squares, triangle_of
 from .equation import GATE, collected
 from .frames import FEW_VALUES
 from .regime import COMPLETE, idle_values
-from .rules import Rule, fitted_count
+from .rules import Rule
 from .screening import Proposal, binomial
 
 # A rule follows from others if they leave its value a spread of less than this many of its own standard deviations.

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.column_noise import ColumnNoise
 from ..equations.round_numbers import is_only_rounded
+from ..laws.prices import fitted_count
 from ..polynomials.arrays import Floats, Integers
 from ..polynomials.sparse import SparsePolynomial
 from .conditions import Condition, find_condition
@@ -115,11 +116,6 @@ class Rule:
         regime = self.regimes[0]
         _, gradients, deviations = regime.linearised(self.sample.numbers[self.members[0]])
         return float(np.median(deviations / np.linalg.norm(gradients * self.sample.spreads[regime.columns], axis=1)))
-
-
-def fitted_count(polynomial: SparsePolynomial) -> int:
-    """Return the number of different sizes among the coefficients, less one. Sizes within 3% count as the same."""
-    return int(np.count_nonzero(np.diff(np.sort(np.log(np.abs(polynomial.coefficients)))) > 0.03))
 
 
 def distinct_rows(sample: Sample, columns: Integers) -> Integers:

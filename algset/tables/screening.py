@@ -86,7 +86,7 @@ def exact_sums(tamed: Floats, pool: Mask) -> Iterator[tuple[Proposal, float]]:
     rank = np.count_nonzero(np.abs(triangle.diagonal()) > _DEPENDENT * np.sqrt(len(rows)))
     slopes = np.linalg.solve(triangle[:rank, :rank], triangle[:rank, rank:])
     units = np.eye(tamed.shape[1], dtype=np.intp)[columns[order]]
-    for target, own in enumerate(slopes.T, rank):
+    for target, own in enumerate(slopes.T, int(rank)):
         inputs = units[:rank][np.abs(own) > _DEPENDENT]
         yield Proposal(np.vstack([units[target], inputs, 0 * units[0]]), int(columns[order[target]]), True), 0.0
 

@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from ..laws.mixture import find_laws
+from ..laws.prices import fitted_count
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..search.state import Budget
 from . import screening
@@ -18,7 +19,7 @@ from .frames import FEW_VALUES, Sample
 from .independence import are_dependent, basis_of, shortenings
 from .notes import listed
 from .regime import COMPLETE, idle_values
-from .rules import Rule, fit_rules, fitted_count, joined, with_constant_regime, without_rare_regimes
+from .rules import Rule, fit_rules, joined, with_constant_regime, without_rare_regimes
 from .screening import Proposal
 from .surrogates import MOST_INPUTS, Surrogate, Surrogates
 

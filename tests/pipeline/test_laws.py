@@ -114,3 +114,27 @@ def test_the_law_of_a_lens_keeps_its_terms_although_it_is_a_cone(rng):
     near, far = rng.uniform(1, 5, (2, 1000))
     (law,) = algset.decompose(np.c_[near, far, rng.normal(near * far / (near + far), 0.014)])
     assert len(law.equations[0].terms()) == 3
+
+
+@pytest.mark.parametrize("others", [4, 30])
+def test_two_tariffs_are_found_among_many_unrelated_columns(others, rng):
+    weight, express = rng.lognormal(3, 0.5, 600).round(1), rng.random(600) < 0.5
+    price = np.where(express, 9 + 0.8 * weight, 4 + 0.5 * weight).round(2)
+    result = algset.decompose(np.c_[weight, price, rng.lognormal(3, 0.6, (600, others)).round(2)])
+    assert [component.dimension for component in result] == [others + 1] * 2
+    assert (result.labels == result.labels[express][0]).tolist() == express.tolist()
+
+
+def test_two_laws_of_different_forms_are_not_left_as_their_product(rng):
+    first, second = 10 ** rng.uniform(1, 3, (2, 1000))
+    total = np.where(rng.random(1000) < 0.5, first + second, first * second / (first + second))
+    result = algset.decompose(
+        np.c_[first, second, total * rng.normal(1, 0.005, 1000), rng.lognormal(3, 0.6, (1000, 4))]
+    )
+    assert sorted(component.degrees for component in result) == [(1,), (2,)]
+
+
+def test_a_long_equation_for_a_logarithm_says_that_it_is_an_approximation(rng):
+    wage = rng.lognormal(2, 0.6, 120).astype(np.float32)
+    fitted = algset.fit(pd.DataFrame({"wage": wage, "log_wage": np.log(wage), "age": rng.uniform(20, 60, 120)}))
+    assert "approximation" in " ".join(fitted.notes)
