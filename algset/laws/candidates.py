@@ -218,7 +218,7 @@ def sheet_entropies(powers: Integers, terms: Floats, negative: Mask, sizes: Floa
 
     highest, even = powers.max(axis=1, keepdims=True), (powers % 2).sum(axis=1) == 0
     slopes, leading = (np.stack([powers, powers == highest], axis=1).astype(float) @ terms).transpose(1, 0, 2)
-    rising = (slopes * leading > 0) ^ (negative & (highest % 2 == 0) & ~even[:, None])
+    rising = (slopes * leading >= 0) ^ (negative & (highest % 2 == 0) & ~even[:, None])
     steps = np.count_nonzero(np.diff(np.sort(powers, axis=1), axis=1), axis=1)
     signs = np.where(even, entropy(negative) * mean(sizes < 5), 0)
     return entropy(rising) * np.log2(np.maximum(steps, 2)) + signs

@@ -70,7 +70,8 @@ class Law:
         """Return the typical error with which the law gives its output on some rows, as a share of that output."""
         with np.errstate(all="ignore"):
             shares = self._output_deviations(points) / np.abs(points[:, self.output])
-        return float(np.median(np.nan_to_num(shares)))
+        defined = np.isfinite(shares)
+        return float(np.median(shares[defined])) if defined.any() else 0.0
 
     def _output_deviations(self, points: Floats) -> Floats:
         gradients = self.polynomial.scaled_terms(points)[1]

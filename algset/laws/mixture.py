@@ -13,13 +13,23 @@ from .estimation import Rows
 from .law import LawComponent, LawDensity, LawMixture
 from .marginals import IndependentColumns
 from .prices import Surcharge
-from .regimes import FEWEST_ROWS, Limits, Regime, constants, find_regimes, is_constant, shares_and_memberships
+from .regimes import (
+    FEWEST_ROWS,
+    NEARLY_ALL,
+    SMALLEST_TABLE,
+    Limits,
+    Regime,
+    constants,
+    find_regimes,
+    is_constant,
+    shares_and_memberships,
+)
 from .table import LogTable
 
 # The search reads at most this many rows, and returns at most this many components unless more are asked for.
 MOST_ROWS, _MOST_COMPONENTS = 3000, 12
-# A further equation belongs to a component if at least this share of its rows obey it, in one regime or another.
-_NEARLY_ALL = 0.9
+# A further equation is sought at most this many times.
+_TRIES = 2
 # Each search for a further equation gets this share of the effort of the one before.
 _FURTHER_EFFORT = 0.7
 # A column is constant in a component if this share of its rows have one value.
@@ -95,14 +105,14 @@ def find_laws(
     rows = Rows(sample, rounding, noise, background, np.ones((columns, columns), bool))
     equations = min(columns - (dimension or 1), most_equations or columns)
     limits = Limits(degree, n_components or _MOST_COMPONENTS, effort, budget or Budget(), spatial)
-    branches = _branches(rows, (), equations, limits, rng, starts) if len(rows) >= FEWEST_ROWS else []
+    branches = _branches(rows, (), equations, limits, rng, starts) if len(rows) >= SMALLEST_TABLE else []
     branches = [_without_approximations(branch) for branch in branches if branch]
     return _mixture(points, background, [_without_averages(rows, branch, limits, rng) for branch in branches])
 
 
 def may_have_law(points: Floats, degree: int, rng: np.random.Generator) -> bool:
     """Test, in about ten milliseconds, whether most rows lie near an equation of two or three terms."""
-    return len(points) >= FEWEST_ROWS and has_short_law(_probe(points, rng), degree, rng)
+    return len(points) >= SMALLEST_TABLE and has_short_law(_probe(points, rng), degree, rng)
 
 
 def related_columns(points: Floats, rng: np.random.Generator) -> Mask:
@@ -127,13 +137,10 @@ def _branches(
         return [trunk]
     if limits.spatial and trunk and _looks_geometric(trunk[0]):
         return [trunk]
-    regimes = find_regimes(rows, limits, rng, starts)
+    regimes = _further_regimes(rows, trunk, limits, rng) if trunk else find_regimes(rows, limits, rng, starts)
     if not regimes:
         return [trunk]
-    shares, memberships = shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))
-    splits_roughly = len(regimes) > 1 and any(regime.approximate for regime in regimes)
-    if trunk and (shares[:-1].sum() < _NEARLY_ALL or splits_roughly or _is_correlation(rows, regimes[0], trunk[0])):
-        return [trunk]
+    memberships = shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))[1]
     branches: list[_Branch] = []
     for index, regime in enumerate(regimes):
         own = memberships.argmax(axis=0) == index
@@ -144,6 +151,24 @@ def _branches(
         else:
             branches += _branches(rows.take(own), (*trunk, regime), equations, further, rng, ())
     return branches
+
+
+def _further_regimes(rows: Rows, trunk: _Branch, limits: Limits, rng: np.random.Generator) -> list[Regime]:
+    """Return the regimes of a further rule that nearly all the rows obey, or none.
+
+    A pattern that only some rows have, such as two columns that are often equal, may hide such a rule. So the search is
+    repeated without it.
+    """
+    for _ in range(_TRIES):
+        regimes = find_regimes(rows, limits, rng)
+        if not regimes or _is_correlation(rows, regimes[0], trunk[0]):
+            break
+        if shares_and_memberships(np.array([regime.estimate.odds for regime in regimes]))[0][:-1].sum() >= NEARLY_ALL:
+            return [] if len(regimes) > 1 and any(regime.approximate for regime in regimes) else regimes
+        own, usable = regimes[0].estimate.law.polynomial.columns, rows.usable.copy()
+        usable[np.ix_(own, own)] &= own[:, None] == own
+        rows = replace(rows, usable=usable)
+    return []
 
 
 def _beside(rows: Rows, branch: _Branch) -> Rows:

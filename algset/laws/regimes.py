@@ -20,6 +20,10 @@ from .prices import FREE_TERMS, Surcharge
 _LEAST_GAIN = 1.0
 # It must save this many nats in all, and have this many rows for each term, and this many in any case.
 _LEAST_EVIDENCE, _ROWS_PER_TERM, FEWEST_ROWS = 10.0, 4, 12
+# Fewer rows will do if they are the whole table, as the planets are: this many for a law of two terms.
+SMALLEST_TABLE = 6
+# A law holds on some rows if this share of them obey it.
+NEARLY_ALL = 0.9
 # A regime has at least this share of the rows.
 _LEAST_SHARE = 0.02
 # The careful fit is given to at most this many equations, whose scores in the search are within this share of the best.
@@ -91,9 +95,12 @@ def find_regimes(rows: Rows, limits: Limits, rng: np.random.Generator, starts: S
         if rest is not rows:
             found = [regime._replace(estimate=_on(rows, regime.estimate, left.mean())) for regime in found]
         enlarged = _refitted(rows, regimes + found)
-        if _evidence([regime.estimate for regime in enlarged]) <= _evidence([regime.estimate for regime in regimes]):
+        estimates = [regime.estimate for regime in enlarged]
+        # A law that holds on the rows of an earlier one replaces it, although that one may have saved more.
+        is_wider = bool(estimates) and any(_lies_in(regime.estimate, estimates) for regime in regimes)
+        if not is_wider and _evidence(estimates) <= _evidence([regime.estimate for regime in regimes]):
             break
-        regimes, left = enlarged, _unexplained([regime.estimate for regime in enlarged])
+        regimes, left = enlarged, _unexplained(estimates)
         starts = [regime.estimate.law.polynomial.exponents for regime in regimes]
         # The rows that an approximation leaves are where it is poor, and no regime of their own.
         finished = len(regimes) >= limits.regimes or any(regime.approximate for regime in regimes)
@@ -161,11 +168,18 @@ def _refitted(rows: Rows, regimes: list[Regime]) -> list[Regime]:
         others = (np.delete(shares[:-1], index) @ np.delete(odds, index, axis=0) + shares[-1]) / (1 - shares[index])
         better = own if is_constant(own.law) else refit(rows, own.law, shares[index], others, rounds=2)
         rest = estimates[:index] + estimates[index + 1 :]
-        if better is None or _evidence([*rest, better]) < _evidence(rest) + _LEAST_EVIDENCE:
+        if better is None or _lies_in(better, rest) or _evidence([*rest, better]) < _evidence(rest) + _LEAST_EVIDENCE:
             del regimes[index]
         else:
             regimes[index] = regimes[index]._replace(estimate=better)
     return regimes
+
+
+def _lies_in(part: Estimate, others: Sequence[Estimate]) -> bool:
+    """Test whether nearly all the rows of a law obey another law, with other terms, that has more rows."""
+    own, terms = part.memberships > 0.5, part.law.polynomial.exponents
+    wider = [other.odds > 1 for other in others if not np.array_equal(other.law.polynomial.exponents, terms)]
+    return any(obeys.sum() > own.sum() and obeys[own].sum() > NEARLY_ALL * own.sum() for obeys in wider)
 
 
 def _best_regimes(
@@ -273,9 +287,9 @@ def _is_law(estimates: Sequence[Estimate]) -> bool:
     terms = sum(len(estimate.law.polynomial) for estimate in estimates)
     saved = _evidence(estimates)
     gain = saved + sum(estimate.price for estimate in estimates)
-    return (
-        members >= max(_ROWS_PER_TERM * terms, FEWEST_ROWS) and saved > _LEAST_EVIDENCE and gain > _LEAST_GAIN * members
-    )
+    is_whole_table = members == len(estimates[0].odds) >= SMALLEST_TABLE * terms / 2
+    has_rows = is_whole_table or members >= max(_ROWS_PER_TERM * terms, FEWEST_ROWS)
+    return has_rows and saved > _LEAST_EVIDENCE and gain > _LEAST_GAIN * members
 
 
 def _finalists(rows: Rows, candidates: list[Candidate]) -> list[tuple[Candidate, Estimate]]:

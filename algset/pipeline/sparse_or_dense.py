@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..data.column_noise import read_rounding
+from ..data.spreads import are_magnitudes, column_spreads
 from ..fitting.column_levels import column_levels
 from ..polynomials.monomials import monomial_count
 from ..search import Budget
@@ -27,6 +28,8 @@ _USUAL_DEGREE, _MONOMIALS_BESIDE_LAWS = 4, 220
 _MARGIN = 0.4
 # So many dense sets, each with one value of a law's column, are slices of that law.
 _FEWEST_SLICES = 4
+# Noise spreads over about this many of its standard deviations.
+_RANGE_OF_NOISE = 5
 # A dense set is exact if its noise is within this factor of the least that counts.
 _EXACT = 10
 
@@ -74,10 +77,17 @@ def _is_plain_geometry(reading: Reading) -> bool:
     components = reading.mixture.components
     if sum(map(len, components)) < _EXPLAINED * len(reading.mixture.cloud):
         return False
-    if len(components) == 1 and len(reading.kinds[0][1]) == 1:
+    if (len(components) == 1 and len(reading.kinds[0][1]) == 1) or _takes_a_column_for_noise(reading):
         return False
     noisy = (component for component in components if not component.exact)
     return all(c.white and column_levels(c.system, c.member_points) is None for c in noisy)
+
+
+def _takes_a_column_for_noise(reading: Reading) -> bool:
+    """Test whether the sets are as thick as the whole range of a magnitude, such as a row number beside larger sums."""
+    sample, components = reading.job.sample, reading.mixture.components
+    noise = min((component.noise for component in components), default=0) * reading.job.chart.size
+    return bool((are_magnitudes(sample) & (column_spreads(sample) < _RANGE_OF_NOISE * noise)).any())
 
 
 def _beside_laws(job: Job, laws: LawReading | None) -> Job:
@@ -102,6 +112,8 @@ def _laws_are_preferred(laws: LawReading, dense: Reading) -> bool:
     if wanted is not None and (len(laws.components) == wanted) != (len(dense.kinds) == wanted):
         return len(laws.components) == wanted
     if _slices_the_laws(dense, laws) or _follows_the_rounding(dense, laws):
+        return True
+    if laws.is_complete and laws.is_short and _takes_a_column_for_noise(dense):
         return True
     # The steps of a sensor lie on exact planes in general position, which the dense search has learnt to ignore.
     if dense.plan.pattern.is_of_a_sensor and not laws.is_short:

@@ -91,6 +91,9 @@ def with_fitted_noise(polynomial: SparsePolynomial, rows: Floats, floor: ColumnN
     The variances add to the ``floor``. They are found by multiplicative updates (Zhou, Hu, Zhou and Lange 2019).
     """
     own = polynomial.columns
+    # A row in which every term is zero obeys the equation exactly, and would make the noise of the others seem smaller.
+    telling = ((rows[:, None, own] != 0) | (polynomial.exponents[:, own] == 0)).all(axis=2).any(axis=1)
+    rows = rows[telling] if telling.any() else rows
     terms, gradients, least = Equation(polynomial, floor).linearised(rows)
     squares = terms.sum(axis=1) ** 2
     parts = np.hstack([gradients, gradients * rows[:, own]])

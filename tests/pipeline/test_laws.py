@@ -138,3 +138,36 @@ def test_a_long_equation_for_a_logarithm_says_that_it_is_an_approximation(rng):
     wage = rng.lognormal(2, 0.6, 120).astype(np.float32)
     fitted = algset.fit(pd.DataFrame({"wage": wage, "log_wage": np.log(wage), "age": rng.uniform(20, 60, 120)}))
     assert "approximation" in " ".join(fitted.notes)
+
+
+@pytest.mark.parametrize("zeros", [0.1, 0.6])
+def test_rows_of_zeros_hide_no_law_and_make_no_violations(zeros, rng):
+    amount = rng.lognormal(5, 1, 500).round(2) * (rng.random(500) > zeros)
+    frame = pd.DataFrame({"amount": amount, "size": rng.lognormal(5, 1, 500).round(2)})
+    frame["rate"] = rng.uniform(0.01, 0.2, 500).round(3)
+    frame["fee"], frame["ratio"] = (amount * frame.rate).round(2), (amount / frame["size"]).round(4)
+    (law,) = algset.decompose(frame)
+    assert [len(equation.terms()) for equation in law.equations] == [2, 2]
+    assert [relation.share for relation in algset.relations(frame)] == [1, 1]
+
+
+def test_the_planets_are_enough_for_the_law_of_kepler():
+    distance = [0.387, 0.723, 1.0, 1.524, 5.203, 9.537, 19.19, 30.07]
+    period = [0.241, 0.615, 1.0, 1.881, 11.86, 29.46, 84.01, 164.8]
+    (law,) = algset.decompose(np.c_[distance, period])
+    assert set(law.equations[0].monoms()) == {(3, 0), (0, 2)}
+
+
+def test_a_row_number_is_not_taken_for_the_noise_of_larger_sums(rng):
+    credit, debit = rng.normal(0, 2e5, (2, 400)).round(2)
+    (law,) = algset.decompose(np.c_[np.arange(1, 401), credit, debit, (credit - debit).round(2)])
+    assert (law.dimension, len(law.equations[0].terms())) == (3, 3)
+
+
+def test_a_column_that_often_copies_another_hides_no_further_law(rng):
+    price, count = rng.lognormal(3, 0.7, 600).round(2), rng.uniform(1, 30, 600).round(1)
+    weight, volume = rng.lognormal(2, 0.5, (2, 600)).round(3)
+    listed = np.where(rng.random(600) < 0.6, price, rng.lognormal(3, 0.7, 600).round(2))
+    density = weight / volume * rng.normal(1, 0.01, 600)
+    (law,) = algset.decompose(np.c_[price, count, (price * count).round(2), listed, weight, volume, density])
+    assert [len(equation.terms()) for equation in law.equations] == [2, 2]
