@@ -13,6 +13,9 @@ from .marginals import IndependentColumns
 
 # Beyond this many standard deviations from an equation, a first-order distance is good enough.
 _FAR = 12.0
+# Relative noise is measured at a row's foot, but counts as no less than this share of that at the row itself. A foot
+# at zero would otherwise have no noise, and give a row an infinite density however far away it is.
+_LEAST_NOISE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +65,22 @@ class Law:
         ``widths`` are those of the rounded output cells, none of which can have a probability above one.
         """
         feet, distances = self.project(points)
+        own = np.where(self.polynomial.exponents.any(axis=0), points, 0.0)
+        noise = np.maximum(self.noise.deviations(feet), _LEAST_NOISE * self.noise.deviations(own))
         with np.errstate(all="ignore"):
-            logs = log_density_across(distances, 1.0, 1, self.tails) - np.log(self._output_deviations(feet))
+            logs = log_density_across(distances, 1.0, 1, self.tails) - np.log(self._output_deviations(feet, noise))
         return np.minimum(np.where(np.isnan(logs), -np.inf, logs), -np.log(widths)) - self.sheets
 
     def relative_error(self, points: Floats) -> float:
         """Return the typical error with which the law gives its output on some rows, as a share of that output."""
         with np.errstate(all="ignore"):
-            shares = self._output_deviations(points) / np.abs(points[:, self.output])
+            shares = self._output_deviations(points, self.noise.deviations(points)) / np.abs(points[:, self.output])
         defined = np.isfinite(shares)
         return float(np.median(shares[defined])) if defined.any() else 0.0
 
-    def _output_deviations(self, points: Floats) -> Floats:
+    def _output_deviations(self, points: Floats, noise: Floats) -> Floats:
         gradients = self.polynomial.scaled_terms(points)[1]
-        return np.linalg.norm(gradients * self.noise.deviations(points), axis=1) / np.abs(gradients[:, self.output])
+        return np.linalg.norm(gradients * noise, axis=1) / np.abs(gradients[:, self.output])
 
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """Return each row's foot on the equation, which is zero in the other columns, and its distance."""

@@ -227,7 +227,7 @@ def _usable(branch: _Branch) -> Mask:
 
 
 def _mixture(points: Floats, background: IndependentColumns, branches: list[_Branch]) -> LawMixture:
-    """Share all the rows among the branches and the background."""
+    """Share all the rows among the branches and the background. A branch that gets no row is left out."""
     if not branches:
         return LawMixture((), background, np.ones((len(points), 1)), 0.0)
     densities = [LawDensity(tuple(regime.estimate.law for regime in branch), background) for branch in branches]
@@ -235,6 +235,9 @@ def _mixture(points: Floats, background: IndependentColumns, branches: list[_Bra
     chance = background.log_densities(points)
     odds = np.exp(np.clip([density(points) for density in densities] - chance, -600, 600))
     shares, memberships = shares_and_memberships(odds)
+    owners = np.unique(memberships.argmax(axis=0))
+    if len(inhabited := owners[owners < len(branches)]) < len(branches):
+        return _mixture(points, background, [branches[index] for index in inhabited])
     total, components = shares[:-1] @ odds + shares[-1], []
     order = np.argsort(-shares[:-1], kind="stable").tolist()
     for index in order:

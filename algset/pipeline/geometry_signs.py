@@ -95,14 +95,16 @@ def is_round(polynomial: SparsePolynomial) -> bool:
     return bool(polynomial.degree in (2, 4) and len(polynomial.columns) <= 3 and shaped and not highest.all())
 
 
-def may_be_named(polynomial: SparsePolynomial, points: Floats) -> bool:
-    """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns.
+def is_product_of_magnitudes(polynomial: SparsePolynomial, points: Floats) -> bool:
+    """Test whether a quadric of at most three terms multiplies three magnitudes, as in z = xy or 1/f = 1/u + 1/v."""
+    own = polynomial.columns
+    is_bilinear = polynomial.degree == 2 and polynomial.exponents.max() == 1
+    return bool(is_bilinear and len(polynomial) <= len(own) == 3 and are_magnitudes(points[:, own]).all())
 
-    Products of three magnitudes, as in 1/f = 1/u + 1/v, form a cone or a saddle too, but nobody means that shape.
-    """
-    exponents, own = polynomial.exponents, polynomial.columns
-    if polynomial.degree == 2 and exponents.max() == 1 and len(own) == 3 and are_magnitudes(points[:, own]).all():
-        return False
+
+def may_be_named(polynomial: SparsePolynomial) -> bool:
+    """Test whether a polynomial may be a flat, a conic or quadric surface, a torus, or a sphere in many columns."""
+    exponents = polynomial.exponents
     if is_round(polynomial) or (exponents.shape[1] <= 3 and polynomial.degree <= 2):
         return True
     return polynomial.degree <= 2 and bool((np.count_nonzero(exponents, axis=1) < 2).all())

@@ -18,6 +18,7 @@ from .geometry_signs import (
     are_tied,
     has_round_values,
     have_like_spreads,
+    is_product_of_magnitudes,
     is_round,
     is_thinner_than_hypersurface,
     log_densities,
@@ -100,8 +101,14 @@ class LawReading:
 
     @cached_property
     def needs_dense_form(self) -> bool:
-        """Whether the sets may have names, or further generators, which only the dense search gives."""
-        has_names = any(may_be_named(law.polynomial, self.points) for law in self.laws)
+        """Whether the sets may have names, or further generators, which only the dense search gives.
+
+        A product of magnitudes is a cone or a saddle too. But under noise, that name would cost it its few terms.
+        """
+        has_names = any(
+            may_be_named(law.polynomial) and (law.is_exact or not is_product_of_magnitudes(law.polynomial, self.points))
+            for law in self.laws
+        )
         return self.is_geometric and (self.has_several_equations or has_names)
 
     @property

@@ -171,3 +171,13 @@ def test_a_column_that_often_copies_another_hides_no_further_law(rng):
     density = weight / volume * rng.normal(1, 0.01, 600)
     (law,) = algset.decompose(np.c_[price, count, (price * count).round(2), listed, weight, volume, density])
     assert [len(equation.terms()) for equation in law.equations] == [2, 2]
+
+
+@pytest.mark.parametrize("column", [0, 2])
+def test_a_lone_zero_breaks_a_law_with_relative_noise(column, rng):
+    first, second = rng.lognormal(2, 1.2, (2, 600))
+    points = np.c_[first, second, first * second * rng.normal(1, 0.01, 600)]
+    points[:6, column] = 0
+    result = algset.decompose(points)
+    assert result.labels.tolist() == [-1] * 6 + [0] * 594
+    assert result.predict([[3, 4, 0], [0, 4, 12], [0, 4, 0]]).tolist() == [-1, -1, 0]
