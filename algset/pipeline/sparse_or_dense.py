@@ -76,11 +76,14 @@ def _may_be_geometry(job: Job) -> bool:
 
 
 def _may_be_shapes(job: Job, rng: np.random.Generator) -> bool:
-    """Return whether the rows may be points in a plane or in space, and no short curved law is in sight."""
+    """Return whether the rows may be points in a plane or in space, and no short curved law is in sight.
+
+    Rows with fixed decimals do not count, since only the search for laws allows for the error of their rounding.
+    """
     points = job.sample[:DENSITY_ROWS] * job.units
     if job.declared is not None or job.terms is not None or not 1 < points.shape[1] <= 3:
         return False
-    is_spatial = np.ptp(points, axis=0).all() and have_like_spreads(points)
+    is_spatial = np.ptp(points, axis=0).all() and have_like_spreads(points) and not read_rounding(points).step.any()
     return bool(is_spatial) and not may_have_short_curve(points, job.rules.degree, rng.spawn(1)[0])
 
 

@@ -62,6 +62,13 @@ def test_the_bias_of_rounding_does_not_hide_round_coefficients(seed):
     assert printed(algset.fit(frame)) == ["f = 1.8c + 32"]
 
 
+@pytest.mark.parametrize("decimals", [2, 3])
+def test_finely_rounded_columns_of_like_spread_keep_their_law(decimals, rng):
+    celsius = rng.normal(12, 9, 400).round(decimals)
+    frame = pd.DataFrame({"c": celsius, "f": (1.8 * celsius + 32).round(decimals)})
+    assert printed(algset.fit(frame)) == ["f = 1.8c + 32"]
+
+
 def test_a_law_does_not_gain_terms_by_averaging_two_measurements(rng):
     current, resistance, time = 10 ** rng.uniform(-1, 2, (3, 500))
     frame = pd.DataFrame({"i": current, "r": resistance, "v": current * resistance}) * rng.normal(1, 0.002, (500, 3))
