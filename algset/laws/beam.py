@@ -122,30 +122,13 @@ def _rounds_to_wait(best: Candidate) -> int:
     return min(2 * len(best.exponents) - 3, 7)
 
 
-def _quick_beam(table: LogTable, degree: int, rng: np.random.Generator) -> Beam:
-    """Return a beam on few rows that holds the likeliest binomials."""
-    beam = Beam(table.head(_FEW_ROWS // 2), degree, rng)
-    beam.offer(filter(beam.neighbours.allows, binomials(beam.table, degree, rng)))
-    return beam
-
-
 def has_short_law(table: LogTable, degree: int, rng: np.random.Generator) -> bool:
     """Test, in a few milliseconds, whether most rows lie near a binomial or near a binomial with one more term."""
-    beam = _quick_beam(table, degree, rng)
+    beam = Beam(table.head(_FEW_ROWS // 2), degree, rng)
+    beam.offer(filter(beam.neighbours.allows, binomials(beam.table, degree, rng)))
     if not any(map(_is_lead, beam.leaders())):
         beam.offer(child for parent in beam.leaders(2) for child in beam.neighbours(parent))
     return any(map(_is_lead, beam.leaders(3)))
-
-
-def favours_short_curve(table: LogTable, degree: int, rng: np.random.Generator) -> bool:
-    """Test, as quickly, whether a curved equation of two or three terms beats every flat and every dense quadric."""
-    beam = _quick_beam(table, degree, rng)
-    if not beam.leaders():
-        return False
-    beam.offer(child for parent in beam.leaders(2) for child in beam.neighbours(parent))
-    _offer_dense(beam, beam.table, min(degree, 2), 1)
-    best = beam.leaders()[0]
-    return best.degree > 1 and len(best.exponents) <= 3 and _is_lead(best)
 
 
 def _is_lead(candidate: Candidate) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from ..data.column_noise import ColumnNoise, read_rounding
 from ..polynomials.arrays import Floats, Integers, Mask
 from ..search import Budget
-from .beam import favours_short_curve, has_short_law
+from .beam import has_short_law
 from .estimation import Rows
 from .law import LawComponent, LawDensity, LawMixture
 from .marginals import IndependentColumns
@@ -113,11 +113,6 @@ def find_laws(
 def may_have_law(points: Floats, degree: int, rng: np.random.Generator) -> bool:
     """Test, in about ten milliseconds, whether most rows lie near an equation of two or three terms."""
     return len(points) >= SMALLEST_TABLE and has_short_law(_probe(points, rng), degree, rng)
-
-
-def may_have_short_curve(points: Floats, degree: int, rng: np.random.Generator) -> bool:
-    """Test, as quickly, whether a curved equation of two or three terms fits better than a flat or a dense quadric."""
-    return len(points) >= SMALLEST_TABLE and favours_short_curve(_probe(points, rng), degree, rng)
 
 
 def related_columns(points: Floats, rng: np.random.Generator) -> Mask:

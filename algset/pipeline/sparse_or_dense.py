@@ -9,11 +9,9 @@ import numpy as np
 from ..data.column_noise import read_rounding
 from ..data.spreads import are_magnitudes, column_spreads
 from ..fitting.column_levels import column_levels
-from ..laws.mixture import may_have_short_curve
-from ..mixture.component import Component
 from ..polynomials.monomials import monomial_count
 from ..search import Budget
-from .geometry_signs import DENSITY_ROWS, have_like_spreads, is_round, looks_like_geometry
+from .geometry_signs import DENSITY_ROWS, is_round, looks_like_geometry
 from .job import Job
 from .laws import MANY_COLUMNS, OUTLIERS, LawReading, law_reading
 from .readings import Reading
@@ -54,13 +52,9 @@ def sparse_or_dense(
     dense = search(job) if is_geometry and is_affordable else None
     if dense is not None and _is_plain_geometry(read(dense)):
         return dense
-    if is_affordable and _may_be_shapes(job, rng):
-        dense = search(job) if dense is None else dense
-        if _has_plain_shapes(read(dense)):
-            return dense
     laws = law_reading(job, rng, budget, most)
     # On geometry, a short equation may be only one of a set's generators.
-    if laws and laws.is_decisive and not (is_geometry and (is_affordable or laws.is_geometric)):
+    if laws and laws.is_decisive and dense is None and not (is_geometry and laws.is_geometric):
         return laws
     if dense is None:
         dense = search(_beside_laws(job, laws))
@@ -75,30 +69,6 @@ def _may_be_geometry(job: Job) -> bool:
     return is_open and 1 < points.shape[1] <= MANY_COLUMNS and looks_like_geometry(points)
 
 
-def _may_be_shapes(job: Job, rng: np.random.Generator) -> bool:
-    """Return whether the rows may be points in a plane or in space, and no short curved law is in sight.
-
-    Rows with fixed decimals do not count, since only the search for laws allows for the error of their rounding.
-    """
-    points = job.sample[:DENSITY_ROWS] * job.units
-    if job.declared is not None or job.terms is not None or not 1 < points.shape[1] <= 3:
-        return False
-    is_spatial = np.ptp(points, axis=0).all() and have_like_spreads(points) and not read_rounding(points).step.any()
-    return bool(is_spatial) and not may_have_short_curve(points, job.rules.degree, rng.spawn(1)[0])
-
-
-def _has_plain_shapes(reading: Reading) -> bool:
-    """Return whether nearly all the rows are on named shapes, with white noise of one level."""
-    components = reading.mixture.components
-    if sum(map(len, components)) < (1 - OUTLIERS) * len(reading.mixture.cloud) or _takes_a_column_for_noise(reading):
-        return False
-    return all(c.is_sure and not c.exact and _has_plain_noise(c) for c in components)
-
-
-def _has_plain_noise(component: Component) -> bool:
-    return component.white and column_levels(component.system, component.member_points) is None
-
-
 def _is_plain_geometry(reading: Reading) -> bool:
     """Return whether the reading has several sets or several equations, and leaves white noise of one level.
 
@@ -109,7 +79,8 @@ def _is_plain_geometry(reading: Reading) -> bool:
         return False
     if (len(components) == 1 and len(reading.kinds[0][1]) == 1) or _takes_a_column_for_noise(reading):
         return False
-    return all(component.exact or _has_plain_noise(component) for component in components)
+    noisy = (component for component in components if not component.exact)
+    return all(c.white and column_levels(c.system, c.member_points) is None for c in noisy)
 
 
 def _takes_a_column_for_noise(reading: Reading) -> bool:

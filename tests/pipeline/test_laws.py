@@ -27,6 +27,15 @@ def test_new_rows_are_labelled_by_their_regime(rng):
     assert result.predict([[1, 300, 287 * 300], [1, 300, 189 * 300], [1, 300, 230 * 300]]).tolist() == [0, 1, -1]
 
 
+@pytest.mark.parametrize("decades", [2, 3])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_line_with_relative_noise_is_one_component(decades, seed):
+    rng = np.random.default_rng(seed)
+    x = 10 ** rng.uniform(0, decades, 300)
+    (line,) = algset.decompose(np.c_[x, 3 * x * rng.normal(1, 0.01, 300)])
+    assert line.degrees == (1,)
+
+
 def test_a_sphere_at_the_origin_keeps_its_name(rng):
     points = rng.normal(size=(400, 3))
     points = rng.normal(points / np.linalg.norm(points, axis=1, keepdims=True), 0.003)
